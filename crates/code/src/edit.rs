@@ -1,0 +1,132 @@
+//! `edit`: exact replacements in a file, all or none.
+
+use bstr::ByteSlice;
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, abridge, effect, files};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub(crate) struct Edit;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Args {
+    path: String,
+    edits: Vec<Replacement>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Replacement {
+    old: String,
+    new: String,
+}
+
+impl Tool for Edit {
+    type Args = Args;
+    const NAME: &str = "edit";
+    const DESCRIPTION: &str = "Replace text in a file. Each `old` must occur exactly once. Edits apply in order, all or none.";
+    const EFFECTS: &[EffectKind] = &[EffectKind::Read, EffectKind::Write];
+
+    fn summary(args: &Args) -> String {
+        args.path.clone()
+    }
+
+    async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        // A miss quotes the file, so editing is reading too.
+        let read = call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
+        let (path, shown) = (read.path.clone(), call.workspace().show(&read.path));
+        let old = files::current(&path)?.ok_or_else(|| {
+            ToolError::new(Code::NotFound, format!("{shown} does not exist. `write` creates a file."))
+        })?;
+        let mut new = old.clone();
+        for (index, edit) in args.edits.iter().enumerate() {
+            edit.apply(&mut new).map_err(|(code, why)| {
+                ToolError::new(code, format!("{shown} is unchanged. In edit {}, {why}", index + 1))
+            })?;
+        }
+        if new == old {
+            return Err(ToolError::new(Code::InvalidArgs, format!("These edits leave {shown} as it is.")));
+        }
+        files::commit(&call.permit(effect::Write { path, old: Some(old), new }).await?)?;
+        Ok(format!("Edited {shown}.").into())
+    }
+}
+
+impl Replacement {
+    fn apply(&self, content: &mut Vec<u8>) -> Result<(), (Code, String)> {
+        if self.old.is_empty() {
+            return Err((Code::InvalidArgs, "`old` is empty. Give the text to replace.".into()));
+        }
+        // `read` shows every line ending as \n, so that is how the model writes them.
+        let (plain, endings) = without_carriage_returns(content);
+        let old = self.old.replace("\r\n", "\n");
+        let mut starts = occurrences(&plain, old.as_bytes());
+        let start = match (starts.next(), starts.next()) {
+            (Some(only), None) => only,
+            (None, _) => return Err((Code::NotFound, miss(&plain, &old))),
+            (Some(_), Some(_)) => return Err((Code::AmbiguousTarget, several(&plain, &old))),
+        };
+        let in_file = |at: usize| at + endings.partition_point(|&newline| newline < at);
+        // New lines end as the line that they go into does.
+        let line_end = plain[start..].find_byte(b'\n').map(|at| start + at).or(plain.rfind_byte(b'\n'));
+        let is_crlf = line_end.is_some_and(|newline| endings.binary_search(&newline).is_ok());
+        let new = self.new.replace("\r\n", "\n").replace('\n', if is_crlf { "\r\n" } else { "\n" });
+        content.splice(in_file(start)..in_file(start + old.len()), new.into_bytes());
+        Ok(())
+    }
+}
+
+/// `content` with each CRLF as LF, and where in the result those are.
+fn without_carriage_returns(content: &[u8]) -> (Vec<u8>, Vec<usize>) {
+    let endings = content.find_iter("\r\n").enumerate().map(|(before, at)| at - before);
+    (content.replace("\r\n", "\n"), endings.collect())
+}
+
+/// Where `old` starts. Overlapping places count: `aa` is ambiguous in `aaa`.
+fn occurrences<'a>(content: &'a [u8], old: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+    std::iter::successors(content.find(old), move |&at| Some(at + 1 + content[at + 1..].find(old)?))
+}
+
+fn several(content: &[u8], old: &str) -> String {
+    let line = |at: usize| (content[..at].find_iter("\n").count() + 1).to_string();
+    let lines: Vec<_> = occurrences(content, old.as_bytes()).take(8).map(line).collect();
+    let count = content.find_iter(old).count().max(lines.len());
+    format!("`old` occurs {count} times (lines {}). Add nearby text to make it unique.", lines.join(", "))
+}
+
+fn miss(content: &[u8], old: &str) -> String {
+    // The first line that is not in the file is the one that the model got wrong.
+    let wrong = old.lines().find(|line| !content.contains_str(line)).or(old.lines().next());
+    let wrong = abridge(wrong.unwrap_or_default().trim(), 200);
+    let lines = content.lines().enumerate().map(|(index, line)| (index + 1, abridge(&line.to_str_lossy(), 200)));
+    let scored = lines.map(|(number, line)| (strsim::sorensen_dice(&wrong, &line), number, line));
+    let nearest = scored.filter(|(score, ..)| *score > 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
+    let hint = nearest.map(|(_, number, line)| format!(" The nearest is line {number}:\n{line}"));
+    format!("`old` occurs 0 times. Copy it from the file exactly, spaces included.{}", hint.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edited(content: &[u8], old: &str, new: &str) -> Result<Vec<u8>, String> {
+        let mut content = content.to_vec();
+        Replacement { old: old.into(), new: new.into() }.apply(&mut content).map_err(|(_, why)| why)?;
+        Ok(content)
+    }
+
+    #[test]
+    fn bytes_outside_the_edit_survive() {
+        assert_eq!(edited(b"\xef\xbb\xbfa\r\nb\r\nc\r\n", "a\nb", "1\n2\n3").unwrap(), b"\xef\xbb\xbf1\r\n2\r\n3\r\nc\r\n");
+        assert_eq!(edited(b"a\r\nb\nc\r\nd", "b\n", "1\n2\n").unwrap(), b"a\r\n1\n2\nc\r\nd");
+        assert_eq!(edited(b"a\r\nb\r\n", "\nb", "").unwrap(), b"a\r\n");
+        assert_eq!(edited(b"# \xc4\xe3\xba\xc3\nx=1\n", "x=1", "x=2").unwrap(), b"# \xc4\xe3\xba\xc3\nx=2\n");
+    }
+
+    #[test]
+    fn anything_but_one_match_is_refused() {
+        assert!(edited(b"}\n}\n}", "}", "").unwrap_err().contains("3 times (lines 1, 2, 3)"));
+        assert!(edited(b"aaa", "aa", "").unwrap_err().contains("2 times"));
+        assert!(edited(b"a\n\ttimeout = 30\n", "timeout=30", "").unwrap_err().ends_with("line 2:\n\ttimeout = 30"));
+    }
+}

@@ -1,0 +1,77 @@
+//! `read`: a page of a text file.
+
+use std::io::{self, BufRead, BufReader, Read as _};
+
+use deskhand_toolbox::{
+    Call, EffectKind, MAX_OUTPUT_BYTES, Output, Permit, Tool, ToolError, effect, files,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Leaves room for the note on how to read on.
+const PAGE_BYTES: usize = MAX_OUTPUT_BYTES - 300;
+
+pub(crate) struct Read;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Args {
+    path: String,
+    /// First line, from 1
+    offset: Option<usize>,
+    /// Number of lines
+    limit: Option<usize>,
+}
+
+impl Tool for Read {
+    type Args = Args;
+    const NAME: &str = "read";
+    const DESCRIPTION: &str = "Read a text file. Paths start at the workspace.";
+    const EFFECTS: &[EffectKind] = &[EffectKind::Read];
+
+    fn summary(args: &Args) -> String {
+        args.path.clone()
+    }
+
+    async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        let permit = call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
+        let first = args.offset.unwrap_or(1).max(1);
+        let limit = args.limit.filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+        let page = move || page(&permit, first, limit).map_err(|error| files::failure("read", &permit.path, &error));
+        crate::blocking(page).await.map(Output::from)
+    }
+}
+
+fn page(permit: &Permit<effect::Read>, first: usize, limit: usize) -> io::Result<String> {
+    let mut file = BufReader::new(files::open(&permit.path)?);
+    if file.fill_buf()?.contains(&0) {
+        return Err(io::Error::other("it is binary or UTF-16, not UTF-8 text; use a command"));
+    }
+    let mut number = 1;
+    while number < first && file.skip_until(b'\n')? > 0 {
+        number += 1;
+    }
+    let mut text = String::new();
+    loop {
+        let mut bytes = Vec::new();
+        if file.by_ref().take(PAGE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
+            break;
+        }
+        let line = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        if text.is_empty() && line.len() > PAGE_BYTES {
+            let start = &line[..line.floor_char_boundary(PAGE_BYTES)];
+            let next = number + 1;
+            return Ok(format!("{start}\n[Line {number} is cut; a command can show the rest. Read on with offset {next}.]"));
+        }
+        if number - first == limit || text.len() + line.len() > PAGE_BYTES {
+            return Ok(format!("{text}[Lines {first}-{}. Read on with offset {number}.]", number - 1));
+        }
+        text.push_str(if number == 1 { line.trim_start_matches('\u{feff}') } else { &line });
+        number += 1;
+    }
+    Ok(match (text.is_empty(), first) {
+        (false, _) => text,
+        (true, 1) => "[The file is empty.]".into(),
+        (true, _) => format!("[The file has only {} lines.]", number - 1),
+    })
+}

@@ -1,0 +1,135 @@
+//! `shell`: a command, and what it printed.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use deskhand_process::Job;
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Permit, Tool, ToolError, effect, lock};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::process::Command;
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
+/// Past this the pipe is closed, which ends a command that prints for ever.
+const MAX_PRINTED_BYTES: u64 = 32 << 20;
+/// How long to wait for the end of the output, which never comes if a child keeps the pipe open.
+const DRAIN: Duration = Duration::from_millis(250);
+/// How long a background command is watched, so that one that fails at once is reported.
+const BACKGROUND_WATCH: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(crate) struct Shell {
+    /// Commands with a process still running. They end when the tool is dropped.
+    lingering: Mutex<Vec<Job>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Args {
+    command: String,
+    /// Seconds; 120 if left out
+    timeout: Option<u64>,
+    /// Keep it running until the task ends
+    background: Option<bool>,
+}
+
+impl Tool for Shell {
+    type Args = Args;
+    const NAME: &str = "shell";
+    const DESCRIPTION: &str = "Run a command in the workspace, in a new shell with no input.";
+    const EFFECTS: &[EffectKind] = &[EffectKind::Run];
+
+    fn summary(args: &Args) -> String {
+        args.command.clone()
+    }
+
+    async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        let permit = call.permit(effect::Run { command: args.command }).await?;
+        let failed = |error| ToolError::new(Code::ActionFailed, format!("Cannot run the command: {error}."));
+        let (mut job, printed) = start(&permit, call).map_err(failed)?;
+        let background = args.background.unwrap_or_default();
+        let seconds = args.timeout.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let patience = if background { BACKGROUND_WATCH } else { Duration::from_secs(seconds) };
+        let status = timeout(patience, job.wait()).await.ok().transpose().map_err(failed)?;
+
+        if status.is_none() && !background {
+            drop(job);
+            let output = printed.collect().await.map_err(failed)?;
+            let why = format!("[Killed after {seconds} s. Raise `timeout`, or set `background`.]");
+            return Err(ToolError::new(Code::Timeout, format!("{output}{why}")));
+        }
+        let log = printed.path.clone();
+        let output = printed.collect().await.map_err(failed)?;
+        self.keep_while_running(job);
+        match status {
+            Some(status) if status.success() && output.is_empty() => Ok("[No output; exit status 0.]".to_owned().into()),
+            Some(status) if status.success() => Ok(output.into()),
+            Some(status) => Err(ToolError::new(Code::ActionFailed, format!("{}\n{output}", ending(status)))),
+            None => Ok(format!("{output}[Still running. `read` {} for its output.]", log.display()).into()),
+        }
+    }
+}
+
+impl Shell {
+    fn keep_while_running(&self, job: Job) {
+        let mut lingering = lock(&self.lingering);
+        lingering.push(job);
+        lingering.retain_mut(Job::is_running);
+    }
+}
+
+fn ending(status: ExitStatus) -> String {
+    status.code().map_or_else(|| format!("Ended by {status}."), |code| format!("Exit status {code}."))
+}
+
+/// A command's output on its way into a file.
+struct Printed {
+    path: PathBuf,
+    closed: oneshot::Receiver<io::Result<u64>>,
+}
+
+impl Printed {
+    /// What has been printed so far, ending in a newline unless there is nothing.
+    async fn collect(self) -> io::Result<String> {
+        let total = timeout(DRAIN, self.closed).await.ok().and_then(Result::ok).transpose()?;
+        let mut text = String::from_utf8_lossy(&std::fs::read(&self.path)?).into_owned();
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        if total == Some(MAX_PRINTED_BYTES) {
+            text.push_str(&format!("[Its output was closed after {} MiB.]\n", MAX_PRINTED_BYTES >> 20));
+        }
+        if total.is_some() {
+            std::fs::remove_file(&self.path)?;
+        }
+        Ok(text)
+    }
+}
+
+fn start(permit: &Permit<effect::Run>, call: &Call<'_>) -> io::Result<(Job, Printed)> {
+    let (mut file, path) = call.spool().create()?;
+    // One pipe for both streams keeps their lines in order.
+    let (reader, writer) = io::pipe()?;
+    let mut command = interpreter(call.workspace().root());
+    command.arg(&permit.command).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let job = Job::spawn(command)?;
+    let (report, closed) = oneshot::channel();
+    std::thread::spawn(move || report.send(io::copy(&mut reader.take(MAX_PRINTED_BYTES), &mut file)));
+    Ok((job, Printed { path, closed }))
+}
+
+fn interpreter(folder: &Path) -> Command {
+    let (program, flags): (PathBuf, &[&str]) = if cfg!(windows) {
+        ("powershell".into(), &["-NoProfile", "-NonInteractive", "-Command"])
+    } else {
+        (which::which("bash").unwrap_or_else(|_| "sh".into()), &["-c"])
+    };
+    let mut command = Command::new(program);
+    command.args(flags).current_dir(folder).env("NO_COLOR", "1").env("GIT_TERMINAL_PROMPT", "0");
+    command
+}

@@ -1,0 +1,34 @@
+//! `write`: a whole file.
+
+use deskhand_toolbox::{Call, EffectKind, Output, Tool, ToolError, effect, files};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub(crate) struct Write;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Args {
+    path: String,
+    content: String,
+}
+
+impl Tool for Write {
+    type Args = Args;
+    const NAME: &str = "write";
+    const DESCRIPTION: &str = "Create or replace a whole file, and any folders above it.";
+    const EFFECTS: &[EffectKind] = &[EffectKind::Write];
+
+    fn summary(args: &Args) -> String {
+        args.path.clone()
+    }
+
+    async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        let path = call.workspace().resolve(&args.path)?;
+        let old = files::current(&path)?;
+        let permit = call.permit(effect::Write { path, old, new: args.content.into_bytes() }).await?;
+        files::commit(&permit)?;
+        let verb = if permit.old.is_some() { "Replaced" } else { "Created" };
+        Ok(format!("{verb} {} ({} bytes).", call.workspace().show(&permit.path), permit.new.len()).into())
+    }
+}

@@ -1,0 +1,247 @@
+//! HTTP: sending a request, reading its stream, and trying again.
+
+use std::fmt;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use serde::Deserialize;
+use serde_json::Value;
+use url::{Host, Url};
+
+use crate::error::{root_cause, words_of};
+use crate::wire::{self, Sink};
+use crate::{ModelError, Progress, Reply, Request, retry};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_STREAM_BYTES: usize = 256 << 20;
+const MAX_ERROR_BYTES: usize = 64 << 10;
+
+/// A wire protocol.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Api {
+    /// Chat Completions, which most services imitate.
+    Chat,
+    /// OpenAI Responses.
+    Responses,
+    /// Anthropic Messages.
+    Messages,
+}
+
+/// A key. It cannot be printed by accident.
+#[derive(Clone, Deserialize)]
+#[serde(transparent)]
+pub struct Secret(String);
+
+impl Secret {
+    /// Anything shorter is a placeholder such as `ollama`, and masking it would only garble text.
+    pub const MIN_LENGTH: usize = 8;
+
+    /// The key itself.
+    pub fn expose(&self) -> &str {
+        self.0.trim()
+    }
+}
+
+impl From<String> for Secret {
+    fn from(key: String) -> Self {
+        Self(key)
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[key]")
+    }
+}
+
+/// Where a model is, and how to talk to it.
+#[derive(Debug, Clone)]
+pub struct Endpoint {
+    /// The protocol.
+    pub api: Api,
+    /// The address, with or without its `/v1`.
+    pub base_url: Url,
+    /// The key, where one is needed.
+    pub api_key: Option<Secret>,
+    /// The service's name for the model.
+    pub model: String,
+    /// Whether the model takes pictures.
+    pub vision: bool,
+    /// The longest reply, in tokens.
+    pub max_tokens: Option<u32>,
+    /// How hard the model should think, in the service's words.
+    pub effort: Option<String>,
+    /// For Messages: a fixed allowance for thinking, which older models need.
+    pub thinking_budget: Option<u32>,
+    /// For Messages: the `anthropic-version` header.
+    pub anthropic_version: String,
+    /// How often a failed request is sent again.
+    pub max_retries: u32,
+}
+
+impl Endpoint {
+    /// Where requests go.
+    pub fn url(&self) -> Url {
+        let leaf = match self.api {
+            Api::Chat => "/chat/completions",
+            Api::Responses => "/responses",
+            Api::Messages => "/messages",
+        };
+        // People paste whichever form their service's page shows.
+        let base = self.base_url.path().trim_end_matches('/').trim_end_matches(leaf);
+        let lacks_version = base.is_empty() || (self.api == Api::Messages && !base.ends_with("/v1"));
+        let mut url = self.base_url.clone();
+        url.set_path(&format!("{base}{}{leaf}", if lacks_version { "/v1" } else { "" }));
+        url
+    }
+}
+
+/// A connection to one model.
+pub struct Model {
+    endpoint: Endpoint,
+    http: reqwest::Client,
+    /// Sends one conversation's requests to the same cache.
+    cache_key: String,
+}
+
+impl Model {
+    /// Prepares a connection, without making one.
+    pub fn new(endpoint: Endpoint) -> Result<Self, ModelError> {
+        let cache_key = format!("deskhand-{:016x}", fastrand::u64(..));
+        Ok(Self { http: client_for(&endpoint.base_url)?, endpoint, cache_key })
+    }
+
+    /// What it connects to.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
+    /// Gets the model's next reply. Dropping the future closes the connection.
+    pub async fn complete(
+        &self,
+        request: Request<'_>,
+        progress: &mut Sink<'_>,
+    ) -> Result<Reply, ModelError> {
+        let body = wire::encode(&self.endpoint, request, &self.cache_key);
+        let key = self.endpoint.api_key.as_ref().map_or("", Secret::expose);
+        let mut retries = 0;
+        loop {
+            let mut headers = HeaderMap::new();
+            let error = match self.attempt(&body, &mut headers, progress).await {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error.without(key),
+            };
+            match retry::wait(&error, &headers, retries) {
+                Some(wait) if retries < self.endpoint.max_retries => {
+                    progress(Progress::Retry(&error, wait));
+                    tokio::time::sleep(wait).await;
+                    retries += 1;
+                }
+                _ => return Err(error),
+            }
+        }
+    }
+
+    async fn attempt(
+        &self,
+        body: &Value,
+        headers: &mut HeaderMap,
+        progress: &mut Sink<'_>,
+    ) -> Result<Reply, ModelError> {
+        let response = self.post(body).send().await.map_err(|error| {
+            if error.is_builder() {
+                ModelError::Key("it holds characters that no key has".into())
+            } else {
+                ModelError::Unreachable(root_cause(&error))
+            }
+        })?;
+        headers.clone_from(response.headers());
+        let status = response.status();
+        if !status.is_success() {
+            return Err(ModelError::from_response(status, &start_of_body(response).await));
+        }
+        let kind = headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
+        if kind.starts_with("text/html") || kind.starts_with("application/json") {
+            let body = start_of_body(response).await;
+            let body = serde_json::from_str(&body).unwrap_or(Value::String(body));
+            return Err(ModelError::Garbled(words_of(&body)));
+        }
+
+        let mut received = 0;
+        let bytes = response.bytes_stream().map(|chunk| {
+            let chunk = chunk.map_err(|error| std::io::Error::other(root_cause(&error)))?;
+            received += chunk.len();
+            if received > MAX_STREAM_BYTES {
+                return Err(std::io::Error::other(format!("over {} MiB", MAX_STREAM_BYTES >> 20)));
+            }
+            Ok(chunk)
+        });
+        let mut events = std::pin::pin!(sse_stream::SseStream::from_bytes_stream(bytes));
+        let mut decoder = wire::Decoder::new(&self.endpoint);
+        while let Some(event) = events.next().await {
+            let event = event.map_err(|error| ModelError::Cut(root_cause(&error)))?;
+            if decoder.feed(event.data.as_deref().unwrap_or_default(), progress)?.is_break() {
+                break;
+            }
+        }
+        decoder.finish()
+    }
+
+    fn post(&self, body: &Value) -> reqwest::RequestBuilder {
+        let mut post = self.http.post(self.endpoint.url()).json(body);
+        if self.endpoint.api == Api::Messages {
+            post = post.header("anthropic-version", &self.endpoint.anthropic_version);
+        }
+        match (self.endpoint.api, &self.endpoint.api_key) {
+            (_, None) => post,
+            (Api::Messages, Some(key)) => post.header("x-api-key", key.expose()),
+            (_, Some(key)) => post.bearer_auth(key.expose()),
+        }
+    }
+}
+
+async fn start_of_body(mut response: reqwest::Response) -> String {
+    let mut body = Vec::new();
+    while body.len() < MAX_ERROR_BYTES
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        body.extend_from_slice(&chunk);
+    }
+    String::from_utf8_lossy(&body).into_owned()
+}
+
+fn client_for(url: &Url) -> Result<reqwest::Client, ModelError> {
+    // This fails only when a provider is installed already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut client = reqwest::Client::builder()
+        .user_agent(concat!("deskhand/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        // A redirect would carry `x-api-key` to another host.
+        .redirect(reqwest::redirect::Policy::none());
+    let is_local = match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    };
+    if is_local {
+        // A proxy set for the internet cannot reach a model on this machine.
+        client = client.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // Loading the system's certificates is most of the start-up time.
+        client = client.tls_certs_only([]);
+    }
+    client.build().map_err(|error| ModelError::Unreachable(root_cause(&error)))
+}
+
+/// The chat models of the Ollama at `server`, newest first, or `None` if none runs there.
+pub async fn ollama_models(server: &Url) -> Option<Vec<String>> {
+    let get = client_for(server).ok()?.get(server.join("/api/tags").ok()?);
+    let tags: Value = get.timeout(Duration::from_secs(2)).send().await.ok()?.json().await.ok()?;
+    let names = tags["models"].as_array()?.iter().filter_map(|model| model["name"].as_str());
+    Some(names.filter(|name| !name.contains("embed")).map(String::from).collect())
+}

@@ -1,0 +1,17 @@
+//! Chat Completions, OpenAI Responses and Anthropic Messages behind one message type.
+//!
+//! Each protocol is a pure pair under `wire/`: a function from a [`Request`] to JSON, and a decoder
+//! from stream events to a [`Reply`]. [`Model`] owns what they share: HTTP, retries and errors.
+//!
+//! Services attach signed or encrypted reasoning to a reply and reject a history without it. So a
+//! reply keeps what the service sent, and that goes back unchanged to the model that wrote it.
+
+mod client;
+mod error;
+mod message;
+mod retry;
+mod wire;
+
+pub use client::{Api, Endpoint, Model, Secret, ollama_models};
+pub use error::ModelError;
+pub use message::{Image, Message, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult, Usage};

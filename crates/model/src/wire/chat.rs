@@ -1,0 +1,194 @@
+//! Chat Completions, and the dialects of the services that imitate it.
+
+use std::ops::ControlFlow;
+
+use serde_json::{Map, Value, json};
+
+use super::{Sink, Stream, append, count, list, text};
+use crate::{Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage};
+
+/// Where reasoning arrives: the first from DeepSeek, Qwen and llama.cpp, the second from Ollama
+/// and OpenRouter.
+const REASONING: [&str; 2] = ["reasoning_content", "reasoning"];
+
+pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
+    let mut messages = vec![json!({"role": "system", "content": request.system})];
+    for message in request.messages {
+        match message {
+            Message::User(text) => messages.push(json!({"role": "user", "content": text})),
+            Message::Assistant(reply) => match reply.verbatim_for(endpoint) {
+                Some(verbatim) => messages.extend_from_slice(verbatim),
+                None => messages.push(assistant(reply)),
+            },
+            Message::Results(results) => messages.extend(tool_messages(results)),
+        }
+    }
+    // DeepSeek wants the field on every assistant turn once it is thinking, also where it sent none.
+    if messages.iter().any(|message| message[REASONING[0]].is_string()) {
+        for message in messages.iter_mut().filter(|message| message["role"] == "assistant") {
+            message[REASONING[0]] = text(&message[REASONING[0]]).into();
+        }
+    }
+    let tools = request.tools.iter().map(|tool| {
+        json!({"type": "function", "function": {
+            "name": tool.name, "description": tool.description, "parameters": tool.schema,
+        }})
+    });
+    json!({
+        "model": endpoint.model,
+        "messages": messages,
+        "tools": tools.collect::<Value>(),
+        "max_tokens": endpoint.max_tokens,
+        "reasoning_effort": endpoint.effort,
+        "stream": true,
+        "stream_options": {"include_usage": true},
+    })
+}
+
+fn assistant(reply: &Reply) -> Value {
+    let mut message = json!({"role": "assistant", "content": reply.text});
+    if !reply.calls.is_empty() {
+        let calls = reply.calls.iter().map(|call| {
+            json!({"id": call.id, "type": "function", "function": {
+                "name": call.name, "arguments": call.input_text(),
+            }})
+        });
+        message["tool_calls"] = calls.collect();
+    }
+    message
+}
+
+/// A `tool` message holds only text, so pictures follow all of them as the user's.
+fn tool_messages(results: &[ToolResult]) -> Vec<Value> {
+    let mut messages = Vec::new();
+    let mut pictures = Vec::new();
+    for result in results {
+        messages.push(json!({"role": "tool", "tool_call_id": result.call_id, "content": result.text}));
+        for image in &result.images {
+            pictures.push(json!({"type": "text", "text": format!("Picture from {}:", result.call_id)}));
+            pictures.push(json!({"type": "image_url", "image_url": {"url": image.data_url()}}));
+        }
+    }
+    if !pictures.is_empty() {
+        messages.push(json!({"role": "user", "content": pictures}));
+    }
+    messages
+}
+
+#[derive(Default)]
+pub(super) struct Chunks {
+    text: String,
+    /// Fields of the message that go back as they came.
+    echo: Map<String, Value>,
+    details: Vec<Map<String, Value>>,
+    calls: Vec<PartialCall>,
+    stop: Option<Stop>,
+    usage: Usage,
+}
+
+#[derive(Default)]
+struct PartialCall {
+    index: Option<u64>,
+    id: String,
+    name: String,
+    arguments: String,
+    /// Gemini's thought signature.
+    extra_content: Option<Value>,
+}
+
+impl Chunks {
+    fn merge_call(&mut self, delta: &Value) {
+        let (index, id) = (delta["index"].as_u64(), text(&delta["id"]));
+        let name = text(&delta["function"]["name"]);
+        // Some servers omit the index, and some give every call index 0.
+        let continues = |call: &PartialCall| match (index, id) {
+            (None, "") => name.is_empty(),
+            (None, id) => call.id == id,
+            (index, id) => call.index == index && (id.is_empty() || name.is_empty() || call.id == id),
+        };
+        let at = self.calls.iter().rposition(continues).unwrap_or_else(|| {
+            self.calls.push(PartialCall { index, id: id.into(), ..PartialCall::default() });
+            self.calls.len() - 1
+        });
+        let call = &mut self.calls[at];
+        if call.name != name {
+            call.name.push_str(name);
+        }
+        match &delta["function"]["arguments"] {
+            object @ Value::Object(_) => call.arguments = object.to_string(),
+            piece => call.arguments.push_str(text(piece)),
+        }
+        if !delta["extra_content"].is_null() {
+            call.extra_content = Some(delta["extra_content"].clone());
+        }
+    }
+
+    /// OpenRouter streams one block of reasoning as many entries, and signs the joined text.
+    fn merge_detail(&mut self, piece: &Map<String, Value>) {
+        let same = |block: &&mut Map<_, _>| {
+            !piece.contains_key("data") && ["type", "index"].iter().all(|&key| block.get(key) == piece.get(key))
+        };
+        let Some(block) = self.details.last_mut().filter(same) else {
+            return self.details.push(piece.clone());
+        };
+        for (key, value) in piece.iter().filter(|(_, value)| !value.is_null() && *value != "") {
+            match key.as_str() {
+                "text" | "summary" => append(block, key, text(value)),
+                _ => drop(block.insert(key.clone(), value.clone())),
+            }
+        }
+    }
+}
+
+impl Stream for Chunks {
+    fn feed(&mut self, chunk: &Value, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError> {
+        if let usage @ Value::Object(_) = &chunk["usage"] {
+            let cached = count(&usage["prompt_tokens_details"]["cached_tokens"]);
+            self.usage = Usage {
+                input: count(&usage["prompt_tokens"]),
+                cached: cached.max(count(&usage["prompt_cache_hit_tokens"])),
+                output: count(&usage["completion_tokens"]),
+            };
+        }
+        let choice = &chunk["choices"][0];
+        let delta = &choice["delta"];
+        if let Some((key, more)) = REASONING.iter().find_map(|key| Some((key, delta[key].as_str()?))) {
+            append(&mut self.echo, key, more);
+            progress(Progress::Reasoning(more));
+        }
+        self.text.push_str(text(&delta["content"]));
+        progress(Progress::Text(text(&delta["content"])));
+        for piece in list(&delta["reasoning_details"]).iter().filter_map(Value::as_object) {
+            self.merge_detail(piece);
+        }
+        list(&delta["tool_calls"]).iter().for_each(|call| self.merge_call(call));
+        self.stop = match text(&choice["finish_reason"]) {
+            "" => self.stop,
+            "length" => Some(Stop::Truncated),
+            "content_filter" => Some(Stop::Refused),
+            _ => Some(Stop::Complete),
+        };
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn finish(self: Box<Self>, saw_end: bool) -> Option<Reply> {
+        let stop = self.stop.or(saw_end.then_some(Stop::Complete))?;
+        let calls = self.calls.iter().map(|call| ToolCall::read(&json!(call.id), &json!(call.name), &json!(call.arguments)));
+        let mut reply =
+            Reply { text: self.text, calls: calls.collect(), stop, usage: self.usage, ..Reply::default() };
+        let mut message = assistant(&reply);
+        for (key, value) in self.echo {
+            message[key] = value;
+        }
+        if !self.details.is_empty() {
+            message["reasoning_details"] = json!(self.details);
+        }
+        for (at, call) in self.calls.into_iter().enumerate() {
+            if let Some(extra) = call.extra_content {
+                message["tool_calls"][at]["extra_content"] = extra;
+            }
+        }
+        reply.verbatim.push(message);
+        Some(reply)
+    }
+}

@@ -1,0 +1,137 @@
+//! The three protocols, with no I/O.
+//!
+//! Events are read as loose JSON. Servers that imitate a protocol leave fields out, add their own
+//! and send events that nobody documents; only the absence of a last event is a failure.
+
+mod chat;
+mod messages;
+mod responses;
+#[cfg(test)]
+mod tests;
+
+use std::ops::ControlFlow;
+
+use serde_json::{Map, Value};
+
+use crate::error::words_of;
+use crate::{Api, Endpoint, ModelError, Progress, Reply, Request, ToolCall};
+
+pub(crate) type Sink<'a> = dyn FnMut(Progress<'_>) + Send + 'a;
+
+pub(crate) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str) -> Value {
+    let mut body = match endpoint.api {
+        Api::Chat => chat::encode(endpoint, request),
+        Api::Responses => responses::encode(endpoint, request, cache_key),
+        Api::Messages => messages::encode(endpoint, request),
+    };
+    if let Some(fields) = body.as_object_mut() {
+        // Some services reject a null, or an empty list of tools.
+        fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()));
+    }
+    body
+}
+
+/// One protocol's state while its stream is read.
+trait Stream: Send {
+    /// Takes one event, and breaks after the last.
+    fn feed(&mut self, event: &Value, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError>;
+
+    /// The reply, if the stream got far enough to have one.
+    fn finish(self: Box<Self>, saw_end: bool) -> Option<Reply>;
+}
+
+pub(crate) struct Decoder {
+    stream: Box<dyn Stream>,
+    origin: (Api, String),
+    saw_end: bool,
+}
+
+impl Decoder {
+    pub(crate) fn new(endpoint: &Endpoint) -> Self {
+        let stream: Box<dyn Stream> = match endpoint.api {
+            Api::Chat => Box::<chat::Chunks>::default(),
+            Api::Responses => Box::<responses::Items>::default(),
+            Api::Messages => Box::<messages::Blocks>::default(),
+        };
+        Self { stream, origin: (endpoint.api, endpoint.model.clone()), saw_end: false }
+    }
+
+    /// Takes one event's data, and breaks after the last.
+    pub(crate) fn feed(&mut self, data: &str, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError> {
+        let flow = match data.trim() {
+            "" => ControlFlow::Continue(()),
+            "[DONE]" => ControlFlow::Break(()),
+            json => {
+                let event: Value = serde_json::from_str(json).map_err(|_| {
+                    ModelError::Cut(format!("an event is not JSON: {}", words_of(&json.into())))
+                })?;
+                if !event["error"].is_null() || event["type"] == "error" {
+                    return Err(ModelError::from_event(&event));
+                }
+                self.stream.feed(&event, progress)?
+            }
+        };
+        self.saw_end = flow.is_break();
+        Ok(flow)
+    }
+
+    pub(crate) fn finish(self) -> Result<Reply, ModelError> {
+        let reply = self.stream.finish(self.saw_end);
+        let reply = reply.ok_or_else(|| ModelError::Cut("the stream ended early".into()))?;
+        Ok(Reply { origin: Some(self.origin), ..reply })
+    }
+}
+
+impl Reply {
+    /// What the service sent, if it is this endpoint's to read.
+    fn verbatim_for(&self, endpoint: &Endpoint) -> Option<&[Value]> {
+        let (api, model) = self.origin.as_ref()?;
+        (*api == endpoint.api && *model == endpoint.model).then_some(&self.verbatim)
+    }
+}
+
+impl ToolCall {
+    /// Reads a call whose id may be missing, and whose arguments may be text or an object.
+    fn read(id: &Value, name: &Value, arguments: &Value) -> Self {
+        let id = id.as_str().filter(|id| !id.is_empty());
+        Self {
+            id: id.map_or_else(|| format!("call_{:012x}", fastrand::u64(..) >> 16), String::from),
+            name: text(name).into(),
+            arguments: match arguments {
+                Value::Null | Value::String(_) => text(arguments).into(),
+                object => object.to_string(),
+            },
+        }
+    }
+
+    /// The arguments as an object. Servers parse the history too, so malformed ones, sent back,
+    /// would fail every later request; the call's result quotes them instead.
+    fn input(&self) -> Map<String, Value> {
+        serde_json::from_str(&self.arguments).unwrap_or_default()
+    }
+
+    /// Like [`Self::input`], as text, and byte for byte where that is valid.
+    fn input_text(&self) -> &str {
+        if self.input().is_empty() { "{}" } else { &self.arguments }
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Adds `more` to the text under `key`.
+fn append(object: &mut Map<String, Value>, key: &str, more: &str) {
+    match object.get_mut(key) {
+        Some(Value::String(text)) => text.push_str(more),
+        _ => drop(object.insert(key.into(), more.into())),
+    }
+}

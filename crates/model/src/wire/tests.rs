@@ -1,0 +1,146 @@
+//! The ways in which real services differ. Whole conversations are tested end to end.
+
+use serde_json::json;
+
+use super::*;
+use crate::{Message, Stop, Usage};
+
+fn endpoint(api: Api) -> Endpoint {
+    Endpoint {
+        api,
+        base_url: "http://localhost".parse().unwrap(),
+        api_key: None,
+        model: "m".into(),
+        vision: true,
+        max_tokens: None,
+        effort: None,
+        thinking_budget: None,
+        anthropic_version: String::new(),
+        max_retries: 0,
+    }
+}
+
+fn decode(api: Api, events: &[Value]) -> Result<Reply, ModelError> {
+    let mut decoder = Decoder::new(&endpoint(api));
+    for event in events {
+        let _ = decoder.feed(&event.to_string(), &mut |_| {})?;
+    }
+    decoder.finish()
+}
+
+fn chat(deltas: &[Value]) -> Reply {
+    let mut chunks: Vec<_> = deltas.iter().map(|delta| json!({"choices": [{"delta": delta}]})).collect();
+    chunks.push(json!({"choices": [{"delta": {}, "finish_reason": "stop"}]}));
+    decode(Api::Chat, &chunks).unwrap()
+}
+
+fn replay(api: Api, replies: &[Reply]) -> Value {
+    let messages: Vec<_> = replies.iter().cloned().map(Message::Assistant).collect();
+    encode(&endpoint(api), Request { system: "", tools: &[], messages: &messages }, "key")
+}
+
+fn calls(reply: &Reply) -> Vec<(&str, &str)> {
+    reply.calls.iter().map(|call| (call.name.as_str(), call.arguments.as_str())).collect()
+}
+
+#[test]
+fn every_form_of_address_reaches_the_same_path() {
+    for (api, base, path) in [
+        (Api::Chat, "http://h", "/v1/chat/completions"),
+        (Api::Chat, "http://h/v1/chat/completions", "/v1/chat/completions"),
+        (Api::Chat, "http://h/v1beta/openai/", "/v1beta/openai/chat/completions"),
+        (Api::Messages, "http://h/anthropic", "/anthropic/v1/messages"),
+        (Api::Messages, "http://h/v1/", "/v1/messages"),
+    ] {
+        assert_eq!(Endpoint { base_url: base.parse().unwrap(), ..endpoint(api) }.url().path(), path);
+    }
+}
+
+#[test]
+fn chat_calls_are_told_apart_with_or_without_index_and_id() {
+    let call = |fields: Value| json!({"tool_calls": [fields]});
+    let interleaved = chat(&[
+        call(json!({"index": 0, "id": "x", "function": {"name": "a", "arguments": "{\"n\""}})),
+        call(json!({"index": 1, "id": "y", "function": {"name": "b", "arguments": "{"}})),
+        call(json!({"index": 0, "id": "", "function": {"arguments": ":1}"}})),
+        call(json!({"index": 1, "function": {"name": "b", "arguments": "}"}})),
+    ]);
+    let same_index = chat(&[
+        call(json!({"index": 0, "id": "x", "function": {"name": "a", "arguments": {"n": 1}}})),
+        call(json!({"index": 0, "id": "y", "function": {"name": "b", "arguments": "{}"}})),
+    ]);
+    let bare = chat(&[
+        call(json!({"function": {"name": "a", "arguments": "{\"n\":"}})),
+        call(json!({"function": {"arguments": "1}"}})),
+        call(json!({"function": {"name": "b", "arguments": "{}"}})),
+    ]);
+    for reply in [interleaved, same_index, bare] {
+        assert_eq!(calls(&reply), [("a", "{\"n\":1}"), ("b", "{}")]);
+        assert_ne!(reply.calls[0].id, reply.calls[1].id);
+    }
+}
+
+#[test]
+fn chat_reasoning_goes_back_in_each_dialect() {
+    let signature = json!({"google": {"thought_signature": "sig"}});
+    let thinking = chat(&[
+        json!({"reasoning_content": "a", "reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "a"}]}),
+        json!({"reasoning_content": "b", "reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "b", "signature": "s"}]}),
+        json!({"tool_calls": [{"id": "x", "function": {"name": "a"}, "extra_content": signature}]}),
+    ]);
+    let body = replay(Api::Chat, &[thinking, chat(&[json!({"content": "hi"})])]);
+    let (first, second) = (&body["messages"][1], &body["messages"][2]);
+    assert_eq!((&first["reasoning_content"], &second["reasoning_content"]), (&json!("ab"), &json!("")));
+    let joined = json!([{"type": "reasoning.text", "index": 0, "text": "ab", "signature": "s"}]);
+    assert_eq!(first["reasoning_details"], joined);
+    assert_eq!(first["tool_calls"][0]["extra_content"], signature);
+}
+
+#[test]
+fn another_protocol_gets_the_calls_without_the_reasoning() {
+    let reply = chat(&[json!({
+        "reasoning": "private",
+        "tool_calls": [{"id": "x", "function": {"name": "a", "arguments": "{broken"}}],
+    })]);
+    let replies = [reply];
+    let block = json!({"type": "tool_use", "id": "x", "name": "a", "input": {}});
+    assert_eq!(replay(Api::Messages, &replies)["messages"][0]["content"], json!([block]));
+    let item = json!({"type": "function_call", "call_id": "x", "name": "a", "arguments": "{}"});
+    assert_eq!(replay(Api::Responses, &replies)["input"], json!([item]));
+}
+
+#[test]
+fn messages_keeps_empty_thinking_and_counts_the_whole_prompt() {
+    let start = |index, block| json!({"type": "content_block_start", "index": index, "content_block": block});
+    let events = [
+        json!({"type": "message_start", "message": {"usage": {
+            "input_tokens": 1, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 300,
+        }}}),
+        start(0, json!({"type": "thinking", "thinking": ""})),
+        json!({"type": "content_block_delta", "index": 0, "delta": {"type": "signature_delta", "signature": "s"}}),
+        start(1, json!({"type": "redacted_thinking", "data": "d"})),
+        start(2, json!({"type": "tool_use", "id": "x", "name": "a"})),
+        json!({"type": "brand_new_event"}),
+        json!({"type": "message_delta", "delta": {"stop_reason": "max_tokens"}, "usage": {"output_tokens": 5}}),
+        json!({"type": "message_stop"}),
+    ];
+    let reply = decode(Api::Messages, &events).unwrap();
+    assert_eq!((reply.stop, reply.usage), (Stop::Truncated, Usage { input: 321, cached: 20, output: 5 }));
+    let blocks = json!([
+        {"type": "thinking", "thinking": "", "signature": "s"},
+        {"type": "redacted_thinking", "data": "d"},
+        {"type": "tool_use", "id": "x", "name": "a", "input": {}},
+    ]);
+    assert_eq!(replay(Api::Messages, &[reply])["messages"][0]["content"], blocks);
+    assert!(matches!(decode(Api::Messages, &events[..7]), Err(ModelError::Cut(_))));
+}
+
+#[test]
+fn an_error_inside_a_stream_is_an_error() {
+    let overloaded = json!({"type": "error", "error": {"type": "overloaded_error", "message": "Later"}});
+    assert_eq!(decode(Api::Messages, &[overloaded]).unwrap_err(), ModelError::Busy("Later".into()));
+    let failed = json!({"type": "response.failed", "response": {
+        "error": {"code": "context_length_exceeded", "message": "Big"},
+    }});
+    assert_eq!(decode(Api::Responses, &[failed]).unwrap_err(), ModelError::Overflow("Big".into()));
+}

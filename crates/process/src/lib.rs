@@ -1,0 +1,102 @@
+//! Child processes that end when their work does.
+//!
+//! A command, an MCP server and a private desktop all start processes that start others. Killing
+//! the first leaves the rest, so each is held as a [`Job`], and dropping the job ends them all.
+//! That is also how a cancelled task cleans up: its futures are dropped.
+
+#[cfg(target_os = "linux")]
+pub mod linux;
+
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+
+/// A process and everything that it starts. Dropping it kills them.
+#[derive(Debug)]
+pub struct Job {
+    child: Box<dyn ChildWrapper>,
+    /// An environment variable that only this job's processes have. It finds those that left the
+    /// session, as daemons do.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux can search by it"))]
+    mark: String,
+}
+
+impl Job {
+    /// Starts `command` away from the terminal, so that it can neither wait for a password there
+    /// nor take the user's Ctrl+C.
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let number = COUNT.fetch_add(1, Ordering::Relaxed);
+        let mark = format!("DESKHAND_JOB_{}_{number}", std::process::id());
+        command.env(&mark, "1");
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessSession);
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        Ok(Self { child: command.spawn()?, mark })
+    }
+
+    /// Takes the standard streams, if the command piped all three.
+    pub fn take_pipes(&mut self) -> Option<(ChildStdin, ChildStdout, ChildStderr)> {
+        let child = &mut self.child;
+        Some((child.stdin().take()?, child.stdout().take()?, child.stderr().take()?))
+    }
+
+    /// Waits for the first process alone.
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.child.inner_mut().wait().await
+    }
+
+    /// Whether any of the job's processes is left.
+    ///
+    /// A job that is over should be dropped at once, before the OS reuses its id.
+    pub fn is_running(&mut self) -> bool {
+        let first_runs = matches!(self.child.inner_mut().try_wait(), Ok(None));
+        #[cfg(unix)]
+        let group_runs = self.child.signal(0).is_ok();
+        #[cfg(not(unix))]
+        let group_runs = matches!(self.child.try_wait(), Ok(None));
+        #[cfg(target_os = "linux")]
+        let group_runs = group_runs || !linux::marked(&self.mark).is_empty();
+        first_runs || group_runs
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        // This fails when every process has gone, which is what it is for.
+        let _ = self.child.start_kill();
+        #[cfg(target_os = "linux")]
+        linux::kill_all(|| linux::marked(&self.mark));
+    }
+}
+
+/// Starts a program that is meant to outlive Deskhand, such as an app that a task opens.
+pub fn spawn_detached(mut command: Command) -> io::Result<Detached> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has sessions"))]
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::tokio::ProcessSession);
+    command.spawn().map(Detached)
+}
+
+/// A program from [`spawn_detached`]. Dropping this leaves it running.
+#[derive(Debug)]
+pub struct Detached(Box<dyn ChildWrapper>);
+
+impl Detached {
+    /// Its process id, while it runs.
+    pub fn id(&self) -> Option<u32> {
+        self.0.id()
+    }
+
+    /// How it ended, if it has.
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.0.inner_mut().try_wait().ok().flatten()
+    }
+}

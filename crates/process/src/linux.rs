@@ -1,0 +1,76 @@
+//! Finding and ending processes through `/proc`.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+use std::{fs, io, thread};
+
+use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
+
+/// Makes this process the parent of every orphan below it, so that [`end_descendants`] misses none.
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(set_child_subreaper(Some(getpid()))?)
+}
+
+/// Asks every process below this one to end, and kills those still there after `grace`.
+pub fn end_descendants(grace: Duration) {
+    for pid in descendants() {
+        // A stopped process sees the request only once it runs again.
+        let _ = kill_process(pid, Signal::TERM).and_then(|()| kill_process(pid, Signal::CONT));
+    }
+    repeat_until(grace, || descendants().is_empty());
+    kill_all(descendants);
+}
+
+/// Kills what `find` returns until it returns nothing, since a process may fork meanwhile.
+pub(crate) fn kill_all(find: impl Fn() -> Vec<Pid>) {
+    repeat_until(Duration::from_secs(2), || {
+        find().into_iter().filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0
+    });
+}
+
+fn repeat_until(limit: Duration, done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() && start.elapsed() < limit {
+        thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// The living processes that have the environment variable `name`.
+pub(crate) fn marked(name: &str) -> Vec<Pid> {
+    let entry = format!("{name}=1");
+    let has_mark = |pid: &Pid| {
+        fs::read(format!("/proc/{}/environ", pid.as_raw_pid()))
+            .is_ok_and(|all| all.split(|&byte| byte == 0).any(|one| one == entry.as_bytes()))
+    };
+    processes().filter(has_mark).collect()
+}
+
+fn descendants() -> Vec<Pid> {
+    let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
+    for pid in processes() {
+        if let Some(parent) = parent_while_alive(pid) {
+            children.entry(parent).or_default().push(pid);
+        }
+    }
+    let mut found = children.remove(&getpid()).unwrap_or_default();
+    let mut next = 0;
+    while let Some(pid) = found.get(next) {
+        found.extend(children.remove(pid).unwrap_or_default());
+        next += 1;
+    }
+    found
+}
+
+fn processes() -> impl Iterator<Item = Pid> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
+}
+
+fn parent_while_alive(pid: Pid) -> Option<Pid> {
+    let stat = fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    // The program's name comes first, in brackets, and may itself hold spaces and brackets.
+    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+    fields.next().filter(|&state| state != "Z")?;
+    Pid::from_raw(fields.next()?.parse().ok()?)
+}

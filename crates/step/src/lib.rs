@@ -1,0 +1,35 @@
+//! The step language: what to do on a desktop, and to which element.
+//!
+//! A model's tool call, the trace and the terminal all hold the same [`Step`]. Parsing settles
+//! every question of form, so code that runs a step never meets a click without a target or a
+//! key that has no name. Printing a target and parsing it gives the same target, which is why
+//! any line of an outline can be typed back.
+
+mod key;
+mod name;
+mod role;
+mod step;
+mod target;
+
+pub use key::{Chord, Key, Modifier, NamedKey};
+pub use name::{Closeness, Name, nearest, normalise, quote};
+pub use role::Role;
+pub use step::{Action, Click, Direction, Step, WindowChange};
+pub use target::{Coordinate, Query, Ref, Selector, Target};
+
+/// Text that is not in the step language. The message says how to write it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SyntaxError(String);
+
+impl SyntaxError {
+    fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

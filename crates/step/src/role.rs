@@ -1,0 +1,53 @@
+use strum::{Display, EnumString, VariantNames};
+
+/// What kind of thing an element is, in the same words on every OS.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+#[expect(missing_docs, reason = "each variant is the word that the outline prints")]
+pub enum Role {
+    Window,
+    Dialog,
+    Alert,
+    Group,
+    Toolbar,
+    Document,
+    Canvas,
+    Terminal,
+    Heading,
+    Text,
+    Image,
+    Status,
+    ProgressBar,
+    Button,
+    Link,
+    TextField,
+    Checkbox,
+    Switch,
+    RadioButton,
+    Combobox,
+    Option,
+    Slider,
+    Incrementor,
+    Menu,
+    MenuItem,
+    TabList,
+    Tab,
+    List,
+    ListItem,
+    Tree,
+    TreeItem,
+    Table,
+    Row,
+    ColumnHeader,
+    Cell,
+}
+
+impl Role {
+    /// Whether a label beside the element names it, as for a field in a form.
+    pub fn takes_label(self) -> bool {
+        matches!(
+            self,
+            Self::TextField | Self::Combobox | Self::Slider | Self::Incrementor | Self::Switch
+        )
+    }
+}

@@ -1,0 +1,296 @@
+//! Targets: the ways to point at something on the screen.
+
+use std::fmt;
+use std::str::FromStr;
+
+use strum::VariantNames;
+
+use crate::{Name, Role, SyntaxError, nearest};
+
+const MAX_BYTES: usize = 4096;
+
+/// What a step acts on.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Target {
+    /// An element.
+    Element(Query),
+    /// A place.
+    Point(Coordinate),
+}
+
+/// Selectors joined by `>`, each looked for inside the one before. Never empty.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Query(Vec<Selector>);
+
+/// Conditions on one element. All that are given must hold.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Selector {
+    /// `button`
+    pub role: Option<Role>,
+    /// `"Save"`
+    pub name: Option<Name>,
+    /// `#save_button`, the toolkit's id.
+    pub id: Option<String>,
+    /// `e9`
+    pub reference: Option<Ref>,
+    /// `@2`, counted from 1 in outline order.
+    pub nth: Option<usize>,
+}
+
+/// A short name for one element, which never comes to mean another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Ref(pub u64);
+
+/// A place, in the space that it was given in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Coordinate {
+    /// Screen pixels.
+    Screen(i32, i32),
+    /// Percentages of the window's width and height.
+    Share(f64, f64),
+}
+
+impl Query {
+    /// The selectors, outermost first.
+    pub fn selectors(&self) -> &[Selector] {
+        &self.0
+    }
+
+    /// This query, continued inside what it finds.
+    pub fn then(mut self, inner: Selector) -> Self {
+        self.0.push(inner);
+        self
+    }
+}
+
+impl From<Selector> for Query {
+    fn from(selector: Selector) -> Self {
+        Self(vec![selector])
+    }
+}
+
+impl FromStr for Target {
+    type Err = SyntaxError;
+
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
+        match text.trim().strip_prefix("coord=") {
+            Some(pair) => parse_coordinate(pair).map(Self::Point).ok_or_else(|| {
+                SyntaxError::new(format!(
+                    "`{text}` is no point; write coord=320,480 or coord=45%,62%"
+                ))
+            }),
+            None => text.parse().map(Self::Element),
+        }
+    }
+}
+
+fn parse_coordinate(pair: &str) -> Option<Coordinate> {
+    let (x, y) = pair.split_once([',', '，'])?;
+    let (x, y) = (x.trim(), y.trim());
+    let share = |text: &str| text.parse().ok().filter(|share| (0.0..=100.0).contains(share));
+    match (x.strip_suffix('%'), y.strip_suffix('%')) {
+        (Some(x), Some(y)) => Some(Coordinate::Share(share(x)?, share(y)?)),
+        _ => Some(Coordinate::Screen(x.parse().ok()?, y.parse().ok()?)),
+    }
+}
+
+impl FromStr for Query {
+    type Err = SyntaxError;
+
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
+        if text.len() > MAX_BYTES {
+            return Err(SyntaxError::new(format!(
+                "a target holds at most {MAX_BYTES} bytes; shorten a long name with *"
+            )));
+        }
+        split_path(text).into_iter().map(parse_selector).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+/// Splits at each `>` that follows a space or a quote and is itself outside quotes.
+fn split_path(text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let (mut start, mut quoted, mut escaped, mut previous) = (0, false, false, '\0');
+    for (index, c) in text.char_indices() {
+        match c {
+            _ if escaped => escaped = false,
+            '\\' => escaped = quoted,
+            '"' => quoted = !quoted,
+            '>' if !quoted && matches!(previous, ' ' | '"') => {
+                parts.push(text[start..index].trim());
+                start = index + 1;
+            }
+            _ => {}
+        }
+        previous = c;
+    }
+    parts.push(text[start..].trim());
+    parts
+}
+
+fn parse_selector(text: &str) -> Result<Selector, SyntaxError> {
+    if text.is_empty() {
+        return Err(SyntaxError::new("a target is empty; write e9, button \"Save\" or Save"));
+    }
+    let (word, after) = text.split_at(text.find([' ', '"']).unwrap_or(text.len()));
+    let mut selector = Selector { role: word.parse().ok(), ..Selector::default() };
+    let mut rest = if selector.role.is_some() { after.trim_start() } else { text };
+    if rest.starts_with('"') {
+        let (name, after) = Name::parse_quoted(rest)?;
+        (selector.name, rest) = (Some(name), after);
+    } else if selector.role.is_none()
+        && word.bytes().all(|byte| byte.is_ascii_lowercase())
+        && after.trim_start().starts_with('"')
+    {
+        let roles = nearest(word, Role::VARIANTS, |role| role, 3);
+        let roles = roles.into_iter().copied().collect::<Vec<_>>().join(", ");
+        return Err(SyntaxError::new(format!("`{word}` is no role; the nearest are {roles}")));
+    }
+    match selector.read_marks(rest) {
+        Ok(()) => Ok(selector),
+        Err(word) if selector.name.is_some() => Err(SyntaxError::new(format!(
+            "`{word}` cannot follow the name in {text}; only #id, a ref or @N can"
+        ))),
+        Err(_) => Ok(bare_name(text)),
+    }
+}
+
+impl Selector {
+    /// Reads `#id e9 @2`, or returns the first word that is none of these.
+    fn read_marks<'a>(&mut self, text: &'a str) -> Result<(), &'a str> {
+        for word in text.split_whitespace() {
+            let described = self.role.is_some() || self.name.is_some();
+            if let Some(nth) = parse_nth(word).filter(|_| *self != Self::default()) {
+                self.nth = Some(nth);
+            } else if described && self.reference.is_some() {
+                // An outline line goes on with the value and states, which select nothing.
+                break;
+            } else if let Some(id) = word.strip_prefix('#').filter(|id| !id.is_empty()) {
+                self.id = Some(id.into());
+            } else {
+                self.reference = Some(word.parse().map_err(|_| word)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn parse_nth(word: &str) -> Option<usize> {
+    word.strip_prefix('@')?.parse().ok().filter(|&nth| nth > 0)
+}
+
+fn bare_name(text: &str) -> Selector {
+    let counted = text.rsplit_once(' ').and_then(|(name, last)| Some((name, parse_nth(last)?)));
+    let (name, nth) = counted.map_or((text, None), |(name, nth)| (name.trim_end(), Some(nth)));
+    Selector { name: Some(Name::pattern(name)), nth, ..Selector::default() }
+}
+
+impl FromStr for Ref {
+    type Err = SyntaxError;
+
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
+        let digits = text.strip_prefix('e').filter(|rest| !rest.starts_with('+'));
+        let number = digits.and_then(|digits| digits.parse().ok());
+        number.map(Self).ok_or_else(|| SyntaxError::new(format!("`{text}` is no ref such as e9")))
+    }
+}
+
+impl fmt::Display for Ref {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "e{}", self.0)
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = [
+            self.role.map(|role| role.to_string()),
+            self.name.as_ref().map(Name::to_string),
+            self.id.as_ref().map(|id| format!("#{id}")),
+            self.reference.map(|reference| reference.to_string()),
+            self.nth.map(|nth| format!("@{nth}")),
+        ];
+        f.write_str(&words.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(Selector::to_string).collect::<Vec<_>>().join(" > "))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Element(query) => query.fmt(f),
+            Self::Point(Coordinate::Screen(x, y)) => write!(f, "coord={x},{y}"),
+            Self::Point(Coordinate::Share(x, y)) => write!(f, "coord={x}%,{y}%"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn each_form_has_one_spelling() {
+        for (typed, printed) in [
+            ("e9", "e9"),
+            ("textfield", "textfield"),
+            ("Textfield", "\"Textfield\""),
+            ("\"link\"", "\"link\""),
+            ("link to page", "\"link to page\""),
+            ("e2 engine", "\"e2 engine\""),
+            ("保存 @2", "\"保存\" @2"),
+            ("Next>", "\"Next>\""),
+            ("File > Save As", "\"File\" > \"Save As\""),
+            ("menu\"File\">menuitem \"a > b\"", "menu \"File\" > menuitem \"a > b\""),
+            ("button \"Delete\" @2", "button \"Delete\" @2"),
+            ("#save_button", "#save_button"),
+            ("  menu \"File\" e1 (19 items)", "menu \"File\" e1"),
+            ("textfield e16 = \"a > b\" focused", "textfield e16"),
+            (r#""2\*3 \u4e2d*""#, r#""2\*3 中*""#),
+            ("coord= -5, 20", "coord=-5,20"),
+            ("coord=45%,62.5%", "coord=45%,62.5%"),
+        ] {
+            assert_eq!(typed.parse::<Target>().unwrap().to_string(), printed);
+        }
+    }
+
+    #[test]
+    fn errors_say_how_to_write_it() {
+        for (typed, hint) in [
+            ("buton \"Save\"", "nearest are button"),
+            ("button \"Save", "closing quote"),
+            ("button \"Save\" now", "`now` cannot follow"),
+            ("File > ", "empty"),
+            ("coord=5%,7", "coord=45%,62%"),
+            (r#""C:\dir""#, "bad escape"),
+        ] {
+            let error = typed.parse::<Target>().unwrap_err().to_string();
+            assert!(error.contains(hint), "{typed}: {error}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_name_survives_printing(names in prop::collection::vec(".{0,8}|[\"\\\\*> @e1]{0,8}", 1..4)) {
+            let selector = |name| Selector { name: Some(Name::literal(name)), ..Selector::default() };
+            let query = Query(names.into_iter().map(selector).collect());
+            prop_assert_eq!(query.to_string().parse(), Ok(query));
+        }
+
+        #[test]
+        fn what_parses_prints_to_the_same(text in "(button|e1|@2|#id| > |\"a\"|\"|\\\\|\\*| |保){0,7}") {
+            if let Ok(target) = text.parse::<Target>() {
+                prop_assert_eq!(target.to_string().parse(), Ok(target));
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What a call is about to do, resolved down to the path, the command or the element.
+
+use std::ops::Deref;
+use std::path::PathBuf;
+
+use deskhand_step::Step;
+use serde_json::Value;
+
+/// Proof that the gate allowed `E`.
+///
+/// Code with a side effect takes one, and reads what to act on from it, so the thing done is the
+/// thing that was judged.
+#[derive(Debug)]
+pub struct Permit<E>(pub(crate) E);
+
+impl<E> Deref for Permit<E> {
+    type Target = E;
+
+    fn deref(&self) -> &E {
+        &self.0
+    }
+}
+
+/// Reading a file, or those in a folder.
+#[derive(Debug)]
+pub struct Read {
+    /// From [`crate::Workspace::resolve`].
+    pub path: PathBuf,
+}
+
+/// Replacing or creating a file.
+#[derive(Debug)]
+pub struct Write {
+    /// From [`crate::Workspace::resolve`].
+    pub path: PathBuf,
+    /// What it holds now, if it exists.
+    pub old: Option<Vec<u8>>,
+    /// What it will hold.
+    pub new: Vec<u8>,
+}
+
+/// Running a command.
+#[derive(Debug)]
+pub struct Run {
+    /// The command, in shell syntax.
+    pub command: String,
+}
+
+/// Reading an app's windows, or their pixels.
+#[derive(Debug)]
+pub struct Look {
+    /// The names that the app goes by.
+    pub app: Vec<String>,
+}
+
+/// One step in an app.
+#[derive(Debug)]
+pub struct Operate {
+    /// The names that the app goes by.
+    pub app: Vec<String>,
+    /// What the caller says the batch is for.
+    pub intent: String,
+    /// The whole batch.
+    pub steps: std::sync::Arc<[Step]>,
+    /// Which of them this is.
+    pub index: usize,
+    /// The name of the element that the step will really trigger.
+    pub triggers: Option<String>,
+}
+
+/// Calling another program's tool over MCP.
+#[derive(Debug)]
+pub struct Remote {
+    /// The server's name in the settings.
+    pub server: String,
+    /// The server's name for the tool.
+    pub tool: String,
+    /// What is sent.
+    pub arguments: Value,
+    /// Whether the server marks the tool as changing nothing.
+    pub read_only: bool,
+}
+
+macro_rules! effects {
+    ($($name:ident),*) => {
+        /// Any effect, as the gate sees it.
+        #[derive(Debug, Clone, Copy)]
+        pub enum Effect<'a> {
+            $(#[doc = concat!("See [`", stringify!($name), "`].")] $name(&'a $name),)*
+        }
+
+        /// A kind of effect. A tool declares the kinds that it may ask for.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum EffectKind {
+            $(#[doc = concat!("See [`", stringify!($name), "`].")] $name,)*
+        }
+
+        impl Effect<'_> {
+            pub(crate) fn kind(self) -> EffectKind {
+                match self {
+                    $(Self::$name(_) => EffectKind::$name,)*
+                }
+            }
+        }
+
+        $(impl<'a> From<&'a $name> for Effect<'a> {
+            fn from(effect: &'a $name) -> Self {
+                Self::$name(effect)
+            }
+        })*
+    };
+}
+
+effects!(Read, Write, Run, Look, Operate, Remote);

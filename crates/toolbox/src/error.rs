@@ -1,0 +1,88 @@
+//! How a call fails.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// A failure that the caller can act on.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct ToolError {
+    /// The kind of failure, for programs.
+    pub code: Code,
+    /// The cause, then the next step.
+    pub message: String,
+    /// Whether input reached an app, for calls that send any.
+    pub delivery: Option<Delivery>,
+}
+
+/// A kind of failure. Programs match on these names, so they never change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    /// No tool has that name.
+    UnknownTool,
+    /// The arguments do not fit the tool.
+    InvalidArgs,
+    /// A rule refused it, or the user did not approve it.
+    PolicyDenied,
+    /// The OS refused it.
+    PermDenied,
+    /// No such file, or no such text in it.
+    NotFound,
+    /// No such app.
+    AppNotFound,
+    /// The app has no such window.
+    WindowNotFound,
+    /// No element matches.
+    ElementNotFound,
+    /// The ref's element is gone.
+    StaleRef,
+    /// Several things match where one must.
+    AmbiguousTarget,
+    /// It was tried, and failed.
+    ActionFailed,
+    /// The element cannot do that.
+    ActionNotSupported,
+    /// This desktop cannot do that.
+    PlatformNotSupported,
+    /// The app does not answer.
+    AppUnresponsive,
+    /// What was awaited did not happen in time.
+    Timeout,
+}
+
+/// Whether input reached the app, from which follows whether a retry is safe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    /// Nothing was sent.
+    NotDelivered,
+    /// Something was sent, and may have arrived.
+    DeliveryUncertain,
+    /// It arrived, without the effect that was wanted.
+    DeliveredUnverified,
+}
+
+impl ToolError {
+    /// A failure with a message that names the cause and the next step.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), delivery: None }
+    }
+}
+
+impl fmt::Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code, self.message)
+    }
+}
+
+impl fmt::Display for Delivery {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotDelivered => "This step's input was not sent, so it is safe to retry.",
+            Self::DeliveryUncertain => "This step's input may have arrived: look before you retry.",
+            Self::DeliveredUnverified => "This step's input arrived: look before you retry.",
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! The one stream that feeds the terminal, `--json` and the log.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use deskhand_step::Step;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Answer, Code, Delivery, Question};
+
+/// Something that happened. Its JSON form is public: `docs/events.md` describes each field.
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the fields are documented once, with the JSON form")]
+pub enum Event {
+    /// A task began.
+    TaskStarted { task: String, model: String },
+    /// A request went to the model.
+    TurnStarted { turn: u32 },
+    /// A piece of the model's text.
+    Text { delta: String },
+    /// A piece of the model's reasoning.
+    Reasoning { delta: String },
+    /// The request failed and is sent again. The turn's pieces so far are void.
+    Retry { reason: String, wait_ms: u64 },
+    /// The model's reply is complete.
+    TurnFinished { turn: u32, text: String, calls: usize, usage: Tokens },
+    /// A tool was called.
+    CallStarted { id: String, tool: String, summary: String, arguments: Value },
+    /// A call is about to run one of its steps.
+    Step { id: String, number: usize, step: Step },
+    /// A call ended.
+    CallFinished {
+        id: String,
+        ok: bool,
+        text: String,
+        images: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        code: Option<Code>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        delivery: Option<Delivery>,
+        elapsed_ms: u64,
+    },
+    /// The user is being asked.
+    Question(Question),
+    /// The user answered.
+    Answered { answer: Answer },
+    /// Something that the user should know, and that stops nothing.
+    Notice { text: String },
+    /// A task ended, with the model's answer or the reason why there is none.
+    TaskFinished { outcome: Outcome, text: String, turns: u32, usage: Tokens },
+}
+
+/// How a task ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// The model answered.
+    Done,
+    /// The model could not be reached, or gave no usable reply.
+    Failed,
+    /// The settings are wrong.
+    Misconfigured,
+    /// It ran out of turns or time.
+    Limit,
+    /// The user stopped it.
+    Stopped,
+}
+
+/// Tokens used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Tokens {
+    /// All that was sent, cached or not.
+    pub input: u64,
+    /// The part of the input that came from the service's cache.
+    pub cached: u64,
+    /// All that the model wrote.
+    pub output: u64,
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.cached = self.cached.saturating_add(other.cached);
+        self.output = self.output.saturating_add(other.output);
+    }
+}
+
+type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
+
+/// Where events go. Listeners run at once and in order, so a step is on the terminal before the
+/// question about it.
+#[derive(Clone, Default)]
+pub struct Events(Vec<Listener>);
+
+impl Events {
+    /// Adds a listener.
+    pub fn with(mut self, listener: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        self.0.push(Arc::new(listener));
+        self
+    }
+
+    /// Tells every listener.
+    pub fn emit(&self, event: Event) {
+        self.0.iter().for_each(|listener| listener(&event));
+    }
+
+    /// Emits a [`Event::Notice`].
+    pub fn notice(&self, text: impl Into<String>) {
+        self.emit(Event::Notice { text: text.into() });
+    }
+}

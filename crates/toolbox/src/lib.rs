@@ -1,0 +1,33 @@
+//! What a tool is, and the one path that every call to one takes.
+//!
+//! A capability is written once, as a [`Tool`]. The agent and the MCP server both reach it through
+//! [`Toolbox::call`], which checks the arguments, reports [`Event`]s and cuts long output. Code
+//! with a side effect takes a [`Permit`], and only the [`Gate`] makes those. A tool asks for one
+//! per resolved [`Effect`] as it runs, because a batch learns its targets only then.
+//!
+//! A call is cancelled by dropping its future, so whatever a tool holds must clean up in `Drop`.
+
+pub mod effect;
+mod error;
+mod event;
+pub mod files;
+mod gate;
+mod output;
+mod tool;
+mod toolbox;
+mod user;
+
+pub use effect::{Effect, EffectKind, Permit};
+pub use error::{Code, Delivery, ToolError};
+pub use event::{Event, Events, Outcome, Tokens};
+pub use files::Workspace;
+pub use gate::{Gate, Rules, Safety};
+pub use output::{Image, MAX_OUTPUT_BYTES, Output, Spool, abridge};
+pub use tool::{DynTool, Spec, Tool};
+pub use toolbox::{Call, Toolbox};
+pub use user::{Answer, Asker, Question, User};
+
+/// Locks `mutex`. The data behind ours stays valid whatever panicked while holding it.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

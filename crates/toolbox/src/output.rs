@@ -1,0 +1,119 @@
+//! What a call returns, and the one rule for output that is too long.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use tempfile::TempDir;
+
+/// The most text that one call returns: about a sixth of a 32,000-token context.
+pub const MAX_OUTPUT_BYTES: usize = 20_000;
+
+/// The result of a call.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Output {
+    /// What the model reads.
+    pub text: String,
+    /// What a model that can see is shown.
+    pub images: Vec<Image>,
+}
+
+/// An encoded picture.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Image {
+    /// Such as `image/png`.
+    pub media_type: String,
+    /// The file's content.
+    pub bytes: Vec<u8>,
+}
+
+impl From<String> for Output {
+    fn from(text: String) -> Self {
+        Self { text, images: Vec::new() }
+    }
+}
+
+/// A private folder for output that the model may want later. It is removed on drop.
+#[derive(Debug, Default)]
+pub struct Spool(OnceLock<TempDir>);
+
+impl Spool {
+    /// Makes a new file in the spool.
+    pub fn create(&self) -> io::Result<(File, PathBuf)> {
+        let folder = match self.0.get() {
+            Some(folder) => folder,
+            None => {
+                let mut builder = tempfile::Builder::new();
+                #[cfg(unix)]
+                builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+                let parent = soft_canonicalize::soft_canonicalize(std::env::temp_dir())?;
+                let made = builder.prefix("deskhand-").tempdir_in(parent)?;
+                self.0.get_or_init(|| made)
+            }
+        };
+        Ok(tempfile::Builder::new().prefix("output-").suffix(".txt").tempfile_in(folder)?.keep()?)
+    }
+
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        self.0.get().is_some_and(|folder| path.starts_with(folder))
+    }
+
+    /// Keeps the start and end of a long text, and says where the whole can be read.
+    pub(crate) fn fit(&self, text: &mut String) {
+        if text.len() <= MAX_OUTPUT_BYTES {
+            return;
+        }
+        let stored = self.create().and_then(|(mut file, path)| {
+            file.write_all(text.as_bytes())?;
+            Ok(path)
+        });
+        let whole = match stored {
+            Ok(path) => format!("`read` or `search` {} for them", path.display()),
+            Err(error) => format!("they could not be stored: {error}"),
+        };
+        // Errors and summaries come last, so the end gets more room.
+        let head = &text[..text.floor_char_boundary(MAX_OUTPUT_BYTES * 3 / 10)];
+        let head = head.rsplit_once('\n').map_or(head, |(lines, _)| lines);
+        let tail = &text[text.ceil_char_boundary(text.len() - MAX_OUTPUT_BYTES * 6 / 10)..];
+        let tail = tail.trim_end().split_once('\n').map_or(tail, |(first, _)| &tail[first.len() + 1..]);
+        let cut = &text[head.len()..text.len() - tail.len()];
+        let first = head.lines().count() + usize::from(cut.starts_with('\n'));
+        let last = first + cut.trim_matches('\n').matches('\n').count();
+        *text = format!("{head}\n[{} bytes cut, in lines {first}-{last}; {whole}]\n{tail}", cut.len());
+    }
+}
+
+/// The first `max_chars` characters of `text`, with `…` if there were more.
+pub fn abridge(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_text_keeps_both_ends_and_names_the_lines_between() {
+        let whole: String = (1..=9000).map(|number| format!("第{number}行\n")).collect();
+        let (spool, mut text) = (Spool::default(), whole.clone());
+        spool.fit(&mut text);
+        assert!(text.len() <= MAX_OUTPUT_BYTES);
+        assert!(text.starts_with("第1行\n") && text.ends_with("第9000行\n"));
+        let note = regex::Regex::new(r"第(\d+)行\n\[.* lines (\d+)-(\d+); .*`search` (.*) for them]\n第(\d+)行");
+        let (_, [before, first, last, path, after]) = note.unwrap().captures(&text).unwrap().extract();
+        let number = |digits: &str| digits.parse::<u32>().unwrap();
+        assert_eq!((number(before) + 1, number(last) + 1), (number(first), number(after)));
+        assert_eq!(std::fs::read_to_string(path).unwrap(), whole);
+    }
+
+    #[test]
+    fn one_long_line_is_cut_between_characters() {
+        let mut text = "中".repeat(50_000);
+        Spool::default().fit(&mut text);
+        assert!(text.len() <= MAX_OUTPUT_BYTES && text.contains("in lines 1-1"));
+    }
+}

@@ -1,0 +1,105 @@
+//! The traits that a capability implements.
+
+use async_trait::async_trait;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Call, Code, EffectKind, Output, ToolError};
+
+/// What callers are told about a tool.
+#[derive(Debug, Clone)]
+pub struct Spec {
+    /// Matches `[A-Za-z0-9_-]{1,64}`, which every model service accepts.
+    pub name: String,
+    /// What it does, for a model.
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub schema: Map<String, Value>,
+    /// All that it may ask the gate for.
+    pub effects: &'static [EffectKind],
+}
+
+/// A built-in tool. Its schema comes from [`Tool::Args`], doc comments included.
+pub trait Tool: Send + Sync + 'static {
+    /// The arguments.
+    type Args: DeserializeOwned + JsonSchema + Send;
+    /// See [`Spec::name`].
+    const NAME: &str;
+    /// See [`Spec::description`].
+    const DESCRIPTION: &str;
+    /// See [`Spec::effects`].
+    const EFFECTS: &[EffectKind];
+
+    /// The call in a few words, for the user.
+    fn summary(args: &Self::Args) -> String;
+
+    /// Does the work.
+    fn run(
+        &self,
+        args: Self::Args,
+        call: &Call<'_>,
+    ) -> impl Future<Output = Result<Output, ToolError>> + Send;
+}
+
+/// A tool that takes JSON. Every [`Tool`] is one; so is a tool known only at run time.
+#[async_trait]
+pub trait DynTool: Send + Sync {
+    /// See [`Spec`].
+    fn spec(&self) -> Spec;
+
+    /// See [`Tool::summary`].
+    fn summarise(&self, arguments: &Value) -> String;
+
+    /// Checks the arguments and does the work.
+    async fn invoke(&self, arguments: &Value, call: &Call<'_>) -> Result<Output, ToolError>;
+}
+
+#[async_trait]
+impl<T: Tool> DynTool for T {
+    fn spec(&self) -> Spec {
+        let generator = SchemaSettings::draft07()
+            .with(|settings| {
+                settings.inline_subschemas = true;
+                settings.meta_schema = None;
+            })
+            .with_transform(RecursiveTransform(simplify))
+            .into_generator();
+        let mut schema = generator.into_root_schema_for::<T::Args>();
+        Spec {
+            name: T::NAME.into(),
+            description: T::DESCRIPTION.trim().into(),
+            schema: std::mem::take(schema.ensure_object()),
+            effects: T::EFFECTS,
+        }
+    }
+
+    fn summarise(&self, arguments: &Value) -> String {
+        parse::<T>(arguments).map(|args| T::summary(&args)).unwrap_or_default()
+    }
+
+    async fn invoke(&self, arguments: &Value, call: &Call<'_>) -> Result<Output, ToolError> {
+        self.run(parse::<T>(arguments)?, call).await
+    }
+}
+
+fn parse<T: Tool>(arguments: &Value) -> Result<T::Args, ToolError> {
+    serde_path_to_error::deserialize(arguments).map_err(|error| {
+        let message = format!("Wrong arguments for `{}`: {error}. Nothing was done.", T::NAME);
+        ToolError::new(Code::InvalidArgs, message)
+    })
+}
+
+/// Leaves only what a model needs. Every byte is sent on every turn, and some services reject
+/// `format` or a list of types.
+fn simplify(schema: &mut Schema) {
+    for key in ["title", "format", "minimum", "default", "additionalProperties"] {
+        schema.remove(key);
+    }
+    let types = schema.get("type").and_then(Value::as_array);
+    if let Some(plain) = types.and_then(|types| types.iter().find(|&kind| kind != "null")).cloned() {
+        schema.insert("type".into(), plain);
+    }
+}

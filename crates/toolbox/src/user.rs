@@ -1,0 +1,96 @@
+//! Asking the person at the keyboard, when there is one.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use serde::Serialize;
+
+use crate::{Event, Events, lock};
+
+/// Something that only the user can decide.
+#[derive(Debug, Clone, Serialize)]
+pub struct Question {
+    /// The question, in one line.
+    pub title: String,
+    /// What would happen: the diff, the command or the steps.
+    pub detail: String,
+    /// What "always" would cover, where it is on offer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub always: Option<String>,
+}
+
+/// The user's decision.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    /// Yes, this time.
+    Once,
+    /// Yes, and to the like of it.
+    Always,
+    /// No.
+    No,
+}
+
+/// A front end that can put a question to the user.
+#[async_trait]
+pub trait Asker: Send + Sync {
+    /// Shows the question and waits for the answer.
+    async fn ask(&self, question: &Question) -> Answer;
+}
+
+/// The user, present or not, and how long they have kept Deskhand waiting.
+pub struct User {
+    /// Locked for the length of a question, so that two are never open at once.
+    asker: Option<tokio::sync::Mutex<Box<dyn Asker>>>,
+    events: Events,
+    waits: Mutex<Waits>,
+}
+
+#[derive(Default)]
+struct Waits {
+    finished: Duration,
+    open_since: Option<Instant>,
+}
+
+impl User {
+    /// A user reached through `asker`; with none, nobody is there.
+    pub fn new(asker: Option<Box<dyn Asker>>, events: Events) -> Self {
+        Self { asker: asker.map(tokio::sync::Mutex::new), events, waits: Mutex::default() }
+    }
+
+    /// The user's answer, or `None` with nobody to ask.
+    pub async fn ask(&self, question: Question) -> Option<Answer> {
+        let asker = self.asker.as_ref()?.lock().await;
+        self.events.emit(Event::Question(question.clone()));
+        let answer = self.waiting_for(asker.ask(&question)).await;
+        self.events.emit(Event::Answered { answer });
+        Some(answer)
+    }
+
+    /// Runs `wait`, and counts its time as the user's, not the task's.
+    pub(crate) async fn waiting_for<T>(&self, wait: impl Future<Output = T>) -> T {
+        struct Open<'a>(&'a Mutex<Waits>);
+        impl Drop for Open<'_> {
+            fn drop(&mut self) {
+                let mut waits = lock(self.0);
+                let open = waits.open_since.take();
+                waits.finished += open.map_or(Duration::ZERO, |since| since.elapsed());
+            }
+        }
+        lock(&self.waits).open_since = Some(Instant::now());
+        let _open = Open(&self.waits);
+        wait.await
+    }
+
+    /// Whether Deskhand is waiting for the user now.
+    pub fn is_awaited(&self) -> bool {
+        lock(&self.waits).open_since.is_some()
+    }
+
+    /// All the time spent waiting for the user so far, an open question included.
+    pub fn waited(&self) -> Duration {
+        let waits = lock(&self.waits);
+        waits.finished + waits.open_since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+}

@@ -8,7 +8,8 @@ mod limits;
 use std::path::Path;
 
 use deskhand_model::{
-    Image, Message, Model, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult,
+    Image, Message, Model, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolDef,
+    ToolResult,
 };
 use deskhand_toolbox::{Event, Outcome, Tokens, Toolbox};
 use limits::Budget;
@@ -51,9 +52,17 @@ impl<'a> Agent<'a> {
     }
 
     /// Does `task`, unless `stop` comes first.
-    pub async fn run(mut self, task: &str, limits: Limits, stop: impl Future<Output = ()>) -> Outcome {
+    pub async fn run(
+        mut self,
+        task: &str,
+        limits: Limits,
+        stop: impl Future<Output = ()>,
+    ) -> Outcome {
         let events = self.toolbox.events();
-        events.emit(Event::TaskStarted { task: task.into(), model: self.model.endpoint().model.clone() });
+        events.emit(Event::TaskStarted {
+            task: task.into(),
+            model: self.model.endpoint().model.clone(),
+        });
         self.history.push(Message::User(task.into()));
         let (outcome, text) = tokio::select! {
             ended = self.work(Budget::new(limits, self.toolbox.user())) => match ended {
@@ -71,14 +80,20 @@ impl<'a> Agent<'a> {
             budget.allow_turn(self.turns).await?;
             let reply = budget.timed(self.ask_model()).await??;
             self.history.push(Message::Assistant(reply.clone()));
-            let failed = |why: &str| Err(Halt(Outcome::Failed, format!("{why} {}", reply.text).trim().into()));
+            let failed = |why: &str| {
+                Err(Halt(Outcome::Failed, format!("{why} {}", reply.text).trim().into()))
+            };
             match (reply.stop, reply.calls.is_empty()) {
                 (Stop::Refused, _) => return failed("The model's service refused to answer."),
                 (Stop::Truncated, true) => {
-                    return failed("The model's answer was cut short; raise max_tokens in its settings.");
+                    return failed(
+                        "The model's answer was cut short; raise max_tokens in its settings.",
+                    );
                 }
                 (Stop::Complete, true) if reply.text.trim().is_empty() => {
-                    return failed("The model ended without an answer. Try again, or use another model.");
+                    return failed(
+                        "The model ended without an answer. Try again, or use another model.",
+                    );
                 }
                 (Stop::Complete, true) => return Ok(reply.text),
                 (Stop::Paused, true) => {}
@@ -106,11 +121,19 @@ impl<'a> Agent<'a> {
             Progress::Text(delta) => events.emit(Event::Text { delta: delta.into() }),
             Progress::Reasoning(delta) => events.emit(Event::Reasoning { delta: delta.into() }),
             Progress::Retry(error, wait) => {
-                events.emit(Event::Retry { reason: error.to_string(), wait_ms: wait.as_millis() as u64 });
+                events.emit(Event::Retry {
+                    reason: error.to_string(),
+                    wait_ms: wait.as_millis() as u64,
+                });
             }
         };
-        let reply = self.model.complete(request, &mut report).await.map_err(|error| self.halt(&error))?;
-        let usage = Tokens { input: reply.usage.input, cached: reply.usage.cached, output: reply.usage.output };
+        let reply =
+            self.model.complete(request, &mut report).await.map_err(|error| self.halt(&error))?;
+        let usage = Tokens {
+            input: reply.usage.input,
+            cached: reply.usage.cached,
+            output: reply.usage.output,
+        };
         self.usage += usage;
         let (turn, text, calls) = (self.turns, reply.text.clone(), reply.calls.len());
         events.emit(Event::TurnFinished { turn, text, calls, usage });
@@ -118,7 +141,8 @@ impl<'a> Agent<'a> {
     }
 
     fn halt(&self, error: &ModelError) -> Halt {
-        let outcome = if error.is_misconfiguration() { Outcome::Misconfigured } else { Outcome::Failed };
+        let outcome =
+            if error.is_misconfiguration() { Outcome::Misconfigured } else { Outcome::Failed };
         let endpoint = self.model.endpoint();
         let origin = endpoint.base_url.origin().ascii_serialization();
         Halt(outcome, format!("{} at {origin}: {error}.", endpoint.model))
@@ -133,14 +157,25 @@ impl<'a> Agent<'a> {
             output.images.clear();
             output.text.push_str("\n[The picture is left out: this model is set up as text-only.]");
         }
-        let images = output.images.into_iter().map(|image| Image::new(image.media_type, &image.bytes));
-        ToolResult { call_id: call.id.clone(), text: output.text, images: images.collect(), is_error: false }
+        let images =
+            output.images.into_iter().map(|image| Image::new(image.media_type, &image.bytes));
+        ToolResult {
+            call_id: call.id.clone(),
+            text: output.text,
+            images: images.collect(),
+            is_error: false,
+        }
     }
 
     /// A cut call may still parse, and then write half a file.
     fn skip_truncated(&self, call: &ToolCall) -> ToolResult {
-        self.toolbox.events().notice(format!("The model's reply was cut short, so `{}` did not run.", call.name));
-        failure(call, "Your reply hit its length limit, so this call did not run. Send smaller calls.".into())
+        self.toolbox
+            .events()
+            .notice(format!("The model's reply was cut short, so `{}` did not run.", call.name));
+        failure(
+            call,
+            "Your reply hit its length limit, so this call did not run. Send smaller calls.".into(),
+        )
     }
 }
 

@@ -26,7 +26,13 @@ pub(crate) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub(crate) fn new(limits: Limits, user: &'a User) -> Self {
-        Self { limits, allowed: limits, user, started: Instant::now(), waited_before: user.waited() }
+        Self {
+            limits,
+            allowed: limits,
+            user,
+            started: Instant::now(),
+            waited_before: user.waited(),
+        }
     }
 
     pub(crate) async fn allow_turn(&mut self, turns_so_far: u32) -> Result<(), Halt> {
@@ -64,7 +70,9 @@ impl<'a> Budget<'a> {
             Some(Answer::Once | Answer::Always) => Ok(()),
             Some(Answer::No) | None => Err(Halt(
                 Outcome::Limit,
-                format!("The task is unfinished after {used}. To allow more, raise {setting} under [agent] in config.toml."),
+                format!(
+                    "The task is unfinished after {used}. To allow more, raise {setting} under [agent] in config.toml."
+                ),
             )),
         }
     }

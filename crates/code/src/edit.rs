@@ -33,10 +33,14 @@ impl Tool for Edit {
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
         // A miss quotes the file, so editing is reading too.
-        let read = call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
+        let read =
+            call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
         let (path, shown) = (read.path.clone(), call.workspace().show(&read.path));
         let old = files::current(&path)?.ok_or_else(|| {
-            ToolError::new(Code::NotFound, format!("{shown} does not exist. `write` creates a file."))
+            ToolError::new(
+                Code::NotFound,
+                format!("{shown} does not exist. `write` creates a file."),
+            )
         })?;
         let mut new = old.clone();
         for (index, edit) in args.edits.iter().enumerate() {
@@ -45,7 +49,10 @@ impl Tool for Edit {
             })?;
         }
         if new == old {
-            return Err(ToolError::new(Code::InvalidArgs, format!("These edits leave {shown} as it is.")));
+            return Err(ToolError::new(
+                Code::InvalidArgs,
+                format!("These edits leave {shown} as it is."),
+            ));
         }
         files::commit(&call.permit(effect::Write { path, old: Some(old), new }).await?)?;
         Ok(format!("Edited {shown}.").into())
@@ -68,7 +75,8 @@ impl Replacement {
         };
         let in_file = |at: usize| at + endings.partition_point(|&newline| newline < at);
         // New lines end as the line that they go into does.
-        let line_end = plain[start..].find_byte(b'\n').map(|at| start + at).or(plain.rfind_byte(b'\n'));
+        let line_end =
+            plain[start..].find_byte(b'\n').map(|at| start + at).or(plain.rfind_byte(b'\n'));
         let is_crlf = line_end.is_some_and(|newline| endings.binary_search(&newline).is_ok());
         let new = self.new.replace("\r\n", "\n").replace('\n', if is_crlf { "\r\n" } else { "\n" });
         content.splice(in_file(start)..in_file(start + old.len()), new.into_bytes());
@@ -91,18 +99,27 @@ fn several(content: &[u8], old: &str) -> String {
     let line = |at: usize| (content[..at].find_iter("\n").count() + 1).to_string();
     let lines: Vec<_> = occurrences(content, old.as_bytes()).take(8).map(line).collect();
     let count = content.find_iter(old).count().max(lines.len());
-    format!("`old` occurs {count} times (lines {}). Add nearby text to make it unique.", lines.join(", "))
+    format!(
+        "`old` occurs {count} times (lines {}). Add nearby text to make it unique.",
+        lines.join(", ")
+    )
 }
 
 fn miss(content: &[u8], old: &str) -> String {
     // The first line that is not in the file is the one that the model got wrong.
     let wrong = old.lines().find(|line| !content.contains_str(line)).or(old.lines().next());
     let wrong = abridge(wrong.unwrap_or_default().trim(), 200);
-    let lines = content.lines().enumerate().map(|(index, line)| (index + 1, abridge(&line.to_str_lossy(), 200)));
+    let lines = content
+        .lines()
+        .enumerate()
+        .map(|(index, line)| (index + 1, abridge(&line.to_str_lossy(), 200)));
     let scored = lines.map(|(number, line)| (strsim::sorensen_dice(&wrong, &line), number, line));
     let nearest = scored.filter(|(score, ..)| *score > 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
     let hint = nearest.map(|(_, number, line)| format!(" The nearest is line {number}:\n{line}"));
-    format!("`old` occurs 0 times. Copy it from the file exactly, spaces included.{}", hint.unwrap_or_default())
+    format!(
+        "`old` occurs 0 times. Copy it from the file exactly, spaces included.{}",
+        hint.unwrap_or_default()
+    )
 }
 
 #[cfg(test)]
@@ -111,22 +128,34 @@ mod tests {
 
     fn edited(content: &[u8], old: &str, new: &str) -> Result<Vec<u8>, String> {
         let mut content = content.to_vec();
-        Replacement { old: old.into(), new: new.into() }.apply(&mut content).map_err(|(_, why)| why)?;
+        Replacement { old: old.into(), new: new.into() }
+            .apply(&mut content)
+            .map_err(|(_, why)| why)?;
         Ok(content)
     }
 
     #[test]
     fn bytes_outside_the_edit_survive() {
-        assert_eq!(edited(b"\xef\xbb\xbfa\r\nb\r\nc\r\n", "a\nb", "1\n2\n3").unwrap(), b"\xef\xbb\xbf1\r\n2\r\n3\r\nc\r\n");
+        assert_eq!(
+            edited(b"\xef\xbb\xbfa\r\nb\r\nc\r\n", "a\nb", "1\n2\n3").unwrap(),
+            b"\xef\xbb\xbf1\r\n2\r\n3\r\nc\r\n"
+        );
         assert_eq!(edited(b"a\r\nb\nc\r\nd", "b\n", "1\n2\n").unwrap(), b"a\r\n1\n2\nc\r\nd");
         assert_eq!(edited(b"a\r\nb\r\n", "\nb", "").unwrap(), b"a\r\n");
-        assert_eq!(edited(b"# \xc4\xe3\xba\xc3\nx=1\n", "x=1", "x=2").unwrap(), b"# \xc4\xe3\xba\xc3\nx=2\n");
+        assert_eq!(
+            edited(b"# \xc4\xe3\xba\xc3\nx=1\n", "x=1", "x=2").unwrap(),
+            b"# \xc4\xe3\xba\xc3\nx=2\n"
+        );
     }
 
     #[test]
     fn anything_but_one_match_is_refused() {
         assert!(edited(b"}\n}\n}", "}", "").unwrap_err().contains("3 times (lines 1, 2, 3)"));
         assert!(edited(b"aaa", "aa", "").unwrap_err().contains("2 times"));
-        assert!(edited(b"a\n\ttimeout = 30\n", "timeout=30", "").unwrap_err().ends_with("line 2:\n\ttimeout = 30"));
+        assert!(
+            edited(b"a\n\ttimeout = 30\n", "timeout=30", "")
+                .unwrap_err()
+                .ends_with("line 2:\n\ttimeout = 30")
+        );
     }
 }

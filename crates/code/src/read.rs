@@ -34,10 +34,14 @@ impl Tool for Read {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
-        let permit = call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
+        let permit =
+            call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
         let first = args.offset.unwrap_or(1).max(1);
         let limit = args.limit.filter(|&limit| limit > 0).unwrap_or(usize::MAX);
-        let page = move || page(&permit, first, limit).map_err(|error| files::failure("read", &permit.path, &error));
+        let page = move || {
+            page(&permit, first, limit)
+                .map_err(|error| files::failure("read", &permit.path, &error))
+        };
         crate::blocking(page).await.map(Output::from)
     }
 }
@@ -61,10 +65,15 @@ fn page(permit: &Permit<effect::Read>, first: usize, limit: usize) -> io::Result
         if text.is_empty() && line.len() > PAGE_BYTES {
             let start = &line[..line.floor_char_boundary(PAGE_BYTES)];
             let next = number + 1;
-            return Ok(format!("{start}\n[Line {number} is cut; a command can show the rest. Read on with offset {next}.]"));
+            return Ok(format!(
+                "{start}\n[Line {number} is cut; a command can show the rest. Read on with offset {next}.]"
+            ));
         }
         if number - first == limit || text.len() + line.len() > PAGE_BYTES {
-            return Ok(format!("{text}[Lines {first}-{}. Read on with offset {number}.]", number - 1));
+            return Ok(format!(
+                "{text}[Lines {first}-{}. Read on with offset {number}.]",
+                number - 1
+            ));
         }
         text.push_str(if number == 1 { line.trim_start_matches('\u{feff}') } else { &line });
         number += 1;

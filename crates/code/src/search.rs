@@ -37,7 +37,8 @@ pub(crate) struct Args {
 impl Tool for Search {
     type Args = Args;
     const NAME: &str = "search";
-    const DESCRIPTION: &str = "Find lines in files, or with no pattern list the files. Skips what .gitignore does.";
+    const DESCRIPTION: &str =
+        "Find lines in files, or with no pattern list the files. Skips what .gitignore does.";
     const EFFECTS: &[EffectKind] = &[EffectKind::Read];
 
     fn summary(args: &Args) -> String {
@@ -46,7 +47,8 @@ impl Tool for Search {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
-        let invalid = |error: &dyn std::fmt::Display| ToolError::new(Code::InvalidArgs, error.to_string());
+        let invalid =
+            |error: &dyn std::fmt::Display| ToolError::new(Code::InvalidArgs, error.to_string());
         let path = call.workspace().resolve(args.path.as_deref().unwrap_or("."))?;
         let permit = call.permit(effect::Read { path }).await?;
         permit.path.metadata().map_err(|error| files::failure("search", &permit.path, &error))?;
@@ -54,7 +56,10 @@ impl Tool for Search {
         let mut matcher = RegexMatcherBuilder::new();
         matcher.case_smart(true).multi_line(true).crlf(true).line_terminator(Some(b'\n'));
         let pattern = args.pattern.filter(|pattern| !pattern.is_empty());
-        let matcher = pattern.map(|pattern| matcher.build(&pattern)).transpose().map_err(|error| invalid(&error))?;
+        let matcher = pattern
+            .map(|pattern| matcher.build(&pattern))
+            .transpose()
+            .map_err(|error| invalid(&error))?;
         let mut glob = OverrideBuilder::new(&permit.path);
         glob.add(args.glob.as_deref().unwrap_or_default()).map_err(|error| invalid(&error))?;
         let glob = glob.build().map_err(|error| invalid(&error))?;
@@ -70,7 +75,12 @@ struct Found {
     count: usize,
 }
 
-fn search(permit: &Permit<effect::Read>, matcher: Option<&RegexMatcher>, glob: &Override, rules: &Rules) -> String {
+fn search(
+    permit: &Permit<effect::Read>,
+    matcher: Option<&RegexMatcher>,
+    glob: &Override,
+    rules: &Rules,
+) -> String {
     let found = Mutex::new(Found::default());
     let mut walk = WalkBuilder::new(&permit.path);
     walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
@@ -111,7 +121,12 @@ fn search(permit: &Permit<effect::Read>, matcher: Option<&RegexMatcher>, glob: &
     }
 }
 
-fn matching_lines(searcher: &mut Searcher, matcher: &RegexMatcher, path: &Path, name: &str) -> Vec<String> {
+fn matching_lines(
+    searcher: &mut Searcher,
+    matcher: &RegexMatcher,
+    path: &Path,
+    name: &str,
+) -> Vec<String> {
     let mut lines = Vec::new();
     let sink = Lossy(|number, line: &str| {
         lines.push(format!("{name}:{number}:{}", abridge(line.trim_end(), MAX_LINE_CHARS)));

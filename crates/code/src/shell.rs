@@ -50,10 +50,12 @@ impl Tool for Shell {
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
         let permit = call.permit(effect::Run { command: args.command }).await?;
-        let failed = |error| ToolError::new(Code::ActionFailed, format!("Cannot run the command: {error}."));
+        let failed =
+            |error| ToolError::new(Code::ActionFailed, format!("Cannot run the command: {error}."));
         let (mut job, printed) = start(&permit, call).map_err(failed)?;
         let background = args.background.unwrap_or_default();
-        let seconds = args.timeout.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let seconds =
+            args.timeout.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         let patience = if background { BACKGROUND_WATCH } else { Duration::from_secs(seconds) };
         let status = timeout(patience, job.wait()).await.ok().transpose().map_err(failed)?;
 
@@ -67,10 +69,17 @@ impl Tool for Shell {
         let output = printed.collect().await.map_err(failed)?;
         self.keep_while_running(job);
         match status {
-            Some(status) if status.success() && output.is_empty() => Ok("[No output; exit status 0.]".to_owned().into()),
+            Some(status) if status.success() && output.is_empty() => {
+                Ok("[No output; exit status 0.]".to_owned().into())
+            }
             Some(status) if status.success() => Ok(output.into()),
-            Some(status) => Err(ToolError::new(Code::ActionFailed, format!("{}\n{output}", ending(status)))),
-            None => Ok(format!("{output}[Still running. `read` {} for its output.]", log.display()).into()),
+            Some(status) => {
+                Err(ToolError::new(Code::ActionFailed, format!("{}\n{output}", ending(status))))
+            }
+            None => {
+                Ok(format!("{output}[Still running. `read` {} for its output.]", log.display())
+                    .into())
+            }
         }
     }
 }
@@ -84,7 +93,9 @@ impl Shell {
 }
 
 fn ending(status: ExitStatus) -> String {
-    status.code().map_or_else(|| format!("Ended by {status}."), |code| format!("Exit status {code}."))
+    status
+        .code()
+        .map_or_else(|| format!("Ended by {status}."), |code| format!("Exit status {code}."))
 }
 
 /// A command's output on its way into a file.
@@ -102,7 +113,10 @@ impl Printed {
             text.push('\n');
         }
         if total == Some(MAX_PRINTED_BYTES) {
-            text.push_str(&format!("[Its output was closed after {} MiB.]\n", MAX_PRINTED_BYTES >> 20));
+            text.push_str(&format!(
+                "[Its output was closed after {} MiB.]\n",
+                MAX_PRINTED_BYTES >> 20
+            ));
         }
         if total.is_some() {
             std::fs::remove_file(&self.path)?;
@@ -119,7 +133,9 @@ fn start(permit: &Permit<effect::Run>, call: &Call<'_>) -> io::Result<(Job, Prin
     command.arg(&permit.command).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let job = Job::spawn(command)?;
     let (report, closed) = oneshot::channel();
-    std::thread::spawn(move || report.send(io::copy(&mut reader.take(MAX_PRINTED_BYTES), &mut file)));
+    std::thread::spawn(move || {
+        report.send(io::copy(&mut reader.take(MAX_PRINTED_BYTES), &mut file))
+    });
     Ok((job, Printed { path, closed }))
 }
 

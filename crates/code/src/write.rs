@@ -26,9 +26,11 @@ impl Tool for Write {
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
         let path = call.workspace().resolve(&args.path)?;
         let old = files::current(&path)?;
-        let permit = call.permit(effect::Write { path, old, new: args.content.into_bytes() }).await?;
+        let permit =
+            call.permit(effect::Write { path, old, new: args.content.into_bytes() }).await?;
         files::commit(&permit)?;
         let verb = if permit.old.is_some() { "Replaced" } else { "Created" };
-        Ok(format!("{verb} {} ({} bytes).", call.workspace().show(&permit.path), permit.new.len()).into())
+        Ok(format!("{verb} {} ({} bytes).", call.workspace().show(&permit.path), permit.new.len())
+            .into())
     }
 }

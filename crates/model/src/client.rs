@@ -92,7 +92,8 @@ impl Endpoint {
         };
         // People paste whichever form their service's page shows.
         let base = self.base_url.path().trim_end_matches('/').trim_end_matches(leaf);
-        let lacks_version = base.is_empty() || (self.api == Api::Messages && !base.ends_with("/v1"));
+        let lacks_version =
+            base.is_empty() || (self.api == Api::Messages && !base.ends_with("/v1"));
         let mut url = self.base_url.clone();
         url.set_path(&format!("{base}{}{leaf}", if lacks_version { "/v1" } else { "" }));
         url
@@ -163,7 +164,8 @@ impl Model {
         if !status.is_success() {
             return Err(ModelError::from_response(status, &start_of_body(response).await));
         }
-        let kind = headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
+        let kind =
+            headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
         if kind.starts_with("text/html") || kind.starts_with("application/json") {
             let body = start_of_body(response).await;
             let body = serde_json::from_str(&body).unwrap_or(Value::String(body));
@@ -215,6 +217,10 @@ async fn start_of_body(mut response: reqwest::Response) -> String {
 
 fn client_for(url: &Url) -> Result<reqwest::Client, ModelError> {
     // This fails only when a provider is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds for every target"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut client = reqwest::Client::builder()
         .user_agent(concat!("deskhand/", env!("CARGO_PKG_VERSION")))

@@ -36,7 +36,9 @@ pub enum ModelError {
     #[error("the quota is used up ({0}). Add credit, or use another model")]
     Quota(String),
     /// The conversation does not fit.
-    #[error("the conversation no longer fits the model's context ({0}). Split the task, or raise the server's context size")]
+    #[error(
+        "the conversation no longer fits the model's context ({0}). Split the task, or raise the server's context size"
+    )]
     Overflow(String),
     /// The answer is not in the protocol.
     #[error("the answer is not a model's stream ({0}). Check base_url and api")]
@@ -73,8 +75,11 @@ impl ModelError {
     pub(crate) fn from_event(event: &Value) -> Self {
         let (all, words) = (event.to_string(), words_of(event));
         let lasting = all.contains("invalid_");
-        Self::by_wording(&all, &words)
-            .unwrap_or(if lasting { Self::Rejected(words) } else { Self::Busy(words) })
+        Self::by_wording(&all, &words).unwrap_or(if lasting {
+            Self::Rejected(words)
+        } else {
+            Self::Busy(words)
+        })
     }
 
     fn by_wording(body: &str, words: &str) -> Option<Self> {
@@ -108,8 +113,10 @@ impl ModelError {
 
 /// The human part of an error body, on one short line.
 pub(crate) fn words_of(body: &Value) -> String {
-    let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
-    let text = places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from);
+    let places =
+        [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
+    let text =
+        places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from);
     text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(400).collect()
 }
 
@@ -124,7 +131,8 @@ mod tests {
 
     #[test]
     fn only_passing_faults_are_retried() {
-        let error = |status, body| ModelError::from_response(StatusCode::from_u16(status).unwrap(), body);
+        let error =
+            |status, body| ModelError::from_response(StatusCode::from_u16(status).unwrap(), body);
         assert!(error(529, "overloaded").is_transient() && error(429, "slow down").is_transient());
         let quota = error(429, r#"{"error":{"code":"insufficient_quota","message":"Pay up"}}"#);
         assert_eq!(quota, ModelError::Quota("HTTP 429: Pay up".into()));

@@ -14,4 +14,6 @@ mod wire;
 
 pub use client::{Api, Endpoint, Model, Secret, ollama_models};
 pub use error::ModelError;
-pub use message::{Image, Message, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult, Usage};
+pub use message::{
+    Image, Message, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult, Usage,
+};

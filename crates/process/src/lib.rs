@@ -20,7 +20,10 @@ pub struct Job {
     child: Box<dyn ChildWrapper>,
     /// An environment variable that only this job's processes have. It finds those that left the
     /// session, as daemons do.
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux can search by it"))]
+    #[cfg_attr(
+        not(target_os = "linux"),
+        expect(dead_code, reason = "only Linux can search by it")
+    )]
     mark: String,
 }
 
@@ -82,21 +85,29 @@ pub fn spawn_detached(mut command: Command) -> io::Result<Detached> {
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::tokio::ProcessSession);
-    command.spawn().map(Detached)
+    let child = command.spawn()?;
+    Ok(Detached { id: child.id(), child })
 }
 
 /// A program from [`spawn_detached`]. Dropping this leaves it running.
 #[derive(Debug)]
-pub struct Detached(Box<dyn ChildWrapper>);
+pub struct Detached {
+    child: Box<dyn ChildWrapper>,
+    id: Option<u32>,
+}
 
 impl Detached {
-    /// Its process id, while it runs.
-    pub fn id(&self) -> Option<u32> {
-        self.0.id()
+    /// Whether the process `pid` is this program, or was started by it.
+    pub fn started(&self, pid: u32) -> bool {
+        #[cfg(unix)]
+        let pid = rustix::process::Pid::from_raw(pid.cast_signed())
+            .and_then(|pid| rustix::process::getsid(Some(pid)).ok())
+            .map_or(pid, |session| session.as_raw_pid().cast_unsigned());
+        self.id == Some(pid)
     }
 
     /// How it ended, if it has.
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
-        self.0.inner_mut().try_wait().ok().flatten()
+        self.child.inner_mut().try_wait().ok().flatten()
     }
 }

@@ -66,11 +66,19 @@ fn processes() -> impl Iterator<Item = Pid> {
     entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
 }
 
+/// Whether the main thread of `pid` is working, or waiting only for a core or the disk.
+pub fn is_busy(pid: u32) -> bool {
+    state_and_parent(pid.cast_signed()).is_some_and(|(state, _)| matches!(state, 'R' | 'D'))
+}
+
 fn parent_while_alive(pid: Pid) -> Option<Pid> {
-    let stat = fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
+    state_and_parent(pid.as_raw_pid()).filter(|&(state, _)| state != 'Z')?.1
+}
+
+fn state_and_parent(pid: i32) -> Option<(char, Option<Pid>)> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
     // The program's name comes first, in brackets, and may itself hold spaces and brackets.
     let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-    fields.next().filter(|&state| state != "Z")?;
-    Pid::from_raw(fields.next()?.parse().ok()?)
+    Some((fields.next()?.parse().ok()?, Pid::from_raw(fields.next()?.parse().ok()?)))
 }

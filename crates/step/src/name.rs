@@ -75,7 +75,8 @@ impl Name {
         if !normal.is_empty() && normalise(&text) == normal {
             return Some(Closeness::Normalised);
         }
-        (self.spans(&normal) || self.spans(&candidate.to_lowercase())).then_some(Closeness::Wildcard)
+        (self.spans(&normal) || self.spans(&candidate.to_lowercase()))
+            .then_some(Closeness::Wildcard)
     }
 
     fn spans(&self, candidate: &str) -> bool {
@@ -108,7 +109,8 @@ pub fn quote(text: &str) -> String {
 /// Chinese interfaces put a menu's access key after its name, as in `文件(F)`; that goes too.
 pub fn normalise(name: &str) -> String {
     let name = name.trim();
-    let name = ["...", "…", ":", "："].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
+    let name =
+        ["...", "…", ":", "："].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     let name = name.trim_end();
     let name = match name.as_bytes() {
         [.., before, b'(', key, b')'] if !before.is_ascii() && key.is_ascii_alphanumeric() => {

@@ -11,10 +11,11 @@ pub enum Role {
     Group,
     Toolbar,
     Document,
+    WebArea,
     Canvas,
     Terminal,
     Heading,
-    Text,
+    StaticText,
     Image,
     Status,
     ProgressBar,
@@ -43,6 +44,10 @@ pub enum Role {
 }
 
 impl Role {
+    /// Whether it shows only a part of what it holds.
+    pub fn scrolls(self) -> bool {
+        matches!(self, Self::List | Self::Tree | Self::Table | Self::Document | Self::WebArea)
+    }
     /// Whether a label beside the element names it, as for a field in a form.
     pub fn takes_label(self) -> bool {
         matches!(

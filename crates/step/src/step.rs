@@ -284,8 +284,10 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Fields { verb, on, value, optional } = self.clone().into();
         write!(f, "{verb}{}", if optional { "?" } else { "" })?;
-        let is_text =
-            matches!(verb, Verb::Set | Verb::Type | Verb::Clipboard | Verb::Expect | Verb::ExpectGone);
+        let is_text = matches!(
+            verb,
+            Verb::Set | Verb::Type | Verb::Clipboard | Verb::Expect | Verb::ExpectGone
+        );
         match (on, value.map(|value| if is_text { quote(&value) } else { value })) {
             (Some(on), Some(value)) => write!(f, " {on} = {value}"),
             (Some(only), None) | (None, Some(only)) => write!(f, " {only}"),

@@ -48,6 +48,8 @@ pub enum Coordinate {
     Screen(i32, i32),
     /// Percentages of the window's width and height.
     Share(f64, f64),
+    /// Pixels of the last screenshot, which may be cropped and shrunk.
+    Picture(u32, u32),
 }
 
 impl Query {
@@ -73,25 +75,31 @@ impl FromStr for Target {
     type Err = SyntaxError;
 
     fn from_str(text: &str) -> Result<Self, SyntaxError> {
-        match text.trim().strip_prefix("coord=") {
-            Some(pair) => parse_coordinate(pair).map(Self::Point).ok_or_else(|| {
-                SyntaxError::new(format!(
-                    "`{text}` is no point; write coord=320,480 or coord=45%,62%"
-                ))
-            }),
-            None => text.parse().map(Self::Element),
-        }
+        let point = match text.trim().split_once('=') {
+            Some(("coord", pair)) => {
+                parse_pair(pair, "").map(|(x, y)| Coordinate::Screen(x, y)).or_else(|| {
+                    let shares = parse_pair(pair, "%");
+                    let (x, y) = shares.filter(|&(x, y)| {
+                        [x, y].iter().all(|share| (0.0..=100.0).contains(share))
+                    })?;
+                    Some(Coordinate::Share(x, y))
+                })
+            }
+            Some(("pixel", pair)) => parse_pair(pair, "").map(|(x, y)| Coordinate::Picture(x, y)),
+            _ => return text.parse().map(Self::Element),
+        };
+        point.map(Self::Point).ok_or_else(|| {
+            SyntaxError::new(format!(
+                "`{text}` is no point; write coord=320,480, coord=45%,62% or pixel=80,40"
+            ))
+        })
     }
 }
 
-fn parse_coordinate(pair: &str) -> Option<Coordinate> {
+fn parse_pair<T: FromStr>(pair: &str, unit: &str) -> Option<(T, T)> {
     let (x, y) = pair.split_once([',', '，'])?;
-    let (x, y) = (x.trim(), y.trim());
-    let share = |text: &str| text.parse().ok().filter(|share| (0.0..=100.0).contains(share));
-    match (x.strip_suffix('%'), y.strip_suffix('%')) {
-        (Some(x), Some(y)) => Some(Coordinate::Share(share(x)?, share(y)?)),
-        _ => Some(Coordinate::Screen(x.parse().ok()?, y.parse().ok()?)),
-    }
+    let number = |text: &str| text.trim().strip_suffix(unit)?.parse().ok();
+    number(x).zip(number(y))
 }
 
 impl FromStr for Query {
@@ -226,6 +234,7 @@ impl fmt::Display for Target {
             Self::Element(query) => query.fmt(f),
             Self::Point(Coordinate::Screen(x, y)) => write!(f, "coord={x},{y}"),
             Self::Point(Coordinate::Share(x, y)) => write!(f, "coord={x}%,{y}%"),
+            Self::Point(Coordinate::Picture(x, y)) => write!(f, "pixel={x},{y}"),
         }
     }
 }

@@ -59,7 +59,9 @@ impl Workspace {
 pub fn failure(verb: &str, path: &Path, error: &io::Error) -> ToolError {
     let (code, next) = match error.kind() {
         io::ErrorKind::NotFound => (Code::NotFound, " `search` lists the files that exist."),
-        io::ErrorKind::PermissionDenied => (Code::PermDenied, " Use another path, or tell the user."),
+        io::ErrorKind::PermissionDenied => {
+            (Code::PermDenied, " Use another path, or tell the user.")
+        }
         _ => (Code::ActionFailed, ""),
     };
     ToolError::new(code, format!("Cannot {verb} {}: {error}.{next}", path.display()))
@@ -109,8 +111,9 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     }
     fs::create_dir_all(folder)?;
     // Created like any file, so that a new one gets the user's default permissions.
-    let mut draft =
-        tempfile::Builder::new().prefix(".deskhand-").make_in(folder, |at| fs::File::create_new(at))?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".deskhand-")
+        .make_in(folder, |at| fs::File::create_new(at))?;
     if let Some(existing) = existing {
         // Only root may give a file away; for others the owner is already right or cannot be kept.
         #[cfg(unix)]

@@ -76,11 +76,13 @@ impl Spool {
         let head = &text[..text.floor_char_boundary(MAX_OUTPUT_BYTES * 3 / 10)];
         let head = head.rsplit_once('\n').map_or(head, |(lines, _)| lines);
         let tail = &text[text.ceil_char_boundary(text.len() - MAX_OUTPUT_BYTES * 6 / 10)..];
-        let tail = tail.trim_end().split_once('\n').map_or(tail, |(first, _)| &tail[first.len() + 1..]);
+        let tail =
+            tail.trim_end().split_once('\n').map_or(tail, |(first, _)| &tail[first.len() + 1..]);
         let cut = &text[head.len()..text.len() - tail.len()];
         let first = head.lines().count() + usize::from(cut.starts_with('\n'));
         let last = first + cut.trim_matches('\n').matches('\n').count();
-        *text = format!("{head}\n[{} bytes cut, in lines {first}-{last}; {whole}]\n{tail}", cut.len());
+        *text =
+            format!("{head}\n[{} bytes cut, in lines {first}-{last}; {whole}]\n{tail}", cut.len());
     }
 }
 
@@ -103,8 +105,11 @@ mod tests {
         spool.fit(&mut text);
         assert!(text.len() <= MAX_OUTPUT_BYTES);
         assert!(text.starts_with("第1行\n") && text.ends_with("第9000行\n"));
-        let note = regex::Regex::new(r"第(\d+)行\n\[.* lines (\d+)-(\d+); .*`search` (.*) for them]\n第(\d+)行");
-        let (_, [before, first, last, path, after]) = note.unwrap().captures(&text).unwrap().extract();
+        let note = regex::Regex::new(
+            r"第(\d+)行\n\[.* lines (\d+)-(\d+); .*`search` (.*) for them]\n第(\d+)行",
+        );
+        let (_, [before, first, last, path, after]) =
+            note.unwrap().captures(&text).unwrap().extract();
         let number = |digits: &str| digits.parse::<u32>().unwrap();
         assert_eq!((number(before) + 1, number(last) + 1), (number(first), number(after)));
         assert_eq!(std::fs::read_to_string(path).unwrap(), whole);

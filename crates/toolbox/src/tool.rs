@@ -99,7 +99,8 @@ fn simplify(schema: &mut Schema) {
         schema.remove(key);
     }
     let types = schema.get("type").and_then(Value::as_array);
-    if let Some(plain) = types.and_then(|types| types.iter().find(|&kind| kind != "null")).cloned() {
+    if let Some(plain) = types.and_then(|types| types.iter().find(|&kind| kind != "null")).cloned()
+    {
         schema.insert("type".into(), plain);
     }
 }

@@ -75,7 +75,10 @@ impl Toolbox {
         self.events.emit(Event::CallFinished {
             id: id.into(),
             ok: result.is_ok(),
-            text: result.as_ref().map_or_else(|error| &error.message, |output| &output.text).clone(),
+            text: result
+                .as_ref()
+                .map_or_else(|error| &error.message, |output| &output.text)
+                .clone(),
             images: result.as_ref().map_or(0, |output| output.images.len()),
             code: error.map(|error| error.code),
             delivery: error.and_then(|error| error.delivery),
@@ -88,7 +91,10 @@ impl Toolbox {
         self.tools.iter().find(|(spec, _)| spec.name == name).ok_or_else(|| {
             let names = self.specs().map(|spec| spec.name.as_str());
             let names = deskhand_step::nearest(name, names, |name| name, 12).join(", ");
-            ToolError::new(Code::UnknownTool, format!("There is no tool `{name}`. Nearest: {names}."))
+            ToolError::new(
+                Code::UnknownTool,
+                format!("There is no tool `{name}`. Nearest: {names}."),
+            )
         })
     }
 
@@ -106,7 +112,8 @@ fn parse_arguments(text: &str) -> Result<Value, ToolError> {
         Err(error) => format!("are not valid JSON ({error})"),
     };
     let text = crate::abridge(text, 200);
-    let message = format!("The arguments {problem}: {text}\nNothing was done. Send the call again.");
+    let message =
+        format!("The arguments {problem}: {text}\nNothing was done. Send the call again.");
     Err(ToolError::new(Code::InvalidArgs, message))
 }
 

@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use serde_json::{Map, Value, json};
 
 use super::{Sink, Stream, append, count, list, text};
-use crate::{Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage};
+use crate::{
+    Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage,
+};
 
 /// Where reasoning arrives: the first from DeepSeek, Qwen and llama.cpp, the second from Ollama
 /// and OpenRouter.
@@ -63,9 +65,11 @@ fn tool_messages(results: &[ToolResult]) -> Vec<Value> {
     let mut messages = Vec::new();
     let mut pictures = Vec::new();
     for result in results {
-        messages.push(json!({"role": "tool", "tool_call_id": result.call_id, "content": result.text}));
+        messages
+            .push(json!({"role": "tool", "tool_call_id": result.call_id, "content": result.text}));
         for image in &result.images {
-            pictures.push(json!({"type": "text", "text": format!("Picture from {}:", result.call_id)}));
+            pictures
+                .push(json!({"type": "text", "text": format!("Picture from {}:", result.call_id)}));
             pictures.push(json!({"type": "image_url", "image_url": {"url": image.data_url()}}));
         }
     }
@@ -104,7 +108,9 @@ impl Chunks {
         let continues = |call: &PartialCall| match (index, id) {
             (None, "") => name.is_empty(),
             (None, id) => call.id == id,
-            (index, id) => call.index == index && (id.is_empty() || name.is_empty() || call.id == id),
+            (index, id) => {
+                call.index == index && (id.is_empty() || name.is_empty() || call.id == id)
+            }
         };
         let at = self.calls.iter().rposition(continues).unwrap_or_else(|| {
             self.calls.push(PartialCall { index, id: id.into(), ..PartialCall::default() });
@@ -126,7 +132,8 @@ impl Chunks {
     /// OpenRouter streams one block of reasoning as many entries, and signs the joined text.
     fn merge_detail(&mut self, piece: &Map<String, Value>) {
         let same = |block: &&mut Map<_, _>| {
-            !piece.contains_key("data") && ["type", "index"].iter().all(|&key| block.get(key) == piece.get(key))
+            !piece.contains_key("data")
+                && ["type", "index"].iter().all(|&key| block.get(key) == piece.get(key))
         };
         let Some(block) = self.details.last_mut().filter(same) else {
             return self.details.push(piece.clone());
@@ -141,7 +148,11 @@ impl Chunks {
 }
 
 impl Stream for Chunks {
-    fn feed(&mut self, chunk: &Value, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError> {
+    fn feed(
+        &mut self,
+        chunk: &Value,
+        progress: &mut Sink<'_>,
+    ) -> Result<ControlFlow<()>, ModelError> {
         if let usage @ Value::Object(_) = &chunk["usage"] {
             let cached = count(&usage["prompt_tokens_details"]["cached_tokens"]);
             self.usage = Usage {
@@ -152,7 +163,9 @@ impl Stream for Chunks {
         }
         let choice = &chunk["choices"][0];
         let delta = &choice["delta"];
-        if let Some((key, more)) = REASONING.iter().find_map(|key| Some((key, delta[key].as_str()?))) {
+        if let Some((key, more)) =
+            REASONING.iter().find_map(|key| Some((key, delta[key].as_str()?)))
+        {
             append(&mut self.echo, key, more);
             progress(Progress::Reasoning(more));
         }
@@ -173,9 +186,17 @@ impl Stream for Chunks {
 
     fn finish(self: Box<Self>, saw_end: bool) -> Option<Reply> {
         let stop = self.stop.or(saw_end.then_some(Stop::Complete))?;
-        let calls = self.calls.iter().map(|call| ToolCall::read(&json!(call.id), &json!(call.name), &json!(call.arguments)));
-        let mut reply =
-            Reply { text: self.text, calls: calls.collect(), stop, usage: self.usage, ..Reply::default() };
+        let calls = self
+            .calls
+            .iter()
+            .map(|call| ToolCall::read(&json!(call.id), &json!(call.name), &json!(call.arguments)));
+        let mut reply = Reply {
+            text: self.text,
+            calls: calls.collect(),
+            stop,
+            usage: self.usage,
+            ..Reply::default()
+        };
         let mut message = assistant(&reply);
         for (key, value) in self.echo {
             message[key] = value;

@@ -6,7 +6,9 @@ use std::ops::ControlFlow;
 use serde_json::{Map, Value, json};
 
 use super::{Sink, Stream, append, count, text};
-use crate::{Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage};
+use crate::{
+    Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage,
+};
 
 /// The protocol has no default.
 const MAX_TOKENS: u32 = 32_000;
@@ -15,9 +17,10 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
     let messages = request.messages.iter().filter_map(|message| {
         let (role, content) = match message {
             Message::User(text) => ("user", vec![json!({"type": "text", "text": text})]),
-            Message::Assistant(reply) => {
-                ("assistant", reply.verbatim_for(endpoint).map_or_else(|| assistant(reply), <[_]>::to_vec))
-            }
+            Message::Assistant(reply) => (
+                "assistant",
+                reply.verbatim_for(endpoint).map_or_else(|| assistant(reply), <[_]>::to_vec),
+            ),
             Message::Results(results) => ("user", results.iter().map(tool_result).collect()),
         };
         (!content.is_empty()).then(|| json!({"role": role, "content": content}))
@@ -44,7 +47,8 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
 }
 
 fn assistant(reply: &Reply) -> Vec<Value> {
-    let words = (!reply.text.trim().is_empty()).then(|| json!({"type": "text", "text": reply.text}));
+    let words =
+        (!reply.text.trim().is_empty()).then(|| json!({"type": "text", "text": reply.text}));
     words.into_iter().chain(reply.calls.iter().map(tool_use)).collect()
 }
 
@@ -82,16 +86,23 @@ impl Blocks {
 }
 
 impl Stream for Blocks {
-    fn feed(&mut self, event: &Value, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError> {
+    fn feed(
+        &mut self,
+        event: &Value,
+        progress: &mut Sink<'_>,
+    ) -> Result<ControlFlow<()>, ModelError> {
         let (index, delta) = (count(&event["index"]), &event["delta"]);
         match text(&event["type"]) {
             "message_start" => self.count_tokens(&event["message"]["usage"]),
             "content_block_start" => {
-                self.blocks.insert(index, event["content_block"].as_object().cloned().unwrap_or_default());
+                self.blocks
+                    .insert(index, event["content_block"].as_object().cloned().unwrap_or_default());
             }
             "content_block_delta" => {
                 for key in ["text", "thinking", "signature", "partial_json"] {
-                    let (Some(block), Some(more)) = (self.blocks.get_mut(&index), delta[key].as_str()) else {
+                    let (Some(block), Some(more)) =
+                        (self.blocks.get_mut(&index), delta[key].as_str())
+                    else {
                         continue;
                     };
                     append(block, key, more);
@@ -105,7 +116,9 @@ impl Stream for Blocks {
                     "max_tokens" => Stop::Truncated,
                     "pause_turn" => Stop::Paused,
                     "refusal" => Stop::Refused,
-                    why @ "model_context_window_exceeded" => return Err(ModelError::Overflow(why.into())),
+                    why @ "model_context_window_exceeded" => {
+                        return Err(ModelError::Overflow(why.into()));
+                    }
                     why @ "schema_enforcement_failed" => return Err(ModelError::Busy(why.into())),
                     _ => self.stop,
                 };
@@ -120,7 +133,8 @@ impl Stream for Blocks {
         let tokens = |key| self.usage.get(key).map_or(0, count);
         let cached = tokens("cache_read_input_tokens");
         let fresh = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
-        let usage = Usage { input: fresh.saturating_add(cached), cached, output: tokens("output_tokens") };
+        let usage =
+            Usage { input: fresh.saturating_add(cached), cached, output: tokens("output_tokens") };
         let mut reply = Reply { stop: self.stop, usage, ..Reply::default() };
         for block in self.blocks.into_values().map(Value::Object) {
             match text(&block["type"]) {

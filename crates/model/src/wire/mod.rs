@@ -26,7 +26,9 @@ pub(crate) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str)
     };
     if let Some(fields) = body.as_object_mut() {
         // Some services reject a null, or an empty list of tools.
-        fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()));
+        fields.retain(|_, value| {
+            !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty())
+        });
     }
     body
 }
@@ -34,7 +36,11 @@ pub(crate) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str)
 /// One protocol's state while its stream is read.
 trait Stream: Send {
     /// Takes one event, and breaks after the last.
-    fn feed(&mut self, event: &Value, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError>;
+    fn feed(
+        &mut self,
+        event: &Value,
+        progress: &mut Sink<'_>,
+    ) -> Result<ControlFlow<()>, ModelError>;
 
     /// The reply, if the stream got far enough to have one.
     fn finish(self: Box<Self>, saw_end: bool) -> Option<Reply>;
@@ -57,7 +63,11 @@ impl Decoder {
     }
 
     /// Takes one event's data, and breaks after the last.
-    pub(crate) fn feed(&mut self, data: &str, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError> {
+    pub(crate) fn feed(
+        &mut self,
+        data: &str,
+        progress: &mut Sink<'_>,
+    ) -> Result<ControlFlow<()>, ModelError> {
         let flow = match data.trim() {
             "" => ControlFlow::Continue(()),
             "[DONE]" => ControlFlow::Break(()),

@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use serde_json::{Value, json};
 
 use super::{Sink, Stream, count, list, text};
-use crate::{Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage};
+use crate::{
+    Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage,
+};
 
 pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str) -> Value {
     let mut input = Vec::new();
@@ -41,7 +43,8 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str)
 }
 
 fn assistant(reply: &Reply) -> impl Iterator<Item = Value> {
-    let words = (!reply.text.is_empty()).then(|| json!({"role": "assistant", "content": reply.text}));
+    let words =
+        (!reply.text.is_empty()).then(|| json!({"role": "assistant", "content": reply.text}));
     words.into_iter().chain(reply.calls.iter().map(|call| {
         json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.input_text()})
     }))
@@ -51,9 +54,13 @@ fn call_output(result: &ToolResult) -> Value {
     let output = if result.images.is_empty() {
         json!(result.text)
     } else {
-        let pictures =
-            result.images.iter().map(|image| json!({"type": "input_image", "image_url": image.data_url()}));
-        std::iter::once(json!({"type": "input_text", "text": result.text})).chain(pictures).collect()
+        let pictures = result
+            .images
+            .iter()
+            .map(|image| json!({"type": "input_image", "image_url": image.data_url()}));
+        std::iter::once(json!({"type": "input_text", "text": result.text}))
+            .chain(pictures)
+            .collect()
     };
     json!({"type": "function_call_output", "call_id": result.call_id, "output": output})
 }
@@ -66,7 +73,11 @@ pub(super) struct Items {
 }
 
 impl Stream for Items {
-    fn feed(&mut self, event: &Value, progress: &mut Sink<'_>) -> Result<ControlFlow<()>, ModelError> {
+    fn feed(
+        &mut self,
+        event: &Value,
+        progress: &mut Sink<'_>,
+    ) -> Result<ControlFlow<()>, ModelError> {
         let response = &event["response"];
         match text(&event["type"]).trim_start_matches("response.") {
             "output_text.delta" => progress(Progress::Text(text(&event["delta"]))),

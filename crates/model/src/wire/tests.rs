@@ -29,7 +29,8 @@ fn decode(api: Api, events: &[Value]) -> Result<Reply, ModelError> {
 }
 
 fn chat(deltas: &[Value]) -> Reply {
-    let mut chunks: Vec<_> = deltas.iter().map(|delta| json!({"choices": [{"delta": delta}]})).collect();
+    let mut chunks: Vec<_> =
+        deltas.iter().map(|delta| json!({"choices": [{"delta": delta}]})).collect();
     chunks.push(json!({"choices": [{"delta": {}, "finish_reason": "stop"}]}));
     decode(Api::Chat, &chunks).unwrap()
 }
@@ -52,7 +53,10 @@ fn every_form_of_address_reaches_the_same_path() {
         (Api::Messages, "http://h/anthropic", "/anthropic/v1/messages"),
         (Api::Messages, "http://h/v1/", "/v1/messages"),
     ] {
-        assert_eq!(Endpoint { base_url: base.parse().unwrap(), ..endpoint(api) }.url().path(), path);
+        assert_eq!(
+            Endpoint { base_url: base.parse().unwrap(), ..endpoint(api) }.url().path(),
+            path
+        );
     }
 }
 
@@ -90,7 +94,10 @@ fn chat_reasoning_goes_back_in_each_dialect() {
     ]);
     let body = replay(Api::Chat, &[thinking, chat(&[json!({"content": "hi"})])]);
     let (first, second) = (&body["messages"][1], &body["messages"][2]);
-    assert_eq!((&first["reasoning_content"], &second["reasoning_content"]), (&json!("ab"), &json!("")));
+    assert_eq!(
+        (&first["reasoning_content"], &second["reasoning_content"]),
+        (&json!("ab"), &json!(""))
+    );
     let joined = json!([{"type": "reasoning.text", "index": 0, "text": "ab", "signature": "s"}]);
     assert_eq!(first["reasoning_details"], joined);
     assert_eq!(first["tool_calls"][0]["extra_content"], signature);
@@ -125,7 +132,10 @@ fn messages_keeps_empty_thinking_and_counts_the_whole_prompt() {
         json!({"type": "message_stop"}),
     ];
     let reply = decode(Api::Messages, &events).unwrap();
-    assert_eq!((reply.stop, reply.usage), (Stop::Truncated, Usage { input: 321, cached: 20, output: 5 }));
+    assert_eq!(
+        (reply.stop, reply.usage),
+        (Stop::Truncated, Usage { input: 321, cached: 20, output: 5 })
+    );
     let blocks = json!([
         {"type": "thinking", "thinking": "", "signature": "s"},
         {"type": "redacted_thinking", "data": "d"},
@@ -137,7 +147,8 @@ fn messages_keeps_empty_thinking_and_counts_the_whole_prompt() {
 
 #[test]
 fn an_error_inside_a_stream_is_an_error() {
-    let overloaded = json!({"type": "error", "error": {"type": "overloaded_error", "message": "Later"}});
+    let overloaded =
+        json!({"type": "error", "error": {"type": "overloaded_error", "message": "Later"}});
     assert_eq!(decode(Api::Messages, &[overloaded]).unwrap_err(), ModelError::Busy("Later".into()));
     let failed = json!({"type": "response.failed", "response": {
         "error": {"code": "context_length_exceeded", "message": "Big"},

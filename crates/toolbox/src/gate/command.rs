@@ -36,7 +36,9 @@ impl CommandLine {
         for piece in pieces.into_iter().filter(|piece| !piece.trim().is_empty()) {
             let words = shlex::split(piece);
             plain &= words.is_some();
-            parts.push(words.unwrap_or_else(|| piece.split_whitespace().map(String::from).collect()));
+            parts.push(
+                words.unwrap_or_else(|| piece.split_whitespace().map(String::from).collect()),
+            );
         }
         Self { parts, plain }
     }
@@ -49,7 +51,8 @@ impl CommandLine {
     /// Whether any command in it is `rule`, also by its full path or behind a launcher.
     pub(super) fn runs(&self, rule: &[String]) -> bool {
         const LEAD_INS: &[&str] = &[
-            "sudo", "env", "exec", "command", "nohup", "time", "xargs", "if", "then", "else", "do", "!",
+            "sudo", "env", "exec", "command", "nohup", "time", "xargs", "if", "then", "else", "do",
+            "!",
         ];
         let leads_in = |word: &&String| {
             LEAD_INS.contains(&word.as_str()) || word.contains('=') || word.starts_with('-')
@@ -93,8 +96,16 @@ mod tests {
             assert!(allowed(line), "{line}");
         }
         for line in [
-            "lsof", "cargo run", "ls && touch m", "ls $(touch m)", "ls \"`touch m`\"", "ls > m",
-            "ls\ntouch m", "ls #'\ntouch m #'", "X=1 ls", "ls 'open",
+            "lsof",
+            "cargo run",
+            "ls && touch m",
+            "ls $(touch m)",
+            "ls \"`touch m`\"",
+            "ls > m",
+            "ls\ntouch m",
+            "ls #'\ntouch m #'",
+            "X=1 ls",
+            "ls 'open",
         ] {
             assert!(!allowed(line), "{line}");
         }
@@ -103,7 +114,9 @@ mod tests {
     #[test]
     fn a_denied_command_is_found_in_any_part() {
         let runs = |line| CommandLine::parse(line).runs(&words("git push"));
-        for line in ["git push -f", "ls; /usr/bin/git push", "echo $(git push)", "A=1 sudo git push"] {
+        for line in
+            ["git push -f", "ls; /usr/bin/git push", "echo $(git push)", "A=1 sudo git push"]
+        {
             assert!(runs(line), "{line}");
         }
         assert!(!runs("echo git push") && !runs("git pushed"));

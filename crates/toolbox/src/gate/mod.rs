@@ -50,7 +50,11 @@ impl Gate {
         &self.user
     }
 
-    pub(crate) async fn pass(&self, effect: Effect<'_>, call: &Mutex<Grants>) -> Result<(), ToolError> {
+    pub(crate) async fn pass(
+        &self,
+        effect: Effect<'_>,
+        call: &Mutex<Grants>,
+    ) -> Result<(), ToolError> {
         self.rules.check(effect)?;
         if self.assume_yes {
             return Ok(());

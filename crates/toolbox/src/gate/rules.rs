@@ -14,8 +14,23 @@ use crate::effect::Operate;
 use crate::{Code, Effect, ToolError, Workspace};
 
 const DANGER_WORDS: &[&str] = &[
-    "delete", "erase", "reset", "send", "pay", "purchase", "submit", "uninstall", "删除", "清空",
-    "重置", "提交", "发送", "支付", "付款", "转账", "卸载",
+    "delete",
+    "erase",
+    "reset",
+    "send",
+    "pay",
+    "purchase",
+    "submit",
+    "uninstall",
+    "删除",
+    "清空",
+    "重置",
+    "提交",
+    "发送",
+    "支付",
+    "付款",
+    "转账",
+    "卸载",
 ];
 
 /// The `[safety]` section of the settings.
@@ -56,14 +71,17 @@ struct Names {
 
 impl Names {
     fn new(kind: &'static str, deny: &[String], only: &[String]) -> Self {
-        let compile =
-            |list: &[String]| list.iter().map(|name| WildMatch::new_case_insensitive(name)).collect();
+        let compile = |list: &[String]| {
+            list.iter().map(|name| WildMatch::new_case_insensitive(name)).collect()
+        };
         Self { kind, deny: compile(deny), only: compile(only) }
     }
 
     /// Judges one thing that goes by several names.
     fn check(&self, names: &[String]) -> Result<(), ToolError> {
-        let on = |list: &[WildMatch]| list.iter().any(|rule| names.iter().any(|name| rule.matches(name)));
+        let on = |list: &[WildMatch]| {
+            list.iter().any(|rule| names.iter().any(|name| rule.matches(name)))
+        };
         let what = names.first().map_or("This", String::as_str);
         listed(what, self.kind, on(&self.deny), self.only.is_empty() || on(&self.only))
     }
@@ -143,12 +161,14 @@ impl Rules {
 
     fn check_hosts(&self, text: &str) -> Result<(), ToolError> {
         static URL: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"\w://(?:[^\s/\\?#"']*@)?(\[[0-9a-fA-F:.]+\]|[\w.%-]+)"#).expect("a valid pattern")
+            Regex::new(r#"\w://(?:[^\s/\\?#"']*@)?(\[[0-9a-fA-F:.]+\]|[\w.%-]+)"#)
+                .expect("a valid pattern")
         });
         if self.hosts.deny.is_empty() && self.hosts.only.is_empty() {
             return Ok(());
         }
-        URL.captures_iter(text).try_for_each(|url| self.hosts.check(&[url[1].trim_end_matches('.').into()]))
+        URL.captures_iter(text)
+            .try_for_each(|url| self.hosts.check(&[url[1].trim_end_matches('.').into()]))
     }
 
     /// What the user must agree to first.
@@ -156,15 +176,20 @@ impl Rules {
         let inside = |path| self.workspace.contains(path);
         let grant = match effect {
             Effect::Look(_) => return Vec::new(),
-            Effect::Read(read) if inside(&read.path) || self.allow_paths.is_match(&read.path) => None,
+            Effect::Read(read) if inside(&read.path) || self.allow_paths.is_match(&read.path) => {
+                None
+            }
             Effect::Read(read) => Some(Grant::Read(read.path.clone())),
             Effect::Write(write) if self.allow_paths.is_match(&write.path) => None,
             Effect::Write(write) if inside(&write.path) => Some(Grant::WriteInWorkspace),
             Effect::Write(write) => Some(Grant::Write(write.path.clone())),
-            Effect::Run(run) => (!CommandLine::parse(&run.command).is_allowed_by(&self.allow_commands))
-                .then(|| Grant::Command(run.command.clone())),
-            Effect::Remote(remote) => (!remote.read_only)
-                .then(|| Grant::Remote { server: remote.server.clone(), tool: remote.tool.clone() }),
+            Effect::Run(run) => (!CommandLine::parse(&run.command)
+                .is_allowed_by(&self.allow_commands))
+            .then(|| Grant::Command(run.command.clone())),
+            Effect::Remote(remote) => (!remote.read_only).then(|| Grant::Remote {
+                server: remote.server.clone(),
+                tool: remote.tool.clone(),
+            }),
             Effect::Operate(operate) => return self.dangers(operate),
         };
         grant.into_iter().collect()
@@ -184,7 +209,8 @@ fn mentions(text: &str, word: &str) -> bool {
     let is_letter = |c: char| c.is_ascii_alphanumeric();
     text.match_indices(word).any(|(at, _)| {
         let joins_left = word.starts_with(is_letter) && text[..at].ends_with(is_letter);
-        let joins_right = word.ends_with(is_letter) && text[at + word.len()..].starts_with(is_letter);
+        let joins_right =
+            word.ends_with(is_letter) && text[at + word.len()..].starts_with(is_letter);
         !joins_left && !joins_right
     })
 }
@@ -204,7 +230,8 @@ fn path_rules(rules: &[String], workspace: &Workspace) -> Result<GlobSet, String
     for rule in rules {
         let malformed = |error: &dyn std::fmt::Display| format!("the path rule {rule:?}: {error}");
         let wild = rule.find(['*', '?', '[', '{']);
-        let fixed_end = wild.map_or(rule.len(), |at| rule[..at].rfind(['/', '\\']).map_or(0, |at| at + 1));
+        let fixed_end =
+            wild.map_or(rule.len(), |at| rule[..at].rfind(['/', '\\']).map_or(0, |at| at + 1));
         let (fixed, rest) = rule.split_at(fixed_end);
         let pattern = if rule.starts_with("**") {
             rule.clone()

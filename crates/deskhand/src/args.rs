@@ -1,0 +1,135 @@
+//! The commands and their flags. The doc comments are the help.
+
+use std::ffi::OsString;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+pub const DEFAULT_SCREEN: (u16, u16) = (1280, 800);
+
+/// A coding agent that also sees and operates desktop apps, and speaks MCP both ways.
+#[derive(Parser)]
+#[command(
+    name = "deskhand",
+    version,
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true
+)]
+#[command(
+    after_help = "Exit status: 0 done, 1 failed or hit a limit, 2 bad usage or settings, 130 stopped."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The same as `init`
+    #[arg(long, conflicts_with = "doctor")]
+    init: bool,
+    /// The same as `doctor`
+    #[arg(long)]
+    doctor: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Do one task, given in a sentence
+    Run(RunArgs),
+    /// Write a commented config.toml and make the folders; nothing is overwritten
+    Init,
+    /// Check the settings, the desktop, each MCP server and the model
+    Doctor {
+        /// Check only these
+        parts: Vec<Part>,
+    },
+    /// Speak the Model Context Protocol
+    #[command(subcommand)]
+    Mcp(McpCommand),
+    /// Run a command on a private desktop, and leave no process behind
+    Offscreen {
+        /// The screen's size [default: 1280x800]
+        #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size)]
+        size: Option<(u16, u16)>,
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// What to do
+    #[arg(value_parser = parse_task)]
+    pub task: String,
+    /// Answer every question with yes; refusals still hold
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Print the events as JSON, one a line
+    #[arg(long)]
+    pub json: bool,
+    /// Pause for three seconds before each step
+    #[arg(long)]
+    pub slow_mode: bool,
+    /// Work on a private desktop, whose apps close at the end
+    #[arg(long)]
+    pub offscreen: bool,
+    /// A [model.NAME] section, or another model of the usual service
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum McpCommand {
+    /// Offer the desktop tools to another agent, over standard input and output
+    Serve(ServeArgs),
+}
+
+#[derive(Args)]
+pub struct ServeArgs {
+    /// Let through what would need the user's approval; refusals still hold
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Serve a private desktop
+    #[arg(long)]
+    pub offscreen: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Part {
+    Settings,
+    Desktop,
+    Mcp,
+    Model,
+}
+
+impl Cli {
+    pub fn into_command(self) -> Command {
+        self.command.unwrap_or(if self.init {
+            Command::Init
+        } else {
+            Command::Doctor { parts: Vec::new() }
+        })
+    }
+}
+
+impl Command {
+    pub fn wants_private_desktop(&self) -> bool {
+        matches!(
+            self,
+            Self::Run(RunArgs { offscreen: true, .. })
+                | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen: true, .. }))
+        )
+    }
+}
+
+fn parse_task(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() {
+        Err("the task is empty; say in a sentence what to do")
+    } else {
+        Ok(text.into())
+    }
+}
+
+fn parse_size(text: &str) -> Result<(u16, u16), &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (200..=8192).contains(side));
+    let size =
+        text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
+    size.ok_or("write it as 1920x1080, with each side from 200 to 8192")
+}

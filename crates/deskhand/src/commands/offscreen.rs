@@ -1,0 +1,69 @@
+//! `deskhand offscreen`, and the `--offscreen` flag.
+//!
+//! This process only keeps the desktop. The work runs in a child, which finds the desktop in its
+//! environment as it would any other.
+
+use std::ffi::OsString;
+use std::process::ExitStatus;
+
+use deskhand_platform::{Error, PrivateDesktop};
+
+use crate::args::DEFAULT_SCREEN;
+use crate::signals::Stop;
+use crate::{Exit, Fatal};
+
+/// Set for everything on a private desktop, where `--offscreen` then starts no second one.
+const INSIDE: &str = "DESKHAND_OFFSCREEN";
+
+pub fn is_inside() -> bool {
+    std::env::var_os(INSIDE).is_some()
+}
+
+/// Runs this same command line again, on a private desktop.
+pub async fn run_self(stop: &Stop) -> Result<Exit, Fatal> {
+    let program = std::env::current_exe().map_err(|error| {
+        Fatal(Exit::Failed, format!("Cannot find this program's file: {error}."))
+    })?;
+    let words: Vec<_> = [program.into()].into_iter().chain(std::env::args_os().skip(1)).collect();
+    run(None, &words, stop).await
+}
+
+pub async fn run(size: Option<(u16, u16)>, words: &[OsString], stop: &Stop) -> Result<Exit, Fatal> {
+    let [program, arguments @ ..] = words else {
+        return Err(Fatal(Exit::Misconfigured, "Name a command to run.".into()));
+    };
+    let start = async {
+        PrivateDesktop::start(size.unwrap_or(DEFAULT_SCREEN)).await.map_err(|error| {
+            let exit = if matches!(error, Error::Unavailable(_)) {
+                Exit::Misconfigured
+            } else {
+                Exit::Failed
+            };
+            Fatal(exit, error.to_string())
+        })
+    };
+    let desktop = stop.or(start).await?;
+    let mut command = tokio::process::Command::new(program);
+    desktop.enter(command.args(arguments).env(INSIDE, "1"));
+    let unrunnable = |error| {
+        Fatal(
+            Exit::Misconfigured,
+            format!("Cannot run {}: {error}. Check the command's name.", program.display()),
+        )
+    };
+    tokio::select! {
+        status = command.status() => Ok(like(status.map_err(unrunnable)?)),
+        () = stop.requested() => Ok(Exit::Stopped),
+    }
+}
+
+/// A command's ending as a shell reports it.
+fn like(status: ExitStatus) -> Exit {
+    #[cfg(unix)]
+    let code = status
+        .code()
+        .or(std::os::unix::process::ExitStatusExt::signal(&status).map(|signal| 128 + signal));
+    #[cfg(not(unix))]
+    let code = status.code();
+    code.and_then(|code| code.try_into().ok()).map_or(Exit::Failed, Exit::Like)
+}

@@ -1,0 +1,72 @@
+//! The command line. It parses arguments, shows events and asks questions; the rest is in `host`.
+
+mod args;
+mod commands;
+mod signals;
+mod terminal;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use args::{Cli, Command, McpCommand};
+use clap::Parser;
+
+/// How the program ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done,
+    Failed,
+    Misconfigured,
+    Stopped,
+    /// As the command that `offscreen` ran.
+    Like(u8),
+}
+
+/// An ending that the user must be told about.
+struct Fatal(Exit, String);
+
+impl From<deskhand_host::ConfigError> for Fatal {
+    fn from(error: deskhand_host::ConfigError) -> Self {
+        Self(Exit::Misconfigured, error.to_string())
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().into_command();
+    let ended = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => {
+            let ended = runtime.block_on(dispatch(command));
+            // This drops every task, and waits for no thread that is stuck reading the terminal.
+            runtime.shutdown_timeout(Duration::ZERO);
+            ended
+        }
+        Err(error) => Err(Fatal(Exit::Failed, format!("Cannot start: {error}."))),
+    };
+    let exit = ended.unwrap_or_else(|Fatal(exit, message)| {
+        terminal::error(&message);
+        exit
+    });
+    ExitCode::from(match exit {
+        Exit::Done => 0,
+        Exit::Failed => 1,
+        Exit::Misconfigured => 2,
+        Exit::Stopped => 130,
+        Exit::Like(status) => status,
+    })
+}
+
+async fn dispatch(command: Command) -> Result<Exit, Fatal> {
+    let stop = signals::Stop::listen()?;
+    if command.wants_private_desktop() && !commands::offscreen::is_inside() {
+        return commands::offscreen::run_self(&stop).await;
+    }
+    match command {
+        Command::Run(args) => commands::run::run(args, &stop).await,
+        Command::Init => commands::setup::init(),
+        Command::Doctor { parts } => stop.or(commands::setup::doctor(parts)).await,
+        Command::Mcp(McpCommand::Serve(args)) => commands::serve::serve(args, &stop).await,
+        Command::Offscreen { size, command } => {
+            commands::offscreen::run(size, &command, &stop).await
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Everything that is printed. Results go to standard output, and the rest to standard error.
+//!
+//! Text from a model, a file or a screen passes through [`harmless`] first. A failed write, as to
+//! a closed pipe, is ignored: the task matters more than its report.
+
+mod progress;
+mod prompt;
+
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use deskhand_host::{Check, Verdict};
+use deskhand_toolbox::Event;
+pub use progress::Progress;
+pub use prompt::Prompt;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// `text` with control characters spelt out, so that it cannot move the cursor, hide part of a
+/// command or reorder it.
+fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        match c {
+            '\n' | '\t' => shown.push(c),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_unicode()),
+            _ if c.is_control() => shown.extend(c.escape_default()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// Writes `text` to standard error, each line after `margin`.
+fn aside(margin: &str, style: Style, text: &str) {
+    let mut stderr = anstream::stderr().lock();
+    for line in harmless(text).lines() {
+        let _ = writeln!(stderr, "{margin}{style}{line}{style:#}");
+    }
+}
+
+pub fn error(text: &str) {
+    aside("", RED, &format!("deskhand: {text}"));
+}
+
+pub fn notice(text: &str) {
+    aside("", YELLOW, text);
+}
+
+pub fn result(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{}", harmless(text.trim()));
+}
+
+pub fn print_json(event: &Event) {
+    if let Ok(line) = serde_json::to_string(event) {
+        let _ = writeln!(std::io::stdout(), "{line}");
+    }
+}
+
+pub fn check(check: &Check) {
+    let (style, word) = match check.verdict {
+        Verdict::Ok => (GREEN, "ok"),
+        Verdict::Warning => (YELLOW, "note"),
+        Verdict::Failed => (RED, "FAIL"),
+    };
+    let text = harmless(&format!("{}: {}", check.subject, check.detail)).replace('\n', "\n      ");
+    let _ = writeln!(anstream::stdout(), "{style}{word:<4}{style:#}  {text}");
+}

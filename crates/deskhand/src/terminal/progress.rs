@@ -1,0 +1,88 @@
+//! A task's events, for a person.
+
+use std::io::{IsTerminal, Write, stderr, stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstyle::Style;
+use deskhand_toolbox::{Event, Outcome, abridge};
+
+use super::{BOLD, DIM, RED, aside, error, harmless, notice, result};
+
+const MAX_LINE_CHARS: usize = 200;
+const MAX_ERROR_LINES: usize = 4;
+
+pub struct Progress {
+    /// Whether the model's words are shown as they come. Nobody knows until a reply ends whether
+    /// it is the answer, so where the answer goes to a file or a pipe, it must wait.
+    streams: bool,
+    mid_line: AtomicBool,
+}
+
+impl Progress {
+    pub fn new() -> Self {
+        Self {
+            streams: stdout().is_terminal() && stderr().is_terminal(),
+            mid_line: AtomicBool::new(false),
+        }
+    }
+
+    pub fn show(&self, event: &Event) {
+        match event {
+            Event::Text { delta } if self.streams => {
+                self.mid_line.store(!delta.ends_with('\n'), Ordering::Relaxed);
+                let _ = write!(stdout(), "{}", harmless(delta)).and_then(|()| stdout().flush());
+            }
+            Event::Text { .. } | Event::Reasoning { .. } => {}
+            _ => {
+                if self.mid_line.swap(false, Ordering::Relaxed) {
+                    let _ = writeln!(stdout());
+                }
+                self.show_line(event);
+            }
+        }
+    }
+
+    fn show_line(&self, event: &Event) {
+        let one_line = |text: &str| abridge(&text.replace('\n', " ⏎ "), MAX_LINE_CHARS);
+        match event {
+            Event::TurnFinished { text, calls: 1.., .. } if !self.streams => {
+                aside("", Style::new(), text.trim())
+            }
+            Event::CallStarted { tool, summary, .. } => {
+                aside("", BOLD, one_line(&format!("● {tool} {summary}")).trim_end())
+            }
+            Event::Step { number, step, .. } => {
+                aside("  ", Style::new(), &one_line(&format!("{number}. {step}")))
+            }
+            Event::CallFinished { ok: false, text, .. } => {
+                text.lines()
+                    .take(MAX_ERROR_LINES)
+                    .for_each(|line| aside("  ", RED, &abridge(line, MAX_LINE_CHARS * 2)));
+            }
+            Event::Retry { reason, wait_ms } => {
+                let cause = reason
+                    .rsplit_once("). ")
+                    .map_or(reason.clone(), |(cause, _)| format!("{cause})"));
+                aside(
+                    "",
+                    DIM,
+                    &format!("Trying again in {:.1} s: {cause}", *wait_ms as f64 / 1000.0),
+                );
+            }
+            Event::Notice { text } => notice(text),
+            Event::TaskFinished { outcome: Outcome::Done, text, turns, usage } => {
+                if !self.streams {
+                    result(text);
+                }
+                let calls = format!("{turns} model call{}", if *turns == 1 { "" } else { "s" });
+                let tokens = format!(
+                    ", {} tokens in ({} cached), {} out",
+                    usage.input, usage.cached, usage.output
+                );
+                aside("", DIM, &(calls + if usage.input > 0 { &tokens } else { "" }));
+            }
+            Event::TaskFinished { text, .. } => error(text),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Asking at the terminal.
+
+use std::io::{IsTerminal, Write, stderr, stdin};
+
+use anstyle::Style;
+use async_trait::async_trait;
+use deskhand_toolbox::{Answer, Asker, Question};
+
+use super::{BOLD, DIM, GREEN, RED, YELLOW, aside, harmless};
+
+pub struct Prompt;
+
+impl Prompt {
+    /// A user is present who can both see a question and type an answer.
+    pub fn if_user_is_present() -> Option<Box<dyn Asker>> {
+        (stdin().is_terminal() && stderr().is_terminal()).then(|| Box::new(Self) as Box<dyn Asker>)
+    }
+}
+
+#[async_trait]
+impl Asker for Prompt {
+    async fn ask(&self, question: &Question) -> Answer {
+        aside("", YELLOW.bold(), &question.title);
+        let is_diff = question.detail.starts_with("@@");
+        for line in question.detail.lines() {
+            let style = match line.bytes().next() {
+                Some(b'+') if is_diff => GREEN,
+                Some(b'-') if is_diff => RED,
+                Some(b'@') if is_diff => DIM,
+                _ => Style::new(),
+            };
+            aside("  │ ", style, if line.is_empty() { " " } else { line });
+        }
+        let choices = match &question.always {
+            Some(scope) => format!("[y] once  [a] always: {}  [n] no", harmless(scope)),
+            None => "[y] yes  [n] no".into(),
+        };
+        loop {
+            let _ = write!(anstream::stderr(), "{BOLD}{choices} >{BOLD:#} ");
+            // The end of the input, or a failure to read it, is a no.
+            let line = tokio::task::spawn_blocking(|| stdin().lines().next()).await;
+            match line
+                .ok()
+                .flatten()
+                .and_then(Result::ok)
+                .unwrap_or_else(|| "n".into())
+                .trim()
+                .to_lowercase()
+                .as_str()
+            {
+                "y" | "yes" | "once" | "是" => return Answer::Once,
+                "a" | "always" if question.always.is_some() => return Answer::Always,
+                "n" | "no" | "否" => return Answer::No,
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Which running app a name means.
+
+use deskhand_platform::{InstalledApp, Platform, Window, WindowId, WindowKind};
+use deskhand_step::{Closeness, Name, normalise, quote};
+use deskhand_toolbox::Code;
+
+use crate::error::{Result, fail};
+use crate::launch;
+
+/// A running app.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct App {
+    pub pid: u32,
+    pub names: Vec<String>,
+    /// The window that was named, where one was.
+    pub window: Option<WindowId>,
+}
+
+impl App {
+    pub(crate) fn of(window: &Window) -> Self {
+        Self { pid: window.pid, names: window.app.clone(), window: None }
+    }
+
+    /// Programs on other machines all have the process 0, so those are told apart by name.
+    pub(crate) fn owns(&self, window: &Window) -> bool {
+        window.pid == self.pid
+            && window.kind != WindowKind::Furniture
+            && (self.pid != 0 || window.app == self.names)
+    }
+}
+
+/// The windows that a person would list.
+pub(crate) fn is_listed(window: &Window) -> bool {
+    matches!(window.kind, WindowKind::Normal | WindowKind::Dialog)
+}
+
+pub(crate) fn describe(window: &Window) -> String {
+    format!("{} {}", window.app[0], quote(&window.title))
+}
+
+pub(crate) fn belongs_to(window: &Window, app: &InstalledApp) -> bool {
+    window.app.iter().any(|name| app.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name)))
+}
+
+/// The app that `name` means among `windows`: by its own name, by a title, or as it is opened.
+pub(crate) fn find(
+    name: &str,
+    windows: &[&Window],
+    current: Option<&App>,
+    platform: &Platform,
+) -> Result<App> {
+    let (wanted, pattern) = (normalise(name), Name::pattern(name));
+    let those = |test: &dyn Fn(&Window) -> bool| {
+        Some(windows.iter().copied().filter(|window| test(window)).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+    };
+    let by_title = |found| (found, true);
+    let by_app = |found| (found, false);
+    let found = (those(&|window| window.app.iter().any(|app| normalise(app) == wanted))
+        .map(by_app))
+    .or_else(|| {
+        those(&|window| pattern.closeness(&window.title) >= Some(Closeness::Normalised))
+            .map(by_title)
+    })
+    .or_else(|| {
+        let installed = platform.apps.installed();
+        let meant = launch::meant_by(name, &installed);
+        those(&|window| meant.iter().any(|app| belongs_to(window, app))).map(by_app)
+    })
+    .or_else(|| {
+        let holds = |window: &Window| {
+            pattern.closeness(&window.title).is_some()
+                || window.title.to_lowercase().contains(&wanted)
+        };
+        those(&holds).map(by_title)
+    });
+    let list = |windows: &[&Window]| {
+        windows.iter().take(20).map(|window| describe(window)).collect::<Vec<_>>().join(", ")
+    };
+    let Some((mut found, is_title)) = found else {
+        let open = if windows.is_empty() {
+            "No window is open".into()
+        } else {
+            format!("Open now: {}", list(windows))
+        };
+        return fail(
+            Code::AppNotFound,
+            format!(
+                "No open app or window is called {}. {open}. The step `open` starts an app.",
+                quote(name)
+            ),
+        );
+    };
+    if let Some(current) = current.filter(|app| found.iter().any(|window| app.owns(window))) {
+        found.retain(|window| current.owns(window));
+    }
+    let app = App { window: is_title.then_some(found[0].id), ..App::of(found[0]) };
+    if found[1..].iter().any(|other| is_title || !app.owns(other)) {
+        return fail(
+            Code::AmbiguousTarget,
+            format!("{} may mean {}. Give one's whole title.", quote(name), list(&found)),
+        );
+    }
+    Ok(app)
+}

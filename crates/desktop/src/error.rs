@@ -1,0 +1,48 @@
+//! Failures, each with its code and the next step.
+
+use deskhand_platform::Error;
+use deskhand_toolbox::{Code, ToolError};
+
+pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// A [`ToolError`] that a platform's error converts to.
+#[derive(Debug)]
+pub(crate) struct Failure(pub ToolError);
+
+pub(crate) fn fail<T>(code: Code, message: impl Into<String>) -> Result<T> {
+    Err(Failure(ToolError::new(code, message)))
+}
+
+impl From<ToolError> for Failure {
+    fn from(error: ToolError) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Failure> for ToolError {
+    fn from(failure: Failure) -> Self {
+        failure.0
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let (code, message) = match error {
+            Error::Unavailable(why) => {
+                (Code::PlatformNotSupported, format!("This desktop cannot do that: {why}."))
+            }
+            Error::Unsupported => (
+                Code::ActionNotSupported,
+                "The element does not offer that. Try another verb.".into(),
+            ),
+            Error::Gone => {
+                (Code::StaleRef, "The element or its window has gone. Look again.".into())
+            }
+            Error::Unresponsive => {
+                (Code::AppUnresponsive, "The app does not answer. Wait, then look again.".into())
+            }
+            Error::Failed(why) => (Code::ActionFailed, format!("It failed: {why}.")),
+        };
+        Self(ToolError::new(code, message))
+    }
+}

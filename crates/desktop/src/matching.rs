@@ -1,0 +1,237 @@
+//! Which elements a selector means.
+
+use deskhand_platform::{Node, States, Window};
+use deskhand_step::{Closeness, Role, Selector, nearest};
+
+use crate::refs::Refs;
+use crate::view::{Pane, descendants};
+
+/// An element, and where it is.
+#[derive(Debug, Clone)]
+pub(crate) struct Found {
+    pub node: Node,
+    pub window: Window,
+    /// The elements around it, outermost first, without their children.
+    pub trail: Vec<Node>,
+}
+
+impl Found {
+    pub(crate) fn root_of(pane: &Pane) -> Self {
+        Self { node: pane.root.clone(), window: pane.window.clone(), trail: Vec::new() }
+    }
+
+    /// `node`, as a child of this element.
+    pub(crate) fn child(&self, node: Node) -> Self {
+        let trail = self.trail.iter().chain([&self.node]).map(childless).collect();
+        Self { node, window: self.window.clone(), trail }
+    }
+
+    pub(crate) fn is(&self, states: States) -> bool {
+        self.node.states.contains(states)
+    }
+
+    /// The menus and dropdowns that must be open for it to show.
+    pub(crate) fn openers(&self) -> impl Iterator<Item = Self> {
+        let opens = |node: &Node| {
+            node.role == Role::Menu
+                || (node.role == Role::Combobox && self.node.role == Role::Option)
+        };
+        self.trail.iter().enumerate().filter(move |(_, node)| opens(node)).map(|(depth, node)| {
+            Self {
+                node: node.clone(),
+                window: self.window.clone(),
+                trail: self.trail[..depth].to_vec(),
+            }
+        })
+    }
+
+    /// The elements inside this one that `test` gives a grade, with that grade.
+    pub(crate) fn search<T>(&self, test: &impl Fn(&Node) -> Option<T>) -> Vec<(T, Self)> {
+        fn walk<'a, T>(
+            node: &'a Node,
+            trail: &mut Vec<&'a Node>,
+            visit: &mut impl FnMut(T, &Node, &[&Node]),
+            test: &impl Fn(&Node) -> Option<T>,
+        ) {
+            trail.push(node);
+            for child in &node.children {
+                if let Some(grade) = test(child) {
+                    visit(grade, child, trail);
+                }
+                walk(child, trail, visit, test);
+            }
+            trail.pop();
+        }
+        let mut found = Vec::new();
+        let mut visit = |grade, node: &Node, trail: &[&Node]| {
+            let trail = trail.iter().copied().map(childless).collect();
+            found.push((grade, Self { node: node.clone(), window: self.window.clone(), trail }));
+        };
+        walk(&self.node, &mut self.trail.iter().collect(), &mut visit, test);
+        found
+    }
+}
+
+fn childless(node: &Node) -> Node {
+    let Node { handle, role, name, value, states, bounds, .. } = node;
+    Node {
+        value: value.clone(),
+        states: *states,
+        bounds: *bounds,
+        ..Node::new(handle.clone(), *role, name.clone())
+    }
+}
+
+/// How well an element fits, compared field by field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Grade {
+    /// A near role counts only where nothing has the very role.
+    same_role: bool,
+    name: Closeness,
+    /// A name means the control, not the text that labels it.
+    is_control: bool,
+}
+
+fn grade(selector: &Selector, node: &Node, refs: &Refs) -> Option<Grade> {
+    let same_role = selector.role.is_none_or(|role| role == node.role);
+    let fits = (same_role || selector.role.is_some_and(|role| is_near(role, node)))
+        && selector.id.as_ref().is_none_or(|id| node.id.as_ref() == Some(id))
+        && selector
+            .reference
+            .is_none_or(|reference| refs.get(reference).is_some_and(|known| known.is(node)));
+    if !fits {
+        return None;
+    }
+    let name = match &selector.name {
+        None => Closeness::Exact,
+        // A row is known by what it holds.
+        Some(name)
+            if selector.role.is_some() && matches!(node.role, Role::Row | Role::ListItem) =>
+        {
+            descendants(node).filter_map(|inner| name.closeness(&inner.name)).max()?
+        }
+        Some(name) => name.closeness(&node.name)?,
+    };
+    Some(Grade {
+        same_role,
+        name,
+        is_control: !matches!(node.role, Role::StaticText | Role::Image),
+    })
+}
+
+/// Roles that a caller who has not looked yet cannot tell apart.
+fn is_near(wanted: Role, node: &Node) -> bool {
+    match (wanted, node.role) {
+        (Role::MenuItem, Role::Menu | Role::Option) | (Role::Window, Role::Dialog) => true,
+        (Role::TextField, Role::Incrementor) => !node.name.is_empty(),
+        (Role::Switch | Role::Checkbox, Role::Button | Role::MenuItem) => {
+            node.states.contains(States::CHECKABLE)
+        }
+        _ => false,
+    }
+}
+
+/// The best matches inside `scopes`, in outline order. A window may itself be the match.
+pub(crate) fn select(
+    selector: &Selector,
+    scopes: &[Found],
+    may_be_window: bool,
+    refs: &Refs,
+) -> Vec<Found> {
+    let test = |node: &Node| grade(selector, node, refs);
+    let mut graded = Vec::new();
+    for scope in scopes {
+        graded.extend(
+            test(&scope.node).filter(|_| may_be_window).map(|grade| (grade, scope.clone())),
+        );
+        graded.extend(scope.search(&test));
+    }
+    let best = graded.iter().map(|&(grade, _)| grade).max();
+    let mut matches: Vec<Found> = Vec::new();
+    for (_, found) in graded.into_iter().filter(|&(grade, _)| Some(grade) == best) {
+        // A dialog "Save" around a button "Save" is not a second match.
+        let is_around =
+            |outer: &mut Found| found.trail.iter().any(|node| node.handle == outer.node.handle);
+        if selector.name.is_some() {
+            matches.pop_if(is_around);
+        }
+        matches.push(found);
+    }
+    match selector.nth {
+        Some(nth) => matches.into_iter().nth(nth - 1).into_iter().collect(),
+        None => matches,
+    }
+}
+
+/// What the caller may have meant by a selector that matches nothing.
+pub(crate) fn near_misses<'a>(selector: &Selector, scopes: &'a [Found]) -> Vec<&'a Node> {
+    let nodes = scopes.iter().flat_map(|scope| descendants(&scope.node).skip(1));
+    let (same_role, others): (Vec<_>, Vec<_>) =
+        nodes.partition(|node| selector.role == Some(node.role));
+    let wanted = selector.name.as_ref().map(|name| name.text()).unwrap_or_default();
+    let others = others.into_iter().filter(|node| !node.name.is_empty());
+    let mut near = nearest(&wanted, same_role, |node| &node.name, 4);
+    near.extend(nearest(&wanted, others, |node| &node.name, 6 - near.len()));
+    near
+}
+
+#[cfg(test)]
+mod tests {
+    use deskhand_platform::{Handle, Rect, WindowId, WindowKind};
+    use deskhand_step::Query;
+
+    use super::*;
+
+    fn node(handle: &str, role: Role, name: &str, children: Vec<Node>) -> Node {
+        Node { children, ..Node::new(Handle(handle.into()), role, name.into()) }
+    }
+
+    fn matches(target: &str) -> Vec<String> {
+        let leaf = |handle, role, name| node(handle, role, name, Vec::new());
+        let children = vec![
+            leaf("label", Role::StaticText, "Save"),
+            leaf("save", Role::Button, "Save"),
+            leaf("lower", Role::Button, "save..."),
+            leaf("as", Role::Button, "Save As"),
+            node(
+                "row",
+                Role::Row,
+                "",
+                vec![leaf("ann", Role::Cell, "Ann"), leaf("x1", Role::Button, "X")],
+            ),
+            leaf("x2", Role::Button, "X"),
+        ];
+        let window = Window {
+            id: WindowId(1),
+            pid: 1,
+            app: vec!["app".into()],
+            title: String::new(),
+            kind: WindowKind::Dialog,
+            bounds: Rect::default(),
+            active: true,
+            minimized: false,
+            maximized: false,
+            modal: false,
+        };
+        let mut scopes = vec![Found {
+            node: node("dialog", Role::Dialog, "Save", children),
+            window,
+            trail: Vec::new(),
+        }];
+        for (index, selector) in target.parse::<Query>().unwrap().selectors().iter().enumerate() {
+            scopes = select(selector, &scopes, index == 0, &Refs::default());
+        }
+        scopes.iter().map(|found| found.node.handle.0.to_string()).collect()
+    }
+
+    #[test]
+    fn only_the_best_kind_of_match_counts() {
+        assert_eq!(matches("Save"), ["save"]);
+        assert_eq!(matches("SAVE"), ["save", "lower"]);
+        assert_eq!(matches("button \"Save *\""), ["as"]);
+        assert_eq!(matches("window \"Save\""), ["dialog"]);
+        assert_eq!(matches("X @2"), ["x2"]);
+        assert_eq!(matches("row \"Ann\" > button"), ["x1"]);
+        assert!(matches("X @3").is_empty() && matches("e1").is_empty());
+    }
+}

@@ -1,0 +1,160 @@
+//! The outline: a window as text, one element a line.
+
+use std::fmt::Write;
+
+use deskhand_platform::{Handle, Node, States};
+use deskhand_step::{Role, quote};
+use deskhand_toolbox::{MAX_OUTPUT_BYTES, abridge};
+
+use crate::refs::Refs;
+use crate::view::{Pane, View};
+
+const MAX_NAME_CHARS: usize = 300;
+const MAX_VALUE_CHARS: usize = 600;
+/// Leaves room for a batch's own words, so that the general rule for long output never cuts here.
+const MAX_BYTES: usize = MAX_OUTPUT_BYTES - 3000;
+
+const STATE_WORDS: [(States, &str); 10] = [
+    (States::CHECKED, "checked"),
+    (States::MIXED, "mixed"),
+    (States::SELECTED, "selected"),
+    (States::EXPANDED, "expanded"),
+    (States::COLLAPSED, "collapsed"),
+    (States::SECURE, "password"),
+    (States::READONLY, "readonly"),
+    (States::DISABLED, "disabled"),
+    (States::FOCUSED, "focused"),
+    (States::OFFSCREEN, "offscreen"),
+];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Line {
+    pub handle: Handle,
+    pub depth: usize,
+    pub text: String,
+}
+
+/// Prints elements of one app, and gives them their refs.
+pub(crate) struct Printer<'a> {
+    pub refs: &'a mut Refs,
+    pub pid: u32,
+}
+
+impl Printer<'_> {
+    pub(crate) fn view(&mut self, view: &View) -> Vec<Line> {
+        view.panes.iter().flat_map(|pane| self.pane(pane)).collect()
+    }
+
+    fn pane(&mut self, pane: &Pane) -> Vec<Line> {
+        let mut lines = self.tree(&pane.root);
+        let notes = [
+            (pane.window.minimized, " minimized"),
+            (pane.blocked, " (blocked by the dialog)"),
+            (!pane.has_tree, " (no accessibility tree: use screenshot, pixel= targets and keys)"),
+        ];
+        lines[0].text.extend(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)));
+        lines
+    }
+
+    pub(crate) fn tree(&mut self, root: &Node) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let mut stack = vec![(root, 0)];
+        while let Some((node, depth)) = stack.pop() {
+            lines.push(Line {
+                handle: node.handle.clone(),
+                depth,
+                text: self.line(node, MAX_VALUE_CHARS),
+            });
+            stack.extend(
+                node.children
+                    .iter()
+                    .rev()
+                    .filter(|child| !is_blank_cell(child))
+                    .map(|child| (child, depth + 1)),
+            );
+        }
+        lines
+    }
+
+    pub(crate) fn line(&mut self, node: &Node, max_value_chars: usize) -> String {
+        let mut line = title(node);
+        // A row has no identity of its own in some toolkits: it is whatever is in that place.
+        if !matches!(
+            node.role,
+            Role::Window | Role::Dialog | Role::StaticText | Role::Heading | Role::Row
+        ) {
+            let _ = write!(line, " {}", self.refs.of(node, self.pid));
+        }
+        let is_sheet = node.role == Role::Table && node.states.contains(States::SHEET);
+        match node.value.as_deref() {
+            Some(range) if is_sheet => {
+                drop(write!(line, " ({range} on screen; cells not listed are empty)"))
+            }
+            None | Some("") => {}
+            Some(number)
+                if matches!(node.role, Role::Slider | Role::Incrementor | Role::ProgressBar) =>
+            {
+                let _ = write!(line, " = {number}");
+            }
+            Some(text) => {
+                let shown = abridge(text, max_value_chars);
+                let _ = write!(line, " = {}", quote(&shown));
+                if shown != text || node.states.contains(States::CUT) {
+                    line.push_str(if max_value_chars == MAX_VALUE_CHARS {
+                        " (cut: look with root)"
+                    } else {
+                        " (cut)"
+                    });
+                }
+            }
+        }
+        for (_, word) in STATE_WORDS.iter().filter(|(state, _)| node.states.contains(*state)) {
+            let _ = write!(line, " {word}");
+        }
+        let _ = match node.unread {
+            0 => Ok(()),
+            count if node.role == Role::Menu && node.children.is_empty() => {
+                write!(line, " ({count} items)")
+            }
+            count => write!(line, " ({count} more offscreen)"),
+        };
+        line
+    }
+}
+
+fn is_blank_cell(node: &Node) -> bool {
+    let has_nothing = node.name.is_empty() && node.children.is_empty() && node.value.is_none();
+    node.role == Role::Cell && has_nothing && !node.states.contains(States::CHECKABLE)
+}
+
+/// An element's role and name, as a target for it.
+pub(crate) fn title(node: &Node) -> String {
+    match node.name.char_indices().nth(MAX_NAME_CHARS) {
+        _ if node.name.is_empty() => node.role.to_string(),
+        // The wildcard both shows the cut and lets the line be typed back.
+        Some((end, _)) => format!("{} {}", node.role, quote(&format!("{}*", &node.name[..end]))),
+        None => format!("{} {}", node.role, quote(&node.name)),
+    }
+}
+
+impl Line {
+    pub(crate) fn indented(&self) -> String {
+        format!("{}{}", "  ".repeat(self.depth), self.text)
+    }
+}
+
+/// Joins `lines`, and says how to get the rest where they do not all fit.
+pub(crate) fn join(lines: impl IntoIterator<Item = String>) -> String {
+    let mut lines = lines.into_iter();
+    let mut text = String::new();
+    while let Some(line) = lines.next() {
+        if !text.is_empty() && text.len() + line.len() > MAX_BYTES {
+            let count = lines.count() + 1;
+            return format!(
+                "{text}[{count} more lines are cut. Reach them with look's `find` or `root`.]"
+            );
+        }
+        text.extend([&line, "\n"]);
+    }
+    text.trim_end().into()
+}

@@ -1,0 +1,190 @@
+//! Resolving a query to one element, reading beyond the screen only where it must.
+
+use deskhand_platform::{Error, Node, Scope, States};
+use deskhand_step::{Query, Role, Selector};
+use deskhand_toolbox::Code;
+
+use crate::engine::{Engine, Subject};
+use crate::error::{Result, fail};
+use crate::matching::{Found, near_misses, select};
+use crate::outline::title;
+use crate::tidy::tidy;
+use crate::view::{View, descendants};
+
+/// Everything that an element holds, shown or not.
+pub(crate) const WHOLE: Scope = Scope { offscreen: true, menus: true, ids: false };
+
+/// How many elements a `>` looks into beyond what shows, and how many an error lists.
+const FEW: usize = 10;
+
+/// What a query came to.
+pub(crate) enum Resolved {
+    /// Its matches; at least one.
+    Matches(Vec<Found>),
+    /// The selector that matched nothing, and where it was looked for.
+    Missing(Selector, Vec<Found>),
+}
+
+impl Engine {
+    pub(crate) async fn resolve(
+        &self,
+        subject: &Subject,
+        view: &View,
+        query: &Query,
+    ) -> Result<Resolved> {
+        let [first, rest @ ..] = query.selectors() else {
+            return Ok(Resolved::Matches(Vec::new()));
+        };
+        let ids = query.selectors().iter().any(|selector| selector.id.is_some());
+        let mut scopes = self.select_in_windows(first, view);
+        if scopes.is_empty() {
+            scopes =
+                self.sheet_cell(first, view.panes.iter().map(Found::root_of).collect()).await?;
+        }
+        // Only a ref can name an item of a closed menu, since `look` has then shown it.
+        let wider = Scope { offscreen: true, menus: first.reference.is_some(), ids };
+        let holds_more = |node: &Node| node.unread > 0 && (wider.menus || node.role != Role::Menu);
+        if scopes.is_empty() && (ids || view.nodes().any(holds_more)) {
+            scopes = self.select_in_windows(first, &self.read(subject, wider).await?);
+        }
+        if scopes.is_empty() {
+            return Ok(Resolved::Missing(
+                first.clone(),
+                view.panes.iter().map(Found::root_of).collect(),
+            ));
+        }
+        for selector in rest {
+            let mut inside = select(selector, &scopes, false, &self.refs);
+            if inside.is_empty() {
+                inside = self.sheet_cell(selector, scopes.clone()).await?;
+            }
+            if inside.is_empty() {
+                for scope in scopes.iter_mut().take(FEW) {
+                    self.open_up(scope, Scope { ids, ..WHOLE }).await?;
+                }
+                inside = select(selector, &scopes, false, &self.refs);
+            }
+            if inside.is_empty() {
+                return Ok(Resolved::Missing(selector.clone(), scopes));
+            }
+            scopes = inside;
+        }
+        tracing::debug!(%query, matches = ?scopes.iter().take(FEW).map(|found| title(&found.node)).collect::<Vec<_>>());
+        Ok(Resolved::Matches(scopes))
+    }
+
+    /// The matches in the foremost window that has any. A count runs through the whole outline.
+    fn select_in_windows(&self, selector: &Selector, view: &View) -> Vec<Found> {
+        let roots: Vec<_> = view.panes.iter().map(Found::root_of).collect();
+        let tiers = roots.chunks(if selector.nth.is_some() { roots.len().max(1) } else { 1 });
+        tiers
+            .map(|tier| select(selector, tier, true, &self.refs))
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// A spreadsheet's cells are too many to read, so an empty or distant one is asked for by name.
+    async fn sheet_cell(&self, selector: &Selector, scopes: Vec<Found>) -> Result<Vec<Found>> {
+        let known = selector.reference.and_then(|reference| self.refs.get(reference));
+        let address = selector
+            .name
+            .as_ref()
+            .map(|name| name.text())
+            .or(known.map(|known| known.name.clone()));
+        let role = selector.role.or(known.map(|known| known.role));
+        let Some(address) = address.filter(|_| role.is_none_or(|role| role == Role::Cell)) else {
+            return Ok(Vec::new());
+        };
+        let is_sheet = |node: &Node| {
+            (node.role == Role::Table && node.states.contains(States::SHEET)).then_some(())
+        };
+        let sheet = scopes.into_iter().find_map(|scope| match is_sheet(&scope.node) {
+            Some(()) => Some(scope),
+            None => scope.search(&is_sheet).into_iter().next().map(|((), sheet)| sheet),
+        });
+        let Some(sheet) = sheet else { return Ok(Vec::new()) };
+        match self.platform.tree.cell(&sheet.window, &sheet.node.handle, &address).await {
+            Ok(cell) if known.is_none_or(|known| known.is(&cell)) => Ok(vec![sheet.child(cell)]),
+            Ok(_) | Err(Error::Unsupported | Error::Gone) => Ok(Vec::new()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Reads what `found` holds beyond what shows.
+    pub(crate) async fn open_up(&self, found: &mut Found, scope: Scope) -> Result<()> {
+        let hides_more = |node: &Node| node.unread > 0 || node.role == Role::Combobox;
+        if !scope.ids && !descendants(&found.node).any(hides_more) {
+            return Ok(());
+        }
+        let part = match found.trail.is_empty() {
+            true => self
+                .platform
+                .tree
+                .read(std::slice::from_ref(&found.window), scope)
+                .await?
+                .roots
+                .pop()
+                .map(|(_, root)| root),
+            false => {
+                Some(self.platform.tree.read_part(&found.window, &found.node.handle, scope).await?)
+            }
+        };
+        if let Some(part) = part {
+            (found.node.children, found.node.unread) = (part.children, part.unread);
+            tidy(&mut found.node);
+        }
+        Ok(())
+    }
+
+    /// The one match, or an error that lists the several or the nearest.
+    pub(crate) fn only(
+        &mut self,
+        subject: &Subject,
+        query: &Query,
+        resolved: Resolved,
+    ) -> Result<Found> {
+        match resolved {
+            Resolved::Matches(mut matches) if matches.len() == 1 => Ok(matches.remove(0)),
+            Resolved::Matches(matches) => {
+                let mut message =
+                    format!("{query} matches {} elements. Use a ref, `>` or @N:", matches.len());
+                for (index, found) in matches.iter().take(FEW).enumerate() {
+                    let line = self.printer(subject).line(&found.node, 40);
+                    message += &format!("\n  @{} {line}{}", index + 1, place(found));
+                }
+                fail(Code::AmbiguousTarget, message)
+            }
+            Resolved::Missing(Selector { reference: Some(reference), .. }, _) => {
+                let message = match self.refs.get(reference) {
+                    Some(known) => format!(
+                        "{reference} was {} {:?}, which is gone, hidden or renamed.",
+                        known.role, known.name
+                    ),
+                    None => format!("No outline has shown {reference}."),
+                };
+                fail(Code::StaleRef, format!("{message} Look again, or use a role and name."))
+            }
+            Resolved::Missing(selector, scopes) => {
+                let within = scopes
+                    .first()
+                    .map_or_else(|| subject.app.names[0].clone(), |scope| title(&scope.node));
+                let mut message = format!("Nothing matches {selector} in {within}.");
+                let near = near_misses(&selector, &scopes);
+                if selector.role == Some(Role::MenuItem) && query.selectors().len() == 1 {
+                    message += " Reach a closed menu's items as menu \"File\" > menuitem \"Save\".";
+                }
+                message += if near.is_empty() { " It shows no elements." } else { " The nearest:" };
+                for node in near {
+                    message += &format!("\n  {}", self.printer(subject).line(node, 40));
+                }
+                fail(Code::ElementNotFound, message)
+            }
+        }
+    }
+}
+
+/// What tells one match from another: the nearest named element around it.
+fn place(found: &Found) -> String {
+    let around = found.trail.iter().skip(1).rfind(|node| !node.name.is_empty());
+    around.map(|node| format!(", in {}", title(node))).unwrap_or_default()
+}

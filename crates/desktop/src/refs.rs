@@ -1,0 +1,60 @@
+//! Refs: short names that stay with an element, and never pass to another.
+
+use std::collections::{BTreeMap, HashMap};
+
+use deskhand_platform::{Handle, Node};
+use deskhand_step::{Ref, Role};
+
+/// The oldest refs are forgotten past this many, and then read as stale.
+const MAX_REFS: usize = 50_000;
+
+#[derive(Default)]
+pub(crate) struct Refs {
+    known: BTreeMap<Ref, Known>,
+    newest: HashMap<Handle, Ref>,
+    issued: u64,
+}
+
+/// The element that a ref was given to.
+#[derive(Debug, Clone)]
+pub(crate) struct Known {
+    pub pid: u32,
+    pub handle: Handle,
+    pub role: Role,
+    pub name: String,
+}
+
+impl Known {
+    /// Toolkits recycle objects, so one with a new role or name is another element.
+    pub(crate) fn is(&self, node: &Node) -> bool {
+        self.handle == node.handle && self.role == node.role && self.name == node.name
+    }
+}
+
+impl Refs {
+    /// The ref of `node`, in the process `pid`. Refs are given out only as they are printed.
+    pub(crate) fn of(&mut self, node: &Node, pid: u32) -> Ref {
+        if let Some(&reference) = self.newest.get(&node.handle)
+            && self.get(reference).is_some_and(|known| known.is(node))
+        {
+            return reference;
+        }
+        self.issued += 1;
+        let reference = Ref(self.issued);
+        let known =
+            Known { pid, handle: node.handle.clone(), role: node.role, name: node.name.clone() };
+        self.known.insert(reference, known);
+        self.newest.insert(node.handle.clone(), reference);
+        if self.known.len() > MAX_REFS
+            && let Some((oldest, known)) = self.known.pop_first()
+            && self.newest.get(&known.handle) == Some(&oldest)
+        {
+            self.newest.remove(&known.handle);
+        }
+        reference
+    }
+
+    pub(crate) fn get(&self, reference: Ref) -> Option<&Known> {
+        self.known.get(&reference)
+    }
+}

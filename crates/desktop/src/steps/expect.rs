@@ -1,0 +1,73 @@
+//! `expect`, `expect_gone` and `wait`: steps that send nothing.
+
+use std::time::{Duration, Instant};
+
+use deskhand_step::{Query, quote};
+use deskhand_toolbox::{Code, abridge};
+
+use super::set::holds;
+use super::{Batch, Note};
+use crate::error::{Result, fail};
+use crate::outline::title;
+use crate::query::Resolved;
+
+const EXPECT_LIMIT: Duration = Duration::from_secs(10);
+
+impl Batch<'_> {
+    pub(super) async fn expect(&mut self, query: &Query, value: Option<&str>) -> Result<Note> {
+        let patience = if self.steps[self.index].optional { Duration::ZERO } else { EXPECT_LIMIT };
+        let (met, resolved) = self.await_presence(query, value, true, patience).await?;
+        if met {
+            return Ok(None);
+        }
+        let found = self.only(query, resolved)?;
+        let line = self.engine.printer_for(found.window.pid).line(&found.node, 200);
+        let wanted = quote(&abridge(value.unwrap_or_default(), 200));
+        fail(Code::Timeout, format!("After {} s it is {line}, not {wanted}.", patience.as_secs()))
+    }
+
+    pub(super) async fn expect_gone(&mut self, query: &Query, value: Option<&str>) -> Result<Note> {
+        match &self.await_presence(query, value, false, EXPECT_LIMIT).await? {
+            (false, Resolved::Matches(matches)) if let Some(found) = matches.first() => fail(
+                Code::Timeout,
+                format!(
+                    "After {} s {} is still there.",
+                    EXPECT_LIMIT.as_secs(),
+                    title(&found.node)
+                ),
+            ),
+            _ => Ok(None),
+        }
+    }
+
+    /// Waits until whether something matches, with `value` if one is given, is as `wanted`.
+    async fn await_presence(
+        &mut self,
+        query: &Query,
+        value: Option<&str>,
+        wanted: bool,
+        patience: Duration,
+    ) -> Result<(bool, Resolved)> {
+        let deadline = Instant::now() + patience;
+        loop {
+            let resolved = self.resolve(query).await?;
+            let is_present = matches!(&resolved, Resolved::Matches(matches)
+                if matches.iter().any(|found| value.is_none_or(|value| holds(&found.node, value))));
+            if is_present == wanted || Instant::now() >= deadline {
+                return Ok((is_present == wanted, resolved));
+            }
+            self.await_news(deadline).await?;
+        }
+    }
+
+    pub(super) async fn wait(&mut self, time: Duration) -> Result<Note> {
+        tokio::time::sleep(time).await;
+        // What happened meanwhile is why the caller waited.
+        if self.scene.is_some()
+            || self.engine.named_or_current(self.named_app.as_deref(), self.call)?.is_some()
+        {
+            self.prepare().await?;
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,196 @@
+//! Before acting: waiting until a target exists and takes input.
+
+use std::time::{Duration, Instant};
+
+use deskhand_platform::{Request, Scope, States};
+use deskhand_step::{Query, Role};
+use deskhand_toolbox::effect::Operate;
+use deskhand_toolbox::{Code, Permit};
+
+use super::{Batch, closed};
+use crate::apps::App;
+use crate::error::{Result, fail};
+use crate::matching::Found;
+use crate::outline::title;
+use crate::query::Resolved;
+
+/// How long a target is given to appear and become enabled.
+const READY_LIMIT: Duration = Duration::from_secs(3);
+
+impl Batch<'_> {
+    /// What `query` matches now. A ref also says which app is meant.
+    pub(super) async fn resolve(&mut self, query: &Query) -> Result<Resolved> {
+        let reference = query.selectors().iter().find_map(|selector| selector.reference);
+        let owner =
+            reference.and_then(|reference| self.engine.refs.get(reference)).map(|known| known.pid);
+        let here = self.scene.as_ref().map(|scene| scene.subject.app.pid);
+        if let Some(pid) = owner.filter(|&pid| Some(pid) != here)
+            && let Some(window) =
+                self.engine.listed_windows(self.call)?.iter().find(|window| window.pid == pid)
+        {
+            self.enter(App::of(window)).await?;
+        }
+        self.prepare().await?;
+        let scene = self.scene()?;
+        self.engine.resolve(&scene.subject, &scene.view, query).await
+    }
+
+    pub(super) fn only(&mut self, query: &Query, resolved: Resolved) -> Result<Found> {
+        match &self.scene {
+            Some(scene) if scene.view.panes.is_empty() => closed(&scene.subject.app),
+            Some(scene) => self.engine.only(&scene.subject, query, resolved),
+            None => fail(Code::AppNotFound, "No app is in use."),
+        }
+    }
+
+    /// The one element that `query` means, once it takes input.
+    pub(super) async fn locate(&mut self, query: &Query) -> Result<Found> {
+        let patience = if self.steps[self.index].optional { Duration::ZERO } else { READY_LIMIT };
+        let deadline = Instant::now() + patience;
+        let mut opened = Vec::new();
+        loop {
+            let resolved = self.resolve(query).await?;
+            // Some apps fill a menu, or enable its items, only as it opens.
+            if let Some(menu) =
+                closed_menu(&resolved).filter(|menu| !opened.contains(&menu.node.handle))
+            {
+                let permit = self.permit(None).await?;
+                self.open_menu(&permit, &menu).await?;
+                opened.push(menu.node.handle);
+                continue;
+            }
+            let is_final = matches!(&resolved, Resolved::Matches(matches) if matches.len() > 1);
+            let ready = self.only(query, resolved).and_then(|found| self.check_ready(found));
+            if ready.is_ok() || is_final || Instant::now() >= deadline {
+                if ready.is_err() && !opened.is_empty() {
+                    self.close_menus(opened.len()).await?;
+                }
+                self.delivery = deskhand_toolbox::Delivery::NotDelivered;
+                return ready;
+            }
+            self.await_news(deadline).await?;
+        }
+    }
+
+    /// Locates an element, and gets the permit to act on it.
+    pub(super) async fn approach(
+        &mut self,
+        query: &Query,
+        triggers_it: bool,
+    ) -> Result<(Found, Permit<Operate>)> {
+        let found = self.locate(query).await?;
+        let read_at = self.scene()?.read_at;
+        let permit = self.permit(triggers_it.then_some(&found.node.name)).await?;
+        if self.scene()?.read_at == read_at {
+            return Ok((found, permit));
+        }
+        // Time has passed, as over a question. What is hit must be what was approved.
+        let again = self.locate(query).await?;
+        if (&again.node.handle, &again.node.name) != (&found.node.handle, &found.node.name) {
+            return fail(
+                Code::StaleRef,
+                format!("{query} came to mean another element meanwhile. Look again."),
+            );
+        }
+        Ok((again, permit))
+    }
+
+    fn check_ready(&self, found: Found) -> Result<Found> {
+        let view = self.view()?;
+        if let Some(dialog) =
+            view.front().filter(|_| view.pane(found.window.id).is_some_and(|pane| pane.blocked))
+        {
+            let (element, dialog) = (title(&found.node), title(&dialog.root));
+            return fail(
+                Code::ActionFailed,
+                format!("{element} is behind {dialog}, which takes the input. Answer that first."),
+            );
+        }
+        if found.is(States::DISABLED) {
+            return fail(
+                Code::ActionFailed,
+                format!("{} is disabled. Do first what it depends on.", title(&found.node)),
+            );
+        }
+        Ok(found)
+    }
+
+    /// `found` as it is now, without what it holds.
+    pub(super) async fn refresh(&self, found: &Found) -> Result<Found> {
+        let mut fresh = found.clone();
+        let windows = self.engine.windows_of(&self.scene()?.subject.app)?;
+        fresh.window = windows
+            .into_iter()
+            .find(|window| window.id == found.window.id)
+            .ok_or(deskhand_platform::Error::Gone)?;
+        if found.trail.is_empty() {
+            fresh.node.bounds = Some(fresh.window.bounds);
+            return Ok(fresh);
+        }
+        let node = self
+            .engine
+            .platform
+            .tree
+            .read_part(&fresh.window, &found.node.handle, Scope::default())
+            .await?;
+        (fresh.node.states, fresh.node.bounds, fresh.node.value) =
+            (node.states, node.bounds, node.value);
+        Ok(fresh)
+    }
+
+    /// Opens a menu or dropdown, unless it is open.
+    pub(super) async fn open_menu(&mut self, permit: &Permit<Operate>, menu: &Found) -> Result<()> {
+        let shows_items = |view: &crate::view::View| {
+            let items = view
+                .node(&menu.node.handle)
+                .map(|menu| menu.children.as_slice())
+                .unwrap_or_default();
+            items.iter().any(|item| item.role != Role::TextField)
+                || view.panes.iter().any(|pane| pane.is_popup() && menu.node.role == Role::Combobox)
+        };
+        if shows_items(self.view()?) {
+            return Ok(());
+        }
+        if !(self.prefers_requests()
+            && self.request(permit, menu, Request::Press).await?
+            && self.read_back(shows_items).await?)
+        {
+            let point = Box::pin(self.aim(permit, menu)).await?;
+            self.click_at(permit, point, deskhand_step::Click::Single).await?;
+            self.read_back(shows_items).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes back the menus that a failed step opened.
+    async fn close_menus(&mut self, count: usize) -> Result<()> {
+        let permit = self.permit(None).await?;
+        for _ in 0..count {
+            let windows = self.engine.windows_of(&self.scene()?.subject.app)?;
+            if self.may_use_real_input()
+                && windows.iter().any(|window| window.kind == deskhand_platform::WindowKind::Popup)
+            {
+                self.send_chord(&permit, &deskhand_step::NamedKey::Escape.into()).await?;
+                self.read_back(|_| true).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The closed menu that may be why an item is missing or disabled.
+fn closed_menu(resolved: &Resolved) -> Option<Found> {
+    let is_closed = |found: &Found| {
+        found.node.children.iter().all(|item| item.states.contains(States::OFFSCREEN))
+    };
+    match resolved {
+        Resolved::Missing(_, scopes) => match scopes.as_slice() {
+            [menu] if menu.node.role == Role::Menu && is_closed(menu) => Some(menu.clone()),
+            _ => None,
+        },
+        Resolved::Matches(matches) => match matches.as_slice() {
+            [item] if item.is(States::DISABLED | States::OFFSCREEN) => item.openers().last(),
+            _ => None,
+        },
+    }
+}

@@ -1,0 +1,269 @@
+//! Running steps. Each one finds its target, gets a permit, acts once, waits and reads back.
+
+mod click;
+mod expect;
+mod hands;
+mod keyboard;
+mod locate;
+mod pointer;
+mod set;
+mod windows;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use deskhand_platform::Activity;
+use deskhand_step::{Action, Step};
+use deskhand_toolbox::effect::Operate;
+use deskhand_toolbox::{Call, Code, Delivery, Permit, ToolError};
+
+use crate::apps::App;
+use crate::engine::{Engine, Subject};
+use crate::error::{Failure, Result, fail};
+use crate::view::{Change, View};
+
+/// How long an app that has shown no reaction is given to show one. GTK 4 takes 250 ms to fire a
+/// button, and Chromium publishes changes in batches.
+const PATIENCE: Duration = Duration::from_millis(700);
+/// How long an app that keeps working is waited for before it is read anyway.
+const SETTLE_LIMIT: Duration = Duration::from_millis(1500);
+/// How often an app is read while it announces nothing, since not every change is announced.
+const REREAD: Duration = Duration::from_millis(100);
+/// A view older than this, as after a question or a pause, is not acted on.
+const FRESH: Duration = Duration::from_millis(50);
+
+/// What is worth saying of a step that ran.
+type Note = Option<String>;
+
+/// The steps of one call.
+pub(crate) struct Batch<'a> {
+    engine: &'a mut Engine,
+    call: &'a Call<'a>,
+    intent: String,
+    /// The app that the call names, until a step needs it. An `open` may come first.
+    named_app: Option<String>,
+    steps: Arc<[Step]>,
+    index: usize,
+    scene: Option<Scene>,
+    /// How far the current step's input got.
+    delivery: Delivery,
+    /// What changed in apps that the batch has left.
+    earlier_changes: Vec<String>,
+}
+
+/// The app being worked in.
+struct Scene {
+    subject: Subject,
+    activity: Box<dyn Activity>,
+    view: View,
+    read_at: Instant,
+}
+
+/// However a batch ends, by failure or by Ctrl+C, no key or button stays down.
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        self.engine.platform.input.release_all();
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub(crate) fn new(
+        engine: &'a mut Engine,
+        call: &'a Call<'a>,
+        intent: String,
+        named_app: Option<String>,
+        steps: Arc<[Step]>,
+    ) -> Self {
+        let delivery = Delivery::NotDelivered;
+        Self {
+            engine,
+            call,
+            intent,
+            named_app,
+            steps,
+            index: 0,
+            scene: None,
+            delivery,
+            earlier_changes: Vec::new(),
+        }
+    }
+
+    /// Runs the step at `index`.
+    pub(crate) async fn run(&mut self, index: usize) -> Result<Note, ToolError> {
+        (self.index, self.delivery) = (index, Delivery::NotDelivered);
+        let step = self.steps[index].clone();
+        let is_absence =
+            |code| matches!(code, Code::ElementNotFound | Code::StaleRef | Code::AppNotFound);
+        match self.perform(&step.action).await {
+            Err(Failure(error))
+                if step.optional
+                    && self.delivery == Delivery::NotDelivered
+                    && is_absence(error.code) =>
+            {
+                Ok(Some("skipped, since its target is absent.".into()))
+            }
+            done => {
+                done.map_err(|Failure(error)| ToolError { delivery: Some(self.delivery), ..error })
+            }
+        }
+    }
+
+    async fn perform(&mut self, action: &Action) -> Result<Note> {
+        match action {
+            Action::Open(what) => self.open(what).await,
+            Action::Focus(app) => self.focus(app).await,
+            Action::Close(app) => self.close(app.as_deref()).await,
+            Action::Window(change) => self.change_window(*change).await,
+            Action::Clipboard(text) => self.clipboard(text.as_deref()).await,
+            Action::Click(kind, on) => self.click(*kind, on).await,
+            Action::Hover(on) => self.hover(on).await,
+            Action::Set(on, value) => self.set(on, value).await,
+            Action::Type(on, text) => self.type_text(on.as_ref(), text).await,
+            Action::Key(on, chords) => self.press_keys(on.as_ref(), chords).await,
+            Action::Scroll(on, direction, notches) => {
+                self.scroll(on.as_ref(), *direction, *notches).await
+            }
+            Action::Drag(from, to) => self.drag(from, to).await,
+            Action::Expect(on, value) => self.expect(on, value.as_deref()).await,
+            Action::ExpectGone(on, value) => self.expect_gone(on, value.as_deref()).await,
+            Action::Wait(time) => self.wait(*time).await,
+        }
+    }
+
+    /// All that differs from what the caller knew before the batch.
+    pub(crate) fn changes(&mut self) -> Vec<String> {
+        self.leave();
+        std::mem::take(&mut self.earlier_changes)
+    }
+
+    fn leave(&mut self) {
+        if let Some(scene) = self.scene.take() {
+            self.earlier_changes.extend(self.engine.tell_changes(&scene.subject, &scene.view));
+        }
+    }
+
+    /// Makes `app` the one being worked in, and reads it.
+    async fn enter(&mut self, app: App) -> Result<()> {
+        self.named_app = None;
+        if self.scene.as_ref().is_some_and(|scene| scene.subject.app.pid != app.pid) {
+            self.leave();
+        }
+        let subject = self.engine.turn_to(app, self.call).await?;
+        let Some(window) = self.engine.windows_of(&subject.app)?.into_iter().next() else {
+            return closed(&subject.app);
+        };
+        let activity = self.engine.platform.tree.watch(&window).await?;
+        let view = self.engine.read_when_ready(&subject).await?;
+        self.scene = Some(Scene { subject, activity, view, read_at: Instant::now() });
+        Ok(())
+    }
+
+    /// Makes sure that there is an app to work in, and that its view is current.
+    async fn prepare(&mut self) -> Result<()> {
+        match &self.scene {
+            Some(scene) if scene.read_at.elapsed() < FRESH => Ok(()),
+            Some(_) => self.reread().await,
+            None => {
+                let app = match (
+                    self.engine.named_or_current(self.named_app.as_deref(), self.call)?,
+                    &self.engine.current,
+                ) {
+                    (Some(app), _) => app,
+                    // Keys meant for an app that has closed must not go to whatever is in front now.
+                    (None, Some(gone)) => return closed(gone),
+                    (None, None) => self.engine.active_app()?,
+                };
+                self.enter(app).await
+            }
+        }
+    }
+
+    fn scene(&self) -> Result<&Scene> {
+        self.scene
+            .as_ref()
+            .map_or_else(|| fail(Code::AppNotFound, "No app is in use. Name one, or open one."), Ok)
+    }
+
+    fn view(&self) -> Result<&View> {
+        Ok(&self.scene()?.view)
+    }
+
+    async fn reread(&mut self) -> Result<()> {
+        if let Some(scene) = &mut self.scene {
+            scene.view = self.engine.read_when_ready(&scene.subject).await?;
+            scene.read_at = Instant::now();
+        }
+        Ok(())
+    }
+
+    /// Waits for the app to change and settle, or for a short while, and reads it again.
+    async fn await_news(&mut self, deadline: Instant) -> Result<()> {
+        if let Some(scene) = &mut self.scene
+            && scene.activity.changed(deadline.min(Instant::now() + REREAD)).await
+        {
+            scene.activity.settled(Instant::now() + SETTLE_LIMIT).await;
+        }
+        self.reread().await
+    }
+
+    /// After input: lets the app settle, and reads it until `done` holds or patience runs out.
+    async fn read_back(&mut self, done: impl Fn(&View) -> bool) -> Result<bool> {
+        if let Some(scene) = &mut self.scene {
+            scene.activity.settled(Instant::now() + SETTLE_LIMIT).await;
+        }
+        self.reread().await?;
+        let deadline = Instant::now() + PATIENCE;
+        while !done(self.view()?) && Instant::now() < deadline {
+            self.await_news(deadline).await?;
+        }
+        Ok(done(self.view()?))
+    }
+
+    /// Reads back an action that has no set outcome, and says so if it changed less than `enough`.
+    async fn read_back_change(&mut self, enough: Change) -> Result<Note> {
+        let before = self.view()?.clone();
+        let is_blind = before.front().is_some_and(|pane| !pane.has_tree);
+        if self.read_back(|view| is_blind || view.change_since(&before) >= enough).await?
+            && !is_blind
+        {
+            return Ok(None);
+        }
+        Ok(match self.view()?.change_since(&before) {
+            Change::Content => None,
+            _ if is_blind => {
+                Some("sent, but this window cannot be read back. Take a screenshot.".into())
+            }
+            Change::Layout => Some("sent, but elements only moved.".into()),
+            Change::Focus => Some("sent, but only the focus moved.".into()),
+            Change::Nothing => Some("sent, but nothing changed.".into()),
+        })
+    }
+
+    /// Asks the gate for the current step, in the app that goes by `names`.
+    async fn permit_in(
+        &self,
+        names: Vec<String>,
+        triggers: Option<&str>,
+    ) -> Result<Permit<Operate>> {
+        let (intent, steps, triggers) =
+            (self.intent.clone(), self.steps.clone(), triggers.map(String::from));
+        Ok(self
+            .call
+            .permit(Operate { app: names, intent, steps, index: self.index, triggers })
+            .await?)
+    }
+
+    /// Asks the gate for the current step, in the current app.
+    async fn permit(&mut self, triggers: Option<&str>) -> Result<Permit<Operate>> {
+        let permit = self.permit_in(self.scene()?.subject.app.names.clone(), triggers).await?;
+        self.prepare().await?;
+        Ok(permit)
+    }
+}
+
+fn closed<T>(app: &App) -> Result<T> {
+    fail(
+        Code::WindowNotFound,
+        format!("{} has no window any more. Open it again, or name another `app`.", app.names[0]),
+    )
+}

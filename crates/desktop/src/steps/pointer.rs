@@ -1,0 +1,177 @@
+//! Points on the screen, and `hover`, `scroll` and `drag`.
+
+use deskhand_platform::{Button, Point, Rect};
+use deskhand_step::{Coordinate, Direction, Target};
+use deskhand_toolbox::effect::Operate;
+use deskhand_toolbox::{Code, Delivery, Permit};
+
+use super::{Batch, Note};
+use crate::apps::App;
+use crate::engine::{Picture, TICK};
+use crate::error::{Result, fail};
+use crate::view::{Change, descendants};
+
+/// Toolkits start a drag, and find where it may drop, only from a run of small moves.
+const DRAG_MOVES: i32 = 12;
+
+impl Batch<'_> {
+    /// The point at which the pointer reaches `target`, and the permit to use it.
+    pub(super) async fn point_at(
+        &mut self,
+        target: &Target,
+        triggers_it: bool,
+    ) -> Result<(Point, Permit<Operate>)> {
+        self.need_real_input()?;
+        let coordinate = match target {
+            Target::Element(query) => {
+                let (found, permit) = self.approach(query, triggers_it).await?;
+                return Ok((self.aim(&permit, &found).await?, permit));
+            }
+            Target::Point(coordinate) => *coordinate,
+        };
+        let point = self.to_screen(coordinate).await?;
+        let screen = self.engine.platform.screen.bounds()?;
+        if !screen.contains(point) {
+            return fail(
+                Code::InvalidArgs,
+                format!("The point {point} is off the screen, which is {screen}."),
+            );
+        }
+        self.enter_app_at(point).await?;
+        let pane = self
+            .view()?
+            .panes
+            .iter()
+            .find(|pane| pane.window.bounds.contains(point) && !pane.window.minimized);
+        let nodes = pane.into_iter().flat_map(|pane| descendants(&pane.root).skip(1));
+        let hit = nodes
+            .filter(|node| {
+                !node.name.is_empty() && node.bounds.is_some_and(|bounds| bounds.contains(point))
+            })
+            .last();
+        let (window, name) =
+            (pane.map(|pane| pane.window.clone()), hit.map(|node| node.name.clone()));
+        let permit = self.permit(name.as_deref().filter(|_| triggers_it)).await?;
+        if let Some(window) = window {
+            self.bring_forward(&permit, &window).await?;
+            self.check_uncovered(&window, point, true)?;
+        }
+        Ok((point, permit))
+    }
+
+    async fn to_screen(&mut self, coordinate: Coordinate) -> Result<Point> {
+        let within = |area: Rect, x: f64, y: f64| Point {
+            x: area.x + ((f64::from(area.width) * x) as i32).min(area.width - 1),
+            y: area.y + ((f64::from(area.height) * y) as i32).min(area.height - 1),
+        };
+        match (coordinate, self.engine.last_picture) {
+            (Coordinate::Screen(x, y), _) => Ok(Point { x, y }),
+            (Coordinate::Share(x, y), _) => {
+                self.prepare().await?;
+                Ok(within(self.front_window()?.bounds, x / 100.0, y / 100.0))
+            }
+            (Coordinate::Picture(x, y), Some(Picture { area, size: (width, height) }))
+                if x < width && y < height =>
+            {
+                Ok(within(
+                    area,
+                    (f64::from(x) + 0.5) / f64::from(width),
+                    (f64::from(y) + 0.5) / f64::from(height),
+                ))
+            }
+            (Coordinate::Picture(..), Some(Picture { size: (width, height), .. })) => fail(
+                Code::InvalidArgs,
+                format!("That point is outside the last screenshot, which is {width}x{height}."),
+            ),
+            (Coordinate::Picture(..), None) => {
+                fail(Code::InvalidArgs, "pixel= is a point in a screenshot. Take one first.")
+            }
+        }
+    }
+
+    /// A point belongs to the app in use where that has a window there, else to what is on top.
+    async fn enter_app_at(&mut self, point: Point) -> Result<()> {
+        let windows = self.engine.platform.windows.list()?;
+        let top = self.engine.platform.windows.at(point, &windows)?;
+        let is_there = |app: &App| {
+            windows.iter().any(|window| {
+                app.owns(window) && !window.minimized && window.bounds.contains(point)
+            })
+        };
+        let in_use = self.engine.named_or_current(self.named_app.as_deref(), self.call)?;
+        let is_named = self.named_app.is_some();
+        match (in_use, top) {
+            (Some(app), _) if is_there(&app) => self.prepare().await,
+            (Some(app), top) if is_named && top.is_none_or(|top| !app.owns(top)) => fail(
+                Code::InvalidArgs,
+                format!(
+                    "{} has no window at {point}. Take a screenshot to see where it is.",
+                    app.names[0]
+                ),
+            ),
+            (_, Some(top)) => self.enter(App::of(top)).await,
+            (_, None) => fail(
+                Code::WindowNotFound,
+                format!("No window is at {point}. Take a screenshot to see where they are."),
+            ),
+        }
+    }
+
+    pub(super) async fn hover(&mut self, on: &Target) -> Result<Note> {
+        let (point, _permit) = self.point_at(on, false).await?;
+        self.engine.platform.input.move_to(point)?;
+        self.await_reading().await?;
+        self.read_back_change(Change::Content).await
+    }
+
+    pub(super) async fn scroll(
+        &mut self,
+        on: Option<&Target>,
+        direction: Direction,
+        notches: u32,
+    ) -> Result<Note> {
+        let middle = Target::Point(Coordinate::Share(50.0, 50.0));
+        let (point, _permit) = self.point_at(on.unwrap_or(&middle), false).await?;
+        let input = &self.engine.platform.input;
+        input.move_to(point)?;
+        self.delivery = Delivery::DeliveryUncertain;
+        (0..notches).try_for_each(|_| input.wheel(direction))?;
+        self.await_reading().await?;
+        let note = self.read_back_change(Change::Layout).await?;
+        // Scrolling is animated, and announces nothing on the way.
+        let deadline = std::time::Instant::now() + super::SETTLE_LIMIT;
+        while note.is_none() && std::time::Instant::now() < deadline {
+            let before = self.view()?.clone();
+            self.await_news(deadline).await?;
+            if self.view()?.change_since(&before) < Change::Layout {
+                break;
+            }
+        }
+        Ok(note)
+    }
+
+    pub(super) async fn drag(&mut self, from: &Target, to: &Target) -> Result<Note> {
+        self.prepare().await.ok();
+        let home = self.engine.current.clone();
+        let (end, _) = self.point_at(to, true).await?;
+        if let Some(home) = home.filter(|home| Some(home) != self.engine.current.as_ref()) {
+            self.enter(home).await?;
+        }
+        let (start, _permit) = self.point_at(from, false).await?;
+        self.engine.platform.input.move_to(start)?;
+        self.delivery = Delivery::DeliveryUncertain;
+        self.engine.platform.input.button(Button::Left, true)?;
+        for step in 1..=DRAG_MOVES {
+            let between = |from: i32, to: i32| from + (to - from) * step / DRAG_MOVES;
+            self.engine
+                .platform
+                .input
+                .move_to(Point { x: between(start.x, end.x), y: between(start.y, end.y) })?;
+            self.await_reading().await?;
+            tokio::time::sleep(TICK * 2).await;
+        }
+        self.engine.platform.input.button(Button::Left, false)?;
+        self.await_reading().await?;
+        self.read_back_change(Change::Layout).await
+    }
+}

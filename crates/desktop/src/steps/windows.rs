@@ -1,0 +1,195 @@
+//! `open`, `focus`, `close` and `window`.
+
+use std::time::{Duration, Instant};
+
+use deskhand_platform::{Window, WindowKind};
+use deskhand_process::Detached;
+use deskhand_step::WindowChange;
+use deskhand_toolbox::{Code, Delivery, effect};
+
+use super::hands::WINDOW_LIMIT;
+use super::{Batch, Note};
+use crate::apps::{self, App};
+use crate::engine::TICK;
+use crate::error::{Result, fail};
+use crate::launch::{self, Launch};
+use crate::view::View;
+
+/// How long an app gets to show a window.
+const START_LIMIT: Duration = Duration::from_secs(45);
+/// A launcher that hands over to a running app ends at once. That app gets this long to open a
+/// window, before the one that it has is taken.
+const HANDOVER: Duration = Duration::from_millis(1500);
+
+impl Batch<'_> {
+    pub(super) async fn open(&mut self, what: &str) -> Result<Note> {
+        let launch = launch::interpret(what, &*self.engine.platform.apps, self.call.workspace())?;
+        launch.files.iter().try_for_each(|file| self.call.rules().check_path(file))?;
+        let names = match &launch.app {
+            Some(app) => [std::slice::from_ref(&app.name), &app.aliases].concat(),
+            None => launch.command.iter().take(1).cloned().collect(),
+        };
+        let _permit = self.permit_in(names, None).await?;
+        if launch.is_command {
+            let command = shlex::try_join(launch.command.iter().map(String::as_str))
+                .unwrap_or_else(|_| what.into());
+            self.call.permit(effect::Run { command }).await?;
+        }
+        let before = self.engine.platform.windows.list()?;
+        let mut process =
+            self.engine.platform.apps.launch(&launch.command, self.call.workspace().root())?;
+        self.delivery = Delivery::DeliveredUnverified;
+        let window = self.await_opened(&launch, &mut process, &before).await?;
+
+        // An app joins the accessibility bus a moment after its window shows, if it ever does.
+        let app = App::of(&window);
+        let start = Instant::now();
+        self.enter(app.clone()).await?;
+        while self.view()?.front().is_some_and(|pane| !pane.has_tree)
+            && start.elapsed() < WINDOW_LIMIT
+        {
+            tokio::time::sleep(TICK * 5).await;
+            self.enter(app.clone()).await?;
+        }
+        self.read_back(|_| true).await?;
+        let was_open = before.iter().any(|old| old.id == window.id);
+        Ok(was_open.then(|| "the app was running, and opened no new window.".into()))
+    }
+
+    async fn await_opened(
+        &self,
+        launch: &Launch,
+        process: &mut Detached,
+        before: &[Window],
+    ) -> Result<Window> {
+        let program = &launch.command[0];
+        let start = Instant::now();
+        let mut ended_at = None;
+        loop {
+            let mut windows = self.engine.platform.windows.list()?;
+            windows.retain(apps::is_listed);
+            let status = process.exit_status();
+            let is_ours = |window: &&Window| match &launch.app {
+                _ if process.started(window.pid) => true,
+                Some(app) => apps::belongs_to(window, app),
+                // Which app opens a file is known only from what happens once the opener is done.
+                None => status.is_some() && !launch.is_command,
+            };
+            let old = |window: &Window| before.iter().find(|old| old.id == window.id);
+            let ours = || windows.iter().filter(is_ours);
+            if let Some(window) = ours().find(|window| old(window).is_none()) {
+                return Ok(window.clone());
+            }
+            match status {
+                Some(status) if !status.success() => {
+                    return fail(
+                        Code::ActionFailed,
+                        format!(
+                            "{program} ended with {status} and showed no window. Run it with `shell` to see why."
+                        ),
+                    );
+                }
+                Some(_) if ended_at.get_or_insert_with(Instant::now).elapsed() > HANDOVER => {
+                    let reacted = ours().find(|window| {
+                        old(window).is_some_and(|old| {
+                            old.title != window.title || (window.active && !old.active)
+                        })
+                    });
+                    if let Some(window) = reacted.or(ours().find(|_| launch.app.is_some())) {
+                        return Ok(window.clone());
+                    }
+                }
+                _ => {}
+            }
+            if start.elapsed() > START_LIMIT
+                || ended_at.is_some_and(|time| time.elapsed() > START_LIMIT / 3)
+            {
+                return fail(
+                    Code::Timeout,
+                    format!("{program} started, but has shown no window. Look again later."),
+                );
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    pub(super) async fn focus(&mut self, name: &str) -> Result<Note> {
+        self.enter(self.engine.find_app(name, self.call)?).await?;
+        let permit = self.permit(None).await?;
+        self.bring_forward(&permit, &self.front_window()?).await?;
+        Ok(None)
+    }
+
+    pub(super) async fn close(&mut self, name: Option<&str>) -> Result<Note> {
+        match name {
+            Some(name) => self.enter(self.engine.find_app(name, self.call)?).await?,
+            None => self.prepare().await?,
+        }
+        let _permit = self.permit(None).await?;
+        let (scene, front) = (self.scene()?, self.front_window()?);
+        let mut doomed: Vec<_> = scene.view.panes.iter().map(|pane| pane.window.clone()).collect();
+        doomed.retain(|window| match (name, scene.subject.app.window) {
+            (None, _) => window.id == front.id,
+            (Some(_), Some(named)) => window.id == named,
+            (Some(_), None) => window.kind != WindowKind::Popup,
+        });
+        for window in doomed {
+            let before = self.view()?.clone();
+            if before.pane(window.id).is_none() {
+                continue;
+            }
+            self.engine.platform.windows.close(&window)?;
+            self.delivery = Delivery::DeliveredUnverified;
+            let is_gone = |view: &View| view.pane(window.id).is_none();
+            let asks =
+                |view: &View| view.panes.iter().any(|pane| before.pane(pane.window.id).is_none());
+            let deadline = Instant::now() + WINDOW_LIMIT;
+            while !self.read_back(|view| is_gone(view) || asks(view)).await? {
+                if Instant::now() > deadline {
+                    return fail(
+                        Code::ActionFailed,
+                        format!(
+                            "{} stayed open. Look for what it is waiting for.",
+                            apps::describe(&window)
+                        ),
+                    );
+                }
+            }
+            if !is_gone(self.view()?) {
+                return Ok(Some("it is still open, and asks something first.".into()));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) async fn change_window(&mut self, change: WindowChange) -> Result<Note> {
+        self.prepare().await?;
+        let _permit = self.permit(None).await?;
+        let window = self.front_window()?;
+        self.engine.platform.windows.change(&window, change)?;
+        self.delivery = Delivery::DeliveredUnverified;
+        let is_done = |now: &Window| match change {
+            WindowChange::Maximize => now.maximized && !now.minimized,
+            WindowChange::Minimize => now.minimized,
+            WindowChange::Restore => !now.minimized && (window.minimized || !now.maximized),
+            WindowChange::Place { size, corner } => {
+                size.is_none_or(|(width, height)| {
+                    (now.bounds.width, now.bounds.height) == (width.into(), height.into())
+                }) && corner.is_none_or(|corner| (now.bounds.x, now.bounds.y) == corner)
+            }
+        };
+        let done = self.await_window(&window, |now| now.is_some_and(is_done)).await?;
+        self.read_back(|_| true).await?;
+        let bounds = self.view()?.pane(window.id).map_or(window.bounds, |pane| pane.window.bounds);
+        match done {
+            true if change == WindowChange::Minimize => Ok(None),
+            true => Ok(Some(format!("it is {bounds}."))),
+            false => fail(
+                Code::ActionFailed,
+                format!(
+                    "The window is {bounds}. The app or the window manager does not allow {change}."
+                ),
+            ),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! `act`: a batch of steps, and the report on it.
+
+use std::sync::Arc;
+
+use deskhand_step::Step;
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, abridge};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Shared;
+use crate::outline;
+use crate::steps::Batch;
+
+const MAX_STEPS: usize = 200;
+
+pub(crate) struct Act(pub Shared);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Args {
+    /// One sentence for the user on what the steps are for
+    intent: String,
+    /// App name or window title; default: the last one used
+    app: Option<String>,
+    steps: Vec<Step>,
+}
+
+impl Tool for Act {
+    type Args = Args;
+    const NAME: &str = "act";
+    const DESCRIPTION: &str = include_str!("../../prompts/act.md");
+    const EFFECTS: &[EffectKind] = &[EffectKind::Look, EffectKind::Operate, EffectKind::Run];
+
+    fn summary(args: &Args) -> String {
+        args.intent.clone()
+    }
+
+    async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        let steps: Arc<[Step]> = args.steps.into();
+        if !(1..=MAX_STEPS).contains(&steps.len()) {
+            return Err(ToolError::new(
+                Code::InvalidArgs,
+                format!("`steps` must hold 1 to {MAX_STEPS} steps."),
+            ));
+        }
+        let mut engine = self.0.lock().await;
+        let mut batch = Batch::new(&mut engine, call, args.intent, args.app, steps.clone());
+        let name = |index: usize| {
+            format!("Step {} ({})", index + 1, abridge(&steps[index].to_string(), 120))
+        };
+        let mut lines = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            call.step(index, step).await;
+            match batch.run(index).await {
+                Ok(note) => lines.extend(note.map(|note| format!("{}: {note}", name(index)))),
+                Err(error) => {
+                    lines.insert(0, format!("{} failed. {}", name(index), error.message));
+                    let delivery =
+                        error.delivery.map(|delivery| delivery.to_string()).unwrap_or_default();
+                    lines.insert(1, format!("{}{delivery}", progress(index, steps.len())));
+                    let message = outline::join(lines.into_iter().chain(batch.changes()));
+                    return Err(ToolError { message, ..error });
+                }
+            }
+        }
+        let changes = batch.changes();
+        let done = match steps.len() {
+            1 => "The step ran.".into(),
+            count => format!("All {count} steps ran."),
+        };
+        let unchanged =
+            if changes.is_empty() && lines.is_empty() { " The outline is unchanged." } else { "" };
+        Ok(outline::join([done + unchanged].into_iter().chain(lines).chain(changes)).into())
+    }
+}
+
+/// Which steps ran, given the one that failed.
+fn progress(failed: usize, count: usize) -> String {
+    let span = |first: usize, last: usize, verb: &str| match last.checked_sub(first) {
+        None => String::new(),
+        Some(0) => format!("Step {first} {verb}. "),
+        Some(_) => format!("Steps {first}-{last} {verb}. "),
+    };
+    span(1, failed, "ran") + &span(failed + 2, count, "did not run")
+}

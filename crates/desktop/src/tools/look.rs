@@ -1,0 +1,163 @@
+//! `look`: the windows, one app's outline, or a part of it.
+
+use std::time::Duration;
+
+use deskhand_platform::Node;
+use deskhand_step::{Name, Query, Role, quote};
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Shared;
+use crate::apps;
+use crate::engine::{Engine, Subject};
+use crate::error::Result;
+use crate::outline::{self, Line};
+use crate::query::WHOLE;
+use crate::view::descendants;
+
+/// How long the apps in a listing get to show that they run.
+const PING_LIMIT: Duration = Duration::from_millis(500);
+/// How much of a field's text is shown when it is looked at alone.
+const MAX_ROOT_CHARS: usize = 5000;
+const MAX_FOUND: usize = 40;
+
+pub(crate) struct Look(pub Shared);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Args {
+    /// App name or window title; default: the last one used. `*` lists the windows
+    app: Option<String>,
+    /// A target to show whole, such as a menu, dropdown, list or long text
+    root: Option<String>,
+    /// Text to find anywhere, also offscreen and in menus
+    find: Option<String>,
+}
+
+impl Tool for Look {
+    type Args = Args;
+    const NAME: &str = "look";
+    const DESCRIPTION: &str = include_str!("../../prompts/look.md");
+    const EFFECTS: &[EffectKind] = &[EffectKind::Look];
+
+    fn summary(args: &Args) -> String {
+        let given = [&args.app, &args.root, &args.find].into_iter().flatten();
+        given.map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+        let root = given(args.root).map(|root| root.parse::<Query>()).transpose();
+        let root = root
+            .map_err(|error| ToolError::new(Code::InvalidArgs, format!("In `root`, {error}.")))?;
+        let find = given(args.find);
+
+        let mut engine = self.0.lock().await;
+        let app = match args.app.as_deref() {
+            Some("*") => None,
+            name => engine.named_or_current(name, call)?,
+        };
+        let app = match app {
+            Some(app) => app,
+            None if root.is_some() || find.is_some() => engine.active_app()?,
+            None => return Ok(engine.list_windows(call).await?.into()),
+        };
+        let subject = engine.turn_to(app, call).await?;
+        Ok(engine.look(&subject, root, find).await?.into())
+    }
+}
+
+impl Engine {
+    async fn list_windows(&self, call: &Call<'_>) -> Result<String> {
+        let windows = self.listed_windows(call)?;
+        if windows.is_empty() {
+            return Ok("No window is open. The `act` step `open` starts an app.".into());
+        }
+        let ids: Vec<_> = windows.iter().map(|window| window.id).collect();
+        let silent = self.platform.windows.lagging(&ids, PING_LIMIT).await?;
+        Ok(outline::join(windows.iter().map(|window| {
+            let notes = [
+                (window.active, " active"),
+                (window.minimized, " minimized"),
+                (silent.contains(&window.id), " unresponsive"),
+            ];
+            apps::describe(window)
+                + &notes
+                    .into_iter()
+                    .filter_map(|(holds, note)| holds.then_some(note))
+                    .collect::<String>()
+        })))
+    }
+
+    async fn look(
+        &mut self,
+        subject: &Subject,
+        root: Option<Query>,
+        find: Option<String>,
+    ) -> Result<String> {
+        let view = self.read_when_ready(subject).await?;
+        let (trees, is_cut) = match &root {
+            Some(root) => {
+                let resolved = self.resolve(subject, &view, root).await?;
+                let mut found = self.only(subject, root, resolved)?;
+                self.open_up(&mut found, WHOLE).await?;
+                (vec![found.node], false)
+            }
+            None if find.is_some() => {
+                let whole = self.read(subject, WHOLE).await?;
+                (whole.panes.into_iter().map(|pane| pane.root).collect(), whole.cut)
+            }
+            None => return Ok(self.tell_all(subject, &view)),
+        };
+        let (trees, note) = match find {
+            Some(text) => keep_matches(trees, &text),
+            None => (trees, None),
+        };
+        let mut printer = self.printer(subject);
+        let mut lines: Vec<_> = trees.iter().flat_map(|tree| printer.tree(tree)).collect();
+        if let (Some(_), [tree], [first, ..]) = (root, trees.as_slice(), lines.as_mut_slice()) {
+            first.text = printer.line(tree, MAX_ROOT_CHARS);
+        }
+        let cut = is_cut
+            .then(|| "[The app holds more than one search reads. Narrow it with `root`.]".into());
+        Ok(outline::join(lines.iter().map(Line::indented).chain(note).chain(cut)))
+    }
+}
+
+/// The elements that hold `text`, with those around them, and a note if there are none or many.
+fn keep_matches(mut trees: Vec<Node>, text: &str) -> (Vec<Node>, Option<String>) {
+    fn prune(node: &mut Node, holds: &impl Fn(&Node) -> bool, count: &mut usize) -> bool {
+        // A match in a row is of little use without the rest of the row.
+        let is_unit = matches!(node.role, Role::Row | Role::ListItem)
+            && descendants(node).nth(FEW_CELLS).is_none();
+        if is_unit && descendants(node).any(holds) {
+            *count += 1;
+            return *count <= MAX_FOUND;
+        }
+        let is_match = holds(node);
+        *count += usize::from(is_match);
+        let is_kept = is_match && *count <= MAX_FOUND;
+        node.children.retain_mut(|child| prune(child, holds, count));
+        is_kept || !node.children.is_empty()
+    }
+    const FEW_CELLS: usize = 60;
+    let pattern = Name::pattern(&format!("*{}*", text.trim()));
+    let holds = |node: &Node| {
+        [Some(&node.name), node.value.as_ref()]
+            .into_iter()
+            .flatten()
+            .any(|text| pattern.closeness(text).is_some())
+    };
+    let mut count = 0;
+    trees.retain_mut(|tree| prune(tree, &holds, &mut count));
+    let note = match count {
+        0 => Some(format!(
+            "No name or value holds {}. Of a spreadsheet, only the cells on screen are searched.",
+            quote(text)
+        )),
+        1..=MAX_FOUND => None,
+        _ => Some(format!("[These are the first {MAX_FOUND} of {count} matches.]")),
+    };
+    (trees, note)
+}

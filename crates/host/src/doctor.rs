@@ -1,0 +1,156 @@
+//! Trying each part for real, and giving the fix beside each failure.
+
+use std::time::{Duration, Instant};
+
+use deskhand_model::{Message, Request, ToolDef};
+use deskhand_platform::Rect;
+use serde_json::{Map, json};
+
+use crate::Host;
+
+/// A local model may have to be loaded first.
+const MODEL_LIMIT: Duration = Duration::from_secs(120);
+
+/// Something that can be checked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// The settings file.
+    Settings,
+    /// Windows, pictures, input and accessibility.
+    Desktop,
+    /// Each MCP server.
+    Mcp,
+    /// The model.
+    Model,
+}
+
+/// How a check went.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    /// It works.
+    Ok,
+    /// It works, with a catch.
+    Warning,
+    /// It does not work.
+    Failed,
+}
+
+/// One finding.
+#[derive(Debug)]
+pub struct Check {
+    /// What was checked.
+    pub subject: String,
+    /// How it went.
+    pub verdict: Verdict,
+    /// What was seen, and for a failure its fix.
+    pub detail: String,
+}
+
+impl Check {
+    fn new(subject: &str, result: Result<String, String>) -> Self {
+        let verdict = if result.is_ok() { Verdict::Ok } else { Verdict::Failed };
+        Self { subject: subject.into(), verdict, detail: result.unwrap_or_else(|problem| problem) }
+    }
+
+    fn warning(subject: &str, detail: String) -> Self {
+        Self { subject: subject.into(), verdict: Verdict::Warning, detail }
+    }
+}
+
+impl Host {
+    /// Checks one part.
+    pub async fn check(&self, part: Part) -> Vec<Check> {
+        match part {
+            Part::Settings => self.check_settings(),
+            Part::Desktop => vec![Check::new(
+                "desktop",
+                check_desktop().await.map_err(|error| error.to_string()),
+            )],
+            Part::Mcp => self.check_servers().await,
+            Part::Model => vec![
+                self.check_model()
+                    .await
+                    .unwrap_or_else(|problem| Check::new("model", Err(problem))),
+            ],
+        }
+    }
+
+    fn check_settings(&self) -> Vec<Check> {
+        let file = self.folders.config_file();
+        let place = match file.exists() {
+            true => file.display().to_string(),
+            false => format!("the defaults; `deskhand init` writes {}", file.display()),
+        };
+        let valid =
+            Check::new("settings", self.rules().map(|_| place).map_err(|error| error.to_string()));
+        [valid]
+            .into_iter()
+            .chain(self.warnings.iter().map(|warning| Check::warning("settings", warning.clone())))
+            .collect()
+    }
+
+    async fn check_servers(&self) -> Vec<Check> {
+        let mut checks = Vec::new();
+        for (name, started) in self.start_servers().await {
+            let tools = started.as_ref().map(|server| format!("{} tools", server.tools().count()));
+            checks.push(Check::new(&format!("mcp {name}"), tools.map_err(String::clone)));
+            if let Ok(server) = started {
+                server.close().await;
+            }
+        }
+        checks
+    }
+
+    /// Asks the model to call a tool, since one that only talks is of no use.
+    async fn check_model(&self) -> Result<Check, String> {
+        let (model, _) = self.model(None).await.map_err(|error| error.to_string())?;
+        let endpoint = model.endpoint();
+        let name = format!(
+            "{} at {} ({})",
+            endpoint.model,
+            endpoint.base_url.origin().ascii_serialization(),
+            endpoint.api
+        );
+        let schema =
+            Map::from_iter([("type".into(), json!("object")), ("properties".into(), json!({}))]);
+        let tools =
+            [ToolDef { name: "ping".into(), description: "Check the connection.".into(), schema }];
+        let messages = [Message::User("Call the tool `ping`.".into())];
+        let request = Request {
+            system: "You are checking a connection.",
+            tools: &tools,
+            messages: &messages,
+        };
+        let start = Instant::now();
+        let reply = tokio::time::timeout(MODEL_LIMIT, model.complete(request, &mut |_| {})).await;
+        let reply = reply.map_err(|_| {
+            format!(
+                "{name} gave no answer in {} s. Check the server's own log",
+                MODEL_LIMIT.as_secs()
+            )
+        })?;
+        let reply = reply.map_err(|error| format!("{name}: {error}"))?;
+        Ok(match reply.calls.is_empty() {
+            true => Check::warning(
+                "model",
+                format!(
+                    "{name} answered, but did not call the tool that it was asked to. Use a model with tool calling"
+                ),
+            ),
+            false => Check::new(
+                "model",
+                Ok(format!("{name} called a tool in {:.1} s", start.elapsed().as_secs_f64())),
+            ),
+        })
+    }
+}
+
+async fn check_desktop() -> deskhand_platform::Result<String> {
+    let platform = deskhand_platform::connect()?;
+    let (screen, windows) = (platform.screen.bounds()?, platform.windows.list()?);
+    platform.screen.capture(Rect { width: 1, height: 1, ..screen })?;
+    platform.input.move_to(platform.input.pointer()?)?;
+    platform.tree.check().await?;
+    let (width, height, count) = (screen.width, screen.height, windows.len());
+    Ok(format!("{width}x{height}, {count} windows; pictures, input and accessibility work"))
+}

@@ -1,0 +1,91 @@
+//! Where settings and data live.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::ConfigError;
+
+const CONFIG_FILE: &str = "config.toml";
+pub(crate) const TEMPLATE: &str = include_str!("../config.toml");
+
+/// Deskhand's own folders.
+#[derive(Debug, Clone)]
+pub struct Folders {
+    config: PathBuf,
+    data: PathBuf,
+}
+
+impl Folders {
+    /// `DESKHAND_HOME`, else the program's folder if it holds the settings, else the OS's usual ones.
+    pub fn find() -> Result<Self, ConfigError> {
+        let named = env::var_os("DESKHAND_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let beside = || {
+            Some(env::current_exe().ok()?.parent()?.to_owned())
+                .filter(|folder| folder.join(CONFIG_FILE).is_file())
+        };
+        if let Some(home) = named.or_else(beside) {
+            return Ok(Self { config: home.clone(), data: home });
+        }
+        let usual = directories::ProjectDirs::from("", "", "deskhand").ok_or_else(|| {
+            ConfigError(
+                "There is no home folder. Set DESKHAND_HOME to a folder for Deskhand's files."
+                    .into(),
+            )
+        })?;
+        Ok(Self { config: usual.config_dir().into(), data: usual.data_local_dir().into() })
+    }
+
+    /// The settings file, which need not exist.
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join(CONFIG_FILE)
+    }
+
+    pub(crate) fn logs(&self) -> PathBuf {
+        self.data.join("logs")
+    }
+
+    /// Makes the folders and a commented settings file. Returns each path, and whether it is new.
+    pub fn init(&self) -> Result<Vec<(PathBuf, bool)>, ConfigError> {
+        let mut made = Vec::new();
+        for folder in ["scripts", "plugins", "prompts"]
+            .map(|name| self.config.join(name))
+            .into_iter()
+            .chain([self.logs()])
+        {
+            let is_new = !folder.is_dir();
+            create_private(&folder).map_err(|error| ConfigError(unwritable(&folder, &error)))?;
+            made.push((folder, is_new));
+        }
+        let file = self.config_file();
+        let is_new = match write_new(&file) {
+            Ok(()) => true,
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => false,
+            Err(error) => return Err(ConfigError(unwritable(&file, &error))),
+        };
+        made.insert(0, (file, is_new));
+        Ok(made)
+    }
+}
+
+fn write_new(path: &Path) -> io::Result<()> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)?.write_all(TEMPLATE.as_bytes())
+}
+
+/// Makes a folder that only the user can open.
+pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+pub(crate) fn unwritable(path: &Path, error: &dyn std::fmt::Display) -> String {
+    format!(
+        "Cannot write {}: {error}. Set DESKHAND_HOME to a folder that you can write.",
+        path.display()
+    )
+}

@@ -1,0 +1,47 @@
+//! Settings, and the toolbox and model built from them.
+//!
+//! This is the one crate that knows every tool. A front end loads a [`Host`], and asks it for
+//! what its command needs.
+
+mod doctor;
+mod folders;
+mod log;
+mod models;
+mod session;
+mod settings;
+
+pub use deskhand_model::Model;
+pub use doctor::{Check, Part, Verdict};
+pub use folders::Folders;
+pub use session::{Options, Session, ToolSet};
+pub use settings::AgentSettings;
+use settings::Settings;
+
+/// A fault in the settings or the environment. The text names the cause and the fix.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ConfigError(String);
+
+/// One user's Deskhand.
+pub struct Host {
+    folders: Folders,
+    settings: Settings,
+    /// What the user should hear about the settings, although they work.
+    warnings: Vec<String>,
+}
+
+impl Host {
+    /// Reads the settings, and starts the log.
+    pub fn load() -> Result<Self, ConfigError> {
+        let folders = Folders::find()?;
+        let settings = Settings::load(&folders.config_file())?;
+        let mut warnings = settings.warnings();
+        warnings.extend(log::start(&folders, settings.secrets()).err());
+        Ok(Self { folders, settings, warnings })
+    }
+
+    /// The `[agent]` section.
+    pub fn agent_settings(&self) -> &AgentSettings {
+        &self.settings.agent
+    }
+}

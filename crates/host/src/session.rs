@@ -1,0 +1,139 @@
+//! Building the toolbox.
+
+use std::time::Duration;
+
+use deskhand_mcp::{Server, StdioCommand};
+use deskhand_toolbox::{Asker, Events, Gate, Rules, Toolbox, User, Workspace};
+use futures_util::future::join_all;
+
+use crate::settings::{ServerSettings, Transport};
+use crate::{ConfigError, Host, log};
+
+/// Tools that come together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ToolSet {
+    /// Files and commands.
+    Code,
+    /// `look`, `act` and `screenshot`.
+    Desktop,
+    /// Those of the MCP servers in the settings.
+    Servers,
+}
+
+/// What a front end wants of a session.
+pub struct Options<'a> {
+    /// The tools.
+    pub sets: &'a [ToolSet],
+    /// Where events go, besides the log.
+    pub events: Events,
+    /// The way to the user, if one is there.
+    pub asker: Option<Box<dyn Asker>>,
+    /// Whether every question is answered with yes.
+    pub assume_yes: bool,
+    /// The pause before each step.
+    pub pause: Duration,
+}
+
+/// A toolbox, with what its tools depend on.
+pub struct Session {
+    /// The tools, behind the gate.
+    pub toolbox: Toolbox,
+    /// The folder that they work in.
+    pub workspace: Workspace,
+    /// Why tools are missing. The user has been told, and a model should be.
+    pub notes: Vec<String>,
+    servers: Vec<Server>,
+}
+
+impl Session {
+    /// Ends the session politely. Dropping it ends it too, by killing.
+    pub async fn close(self) {
+        drop(self.toolbox);
+        join_all(self.servers.into_iter().map(Server::close)).await;
+    }
+}
+
+impl Host {
+    /// Gathers the tools. A set that cannot be had is left out, with one line that says why.
+    pub async fn session(&self, options: Options<'_>) -> Result<Session, ConfigError> {
+        let rules = self.rules()?;
+        let (mut tools, mut notes, mut servers) = (Vec::new(), Vec::new(), Vec::new());
+        for set in options.sets {
+            match set {
+                ToolSet::Code => tools.extend(deskhand_code::tools()),
+                ToolSet::Desktop => match deskhand_platform::connect() {
+                    Ok(platform) => tools
+                        .extend(deskhand_desktop::tools(platform, self.settings.gui.for_engine())),
+                    Err(why) => notes.push(format!("The desktop tools are left out: {why}.")),
+                },
+                ToolSet::Servers => {
+                    for (name, started) in self.start_servers().await {
+                        match started {
+                            Ok(server) => servers.push(server),
+                            Err(why) => {
+                                notes.push(format!("The MCP server {name} is left out: {why}"))
+                            }
+                        }
+                    }
+                    tools.extend(servers.iter().flat_map(Server::tools));
+                }
+            }
+        }
+        let events = options.events.with(log::record);
+        self.warnings.iter().chain(&notes).for_each(|line| events.notice(line));
+        // A server's last output is for the user: it may hold that server's token.
+        let notes = notes.iter().filter_map(|note| note.lines().next()).map(String::from).collect();
+        let workspace = rules.workspace().clone();
+        let user = User::new(options.asker, events.clone());
+        let gate =
+            Gate::new(rules, user, options.assume_yes || !self.settings.agent.confirm_actions);
+        Ok(Session {
+            toolbox: Toolbox::new(tools, gate, events, options.pause),
+            workspace,
+            notes,
+            servers,
+        })
+    }
+
+    pub(crate) fn rules(&self) -> Result<Rules, ConfigError> {
+        let workspace = std::env::current_dir().and_then(|folder| Workspace::new(&folder));
+        let workspace = workspace.map_err(|error| {
+            ConfigError(format!("The current folder cannot be used: {error}. Start in another."))
+        })?;
+        Rules::new(&self.settings.safety, workspace)
+            .map_err(|problem| self.fault(&format!("[safety] has a fault in {problem}")))
+    }
+
+    /// Starts every server in the settings, side by side.
+    pub(crate) async fn start_servers(&self) -> Vec<(&str, Result<Server, String>)> {
+        let start = async |(index, server): (usize, &ServerSettings)| {
+            Server::start(&self.command_for(index, server)?).await
+        };
+        let servers = &self.settings.mcp.servers;
+        let started = join_all(servers.iter().enumerate().map(start)).await;
+        servers.iter().map(|server| server.name.as_str()).zip(started).collect()
+    }
+
+    fn command_for(&self, index: usize, server: &ServerSettings) -> Result<StdioCommand, String> {
+        if let Some(error) = self.settings.unusable.get(&format!("mcp.servers.{index}")) {
+            return Err(error.to_string());
+        }
+        if self.settings.mcp.servers[..index].iter().any(|earlier| earlier.name == server.name) {
+            return Err("an earlier server has the same name. Rename one".into());
+        }
+        if server.transport.map_or(server.url.is_some(), |transport| transport != Transport::Stdio)
+        {
+            return Err("this version starts only stdio servers. Give it a `command`".into());
+        }
+        Ok(StdioCommand {
+            name: server.name.clone(),
+            command: server.command.clone().ok_or("it has no `command`. Add one")?,
+            args: server.args.clone(),
+            env: server
+                .env
+                .iter()
+                .map(|(name, value)| (name.clone(), value.expose().into()))
+                .collect(),
+        })
+    }
+}

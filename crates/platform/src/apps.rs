@@ -1,0 +1,52 @@
+//! Installed apps, and starting them.
+
+use std::path::{Path, PathBuf};
+
+use deskhand_process::Detached;
+
+use crate::Result;
+
+/// A job that people ask for without naming an app.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each variant is the job")]
+pub enum Purpose {
+    TextEditor,
+    Browser,
+    Calculator,
+    FileManager,
+    Spreadsheet,
+    Terminal,
+}
+
+/// An app in the system's menu.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct InstalledApp {
+    /// The name that the menu shows.
+    pub name: String,
+    /// What else identifies it: its program, its id, and its name in each language.
+    pub aliases: Vec<String>,
+    /// What kind of app it is, in each language.
+    pub generic_names: Vec<String>,
+    /// The jobs that it does.
+    pub purposes: Vec<Purpose>,
+    /// The program and its arguments.
+    pub command: Vec<String>,
+}
+
+/// The system's apps.
+pub trait Apps: Send + Sync {
+    /// Those with a window, the ones that the menu shows first.
+    fn installed(&self) -> Vec<InstalledApp>;
+
+    /// An alias of the app that the user prefers for `purpose`.
+    fn preferred(&self, purpose: Purpose) -> Option<String>;
+
+    /// Where a program of this name is, if there is one.
+    fn program(&self, name: &str, folder: &Path) -> Option<PathBuf>;
+
+    /// The command that opens a file or URL in the user's app for it.
+    fn opener(&self, file_or_url: &str) -> Result<Vec<String>>;
+
+    /// Starts a command in `folder`, with accessibility on. It outlives Deskhand.
+    fn launch(&self, command: &[String], folder: &Path) -> Result<Detached>;
+}

@@ -1,0 +1,46 @@
+//! Real input, which goes wherever the pointer and the keyboard focus are.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use deskhand_step::{Direction, Key};
+
+use crate::{Point, Result, WindowId};
+
+/// A mouse button.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the three buttons")]
+pub enum Button {
+    Left,
+    Middle,
+    Right,
+}
+
+/// The pointer and the keyboard.
+#[async_trait]
+pub trait Input: Send + Sync {
+    /// Where the pointer is.
+    fn pointer(&self) -> Result<Point>;
+
+    /// Moves the pointer.
+    fn move_to(&self, point: Point) -> Result<()>;
+
+    /// Presses or releases a button.
+    fn button(&self, button: Button, down: bool) -> Result<()>;
+
+    /// Turns the wheel by one notch.
+    fn wheel(&self, direction: Direction) -> Result<()>;
+
+    /// Presses or releases a key.
+    fn key(&self, key: Key, down: bool) -> Result<()>;
+
+    /// Whether someone else holds a modifier, which would turn our keys into shortcuts.
+    fn modifier_is_held(&self) -> Result<bool>;
+
+    /// Types any text, on any layout, into `window`, which has the keyboard. With no `pace` per
+    /// character, it goes as fast as the app reads.
+    async fn type_text(&self, window: WindowId, text: &str, pace: Option<Duration>) -> Result<()>;
+
+    /// Lets go of every key and button that we hold, and puts the keyboard back as it was.
+    fn release_all(&self);
+}

@@ -1,0 +1,112 @@
+//! One app on the accessibility bus.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use zbus::Connection;
+
+use super::object::{APPLICATION, Object, ROOT};
+use super::{ANSWER_LIMIT, socket};
+use crate::{Error, Result};
+
+/// The toolkits whose quirks we know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Toolkit {
+    Gtk4,
+    Qt,
+    Chromium,
+    /// GTK 3, LibreOffice, and whatever else goes through ATK.
+    Other,
+}
+
+pub(super) struct App {
+    pub pid: u32,
+    /// Its unique name on the bus.
+    pub name: String,
+    pub toolkit: Toolkit,
+    /// Its own socket where it has one, else the bus.
+    pub link: Connection,
+    own_socket: Option<String>,
+    answers: AtomicU64,
+    gone: AtomicBool,
+}
+
+impl App {
+    pub(super) async fn connect(bus: &Connection, name: String, pid: u32) -> Result<Self> {
+        let (answers, gone) = Default::default();
+        let mut app = Self {
+            pid,
+            name,
+            toolkit: Toolkit::Other,
+            link: bus.clone(),
+            own_socket: None,
+            answers,
+            gone,
+        };
+        let root = app.root();
+        let (toolkit, version, address) = tokio::join!(
+            root.property::<String>(APPLICATION, "ToolkitName"),
+            root.property::<String>(APPLICATION, "Version"),
+            root.call::<String>(APPLICATION, "GetApplicationBusAddress", &()),
+        );
+        app.toolkit = match toolkit.unwrap_or_default().to_lowercase().as_str() {
+            "gtk" if !version.unwrap_or_default().starts_with(['2', '3']) => Toolkit::Gtk4,
+            "qt" => Toolkit::Qt,
+            "chromium" => Toolkit::Chromium,
+            _ => Toolkit::Other,
+        };
+        // A sandboxed app names a socket that only it can see.
+        if let Ok(address) = address
+            && let Ok(link) = socket::to_app(&address).await
+        {
+            (app.link, app.own_socket) = (link, Some(address));
+        }
+        Ok(app)
+    }
+
+    pub(super) fn root(&self) -> Object<'_> {
+        Object::new(self, ROOT.into())
+    }
+
+    /// The same app over a connection that can be thrown away.
+    ///
+    /// When a request opens a modal dialog, GTK 3 runs that dialog inside the request's handler,
+    /// and the connection that carried it answers nothing until the dialog closes.
+    pub(super) async fn on_spare_link(&self) -> Result<Self> {
+        let link = match &self.own_socket {
+            Some(address) => socket::to_app(address).await?,
+            None => self.link.clone(),
+        };
+        let (answers, gone) = Default::default();
+        Ok(Self { name: self.name.clone(), link, own_socket: None, answers, gone, ..*self })
+    }
+
+    pub(super) fn is_alive(&self) -> bool {
+        !self.gone.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn note_answer(&self) {
+        self.answers.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Runs `work` for as long as the app keeps answering, so a large page is not mistaken for a
+    /// stopped app.
+    pub(super) async fn while_answering<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        const CHECKS: u32 = 6;
+        let mut work = std::pin::pin!(work);
+        let mut silent = 0;
+        while silent < CHECKS {
+            let before = self.answers.load(Ordering::Relaxed);
+            if let Ok(done) = tokio::time::timeout(ANSWER_LIMIT / CHECKS, &mut work).await {
+                if matches!(done, Err(Error::Gone)) && self.root().role().await.is_err() {
+                    self.gone.store(true, Ordering::Relaxed);
+                }
+                return done;
+            }
+            silent = if self.answers.load(Ordering::Relaxed) == before { silent + 1 } else { 0 };
+        }
+        Err(Error::Unresponsive)
+    }
+}

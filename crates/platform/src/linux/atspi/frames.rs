@@ -1,0 +1,109 @@
+//! Tying an app's trees to its windows, and its coordinates to the screen's.
+
+use atspi_common::State;
+use futures_util::future::join_all;
+
+use super::app::{App, Toolkit};
+use super::object::Object;
+use crate::{Error, Point, Rect, Result, Window, WindowId, WindowKind};
+
+/// How a toolkit's coordinates map to the screen's pixels.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Placement {
+    scale: f64,
+    origin: Point,
+}
+
+impl Placement {
+    /// Compares what the toolkit says of a window with what the window system says.
+    fn new(toolkit: Toolkit, frame: Rect, window: Rect) -> Self {
+        // Toolkits count logical pixels. Frames and shadows blur the ratio, but scales are quarters.
+        let ratio = f64::from(window.width) / f64::from(frame.width.max(1));
+        let scale = ((ratio * 4.0).round() / 4.0).clamp(1.0, 4.0);
+        let scale = if toolkit == Toolkit::Gtk4 { scale.floor() } else { scale };
+        let margin =
+            |outer: i32, inner: i32| (outer - (f64::from(inner) * scale) as i32).max(0) / 2;
+        let origin = match toolkit {
+            // GTK 4 counts from its content's corner, inside a border of its own drawing.
+            Toolkit::Gtk4 => Point {
+                x: window.x + margin(window.width, frame.width),
+                y: window.y + margin(window.height, frame.height),
+            },
+            _ => Point::default(),
+        };
+        Self { scale, origin }
+    }
+
+    /// `extents` on the screen, unless they are a toolkit's way of saying "nowhere".
+    pub(super) fn on_screen(self, extents: Rect) -> Option<Rect> {
+        let scaled = |length: i32| (f64::from(length) * self.scale).round() as i32;
+        (!extents.is_empty() && extents.x > i32::MIN / 2).then(|| Rect {
+            x: self.origin.x.saturating_add(scaled(extents.x)),
+            y: self.origin.y.saturating_add(scaled(extents.y)),
+            width: scaled(extents.width),
+            height: scaled(extents.height),
+        })
+    }
+}
+
+pub(super) struct Frame<'a> {
+    pub object: Object<'a>,
+    pub window: WindowId,
+    pub placement: Placement,
+}
+
+struct Candidate<'a> {
+    object: Object<'a>,
+    name: String,
+    extents: Rect,
+}
+
+impl Candidate<'_> {
+    /// How unlike `window` this is, lowest first, or `None` if it cannot be that window.
+    fn distance(&self, toolkit: Toolkit, window: &Window) -> Option<(bool, u32)> {
+        let place = Placement::new(toolkit, self.extents, window.bounds).on_screen(self.extents)?;
+        let sides = |rect: Rect| [rect.x, rect.y, rect.right(), rect.bottom()];
+        let gaps = sides(place).into_iter().zip(sides(window.bounds)).map(|(a, b)| a.abs_diff(b));
+        let gap = gaps.fold(0, u32::saturating_add);
+        let is_popup = window.kind == WindowKind::Popup;
+        let same_title = !is_popup && !self.name.is_empty() && self.name == window.title.trim();
+        (same_title || gap < if is_popup { 60 } else { 240 }).then_some((!same_title, gap))
+    }
+}
+
+/// The frame of each window that has one, and whether a named frame still lacks its window.
+pub(super) async fn pair<'a>(app: &'a App, windows: &[Window]) -> Result<(Vec<Frame<'a>>, bool)> {
+    let describe = |object: Object<'a>| async move {
+        let (states, name, extents) =
+            tokio::join!(object.states(), object.name(), object.extents());
+        states.ok().filter(|states| states.contains(State::Showing))?;
+        Some(Candidate { object, name, extents: extents.ok()? })
+    };
+    let candidates = join_all(app.root().children().await?.into_iter().map(describe)).await;
+    let mut candidates: Vec<_> = candidates.into_iter().collect();
+    let mut pairs = Vec::new();
+    for (index, candidate) in candidates.iter().enumerate() {
+        let Some(candidate) = candidate else { continue };
+        pairs.extend(
+            windows.iter().filter_map(|window| {
+                Some((candidate.distance(app.toolkit, window)?, index, window))
+            }),
+        );
+    }
+    pairs.sort_by_key(|&(distance, ..)| distance);
+    let mut frames: Vec<Frame<'_>> = Vec::new();
+    for (_, index, window) in pairs {
+        if frames.iter().all(|frame| frame.window != window.id)
+            && let Some(Candidate { object, extents, .. }) = candidates[index].take()
+        {
+            let placement = Placement::new(app.toolkit, extents, window.bounds);
+            frames.push(Frame { object, window: window.id, placement });
+        }
+    }
+    Ok((frames, candidates.iter().flatten().any(|unpaired| !unpaired.name.is_empty())))
+}
+
+pub(super) async fn placement(app: &App, window: &Window) -> Result<Placement> {
+    let (frames, _) = pair(app, std::slice::from_ref(window)).await?;
+    frames.first().map(|frame| frame.placement).ok_or(Error::Gone)
+}

@@ -1,0 +1,202 @@
+//! Accessibility trees, over AT-SPI.
+//!
+//! A window takes hundreds of calls to read, and an app answers each in microseconds. So speed
+//! comes from never waiting for one reply before sending the next call, and from using an app's
+//! own socket, where it has one, in place of the bus.
+
+mod actions;
+mod activity;
+mod app;
+mod frames;
+mod object;
+mod reader;
+mod roles;
+mod socket;
+mod table;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use app::App;
+use async_trait::async_trait;
+use futures_util::future::join_all;
+use object::{Address, ROOT};
+use reader::Reader;
+use tokio::sync::OnceCell;
+use zbus::Connection;
+
+use super::lock;
+use crate::{Activity, Error, Handle, Node, Reading, Request, Result, Scope, Tree, Window};
+
+const REGISTRY: &str = "org.a11y.atspi.Registry";
+
+/// How long an app may take over one answer.
+const ANSWER_LIMIT: Duration = Duration::from_secs(3);
+
+impl From<zbus::Error> for Error {
+    fn from(error: zbus::Error) -> Self {
+        let zbus::Error::MethodError(name, ..) = &error else {
+            return match error {
+                zbus::Error::InputOutput(_) => Self::Gone,
+                other => Self::Failed(format!("the app's answer was malformed: {other}")),
+            };
+        };
+        match name.rsplit('.').next() {
+            Some("UnknownObject" | "ServiceUnknown" | "NameHasNoOwner" | "NoReply") => Self::Gone,
+            _ => Self::Unsupported,
+        }
+    }
+}
+
+/// Connects on first use, so that a task that never looks at the desktop pays nothing.
+#[derive(Default)]
+pub(super) struct Atspi {
+    bus: OnceCell<Connection>,
+    /// By unique name on the bus, which is never used twice.
+    apps: Mutex<HashMap<String, Arc<App>>>,
+    listening: OnceCell<()>,
+}
+
+/// Starts the accessibility bus and its registry on the session bus at `address`.
+pub(super) async fn start(address: &str) -> Result<()> {
+    let session = async { zbus::connection::Builder::address(address)?.build().await };
+    registered(&join_bus(session.await).await?).await.map(drop)
+}
+
+async fn join_bus(session: zbus::Result<Connection>) -> Result<Connection> {
+    let session = session.map_err(|error| {
+        Error::Unavailable(format!(
+            "there is no D-Bus session ({error}); check DBUS_SESSION_BUS_ADDRESS"
+        ))
+    })?;
+    let address = async {
+        let reply = session.call_method(
+            Some("org.a11y.Bus"),
+            "/org/a11y/bus",
+            Some("org.a11y.Bus"),
+            "GetAddress",
+            &(),
+        );
+        reply.await?.body().deserialize::<String>()
+    };
+    let address = address.await.map_err(|error| {
+        Error::Unavailable(format!(
+            "there is no accessibility bus ({error}). On Debian or Ubuntu: sudo apt install at-spi2-core"
+        ))
+    })?;
+    socket::to_bus(&address).await
+}
+
+/// The names on the bus of all apps that have a tree.
+async fn registered(bus: &Connection) -> Result<Vec<String>> {
+    let reply =
+        bus.call_method(Some(REGISTRY), ROOT, Some(object::ACCESSIBLE), "GetChildren", &()).await?;
+    Ok(reply.body().deserialize::<Vec<Address>>()?.into_iter().map(|(name, _)| name).collect())
+}
+
+async fn process_of(bus: &Connection, name: &str) -> Result<u32> {
+    let daemon = Some("org.freedesktop.DBus");
+    let reply = bus
+        .call_method(daemon, "/org/freedesktop/DBus", daemon, "GetConnectionUnixProcessID", &name)
+        .await?;
+    Ok(reply.body().deserialize()?)
+}
+
+async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(ANSWER_LIMIT, work).await.map_err(|_| Error::Unresponsive)?
+}
+
+impl Atspi {
+    async fn bus(&self) -> Result<&Connection> {
+        let join = || async {
+            match std::env::var("AT_SPI_BUS_ADDRESS") {
+                Ok(address) if !address.is_empty() => socket::to_bus(&address).await,
+                _ => join_bus(Connection::session().await).await,
+            }
+        };
+        let silent = |_| {
+            Error::Unavailable("the accessibility bus does not answer; log out and in again".into())
+        };
+        tokio::time::timeout(ANSWER_LIMIT * 3, self.bus.get_or_try_init(join))
+            .await
+            .map_err(silent)?
+    }
+
+    /// The app whose process owns `window`. Names are not compared: many apps share `python3`.
+    async fn app_of(&self, window: &Window) -> Result<Option<Arc<App>>> {
+        if let Some(app) =
+            lock(&self.apps).values().find(|app| app.pid == window.pid && app.is_alive())
+        {
+            return Ok(Some(app.clone()));
+        }
+        let bus = self.bus().await?;
+        let names = in_time(registered(bus)).await?;
+        lock(&self.apps).retain(|name, _| names.contains(name));
+        let pids = join_all(names.iter().map(|name| process_of(bus, name))).await;
+        let own = names.into_iter().zip(pids).filter(|(_, pid)| *pid == Ok(window.pid));
+        for (name, _) in own {
+            let app = Arc::new(in_time(App::connect(bus, name.clone(), window.pid)).await?);
+            // A process that loads two toolkits joins twice, and one of them has no window.
+            if !app.root().children().await?.is_empty() {
+                lock(&self.apps).insert(name, app.clone());
+                return Ok(Some(app));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn living_app_of(&self, window: &Window) -> Result<Arc<App>> {
+        self.app_of(window).await?.ok_or(Error::Gone)
+    }
+}
+
+#[async_trait]
+impl Tree for Atspi {
+    async fn check(&self) -> Result<()> {
+        in_time(registered(self.bus().await?)).await.map(drop)
+    }
+
+    async fn read(&self, windows: &[Window], scope: Scope) -> Result<Reading> {
+        let Some(first) = windows.first() else { return Ok(Reading::default()) };
+        let Some(app) = self.app_of(first).await? else { return Ok(Reading::default()) };
+        app.while_answering(async {
+            let (frames, pending) = frames::pair(&app, windows).await?;
+            let mut reading = Reading { pending, ..Reading::default() };
+            for frame in frames {
+                let reader = Reader::new(&app, frame.placement, scope);
+                reading
+                    .roots
+                    .extend(reader.window(frame.object).await.map(|root| (frame.window, root)));
+                reading.pending |= reader.found_sleeping_page();
+                reading.cut |= reader.is_spent();
+            }
+            Ok(reading)
+        })
+        .await
+    }
+
+    async fn read_part(&self, window: &Window, element: &Handle, scope: Scope) -> Result<Node> {
+        let app = self.living_app_of(window).await?;
+        app.while_answering(async {
+            Reader::new(&app, frames::placement(&app, window).await?, scope).part(element).await
+        })
+        .await
+    }
+
+    async fn cell(&self, window: &Window, sheet: &Handle, address: &str) -> Result<Node> {
+        self.read_part(window, &table::cell_handle(sheet, address)?, Scope::default()).await
+    }
+
+    async fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
+        let app = self.living_app_of(window).await?;
+        in_time(actions::perform(&app, element, request)).await
+    }
+
+    async fn watch(&self, window: &Window) -> Result<Box<dyn Activity>> {
+        let bus = self.bus().await?;
+        self.listening.get_or_try_init(|| in_time(activity::ask_for_events(bus))).await?;
+        let app = self.app_of(window).await?;
+        Ok(Box::new(activity::Watch::start(bus, window.pid, app).await?))
+    }
+}

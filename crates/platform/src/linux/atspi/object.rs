@@ -1,0 +1,177 @@
+//! One accessible object, and the calls that it answers.
+
+use atspi_common::{Role, State, StateSet};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
+
+use super::app::App;
+use super::table;
+use crate::{Error, Handle, Rect, Result};
+
+pub(super) const ROOT: &str = "/org/a11y/atspi/accessible/root";
+const NOTHING: &str = "/org/a11y/atspi/null";
+
+const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+pub(super) const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
+pub(super) const ACTION: &str = "org.a11y.atspi.Action";
+pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
+pub(super) const COMPONENT: &str = "org.a11y.atspi.Component";
+pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+pub(super) const SELECTION: &str = "org.a11y.atspi.Selection";
+pub(super) const TABLE: &str = "org.a11y.atspi.Table";
+pub(super) const TEXT: &str = "org.a11y.atspi.Text";
+pub(super) const VALUE: &str = "org.a11y.atspi.Value";
+
+/// Asks for coordinates from the screen's origin.
+pub(super) const ON_SCREEN: u32 = 0;
+
+/// How AT-SPI names an object: its app's name on the bus, and its path.
+pub(super) type Address = (String, OwnedObjectPath);
+
+#[derive(Clone)]
+pub(super) struct Object<'a> {
+    pub app: &'a App,
+    path: String,
+}
+
+impl<'a> Object<'a> {
+    pub(super) fn new(app: &'a App, path: String) -> Self {
+        Self { app, path }
+    }
+
+    /// The object behind a handle. A table's rows and a sheet's cells are looked up by position.
+    pub(super) async fn of(app: &'a App, handle: &Handle) -> Result<Self> {
+        let own = handle.0.strip_prefix(&app.name).filter(|path| path.starts_with('/'));
+        let (path, position) = table::split_handle(own.ok_or(Error::Gone)?);
+        let object = Self::new(app, path.into());
+        match position {
+            Some((row, column)) => object.cell_at(row, column.unwrap_or(0)).await,
+            None => Ok(object),
+        }
+    }
+
+    pub(super) fn handle(&self) -> Handle {
+        Handle(format!("{}{}", self.app.name, self.path).into())
+    }
+
+    /// The object at `address`, unless that is nothing, or belongs to another process.
+    pub(super) fn follow(&self, (name, path): Address) -> Result<Self> {
+        let is_own = name == self.app.name && path.as_str() != NOTHING;
+        is_own.then(|| Self::new(self.app, path.to_string())).ok_or(Error::Gone)
+    }
+
+    pub(super) async fn call<T: DeserializeOwned + Type>(
+        &self,
+        interface: &str,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType),
+    ) -> Result<T> {
+        let (app, path) = (self.app, self.path.as_str());
+        let reply = app
+            .link
+            .call_method(Some(app.name.as_str()), path, Some(interface), method, arguments)
+            .await;
+        app.note_answer();
+        Ok(reply?.body().deserialize()?)
+    }
+
+    pub(super) async fn property<T: TryFrom<OwnedValue>>(
+        &self,
+        interface: &str,
+        name: &str,
+    ) -> Result<T> {
+        let value: OwnedValue = self.call(PROPERTIES, "Get", &(interface, name)).await?;
+        value.try_into().map_err(|_| Error::Unsupported)
+    }
+
+    pub(super) async fn set_property(
+        &self,
+        interface: &str,
+        name: &str,
+        value: Value<'_>,
+    ) -> Result<()> {
+        self.call(PROPERTIES, "Set", &(interface, name, value)).await
+    }
+
+    pub(super) async fn role(&self) -> Result<Role> {
+        Ok(Role::try_from(self.call::<u32>(ACCESSIBLE, "GetRole", &()).await?)
+            .unwrap_or(Role::Unknown))
+    }
+
+    pub(super) async fn states(&self) -> Result<StateSet> {
+        // A newer toolkit may set states that have no name here yet.
+        const KNOWN: u64 = ((State::ReadOnly as u64) << 1) - 1;
+        let words: Vec<u32> = self.call(ACCESSIBLE, "GetState", &()).await?;
+        let bits = words.iter().take(2).rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
+        let states = StateSet::from_bits(bits & KNOWN).unwrap_or_default();
+        if states.contains(State::Defunct) { Err(Error::Gone) } else { Ok(states) }
+    }
+
+    /// A text property of the object itself, trimmed; empty where it has none.
+    pub(super) async fn label(&self, name: &str) -> String {
+        let text = self.property::<String>(ACCESSIBLE, name).await.unwrap_or_default();
+        text.replace('\u{fffc}', "").trim().into()
+    }
+
+    pub(super) async fn name(&self) -> String {
+        self.label("Name").await
+    }
+
+    pub(super) async fn parent(&self) -> Result<Self> {
+        self.follow(self.property(ACCESSIBLE, "Parent").await?)
+    }
+
+    pub(super) async fn child_count(&self) -> usize {
+        self.property::<i32>(ACCESSIBLE, "ChildCount")
+            .await
+            .map_or(0, |count| count.max(0) as usize)
+    }
+
+    pub(super) async fn children(&self) -> Result<Vec<Self>> {
+        let addresses: Vec<Address> = self.call(ACCESSIBLE, "GetChildren", &()).await?;
+        Ok(addresses.into_iter().filter_map(|address| self.follow(address).ok()).collect())
+    }
+
+    pub(super) async fn child(&self, index: i32) -> Result<Self> {
+        self.follow(self.call(ACCESSIBLE, "GetChildAtIndex", &index).await?)
+    }
+
+    pub(super) async fn cell_at(&self, row: i32, column: i32) -> Result<Self> {
+        self.follow(self.call(TABLE, "GetAccessibleAt", &(row, column)).await?)
+    }
+
+    /// Where the toolkit says that it is. See [`super::frames::Placement`].
+    pub(super) async fn extents(&self) -> Result<Rect> {
+        let (x, y, width, height) = self.call(COMPONENT, "GetExtents", &ON_SCREEN).await?;
+        Ok(Rect { x, y, width, height })
+    }
+
+    pub(super) async fn text_length(&self) -> Result<i32> {
+        self.property(TEXT, "CharacterCount").await
+    }
+
+    /// The text up to the character `end`; -1 stands for its length.
+    pub(super) async fn text(&self, end: i32) -> Result<String> {
+        // Chromium marks each embedded object's place with U+FFFC.
+        Ok(self.call::<String>(TEXT, "GetText", &(0, end)).await?.replace('\u{fffc}', ""))
+    }
+
+    pub(super) async fn attribute(&self, name: &str) -> Option<String> {
+        let attributes = self.call::<std::collections::HashMap<String, String>>(
+            ACCESSIBLE,
+            "GetAttributes",
+            &(),
+        );
+        attributes.await.ok()?.remove(name)
+    }
+
+    /// The label that the app has tied to this object.
+    pub(super) async fn labelled_by(&self) -> Option<Self> {
+        const LABELLED_BY: u32 = 2;
+        let relations: Vec<(u32, Vec<Address>)> =
+            self.call(ACCESSIBLE, "GetRelationSet", &()).await.ok()?;
+        let (_, labels) = relations.into_iter().find(|(kind, _)| *kind == LABELLED_BY)?;
+        self.follow(labels.into_iter().next()?).ok()
+    }
+}

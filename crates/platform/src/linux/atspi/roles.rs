@@ -1,0 +1,166 @@
+//! AT-SPI's roles and states in our words.
+
+use atspi_common::{Role as Native, State, StateSet};
+use deskhand_step::Role;
+
+use super::app::Toolkit;
+use crate::States;
+
+/// What to make of an object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Treatment {
+    /// It is an element.
+    Keep(Role),
+    /// It is an element if it has a name, else a wrapper.
+    KeepIfNamed(Role),
+    /// It is a wrapper: its children take its place.
+    Unwrap,
+    /// Neither it nor what it holds is of use.
+    Drop,
+}
+
+pub(super) fn treatment(native: Native, states: StateSet) -> Treatment {
+    use Native::*;
+    Treatment::Keep(match native {
+        ScrollBar | Separator | Ruler | Arrow | Animation | TearoffMenuItem => {
+            return Treatment::Drop;
+        }
+        Panel | Grouping | Form | Landmark | Section | Frame | InternalFrame | ColorChooser
+        | FontChooser => {
+            return Treatment::KeepIfNamed(Role::Group);
+        }
+        ToolBar => return Treatment::KeepIfNamed(Role::Toolbar),
+        Dialog => Role::Dialog,
+        Alert | Notification | InfoBar => Role::Alert,
+        DocumentWeb => Role::WebArea,
+        DocumentText | DocumentPresentation | DocumentEmail | DocumentFrame => Role::Document,
+        Canvas | DrawingArea => Role::Canvas,
+        Terminal => Role::Terminal,
+        Heading => Role::Heading,
+        Label | Static | Caption | AcceleratorLabel | ToolTip => Role::StaticText,
+        Image | Icon | ImageMap | CHART => Role::Image,
+        StatusBar => Role::Status,
+        ProgressBar | LevelBar => Role::ProgressBar,
+        Button | ToggleButton | PushButtonMenu => Role::Button,
+        Link => Role::Link,
+        Text | Entry | PasswordText | Editbar | DateEditor => Role::TextField,
+        Paragraph if states.contains(State::Editable) => Role::TextField,
+        CheckBox => Role::Checkbox,
+        RadioButton => Role::RadioButton,
+        ComboBox => Role::Combobox,
+        Slider | Dial => Role::Slider,
+        SpinButton => Role::Incrementor,
+        Menu | PopupMenu => Role::Menu,
+        MenuItem | CheckMenuItem | RadioMenuItem => Role::MenuItem,
+        PageTabList => Role::TabList,
+        PageTab => Role::Tab,
+        List | ListBox => Role::List,
+        ListItem => Role::ListItem,
+        Tree | TreeTable => Role::Tree,
+        TreeItem => Role::TreeItem,
+        Table => Role::Table,
+        TableRow => Role::Row,
+        ColumnHeader | TableColumnHeader => Role::ColumnHeader,
+        TableCell | RowHeader | TableRowHeader => Role::Cell,
+        _ => return Treatment::Unwrap,
+    })
+}
+
+/// Whether a child that is not showing may merely be scrolled out of view.
+pub(super) fn scrolls(native: Native) -> bool {
+    use Native::*;
+    matches!(
+        native,
+        ScrollPane
+            | Viewport
+            | DocumentWeb
+            | DocumentText
+            | List
+            | ListBox
+            | Table
+            | Tree
+            | TreeTable
+    )
+}
+
+/// Whether what an element holds only repeats its name or value.
+pub(super) fn is_leaf(role: Role) -> bool {
+    use Role::*;
+    matches!(
+        role,
+        Button
+            | Checkbox
+            | RadioButton
+            | TextField
+            | Slider
+            | Incrementor
+            | ProgressBar
+            | Image
+            | StaticText
+            | Terminal
+    )
+}
+
+pub(super) fn is_showing(states: StateSet, toolkit: Toolkit) -> bool {
+    // GTK 4 sets Showing on windows alone.
+    states.contains(if toolkit == Toolkit::Gtk4 { State::Visible } else { State::Showing })
+}
+
+pub(super) fn states(set: StateSet, native: Native, role: Role) -> States {
+    let has = |state| set.contains(state);
+    let always_checkable = [
+        Native::CheckBox,
+        Native::RadioButton,
+        Native::ToggleButton,
+        Native::CheckMenuItem,
+        Native::RadioMenuItem,
+    ];
+    let checkable =
+        always_checkable.contains(&native) || has(State::Checkable) || has(State::Checked);
+    let takes_input = !matches!(
+        role,
+        Role::StaticText | Role::Image | Role::Group | Role::Status | Role::ProgressBar
+    );
+    let mut states = States::empty();
+    // GTK 4 sets Sensitive without Enabled, and so does GTK 3 for a mixed checkbox.
+    states.set(States::DISABLED, takes_input && !has(State::Enabled) && !has(State::Sensitive));
+    states.set(States::FOCUSED, has(State::Focused));
+    states.set(States::CHECKABLE, checkable);
+    states.set(
+        States::CHECKED,
+        has(State::Checked) || (native == Native::ToggleButton && has(State::Pressed)),
+    );
+    states.set(States::MIXED, checkable && has(State::Indeterminate));
+    states.set(States::SELECTED, has(State::Selected) && role != Role::Menu);
+    states.set(States::EXPANDED, has(State::Expanded));
+    states.set(
+        States::COLLAPSED,
+        has(State::Expandable) && !has(State::Expanded) && role != Role::Combobox,
+    );
+    states.set(States::READONLY, role == Role::TextField && !has(State::Editable));
+    states.set(States::SECURE, native == Native::PasswordText);
+    states.set(States::DEFAULT, has(State::IsDefault));
+    states
+}
+
+/// GTK 4.8 names a widget after its class when it has no name, and often says a name twice.
+pub(super) fn gtk4_name(name: &str) -> &str {
+    let is_class = ["Gtk", "Adw"]
+        .iter()
+        .filter_map(|prefix| name.strip_prefix(prefix))
+        .any(|rest| rest.starts_with(char::is_uppercase) && !rest.contains(' '));
+    match name.split_at_checked(name.len() / 2) {
+        _ if is_class => "",
+        Some((first, second)) if second.strip_prefix(' ') == Some(first) => first,
+        _ => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn gtk4_names_are_tidied() {
+        let names = ["7 7", "÷ ÷", "Save As Save As", "GtkSourceView", "Adwaita", "a b", ""];
+        assert_eq!(names.map(super::gtk4_name), ["7", "÷", "Save As", "", "Adwaita", "a b", ""]);
+    }
+}

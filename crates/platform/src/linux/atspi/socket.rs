@@ -1,0 +1,86 @@
+//! A D-Bus connection that batches its system calls.
+//!
+//! zbus makes one write and two reads for each message, which is most of the cost of reading a
+//! window. Here a write only joins a queue. That also makes a call safe to drop at any moment:
+//! half a message never reaches the socket.
+
+use std::io;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::SocketAddr;
+
+use async_trait::async_trait;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::UnixStream;
+use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::sync::mpsc;
+use zbus::address::transport::{Transport, UnixSocket};
+use zbus::connection::Builder;
+use zbus::connection::socket::{ReadHalf, Split, WriteHalf};
+use zbus::{Address, Connection};
+
+use crate::{Error, Result};
+
+/// Connects to a bus.
+pub(super) async fn to_bus(address: &str) -> Result<Connection> {
+    let connection = async { builder(address).await?.build().await };
+    connection
+        .await
+        .map_err(|error| Error::Unavailable(format!("the accessibility bus refused us: {error}")))
+}
+
+/// Connects straight to an app.
+pub(super) async fn to_app(address: &str) -> Result<Connection> {
+    Ok(builder(address).await?.p2p().build().await?)
+}
+
+async fn builder(address: &str) -> zbus::Result<Builder<'static>> {
+    let address: Address = address.parse()?;
+    let Transport::Unix(unix) = address.transport() else { return Err(zbus::Error::Unsupported) };
+    let socket = match unix.path() {
+        UnixSocket::File(path) => SocketAddr::from_pathname(path)?,
+        UnixSocket::Abstract(name) => SocketAddr::from_abstract_name(name.as_bytes())?,
+        _ => return Err(zbus::Error::Unsupported),
+    };
+    let (reader, writer) = UnixStream::connect_addr(&socket.into()).await?.into_split();
+    let (queue, queued) = mpsc::unbounded_channel();
+    tokio::spawn(write_queued(queued, writer));
+    let reader: Box<dyn ReadHalf> = Box::new(Buffered(BufReader::with_capacity(64 << 10, reader)));
+    let writer: Box<dyn WriteHalf> = Box::new(Queue(queue));
+    Ok(Builder::socket(Split::new(reader, writer)))
+}
+
+async fn write_queued(mut queued: mpsc::UnboundedReceiver<Vec<u8>>, mut socket: OwnedWriteHalf) {
+    let mut messages = Vec::new();
+    while queued.recv_many(&mut messages, 512).await > 0
+        && socket.write_all(&messages.concat()).await.is_ok()
+    {
+        messages.clear();
+    }
+}
+
+#[derive(Debug)]
+struct Buffered(BufReader<OwnedReadHalf>);
+
+#[async_trait]
+impl ReadHalf for Buffered {
+    async fn recvmsg(&mut self, buffer: &mut [u8]) -> io::Result<(usize, Vec<OwnedFd>)> {
+        Ok((self.0.read(buffer).await?, Vec::new()))
+    }
+}
+
+#[derive(Debug)]
+struct Queue(mpsc::UnboundedSender<Vec<u8>>);
+
+#[async_trait]
+impl WriteHalf for Queue {
+    async fn sendmsg(&mut self, bytes: &[u8], _: &[BorrowedFd<'_>]) -> io::Result<usize> {
+        self.0.send(bytes.to_vec()).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        Ok(bytes.len())
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! Tables that make their cells on demand, and spreadsheets.
+//!
+//! These must never be asked for all their children: a sheet has two billion, and freezes while
+//! it makes them. Cells are fetched by position, and only those that are wanted.
+
+use std::ops::Range;
+
+use atspi_common::State;
+use deskhand_step::Role;
+use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
+
+use super::object::{ACCESSIBLE, Address, COMPONENT, ON_SCREEN, Object, TABLE};
+use super::reader::{Context, Found, Reader, WIDTH};
+use crate::{Error, Handle, Node, Point, Rect, Result, States};
+
+/// A table with no more rows than this is read whole, without looking for those on screen.
+const FEW_ROWS: i32 = 40;
+const MAX_ROWS: i32 = 20_000;
+const MAX_COLUMNS: i32 = 64;
+/// Only a spreadsheet has this many columns.
+const SHEET_COLUMNS: i32 = 1024;
+
+/// A handle's path, and the row and column after it, as in `path#3` and `path#3,1`.
+pub(super) fn split_handle(handle: &str) -> (&str, Option<(i32, Option<i32>)>) {
+    let Some((path, position)) = handle.split_once('#') else { return (handle, None) };
+    let mut numbers = position.split(',').filter_map(|number| number.parse().ok());
+    (path, numbers.next().map(|row| (row, numbers.next())))
+}
+
+pub(super) fn cell_handle(sheet: &Handle, address: &str) -> Result<Handle> {
+    let (row, column) = parse_address(address).ok_or(Error::Unsupported)?;
+    Ok(Handle(format!("{}#{row},{column}", sheet.0).into()))
+}
+
+/// `B7` as row 6 and column 1.
+fn parse_address(address: &str) -> Option<(i32, i32)> {
+    let (letters, digits) = address.split_at(address.find(|c: char| !c.is_ascii_alphabetic())?);
+    let row =
+        digits.parse::<i32>().ok().filter(|&row| row > 0 && (1..=3).contains(&letters.len()))?;
+    let column = letters
+        .bytes()
+        .fold(0, |column, letter| column * 26 + i32::from(letter.to_ascii_uppercase() - b'A') + 1);
+    Some((row - 1, column - 1))
+}
+
+fn address(row: i32, column: i32) -> String {
+    let numbers = std::iter::successors(Some(column), |&rest| (rest >= 26).then(|| rest / 26 - 1));
+    let letters: Vec<_> = numbers.map(|number| char::from(b'A' + (number % 26) as u8)).collect();
+    format!("{}{}", letters.iter().rev().collect::<String>(), row + 1)
+}
+
+/// Reads a handle that stands for a position, if it is one.
+pub(super) async fn part<'a>(
+    reader: &Reader<'a>,
+    handle: &Handle,
+    object: &Object<'a>,
+) -> Option<Result<Node>> {
+    let (table, (row, column)) = match split_handle(&handle.0) {
+        (table, Some(position)) => (Handle(table.into()), position),
+        (_, None) => return None,
+    };
+    Some(match column {
+        Some(column) => {
+            let (text, states, bounds) =
+                tokio::join!(object.text(-1), object.states(), reader.bounds(object));
+            states.and_then(|states| {
+                let mut cell = sheet_cell(&table, row, column, text?);
+                cell.states.set(States::FOCUSED, states.contains(State::Focused));
+                cell.states.set(States::OFFSCREEN, !states.contains(State::Showing));
+                Ok(Node { bounds: bounds.filter(|_| states.contains(State::Showing)), ..cell })
+            })
+        }
+        None => {
+            let first_cell = reader.whether_showing_or_not(object.clone()).await;
+            first_cell.map(|cell| Node { handle: handle.clone(), role: Role::Row, ..cell })
+        }
+    })
+}
+
+pub(super) async fn rows<'a>(reader: &Reader<'a>, table: &Object<'a>, context: Context) -> Found {
+    let (Ok(rows), Ok(columns)) = tokio::join!(
+        table.property::<i32>(TABLE, "NRows"),
+        table.property::<i32>(TABLE, "NColumns")
+    ) else {
+        // Not a table after all: a long list, whose items are fetched one by one.
+        let count = table.child_count().await.min(MAX_ROWS as usize) as i32;
+        let items = stream::iter(0..count).map(|index| table.child(index)).buffered(WIDTH).boxed();
+        return reader
+            .walk_all(items.collect::<Vec<_>>().await.into_iter().flatten().collect(), context)
+            .await;
+    };
+    if columns >= SHEET_COLUMNS {
+        return sheet(table).await.unwrap_or_default();
+    }
+    let columns = columns.min(MAX_COLUMNS);
+    let wanted = match rows > FEW_ROWS && !reader.scope.offscreen && !reader.scope.menus {
+        true => rows_on_screen(table, rows).await.unwrap_or(0..FEW_ROWS),
+        false => 0..rows.min(MAX_ROWS),
+    };
+    let header = |column: i32| async move {
+        table.follow(table.call::<Address>(TABLE, "GetColumnHeader", &column).await?)
+    };
+    let headers = join_all((0..columns).map(header)).await.into_iter().flatten().collect();
+    let mut found =
+        Found { unread: rows.max(0) as usize, ..reader.walk_all(headers, context).await };
+    let read_row = |row: i32| async move {
+        let cells = join_all((0..columns).map(|column| table.cell_at(row, column))).await;
+        (row, reader.walk_all(cells.into_iter().flatten().collect(), context).await.nodes)
+    };
+    let mut read = stream::iter(wanted).map(read_row).buffered(WIDTH).boxed();
+    while let Some((row, cells)) = read.next().await {
+        found.unread -= usize::from(!cells.is_empty());
+        match cells.as_slice() {
+            [first, _, ..] => found.nodes.push(Node {
+                states: first.states & (States::SELECTED | States::OFFSCREEN),
+                bounds: first.bounds,
+                children: cells,
+                ..Node::new(
+                    Handle(format!("{}#{row}", table.handle().0).into()),
+                    Role::Row,
+                    String::new(),
+                )
+            }),
+            _ => found.nodes.extend(cells),
+        }
+    }
+    found
+}
+
+async fn cell_at_point<'a>(table: &Object<'a>, point: Point) -> Result<Object<'a>> {
+    table.follow(
+        table.call(COMPONENT, "GetAccessibleAtPoint", &(point.x, point.y, ON_SCREEN)).await?,
+    )
+}
+
+/// The rows around the one in the middle of the table's area.
+async fn rows_on_screen(table: &Object<'_>, rows: i32) -> Result<Range<i32>> {
+    let area = table.extents().await?;
+    let cell =
+        cell_at_point(table, Point { x: area.x + area.width.min(80) / 2, ..area.centre() }).await?;
+    let (index, extents) =
+        tokio::join!(cell.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()), cell.extents());
+    let middle: i32 = table.call(TABLE, "GetRowAtIndex", &index?).await?;
+    let reach = area.height / extents?.height.max(8) / 2 + 3;
+    Ok((middle - reach).max(0)..middle.saturating_add(reach).min(rows))
+}
+
+fn sheet_cell(sheet: &Handle, row: i32, column: i32, text: String) -> Node {
+    let handle = Handle(format!("{}#{row},{column}", sheet.0).into());
+    Node {
+        value: Some(text),
+        states: States::SHEET,
+        ..Node::new(handle, Role::Cell, address(row, column))
+    }
+}
+
+/// The cells on screen that hold something, between the two corner cells, which mark the range.
+async fn sheet(table: &Object<'_>) -> Result<Found> {
+    let area: Rect = table.extents().await?;
+    let corner = |x, y| async move {
+        parse_address(&cell_at_point(table, Point { x, y }).await?.name().await)
+            .ok_or(Error::Unsupported)
+    };
+    let (first, last) = tokio::try_join!(
+        corner(area.x + 2, area.y + 2),
+        corner(area.right() - 3, area.bottom() - 3)
+    )?;
+    let rows = first.0..=last.0.min(first.0 + 200);
+    let positions: Vec<_> = rows
+        .flat_map(|row| {
+            (first.1..=last.1.min(first.1 + MAX_COLUMNS)).map(move |column| (row, column))
+        })
+        .collect();
+    let handle = &table.handle();
+    let read = |(row, column)| async move {
+        let text = table.cell_at(row, column).await.ok()?.text(-1).await.ok()?;
+        (!text.is_empty() || [first, last].contains(&(row, column)))
+            .then(|| sheet_cell(handle, row, column, text))
+    };
+    let cells: Vec<_> = stream::iter(positions).map(read).buffered(WIDTH).boxed().collect().await;
+    Ok(Found { nodes: cells.into_iter().flatten().collect(), unread: 0 })
+}
+
+/// Gives a spreadsheet the range on screen as its value, in place of its empty corner cells.
+pub(super) fn name_sheet(table: &mut Node) {
+    if let [first, .., last] = table.children.as_slice()
+        && first.states.contains(States::SHEET)
+    {
+        table.value = Some(format!("{}:{}", first.name, last.name));
+        table.states |= States::SHEET;
+        table.children.retain(|cell| cell.value.as_ref().is_some_and(|text| !text.is_empty()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_go_both_ways() {
+        for (text, position) in [
+            ("A1", (0, 0)),
+            ("Z9", (8, 25)),
+            ("AA10", (9, 26)),
+            ("XFD1048576", (1_048_575, 16_383)),
+        ] {
+            assert_eq!(
+                (parse_address(text), address(position.0, position.1).as_str()),
+                (Some(position), text)
+            );
+        }
+        assert_eq!(["A0", "7", "Save", "Total1", "B7x"].map(parse_address), [None; 5]);
+    }
+}

@@ -1,0 +1,116 @@
+//! Which key gives which symbol, on the layout in use now.
+
+use std::collections::HashMap;
+
+use deskhand_step::{Key, Modifier, NamedKey};
+use x11rb::protocol::xkb::{self, ConnectionExt as _, GetStateReply, KeySymMap, MapPart};
+use x11rb::protocol::xproto::Keycode;
+use xkeysym::Keysym;
+
+use super::Display;
+use crate::Result;
+
+pub(super) const KEYBOARD: u16 = 0x100;
+
+/// A key, and whether it needs Shift.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Stroke {
+    pub code: Keycode,
+    pub shifted: bool,
+}
+
+/// Only the plain and shifted levels are used. How other levels are reached differs between
+/// layouts, and a spare key gives any symbol without guessing.
+pub(super) struct Keymap {
+    active: HashMap<Keysym, Stroke>,
+    /// On the other layouts, where toolkits also look for a shortcut's letter.
+    inactive: HashMap<Keysym, Stroke>,
+    /// Keys with no symbol, which can be borrowed.
+    pub spare: Vec<Keycode>,
+}
+
+pub(super) fn state(display: &Display) -> Result<GetStateReply> {
+    display.x.xkb_use_extension(1, 0)?.reply()?;
+    Ok(display.x.xkb_get_state(KEYBOARD)?.reply()?)
+}
+
+impl Keymap {
+    /// Reads it afresh: the user may have switched layouts since the last key.
+    pub(super) fn read(display: &Display) -> Result<Self> {
+        let group = usize::from(u8::from(state(display)?.group));
+        let (all, part, mods) = (MapPart::KEY_SYMS, MapPart::default(), xkb::VMod::default());
+        let map = display
+            .x
+            .xkb_get_map(KEYBOARD, all, part, 0, 0, 0, 0, 0, 0, 0, 0, mods, 0, 0, 0, 0, 0, 0)?
+            .reply()?;
+        let mut keymap =
+            Self { active: HashMap::new(), inactive: HashMap::new(), spare: Vec::new() };
+        for (code, key) in
+            (map.first_key_sym..=Keycode::MAX).zip(map.map.syms_rtrn.unwrap_or_default())
+        {
+            keymap.add(code, &key, group);
+        }
+        Ok(keymap)
+    }
+
+    fn add(&mut self, code: Keycode, key: &KeySymMap, active_group: usize) {
+        if key.syms.iter().all(|&symbol| symbol == 0) {
+            // Toolkits take the lowest code, 8, for no key at all.
+            self.spare.extend((code > 8).then_some(code));
+            return;
+        }
+        let groups = key.syms.chunks(usize::from(key.width).max(1));
+        let active_group = active_group % groups.len();
+        for (group, levels) in groups.enumerate() {
+            let known = if group == active_group { &mut self.active } else { &mut self.inactive };
+            for (&symbol, shifted) in levels.iter().zip([false, true]) {
+                let best = known.entry(symbol.into()).or_insert(Stroke { code, shifted });
+                if best.shifted && !shifted {
+                    *best = Stroke { code, shifted };
+                }
+            }
+        }
+    }
+
+    /// The key that types `symbol`.
+    pub(super) fn typing(&self, symbol: Keysym) -> Option<Stroke> {
+        self.active.get(&symbol).copied()
+    }
+
+    /// The key that stands for `symbol` in a shortcut.
+    pub(super) fn shortcut(&self, symbol: Keysym) -> Option<Stroke> {
+        self.typing(symbol).or_else(|| self.inactive.get(&symbol).copied())
+    }
+}
+
+pub(super) fn symbol(key: Key) -> Keysym {
+    match key {
+        Key::Char('\n') => Keysym::Return,
+        Key::Char('\t') => Keysym::Tab,
+        Key::Char(c) => Keysym::from_char(c),
+        Key::Function(number) => Keysym::new(Keysym::F1.raw() + u32::from(number) - 1),
+        Key::Modifier(Modifier::Ctrl | Modifier::Mod) => Keysym::Control_L,
+        Key::Modifier(Modifier::Shift) => Keysym::Shift_L,
+        Key::Modifier(Modifier::Alt) => Keysym::Alt_L,
+        Key::Modifier(Modifier::Super) => Keysym::Super_L,
+        Key::Named(name) => match name {
+            NamedKey::Enter => Keysym::Return,
+            NamedKey::Escape => Keysym::Escape,
+            NamedKey::Tab => Keysym::Tab,
+            NamedKey::Space => Keysym::space,
+            NamedKey::Backspace => Keysym::BackSpace,
+            NamedKey::Delete => Keysym::Delete,
+            NamedKey::Insert => Keysym::Insert,
+            NamedKey::Home => Keysym::Home,
+            NamedKey::End => Keysym::End,
+            NamedKey::PageUp => Keysym::Page_Up,
+            NamedKey::PageDown => Keysym::Page_Down,
+            NamedKey::Up => Keysym::Up,
+            NamedKey::Down => Keysym::Down,
+            NamedKey::Left => Keysym::Left,
+            NamedKey::Right => Keysym::Right,
+            NamedKey::Menu => Keysym::Menu,
+            NamedKey::PrintScreen => Keysym::Print,
+        },
+    }
+}

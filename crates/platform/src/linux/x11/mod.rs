@@ -1,0 +1,189 @@
+//! The X server. Its round trips take microseconds, so these calls block.
+
+mod input;
+mod keymap;
+mod screen;
+mod windows;
+
+use std::time::{Duration, Instant};
+
+pub(super) use input::Xtest;
+pub(super) use screen::Root;
+pub(super) use windows::Ewmh;
+use x11rb::connection::Connection;
+use x11rb::errors::{ConnectionError, ReplyError};
+use x11rb::protocol::xproto::{
+    AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt, EventMask,
+    GetPropertyReply, MapState, Window as Xid,
+};
+use x11rb::protocol::{ErrorKind, Event};
+use x11rb::rust_connection::{DefaultStream, RustConnection};
+
+use crate::{Error, Result};
+
+pub(super) const COOKIE_KIND: &[u8] = b"MIT-MAGIC-COOKIE-1";
+
+/// What an app that cannot be pinged, such as xterm, is given to read its input.
+const UNPINGABLE_WAIT: Duration = Duration::from_millis(60);
+
+x11rb::atom_manager! {
+    Atoms: AtomsCookie {
+        WM_CHANGE_STATE,
+        WM_PROTOCOLS,
+        _GTK_FRAME_EXTENTS,
+        _NET_ACTIVE_WINDOW,
+        _NET_CLIENT_LIST_STACKING,
+        _NET_CLOSE_WINDOW,
+        _NET_MOVERESIZE_WINDOW,
+        _NET_WM_NAME,
+        _NET_WM_PING,
+        _NET_WM_STATE,
+        _NET_WM_STATE_HIDDEN,
+        _NET_WM_STATE_MAXIMIZED_HORZ,
+        _NET_WM_STATE_MAXIMIZED_VERT,
+        _NET_WM_STATE_MODAL,
+        _NET_WM_WINDOW_TYPE,
+        _NET_WM_WINDOW_TYPE_DESKTOP,
+        _NET_WM_WINDOW_TYPE_DIALOG,
+        _NET_WM_WINDOW_TYPE_DOCK,
+        _NET_WM_WINDOW_TYPE_SPLASH,
+    }
+}
+
+impl From<ConnectionError> for Error {
+    fn from(error: ConnectionError) -> Self {
+        Self::Failed(format!("the X server failed: {error}"))
+    }
+}
+
+impl From<ReplyError> for Error {
+    fn from(error: ReplyError) -> Self {
+        match error {
+            ReplyError::ConnectionError(error) => error.into(),
+            ReplyError::X11Error(error) => match error.error_kind {
+                ErrorKind::Window | ErrorKind::Drawable => Self::Gone,
+                kind => Self::Failed(format!("the X server refused a request: {kind:?}")),
+            },
+        }
+    }
+}
+
+pub(super) struct Display {
+    x: RustConnection,
+    root: Xid,
+    atoms: Atoms,
+}
+
+impl Display {
+    pub(super) fn connect() -> Result<Self> {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let unavailable =
+            |why: &str| Error::Unavailable(format!("{why}; --offscreen gives a private desktop"));
+        // Under Wayland, X11 sees only some windows, and gives black pictures of the rest.
+        if is_set("WAYLAND_DISPLAY") {
+            return Err(unavailable("this is a Wayland session, and Deskhand needs X11"));
+        }
+        if !is_set("DISPLAY") {
+            return Err(unavailable("there is no display (DISPLAY is not set)"));
+        }
+        let (x, screen) = x11rb::connect(None).map_err(|error| {
+            unavailable(&format!("the display that DISPLAY names cannot be opened ({error})"))
+        })?;
+        Self::new(x, screen)
+    }
+
+    fn new(x: RustConnection, screen: usize) -> Result<Self> {
+        let atoms = Atoms::new(&x)?.reply()?;
+        Ok(Self { root: x.setup().roots[screen].root, x, atoms })
+    }
+
+    /// Asks for a property now, and gives the means to wait for it, so that many share one trip.
+    fn property(
+        &self,
+        window: Xid,
+        name: impl Into<u32>,
+    ) -> impl FnOnce() -> Result<GetPropertyReply> {
+        let cookie = self.x.get_property(false, window, name.into(), AtomEnum::ANY, 0, 1 << 16);
+        move || Ok(cookie?.reply()?)
+    }
+
+    fn has_manager(&self) -> Result<bool> {
+        Ok(self.property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)()?.type_ != x11rb::NONE)
+    }
+
+    /// Returns once the server has carried out all that was sent.
+    fn sync(&self) -> Result<()> {
+        self.x.get_input_focus()?.reply()?;
+        Ok(())
+    }
+
+    /// Pings `windows`, and returns those that stay silent for `limit`.
+    ///
+    /// An app reads its events in order, so an answer proves that it has read all earlier input.
+    async fn ping(&self, windows: &[Xid], limit: Duration) -> Result<Vec<Xid>> {
+        let listen = |mask| {
+            self.x.change_window_attributes(
+                self.root,
+                &ChangeWindowAttributesAux::new().event_mask(mask),
+            )
+        };
+        listen(EventMask::SUBSTRUCTURE_NOTIFY)?;
+        self.sync()?;
+        while self.x.poll_for_event()?.is_some() {}
+        let start = Instant::now();
+        let mut silent = Vec::new();
+        let mut least = Duration::ZERO;
+        for &window in windows {
+            let Ok(protocols) = self.property(window, self.atoms.WM_PROTOCOLS)() else { continue };
+            if numbers(&protocols).contains(&self.atoms._NET_WM_PING) {
+                let ping = [self.atoms._NET_WM_PING, x11rb::CURRENT_TIME, window, 0, 0];
+                let message = ClientMessageEvent::new(32, window, self.atoms.WM_PROTOCOLS, ping);
+                self.x.send_event(false, window, EventMask::NO_EVENT, message)?.ignore_error();
+                silent.push(window);
+            } else {
+                least = UNPINGABLE_WAIT;
+            }
+        }
+        while (!silent.is_empty() || start.elapsed() < least) && start.elapsed() < limit {
+            // The input may have closed the window, which then never answers.
+            silent.retain(|&window| self.is_viewable(window));
+            tokio::time::sleep(Duration::from_micros(100)).await;
+            while let Some(event) = self.x.poll_for_event()? {
+                if let Event::ClientMessage(message) = event
+                    && let [protocol, _, window, ..] = message.data.as_data32()
+                    && protocol == self.atoms._NET_WM_PING
+                {
+                    silent.retain(|&waiting| waiting != window);
+                }
+            }
+        }
+        listen(EventMask::NO_EVENT)?;
+        self.x.flush()?;
+        Ok(silent)
+    }
+
+    fn is_viewable(&self, window: Xid) -> bool {
+        let attributes =
+            self.x.get_window_attributes(window).ok().and_then(|cookie| cookie.reply().ok());
+        attributes.is_some_and(|attributes| attributes.map_state == MapState::VIEWABLE)
+    }
+}
+
+fn numbers(property: &GetPropertyReply) -> Vec<u32> {
+    property.value32().into_iter().flatten().collect()
+}
+
+/// Waits until a window manager runs on the local display `number`.
+pub(super) async fn await_manager(number: &str, cookie: Vec<u8>) -> Result<()> {
+    let failed =
+        |error: &dyn std::fmt::Display| Error::Failed(format!("display :{number}: {error}"));
+    let socket = std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{number}"));
+    let (stream, _) =
+        socket.and_then(DefaultStream::from_unix_stream).map_err(|error| failed(&error))?;
+    let x = RustConnection::connect_to_stream_with_auth_info(stream, 0, COOKIE_KIND.into(), cookie);
+    let display = Display::new(x.map_err(|error| failed(&error))?, 0)?;
+    while !display.has_manager()? {
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! The accessibility tree: what apps say that they show.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use async_trait::async_trait;
+use deskhand_step::Role;
+
+use crate::{Rect, Result, Window, WindowId};
+
+/// A back end's name for one element. It is equal across reads for as long as the element lives.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Handle(pub Arc<str>);
+
+bitflags::bitflags! {
+    /// What is true of an element.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+    pub struct States: u16 {
+        /// It takes no input now.
+        const DISABLED = 1;
+        /// It has its window's keyboard.
+        const FOCUSED = 1 << 1;
+        /// It is ticked, or on.
+        const CHECKED = 1 << 2;
+        /// It is neither on nor off.
+        const MIXED = 1 << 3;
+        /// It is chosen among its like.
+        const SELECTED = 1 << 4;
+        /// It shows what it holds.
+        const EXPANDED = 1 << 5;
+        /// It hides what it holds.
+        const COLLAPSED = 1 << 6;
+        /// Its text cannot be changed.
+        const READONLY = 1 << 7;
+        /// It holds a password, which is never read.
+        const SECURE = 1 << 8;
+        /// It is scrolled out of view, or in a closed menu.
+        const OFFSCREEN = 1 << 9;
+        /// It can be on or off.
+        const CHECKABLE = 1 << 10;
+        /// Its value is longer than what was read.
+        const CUT = 1 << 11;
+        /// It is a spreadsheet, or a cell of one.
+        const SHEET = 1 << 12;
+        /// Enter presses it.
+        const DEFAULT = 1 << 13;
+    }
+}
+
+/// An element, with what it holds. Layout wrappers are left out.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node {
+    /// Which element.
+    pub handle: Handle,
+    /// What it is.
+    pub role: Role,
+    /// What it is called; may be empty.
+    pub name: String,
+    /// Its text, number or choice. A password gives one `•` for each character.
+    pub value: Option<String>,
+    /// The toolkit's id, where [`Scope::ids`] asked for it.
+    pub id: Option<String>,
+    /// What is true of it.
+    pub states: States,
+    /// Where it is, if it is on screen.
+    pub bounds: Option<Rect>,
+    /// How many children were not read: a closed menu's items, or rows out of view.
+    pub unread: usize,
+    /// The children that were.
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    /// A node with nothing but a role and a name.
+    pub fn new(handle: Handle, role: Role, name: String) -> Self {
+        let states = States::empty();
+        Self {
+            handle,
+            role,
+            name,
+            value: None,
+            id: None,
+            states,
+            bounds: None,
+            unread: 0,
+            children: Vec::new(),
+        }
+    }
+}
+
+/// How much to read, beyond what is on screen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// What is scrolled out of view.
+    pub offscreen: bool,
+    /// The items of closed menus and dropdowns.
+    pub menus: bool,
+    /// The toolkit's ids.
+    pub ids: bool,
+}
+
+/// The trees of one app's windows.
+#[derive(Debug, Default)]
+pub struct Reading {
+    /// A root for each window that has a tree.
+    pub roots: Vec<(WindowId, Node)>,
+    /// Whether the app describes a window that is not on screen yet, or a page that is not ready.
+    pub pending: bool,
+    /// Whether the app holds more elements than one read takes.
+    pub cut: bool,
+}
+
+/// Something to ask of an element, with no pointer or keyboard.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Request<'a> {
+    /// Do what a click does.
+    Press,
+    /// Become the chosen one among its siblings.
+    Select,
+    /// Take the keyboard, with the caret after any text.
+    Focus,
+    /// Hold this text.
+    SetText(&'a str),
+    /// Hold this number.
+    SetNumber(f64),
+    /// Scroll into view.
+    Reveal,
+}
+
+/// An OS's accessibility service. Each call ends within a deadline of its own.
+#[async_trait]
+pub trait Tree: Send + Sync {
+    /// Checks that the service answers.
+    async fn check(&self) -> Result<()>;
+
+    /// Reads `windows`, which belong to one process.
+    async fn read(&self, windows: &[Window], scope: Scope) -> Result<Reading>;
+
+    /// Reads one element of `window`, and what it holds.
+    async fn read_part(&self, window: &Window, element: &Handle, scope: Scope) -> Result<Node>;
+
+    /// The cell of a spreadsheet at an address such as `B7`, whether on screen or not.
+    async fn cell(&self, window: &Window, sheet: &Handle, address: &str) -> Result<Node>;
+
+    /// Sends a request. Apps report success for much that they ignore, so read back.
+    async fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()>;
+
+    /// Starts listening to the app of `window`.
+    async fn watch(&self, window: &Window) -> Result<Box<dyn Activity>>;
+}
+
+/// The signs of life of one app.
+#[async_trait]
+pub trait Activity: Send + Sync {
+    /// Waits until the app is idle and has stopped announcing changes, or until `deadline`.
+    async fn settled(&mut self, deadline: Instant);
+
+    /// Waits for a change announced since the last call, and says whether one came by `deadline`.
+    async fn changed(&mut self, deadline: Instant) -> bool;
+}

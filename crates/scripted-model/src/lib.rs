@@ -1,0 +1,126 @@
+//! A model server that plays given replies, on all three protocols. It is not part of the product:
+//! the tests use it, and so does the demo when the user has no model.
+//!
+//! It is as strict as the real services where they are strict. A request is refused unless it
+//! repeats the history so far unchanged, with the reasoning, and answers every call.
+
+mod http;
+mod protocol;
+
+use std::io;
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use protocol::Protocol;
+use serde::Deserialize;
+use serde_json::Value;
+
+/// What the model does when asked.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Turn {
+    /// Answers in words.
+    Say(String),
+    /// Calls tools, each with its arguments. A string stands for raw, maybe malformed, JSON.
+    Call(Vec<(String, Value)>),
+    /// Calls tools, and reports that it ran out of tokens.
+    Truncated(Vec<(String, Value)>),
+    /// Fails with this status and message.
+    Fail(u16, String),
+    /// Plays a turn, and closes the stream before its end.
+    Cut(Box<Turn>),
+    /// Says nothing until the client leaves.
+    Hang,
+}
+
+/// A request, as the server got it.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// The key, from whichever header the protocol uses.
+    pub key: Option<String>,
+    /// The JSON body.
+    pub body: Value,
+    /// The text of every tool result in the conversation.
+    pub results: Vec<String>,
+    /// How many pictures the conversation holds.
+    pub images: usize,
+}
+
+/// A running server. It lasts as long as the process.
+pub struct ScriptedModel {
+    address: SocketAddr,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+impl ScriptedModel {
+    /// Plays `turns` in order, and then refuses.
+    pub fn playing(turns: impl IntoIterator<Item = Turn>) -> io::Result<Self> {
+        let mut turns = turns.into_iter().collect::<Vec<_>>().into_iter();
+        Self::deciding(move |_| {
+            turns.next().unwrap_or_else(|| Turn::Fail(400, "The script has ended.".into()))
+        })
+    }
+
+    /// Lets `decide` choose each turn from the request.
+    pub fn deciding(mut decide: impl FnMut(&Request) -> Turn + Send + 'static) -> io::Result<Self> {
+        let listener = TcpListener::bind("127.0.0.1:0")?;
+        let model = Self { address: listener.local_addr()?, requests: Arc::default() };
+        let requests = model.requests.clone();
+        std::thread::spawn(move || {
+            let mut conversation = protocol::Conversation::default();
+            for stream in listener.incoming().flatten() {
+                // A client that hangs up is the client's business.
+                let _ = answer(stream, &mut conversation, &mut |request| {
+                    requests.lock().unwrap_or_else(PoisonError::into_inner).push(request.clone());
+                    decide(request)
+                });
+            }
+        });
+        Ok(model)
+    }
+
+    /// The `base_url` that reaches it.
+    pub fn url(&self) -> String {
+        format!("http://{}/v1", self.address)
+    }
+
+    /// Every valid request so far.
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+fn answer(
+    mut stream: TcpStream,
+    conversation: &mut protocol::Conversation,
+    decide: &mut dyn FnMut(&Request) -> Turn,
+) -> io::Result<()> {
+    let (path, key, body) = http::read_request(&stream)?;
+    if path == "/api/tags" {
+        return http::respond(
+            &mut stream,
+            200,
+            "application/json",
+            r#"{"models":[{"name":"scripted"}]}"#,
+        );
+    }
+    let Some(protocol) = Protocol::at(&path) else {
+        return http::refuse(&mut stream, 404, "No such path.");
+    };
+    let request = match conversation.check(protocol, key, body) {
+        Ok(request) => request,
+        Err(fault) => return http::refuse(&mut stream, 400, &fault),
+    };
+    let events = match decide(&request) {
+        Turn::Fail(status, message) => return http::refuse(&mut stream, status, &message),
+        Turn::Hang => return io::copy(&mut stream, &mut io::sink()).map(drop),
+        Turn::Cut(turn) => {
+            let mut events = protocol::Conversation::default().reply(protocol, &turn);
+            events.truncate(events.len().saturating_sub(3));
+            events
+        }
+        turn => conversation.reply(protocol, &turn),
+    };
+    let body: String = events.iter().map(|event| format!("data: {event}\n\n")).collect();
+    http::respond(&mut stream, 200, "text/event-stream", &body)
+}

@@ -131,10 +131,14 @@ impl Engine {
     pub(crate) async fn read(&self, subject: &Subject, scope: Scope) -> Result<View> {
         let start = Instant::now();
         let windows = self.windows_of(&subject.app)?;
-        let reading = match self.platform.tree.read(&windows, scope).await {
+        let mut reading = match self.platform.tree.read(&windows, scope).await {
             Err(Error::Gone) => Reading::default(),
             reading => reading?,
         };
+        // A window that opened or closed meanwhile was read in part, or not at all.
+        let ids =
+            |windows: &[Window]| windows.iter().map(|window| window.id).collect::<HashSet<_>>();
+        reading.pending |= ids(&windows) != ids(&self.windows_of(&subject.app)?);
         let view = View::new(windows, subject.app.window, reading);
         tracing::debug!(app = subject.app.names[0], elements = view.nodes().count(), elapsed = ?start.elapsed(), "read");
         Ok(view)

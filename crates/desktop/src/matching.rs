@@ -85,6 +85,8 @@ fn childless(node: &Node) -> Node {
 /// How well an element fits, compared field by field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Grade {
+    /// `set Name` means the field "Name:", even beside a column called just "Name".
+    suits_verb: bool,
     /// A near role counts only where nothing has the very role.
     same_role: bool,
     name: Closeness,
@@ -92,7 +94,7 @@ struct Grade {
     is_control: bool,
 }
 
-fn grade(selector: &Selector, node: &Node, refs: &Refs) -> Option<Grade> {
+fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Option<Grade> {
     let same_role = selector.role.is_none_or(|role| role == node.role);
     let fits = (same_role || selector.role.is_some_and(|role| is_near(role, node)))
         && selector.id.as_ref().is_none_or(|id| node.id.as_ref() == Some(id))
@@ -113,6 +115,8 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs) -> Option<Grade> {
         Some(name) => name.closeness(&node.name)?,
     };
     Some(Grade {
+        suits_verb: wants_field
+            && (node.role.takes_label() || node.states.contains(States::CHECKABLE)),
         same_role,
         name,
         is_control: !matches!(node.role, Role::StaticText | Role::Image),
@@ -131,18 +135,29 @@ fn is_near(wanted: Role, node: &Node) -> bool {
     }
 }
 
-/// The best matches inside `scopes`, in outline order. A window may itself be the match.
+/// How a selector is applied.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Search {
+    /// The scopes are windows, and one may itself be the match.
+    pub from_windows: bool,
+    /// The step enters something, so what takes a value is the better match.
+    pub wants_field: bool,
+}
+
+/// The best matches inside `scopes`, in outline order.
 pub(crate) fn select(
     selector: &Selector,
     scopes: &[Found],
-    may_be_window: bool,
+    search: Search,
     refs: &Refs,
 ) -> Vec<Found> {
-    let test = |node: &Node| grade(selector, node, refs);
+    // A count must agree with the outline, whatever the verb.
+    let wants_field = search.wants_field && selector.nth.is_none();
+    let test = |node: &Node| grade(selector, node, refs, wants_field);
     let mut graded = Vec::new();
     for scope in scopes {
         graded.extend(
-            test(&scope.node).filter(|_| may_be_window).map(|grade| (grade, scope.clone())),
+            test(&scope.node).filter(|_| search.from_windows).map(|grade| (grade, scope.clone())),
         );
         graded.extend(scope.search(&test));
     }
@@ -219,7 +234,12 @@ mod tests {
             trail: Vec::new(),
         }];
         for (index, selector) in target.parse::<Query>().unwrap().selectors().iter().enumerate() {
-            scopes = select(selector, &scopes, index == 0, &Refs::default());
+            scopes = select(
+                selector,
+                &scopes,
+                Search { from_windows: index == 0, wants_field: false },
+                &Refs::default(),
+            );
         }
         scopes.iter().map(|found| found.node.handle.0.to_string()).collect()
     }

@@ -11,6 +11,7 @@ use crate::view::{Pane, View};
 
 const MAX_NAME_CHARS: usize = 300;
 const MAX_VALUE_CHARS: usize = 600;
+const MAX_BLANK_CELLS: usize = 2;
 /// Leaves room for a batch's own words, so that the general rule for long output never cuts here.
 const MAX_BYTES: usize = MAX_OUTPUT_BYTES - 3000;
 
@@ -60,18 +61,21 @@ impl Printer<'_> {
         let mut lines = Vec::new();
         let mut stack = vec![(root, 0)];
         while let Some((node, depth)) = stack.pop() {
-            lines.push(Line {
-                handle: node.handle.clone(),
-                depth,
-                text: self.line(node, MAX_VALUE_CHARS),
-            });
-            stack.extend(
-                node.children
-                    .iter()
-                    .rev()
-                    .filter(|child| !is_blank_cell(child))
-                    .map(|child| (child, depth + 1)),
-            );
+            let mut text = self.line(node, MAX_VALUE_CHARS);
+            // Qt shows an empty box as an empty cell, so a few of those are listed.
+            let empty_cells =
+                Some(node.children.iter().filter(|child| is_blank_cell(child)).count());
+            let empty_cells = empty_cells.filter(|&count| count > MAX_BLANK_CELLS).unwrap_or(0);
+            if empty_cells > 0 {
+                text += &format!(" ({empty_cells} empty cells)");
+            }
+            lines.push(Line { handle: node.handle.clone(), depth, text });
+            let shown = node
+                .children
+                .iter()
+                .rev()
+                .filter(|child| empty_cells == 0 || !is_blank_cell(child));
+            stack.extend(shown.map(|child| (child, depth + 1)));
         }
         lines
     }
@@ -88,7 +92,14 @@ impl Printer<'_> {
         let is_sheet = node.role == Role::Table && node.states.contains(States::SHEET);
         match node.value.as_deref() {
             Some(range) if is_sheet => {
-                drop(write!(line, " ({range} on screen; cells not listed are empty)"))
+                line += &format!(" ({range} on screen; cells not listed are empty)")
+            }
+            None if node.role == Role::WebArea
+                && node.name.is_empty()
+                && node.children.is_empty() =>
+            {
+                line +=
+                    " (blank, or not readable until its window is in view: use the step `focus`)";
             }
             None | Some("") => {}
             Some(number)

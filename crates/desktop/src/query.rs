@@ -6,7 +6,7 @@ use deskhand_toolbox::Code;
 
 use crate::engine::{Engine, Subject};
 use crate::error::{Result, fail};
-use crate::matching::{Found, near_misses, select};
+use crate::matching::{Found, Search, near_misses, select};
 use crate::outline::title;
 use crate::tidy::tidy;
 use crate::view::{View, descendants};
@@ -31,12 +31,14 @@ impl Engine {
         subject: &Subject,
         view: &View,
         query: &Query,
+        wants_field: bool,
     ) -> Result<Resolved> {
         let [first, rest @ ..] = query.selectors() else {
             return Ok(Resolved::Matches(Vec::new()));
         };
         let ids = query.selectors().iter().any(|selector| selector.id.is_some());
-        let mut scopes = self.select_in_windows(first, view);
+        let outermost = Search { from_windows: true, wants_field: wants_field && rest.is_empty() };
+        let mut scopes = self.select_in_windows(first, view, outermost);
         if scopes.is_empty() {
             scopes =
                 self.sheet_cell(first, view.panes.iter().map(Found::root_of).collect()).await?;
@@ -45,7 +47,7 @@ impl Engine {
         let wider = Scope { offscreen: true, menus: first.reference.is_some(), ids };
         let holds_more = |node: &Node| node.unread > 0 && (wider.menus || node.role != Role::Menu);
         if scopes.is_empty() && (ids || view.nodes().any(holds_more)) {
-            scopes = self.select_in_windows(first, &self.read(subject, wider).await?);
+            scopes = self.select_in_windows(first, &self.read(subject, wider).await?, outermost);
         }
         if scopes.is_empty() {
             return Ok(Resolved::Missing(
@@ -53,8 +55,10 @@ impl Engine {
                 view.panes.iter().map(Found::root_of).collect(),
             ));
         }
-        for selector in rest {
-            let mut inside = select(selector, &scopes, false, &self.refs);
+        for (index, selector) in rest.iter().enumerate() {
+            let search =
+                Search { from_windows: false, wants_field: wants_field && index + 1 == rest.len() };
+            let mut inside = select(selector, &scopes, search, &self.refs);
             if inside.is_empty() {
                 inside = self.sheet_cell(selector, scopes.clone()).await?;
             }
@@ -62,7 +66,7 @@ impl Engine {
                 for scope in scopes.iter_mut().take(FEW) {
                     self.open_up(scope, Scope { ids, ..WHOLE }).await?;
                 }
-                inside = select(selector, &scopes, false, &self.refs);
+                inside = select(selector, &scopes, search, &self.refs);
             }
             if inside.is_empty() {
                 return Ok(Resolved::Missing(selector.clone(), scopes));
@@ -74,11 +78,11 @@ impl Engine {
     }
 
     /// The matches in the foremost window that has any. A count runs through the whole outline.
-    fn select_in_windows(&self, selector: &Selector, view: &View) -> Vec<Found> {
+    fn select_in_windows(&self, selector: &Selector, view: &View, search: Search) -> Vec<Found> {
         let roots: Vec<_> = view.panes.iter().map(Found::root_of).collect();
         let tiers = roots.chunks(if selector.nth.is_some() { roots.len().max(1) } else { 1 });
         tiers
-            .map(|tier| select(selector, tier, true, &self.refs))
+            .map(|tier| select(selector, tier, search, &self.refs))
             .find(|found| !found.is_empty())
             .unwrap_or_default()
     }

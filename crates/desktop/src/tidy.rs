@@ -1,9 +1,9 @@
 //! Making a tree say each thing once: fields get their labels, and repeats go.
 
+use std::collections::HashSet;
+
 use deskhand_platform::{Handle, Node, Rect, States};
 use deskhand_step::{Role, normalise};
-
-use crate::view::descendants;
 
 /// The widest gap between a label and the field to its right, in the label's heights. Forms
 /// align their fields, so a short label may stand far away.
@@ -56,40 +56,47 @@ fn label_for(field: Rect, siblings: &[Node]) -> Option<&Node> {
 
 fn drop_repeats(parent: &mut Node) {
     parent.children.iter_mut().for_each(drop_repeats);
-    // A cell that only wraps cells, such as an icon and a name, is one cell.
-    if parent.role == Role::Cell
-        && parent.name.is_empty()
-        && parent.children.iter().all(|child| child.role == Role::Cell)
-    {
-        let names: Vec<_> = parent
-            .children
-            .iter()
-            .map(|child| child.name.as_str())
-            .filter(|name| !name.is_empty())
-            .collect();
-        if parent.children.iter().all(|child| !child.states.contains(States::CHECKABLE)) {
-            parent.name = names.join(" ");
-            parent.children.clear();
-        }
-    }
+    name_item(parent);
     let is_control = |node: &&Node| !matches!(node.role, Role::StaticText | Role::Image);
     let named = parent.children.iter().filter(is_control).map(|node| normalise(&node.name));
-    let said: std::collections::HashSet<_> =
-        named.chain([normalise(&parent.name), String::new()]).collect();
-    parent.children.retain(|node| match node.role {
-        Role::StaticText | Role::Image => {
-            !said.contains(&normalise(&node.name)) || is_symbol(&node.name)
+    let said: HashSet<_> = named.chain([normalise(&parent.name), String::new()]).collect();
+    for child in std::mem::take(&mut parent.children) {
+        let is_empty = child.children.is_empty() && child.unread == 0;
+        match (child.role, child.children.as_slice()) {
+            (Role::StaticText | Role::Image, _) if said.contains(&normalise(&child.name)) => {}
+            (Role::Group | Role::Toolbar, _) if is_empty => {}
+            (Role::Status | Role::Alert | Role::List | Role::Document, _)
+                if is_empty && child.name.is_empty() => {}
+            // A group around one thing groups nothing, and nor does a lone tab with no label.
+            (Role::Group | Role::Toolbar, [only]) if child.unread == 0 && !only.name.is_empty() => {
+                parent.children.extend(child.children);
+            }
+            (Role::Group | Role::Toolbar, [only])
+                if child.unread == 0 && only.role == Role::Button =>
+            {
+                parent.children.push(Node { name: child.name.clone(), ..only.clone() });
+            }
+            (Role::TabList, [tab]) if tab.name.is_empty() => {
+                parent.children.extend(child.children.into_iter().flat_map(|tab| tab.children));
+            }
+            _ => parent.children.push(child),
         }
-        Role::Status | Role::Alert | Role::Group | Role::Toolbar | Role::List | Role::Document => {
-            node.unread > 0
-                || descendants(node)
-                    .any(|inner| !inner.name.is_empty() || inner.handle != node.handle)
-        }
-        _ => true,
-    });
+    }
 }
 
-/// Text such as `…`, which normalises to nothing and is no repeat.
-fn is_symbol(name: &str) -> bool {
-    !name.trim().is_empty() && normalise(name).is_empty()
+/// Names an item of a list or table after the text in it, which is then a repeat.
+fn name_item(item: &mut Node) {
+    if !item.name.is_empty() || !matches!(item.role, Role::Cell | Role::ListItem | Role::TreeItem) {
+        return;
+    }
+    // GTK makes a cell of each part of a cell, such as its icon and its name.
+    let is_part = |node: &Node| node.role == Role::Cell && !node.states.contains(States::CHECKABLE);
+    if item.role == Role::Cell && item.children.iter().all(is_part) {
+        let mut names: Vec<_> =
+            item.children.drain(..).map(|part| part.name).filter(|name| !name.is_empty()).collect();
+        names.dedup();
+        item.name = names.join(" ");
+    } else if let Some(text) = item.children.iter().find(|node| node.role == Role::StaticText) {
+        item.name.clone_from(&text.name);
+    }
 }

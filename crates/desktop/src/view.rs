@@ -116,6 +116,11 @@ impl View {
         descendants(&self.front()?.root).filter(|node| node.states.contains(States::FOCUSED)).last()
     }
 
+    /// Toolkits show a button going down for a moment before they run it.
+    pub(crate) fn is_mid_click(&self) -> bool {
+        self.nodes().any(|node| node.states.contains(States::PRESSED))
+    }
+
     pub(crate) fn change_since(&self, before: &Self) -> Change {
         // A progress bar moves whatever we do, so it proves nothing.
         let telling = |view| Self::nodes(view).filter(|node| node.role != Role::ProgressBar);
@@ -125,7 +130,7 @@ impl View {
         let compare = |(new, old): (&Node, &Node)| {
             let states = new.states ^ old.states;
             if (&new.handle, &new.name, &new.value) != (&old.handle, &old.name, &old.value)
-                || !(states - States::FOCUSED - States::DEFAULT).is_empty()
+                || !(states - States::FOCUSED - States::DEFAULT - States::PRESSED).is_empty()
             {
                 Change::Content
             } else if new.bounds != old.bounds {

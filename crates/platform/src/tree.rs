@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const SHEET = 1 << 12;
         /// Enter presses it.
         const DEFAULT = 1 << 13;
+        /// It is a button on its way down, whose work has not begun.
+        const PRESSED = 1 << 14;
     }
 }
 

@@ -12,6 +12,9 @@ use crate::{
     User, Workspace,
 };
 
+/// How many tools the error for an unknown one names.
+const MAX_LISTED: usize = 40;
+
 /// Tools behind a gate.
 pub struct Toolbox {
     tools: Vec<(Spec, Box<dyn DynTool>)>,
@@ -89,11 +92,13 @@ impl Toolbox {
 
     fn find(&self, name: &str) -> Result<&(Spec, Box<dyn DynTool>), ToolError> {
         self.tools.iter().find(|(spec, _)| spec.name == name).ok_or_else(|| {
-            let names = self.specs().map(|spec| spec.name.as_str());
-            let names = deskhand_step::nearest(name, names, |name| name, 12).join(", ");
+            let mut names: Vec<_> = self.specs().map(|spec| spec.name.as_str()).collect();
+            if names.len() > MAX_LISTED {
+                names = deskhand_step::nearest(name, names, |name| name, MAX_LISTED);
+            }
             ToolError::new(
                 Code::UnknownTool,
-                format!("There is no tool `{name}`. Nearest: {names}."),
+                format!("There is no tool `{name}`. Use one of: {}.", names.join(", ")),
             )
         })
     }

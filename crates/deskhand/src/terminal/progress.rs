@@ -9,7 +9,7 @@ use deskhand_toolbox::{Event, Outcome, abridge};
 use super::{BOLD, DIM, RED, aside, error, harmless, notice, result};
 
 const MAX_LINE_CHARS: usize = 200;
-const MAX_ERROR_LINES: usize = 4;
+const MAX_ERROR_LINES: usize = 2;
 
 pub struct Progress {
     /// Whether the model's words are shown as they come. Nobody knows until a reply ends whether

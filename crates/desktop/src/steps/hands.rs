@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{Button, Error, Point, Request, States, Window, WindowKind};
-use deskhand_step::{Chord, Click, Key};
+use deskhand_step::{Chord, Click, Key, Role};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit};
 
@@ -290,7 +290,12 @@ impl Batch<'_> {
 
 fn pointer_spot(found: &Found, shown: deskhand_platform::Rect) -> Point {
     // The box of a checkbox, or of a table's cell, is at its start. The rest may take no click.
-    let is_box = found.is(States::CHECKABLE) && found.node.role != deskhand_step::Role::Button;
+    let is_box = match found.node.role {
+        Role::Cell => {
+            found.node.name.is_empty() && !found.is(States::CHECKABLE) || found.is(States::CHECKED)
+        }
+        role => matches!(role, Role::Checkbox | Role::RadioButton),
+    };
     match is_box && shown.width > shown.height * 2 {
         true => Point { x: shown.x + shown.height / 2, ..shown.centre() },
         false => shown.centre(),

@@ -13,6 +13,15 @@ use crate::view::{Change, View, descendants};
 
 impl Batch<'_> {
     pub(super) async fn type_text(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {
+        // A closing Enter may submit the text, so it is sent only once that has arrived whole.
+        let Some(line) = text.strip_suffix('\n') else {
+            return self.type_and_check(on, text).await;
+        };
+        self.type_and_check(on, line.trim_end_matches('\r')).await?;
+        self.press_keys(None, &[NamedKey::Enter.into()]).await
+    }
+
+    async fn type_and_check(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {
         let window = self.aim_keyboard(on).await?;
         let triggers = self.enter_would_press().filter(|_| text.contains('\n'));
         let permit = self.permit(triggers.as_deref()).await?;
@@ -64,6 +73,13 @@ impl Batch<'_> {
         let mut note = None;
         for (index, chord) in chords.iter().enumerate() {
             let presses = matches!(chord.key, Key::Named(NamedKey::Enter | NamedKey::Space));
+            // A form may enable its default button only a moment after its fields are filled.
+            let is_ready = |view: &View| {
+                default_button(view).is_none_or(|button| !button.states.contains(States::DISABLED))
+            };
+            if presses && !is_ready(self.view()?) {
+                self.read_back(is_ready).await?;
+            }
             let triggers = self.enter_would_press().filter(|_| presses);
             let permit = self.permit(triggers.as_deref()).await?;
             self.bring_forward(&permit, &self.front_window()?).await?;
@@ -115,9 +131,7 @@ impl Batch<'_> {
         let focused = view
             .focused()
             .filter(|node| matches!(node.role, Role::Button | Role::Link | Role::MenuItem));
-        let default =
-            descendants(&view.front()?.root).find(|node| node.states.contains(States::DEFAULT));
-        item.or(focused).or(default).map(|node| node.name.clone())
+        item.or(focused).or(default_button(view)).map(|node| node.name.clone())
     }
 
     /// Puts the keyboard where the step wants it, and returns the window that has it.
@@ -204,4 +218,8 @@ impl Batch<'_> {
             format!("{} did not take the keyboard, so no key was sent.", title(&found.node)),
         )
     }
+}
+
+fn default_button(view: &View) -> Option<&Node> {
+    descendants(&view.front()?.root).find(|node| node.states.contains(States::DEFAULT))
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{Request, Scope, States};
-use deskhand_step::{Query, Role};
+use deskhand_step::{Action, Query, Role};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit};
 
@@ -32,7 +32,10 @@ impl Batch<'_> {
         }
         self.prepare().await?;
         let scene = self.scene()?;
-        self.engine.resolve(&scene.subject, &scene.view, query).await
+        let action = &self.steps[self.index].action;
+        let wants_field =
+            matches!(action, Action::Set(..) | Action::Type(..) | Action::Expect(_, Some(_)));
+        self.engine.resolve(&scene.subject, &scene.view, query, wants_field).await
     }
 
     pub(super) fn only(&mut self, query: &Query, resolved: Resolved) -> Result<Found> {

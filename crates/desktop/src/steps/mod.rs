@@ -29,6 +29,8 @@ const PATIENCE: Duration = Duration::from_millis(700);
 const SETTLE_LIMIT: Duration = Duration::from_millis(1500);
 /// How often an app is read while it announces nothing, since not every change is announced.
 const REREAD: Duration = Duration::from_millis(100);
+/// An app that changes all the time, such as a clock, never holds still for a whole read.
+const MAX_REREADS: usize = 3;
 /// A view older than this, as after a question or a pause, is not acted on.
 const FRESH: Duration = Duration::from_millis(50);
 
@@ -57,6 +59,14 @@ struct Scene {
     activity: Box<dyn Activity>,
     view: View,
     read_at: Instant,
+}
+
+impl Scene {
+    async fn read(&mut self, engine: &mut Engine) -> Result<()> {
+        self.view = engine.read_when_ready(&self.subject).await?;
+        self.read_at = Instant::now();
+        Ok(())
+    }
 }
 
 /// However a batch ends, by failure or by Ctrl+C, no key or button stays down.
@@ -189,31 +199,40 @@ impl<'a> Batch<'a> {
     }
 
     async fn reread(&mut self) -> Result<()> {
-        if let Some(scene) = &mut self.scene {
-            scene.view = self.engine.read_when_ready(&scene.subject).await?;
-            scene.read_at = Instant::now();
+        match &mut self.scene {
+            Some(scene) => scene.read(self.engine).await,
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// Waits for the app to change and settle, or for a short while, and reads it again.
     async fn await_news(&mut self, deadline: Instant) -> Result<()> {
-        if let Some(scene) = &mut self.scene
-            && scene.activity.changed(deadline.min(Instant::now() + REREAD)).await
-        {
-            scene.activity.settled(Instant::now() + SETTLE_LIMIT).await;
+        let Some(scene) = &mut self.scene else { return Ok(()) };
+        match scene.activity.changed(deadline.min(Instant::now() + REREAD)).await {
+            true => self.read_settled().await,
+            false => self.reread().await,
         }
-        self.reread().await
+    }
+
+    /// Reads the app once it has settled, and again if it changed during the read.
+    async fn read_settled(&mut self) -> Result<()> {
+        let deadline = Instant::now() + SETTLE_LIMIT;
+        for _ in 0..MAX_REREADS {
+            let Some(scene) = &mut self.scene else { break };
+            scene.activity.settled(deadline).await;
+            scene.read(self.engine).await?;
+            if !scene.activity.changed(Instant::now()).await {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// After input: lets the app settle, and reads it until `done` holds or patience runs out.
     async fn read_back(&mut self, done: impl Fn(&View) -> bool) -> Result<bool> {
-        if let Some(scene) = &mut self.scene {
-            scene.activity.settled(Instant::now() + SETTLE_LIMIT).await;
-        }
-        self.reread().await?;
+        self.read_settled().await?;
         let deadline = Instant::now() + PATIENCE;
-        while !done(self.view()?) && Instant::now() < deadline {
+        while (!done(self.view()?) || self.view()?.is_mid_click()) && Instant::now() < deadline {
             self.await_news(deadline).await?;
         }
         Ok(done(self.view()?))

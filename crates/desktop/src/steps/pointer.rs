@@ -29,7 +29,7 @@ impl Batch<'_> {
             }
             Target::Point(coordinate) => *coordinate,
         };
-        let point = self.to_screen(coordinate).await?;
+        let point = self.place_of(coordinate).await?;
         let screen = self.engine.platform.screen.bounds()?;
         if !screen.contains(point) {
             return fail(
@@ -59,7 +59,7 @@ impl Batch<'_> {
         Ok((point, permit))
     }
 
-    async fn to_screen(&mut self, coordinate: Coordinate) -> Result<Point> {
+    async fn place_of(&mut self, coordinate: Coordinate) -> Result<Point> {
         let within = |area: Rect, x: f64, y: f64| Point {
             x: area.x + ((f64::from(area.width) * x) as i32).min(area.width - 1),
             y: area.y + ((f64::from(area.height) * y) as i32).min(area.height - 1),

@@ -9,7 +9,7 @@ use deskhand_toolbox::{Code, Permit, abridge};
 
 use super::{Batch, Note, PATIENCE};
 use crate::error::{Failure, Result, fail};
-use crate::matching::{Found, select};
+use crate::matching::{Found, Search, select};
 use crate::outline::title;
 use crate::query::{Resolved, WHOLE};
 
@@ -18,6 +18,10 @@ impl Batch<'_> {
         let (found, permit) = self.approach(query, false).await?;
         match found.node.role {
             _ if found.is(States::CHECKABLE) || found.node.role == Role::Tab => {
+                self.set_switch(&found, value).await
+            }
+            // Qt does not say that a cell is a box until it is ticked.
+            Role::Cell if found.node.name.is_empty() && matches!(value, "on" | "off") => {
                 self.set_switch(&found, value).await
             }
             Role::TextField if found.is(States::READONLY) => {
@@ -210,7 +214,8 @@ impl Batch<'_> {
         }
         self.engine.open_up(&mut holder, WHOLE).await?;
         let wanted = Selector { name: Some(Name::literal(value)), ..Selector::default() };
-        let choices = select(&wanted, std::slice::from_ref(&holder), false, &self.engine.refs);
+        let choices =
+            select(&wanted, std::slice::from_ref(&holder), Search::default(), &self.engine.refs);
         let entry = holder.node.children.iter().find(|child| child.role == Role::TextField);
         if let Some(entry) =
             entry.filter(|_| holder.node.role == Role::Combobox && choices.is_empty())

@@ -66,7 +66,7 @@ impl Tool for Act {
         let changes = batch.changes();
         let done = match steps.len() {
             1 => "The step ran.".into(),
-            count => format!("All {count} steps ran."),
+            count => format!("The {count} steps ran."),
         };
         let unchanged =
             if changes.is_empty() && lines.is_empty() { " The outline is unchanged." } else { "" };

@@ -99,7 +99,7 @@ impl Engine {
         let view = self.read_when_ready(subject).await?;
         let (trees, is_cut) = match &root {
             Some(root) => {
-                let resolved = self.resolve(subject, &view, root).await?;
+                let resolved = self.resolve(subject, &view, root, false).await?;
                 let mut found = self.only(subject, root, resolved)?;
                 self.open_up(&mut found, WHOLE).await?;
                 (vec![found.node], false)

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use atspi_common::Role as Native;
 use futures_util::future::join_all;
+use zbus::zvariant::{Fd, StructureBuilder, Value};
 
 use super::app::{App, Toolkit};
-use super::object::{ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Object, SELECTION, TEXT, VALUE};
+use super::object::{
+    ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Object, PROPERTIES, SELECTION, TEXT, VALUE,
+};
 use crate::{Error, Handle, Request, Result};
 
 /// The toolkits' names for what a click does, the surest first.
@@ -29,54 +32,70 @@ const CLICKS: [&str; 11] = [
 const REPLY_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -> Result<()> {
-    let app = app.on_spare_link().await?;
-    let object = Object::of(&app, element).await?;
+    let object = Object::of(app, element).await?;
     let offers = object.call::<Vec<String>>(ACCESSIBLE, "GetInterfaces", &()).await?;
-    let needs = |interface| {
-        if offers.iter().any(|offered| offered == interface) {
-            Ok(())
-        } else {
-            Err(Error::Unsupported)
-        }
-    };
+    let offers = |interface| offers.iter().any(|offered| offered == interface);
     match request {
-        Request::Press => {
-            needs(ACTION)?;
-            press(&object).await
-        }
+        Request::Press if offers(ACTION) => press(&object).await,
         Request::Select => select(&object).await,
         Request::Focus => {
-            accepted(object.call(COMPONENT, "GrabFocus", &())).await?;
-            // GTK selects a field's text when it gains the focus, and typing would replace it.
-            if needs(EDITABLE_TEXT).is_ok() || object.role().await? == Native::Entry {
-                object.call::<bool>(TEXT, "SetCaretOffset", &object.text_length().await?).await?;
+            send(&object, COMPONENT, "GrabFocus", Vec::new()).await?;
+            // A field selects its text when it gains the focus, and typing would replace it.
+            if offers(EDITABLE_TEXT) || object.role().await? == Native::Entry {
+                put_caret_last(&object).await;
             }
             Ok(())
         }
-        Request::SetText(text) => {
-            needs(EDITABLE_TEXT)?;
-            accepted(object.call(EDITABLE_TEXT, "SetTextContents", &text)).await
+        Request::SetText(text) if offers(EDITABLE_TEXT) => {
+            send(&object, EDITABLE_TEXT, "SetTextContents", vec![text.into()]).await?;
+            put_caret_last(&object).await;
+            Ok(())
         }
-        Request::SetNumber(number) => {
-            needs(VALUE)?;
-            accepted(async {
-                object.set_property(VALUE, "CurrentValue", number.into()).await.map(|()| true)
-            })
-            .await
+        Request::SetNumber(number) if offers(VALUE) => {
+            let arguments =
+                vec![VALUE.into(), "CurrentValue".into(), Value::new(Value::from(number))];
+            send(&object, PROPERTIES, "Set", arguments).await
         }
         Request::Reveal => {
             const ANYWHERE: u32 = 6;
-            accepted(object.call(COMPONENT, "ScrollTo", &ANYWHERE)).await
+            send(&object, COMPONENT, "ScrollTo", vec![ANYWHERE.into()]).await
         }
+        _ => Err(Error::Unsupported),
     }
 }
 
-async fn accepted(request: impl Future<Output = Result<bool>>) -> Result<()> {
-    match tokio::time::timeout(REPLY_WAIT, request).await {
+/// Sends a call that runs the app's own code. See [`App::on_spare_link`] for how, and why.
+async fn send(
+    object: &Object<'_>,
+    interface: &str,
+    method: &str,
+    arguments: Vec<Value<'_>>,
+) -> Result<()> {
+    let spare = object.app.on_spare_link().await?;
+    let our_end = spare.spare_end.as_ref().map(|end| Value::from(Fd::from(end)));
+    let arguments = arguments
+        .into_iter()
+        .chain(our_end)
+        .fold(StructureBuilder::new(), StructureBuilder::append_field);
+    let object = object.over(&spare);
+    let reply = async {
+        match arguments.build() {
+            Ok(arguments) => object.exchange(interface, method, &arguments).await,
+            Err(_) => object.exchange(interface, method, &()).await,
+        }
+    };
+    match tokio::time::timeout(REPLY_WAIT, reply).await {
+        Ok(Ok(reply)) if reply.body().deserialize() == Ok(false) => Err(Error::Unsupported),
         // An app that quits on a click takes the connection with it.
-        Err(_) | Ok(Ok(true) | Err(Error::Gone)) => Ok(()),
-        Ok(Ok(false)) => Err(Error::Unsupported),
+        Err(_) | Ok(Ok(_) | Err(Error::Gone)) => Ok(()),
         Ok(Err(error)) => Err(error),
+    }
+}
+
+/// Where this fails, the caret stays where the app put it, and the text is no worse for that.
+async fn put_caret_last(field: &Object<'_>) {
+    if let Ok(length) = field.text_length().await {
+        let _ = send(field, TEXT, "SetCaretOffset", vec![length.into()]).await;
     }
 }
 
@@ -90,7 +109,9 @@ async fn press(object: &Object<'_>) -> Result<()> {
     let index = CLICKS
         .iter()
         .find_map(|click| names.iter().position(|name| name.eq_ignore_ascii_case(click)));
-    accepted(object.call(ACTION, "DoAction", &(index.ok_or(Error::Unsupported)? as i32))).await
+    // LibreOffice's own menus have one action, with no name.
+    let index = index.or((names == [""]).then_some(0)).ok_or(Error::Unsupported)?;
+    send(object, ACTION, "DoAction", vec![(index as i32).into()]).await
 }
 
 async fn select(object: &Object<'_>) -> Result<()> {
@@ -105,5 +126,5 @@ async fn select(object: &Object<'_>) -> Result<()> {
     {
         holder = outer;
     }
-    accepted(holder.call(SELECTION, "SelectChild", &index)).await
+    send(&holder, SELECTION, "SelectChild", vec![index.into()]).await
 }

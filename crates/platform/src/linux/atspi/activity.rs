@@ -26,7 +26,7 @@ const EVENTS: [&str; 7] = [
 ];
 
 /// An app that has said nothing for this long, and is idle, has settled.
-const QUIET: Duration = Duration::from_millis(8);
+const QUIET: Duration = Duration::from_millis(10);
 
 /// Apps announce only what someone has asked to hear.
 pub(super) async fn ask_for_events(bus: &Connection) -> Result<()> {

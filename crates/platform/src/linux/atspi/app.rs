@@ -1,5 +1,6 @@
 //! One app on the accessibility bus.
 
+use std::os::fd::OwnedFd;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use zbus::Connection;
@@ -25,6 +26,8 @@ pub(super) struct App {
     pub toolkit: Toolkit,
     /// Its own socket where it has one, else the bus.
     pub link: Connection,
+    /// On a spare link, our end of its socket.
+    pub spare_end: Option<OwnedFd>,
     own_socket: Option<String>,
     answers: AtomicU64,
     gone: AtomicBool,
@@ -38,6 +41,7 @@ impl App {
             name,
             toolkit: Toolkit::Other,
             link: bus.clone(),
+            spare_end: None,
             own_socket: None,
             answers,
             gone,
@@ -67,17 +71,30 @@ impl App {
         Object::new(self, ROOT.into())
     }
 
-    /// The same app over a connection that can be thrown away.
+    /// The same app, over a connection for one request.
     ///
-    /// When a request opens a modal dialog, GTK 3 runs that dialog inside the request's handler,
-    /// and the connection that carried it answers nothing until the dialog closes.
+    /// When a request opens a modal dialog, GTK 3 runs the dialog inside the request's handler.
+    /// Until it closes, anything that arrives on that connection, even its closing, freezes the app
+    /// for good at the next key press. So the request is the last thing sent, and it carries our
+    /// end of the socket as an extra argument, which the app ignores. The app then holds the
+    /// connection open itself until the handler returns, whether or not Deskhand still runs.
     pub(super) async fn on_spare_link(&self) -> Result<Self> {
-        let link = match &self.own_socket {
-            Some(address) => socket::to_app(address).await?,
-            None => self.link.clone(),
+        let (link, spare_end) = match &self.own_socket {
+            Some(address) => {
+                socket::for_one_request(address).await.map(|(link, end)| (link, Some(end)))?
+            }
+            None => (self.link.clone(), None),
         };
         let (answers, gone) = Default::default();
-        Ok(Self { name: self.name.clone(), link, own_socket: None, answers, gone, ..*self })
+        Ok(Self {
+            name: self.name.clone(),
+            link,
+            spare_end,
+            own_socket: None,
+            answers,
+            gone,
+            ..*self
+        })
     }
 
     pub(super) fn is_alive(&self) -> bool {

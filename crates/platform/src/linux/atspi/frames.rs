@@ -71,7 +71,8 @@ impl Candidate<'_> {
     }
 }
 
-/// The frame of each window that has one, and whether a named frame still lacks its window.
+/// The frame of each window that has one, and whether the app and the window system disagree on
+/// which windows there are, as they do while one opens or closes.
 pub(super) async fn pair<'a>(app: &'a App, windows: &[Window]) -> Result<(Vec<Frame<'a>>, bool)> {
     let describe = |object: Object<'a>| async move {
         let (states, name, extents) =
@@ -100,7 +101,14 @@ pub(super) async fn pair<'a>(app: &'a App, windows: &[Window]) -> Result<(Vec<Fr
             frames.push(Frame { object, window: window.id, placement });
         }
     }
-    Ok((frames, candidates.iter().flatten().any(|unpaired| !unpaired.name.is_empty())))
+    let lacks_frame = |window: &Window| {
+        window.kind != WindowKind::Popup
+            && !window.minimized
+            && frames.iter().all(|frame| frame.window != window.id)
+    };
+    let disagree = windows.iter().any(lacks_frame)
+        || candidates.iter().flatten().any(|unpaired| !unpaired.name.is_empty());
+    Ok((frames, disagree))
 }
 
 pub(super) async fn placement(app: &App, window: &Window) -> Result<Placement> {

@@ -3,7 +3,7 @@
 use atspi_common::{Role, State, StateSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
+use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 
 use super::app::App;
 use super::table;
@@ -12,7 +12,7 @@ use crate::{Error, Handle, Rect, Result};
 pub(super) const ROOT: &str = "/org/a11y/atspi/accessible/root";
 const NOTHING: &str = "/org/a11y/atspi/null";
 
-const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+pub(super) const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub(super) const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub(super) const ACTION: &str = "org.a11y.atspi.Action";
 pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
@@ -22,6 +22,9 @@ pub(super) const SELECTION: &str = "org.a11y.atspi.Selection";
 pub(super) const TABLE: &str = "org.a11y.atspi.Table";
 pub(super) const TEXT: &str = "org.a11y.atspi.Text";
 pub(super) const VALUE: &str = "org.a11y.atspi.Value";
+
+/// Chromium puts this in a text for each object embedded in it.
+pub(super) const EMBEDDED: char = '\u{fffc}';
 
 /// Asks for coordinates from the screen's origin.
 pub(super) const ON_SCREEN: u32 = 0;
@@ -51,6 +54,11 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// The same object, reached over another link to its app.
+    pub(super) fn over<'b>(&self, app: &'b App) -> Object<'b> {
+        Object::new(app, self.path.clone())
+    }
+
     pub(super) fn handle(&self) -> Handle {
         Handle(format!("{}{}", self.app.name, self.path).into())
     }
@@ -67,13 +75,22 @@ impl<'a> Object<'a> {
         method: &str,
         arguments: &(impl Serialize + DynamicType),
     ) -> Result<T> {
+        Ok(self.exchange(interface, method, arguments).await?.body().deserialize()?)
+    }
+
+    pub(super) async fn exchange(
+        &self,
+        interface: &str,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType),
+    ) -> Result<zbus::Message> {
         let (app, path) = (self.app, self.path.as_str());
         let reply = app
             .link
             .call_method(Some(app.name.as_str()), path, Some(interface), method, arguments)
             .await;
         app.note_answer();
-        Ok(reply?.body().deserialize()?)
+        Ok(reply?)
     }
 
     pub(super) async fn property<T: TryFrom<OwnedValue>>(
@@ -83,15 +100,6 @@ impl<'a> Object<'a> {
     ) -> Result<T> {
         let value: OwnedValue = self.call(PROPERTIES, "Get", &(interface, name)).await?;
         value.try_into().map_err(|_| Error::Unsupported)
-    }
-
-    pub(super) async fn set_property(
-        &self,
-        interface: &str,
-        name: &str,
-        value: Value<'_>,
-    ) -> Result<()> {
-        self.call(PROPERTIES, "Set", &(interface, name, value)).await
     }
 
     pub(super) async fn role(&self) -> Result<Role> {
@@ -111,7 +119,7 @@ impl<'a> Object<'a> {
     /// A text property of the object itself, trimmed; empty where it has none.
     pub(super) async fn label(&self, name: &str) -> String {
         let text = self.property::<String>(ACCESSIBLE, name).await.unwrap_or_default();
-        text.replace('\u{fffc}', "").trim().into()
+        text.replace(EMBEDDED, "").trim().into()
     }
 
     pub(super) async fn name(&self) -> String {
@@ -153,8 +161,7 @@ impl<'a> Object<'a> {
 
     /// The text up to the character `end`; -1 stands for its length.
     pub(super) async fn text(&self, end: i32) -> Result<String> {
-        // Chromium marks each embedded object's place with U+FFFC.
-        Ok(self.call::<String>(TEXT, "GetText", &(0, end)).await?.replace('\u{fffc}', ""))
+        Ok(self.call::<String>(TEXT, "GetText", &(0, end)).await?.replace(EMBEDDED, ""))
     }
 
     pub(super) async fn attribute(&self, name: &str) -> Option<String> {

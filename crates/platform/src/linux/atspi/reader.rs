@@ -12,7 +12,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 
 use super::app::{App, Toolkit};
 use super::frames::Placement;
-use super::object::{ACCESSIBLE, Address, Object, SELECTION, VALUE};
+use super::object::{ACCESSIBLE, ACTION, Address, EMBEDDED, Object, SELECTION, TEXT, VALUE};
 use super::roles::{self, Treatment};
 use super::table;
 use crate::{Error, Handle, Node, Rect, Result, Scope, States};
@@ -40,6 +40,7 @@ pub(super) struct Context {
     /// The role of the nearest element around it.
     parent: Option<Role>,
     scrolls: bool,
+    in_long_list: bool,
     in_dropdown: bool,
     /// It is read whether it shows or not.
     wanted: bool,
@@ -113,6 +114,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) async fn walk_all(&self, objects: Vec<Object<'a>>, context: Context) -> Found {
+        let context = Context { in_long_list: objects.len() > WIDTH, ..context };
         let mut walks =
             stream::iter(objects).map(|object| self.walk(object, context)).buffered(WIDTH).boxed();
         let mut all = Found::default();
@@ -136,7 +138,10 @@ impl<'a> Reader<'a> {
                 // GTK marks what is scrolled away as visible.
                 let is_scrolled_away = context.scrolls && states.contains(State::Visible);
                 if !(is_scrolled_away && self.scope.offscreen) {
-                    return Found { nodes: Vec::new(), unread: is_scrolled_away.into() };
+                    // A scroll bar that is not needed is hidden in just the same way.
+                    let counts = is_scrolled_away
+                        && (context.in_long_list || object.role().await != Ok(Native::ScrollBar));
+                    return Found { nodes: Vec::new(), unread: counts.into() };
                 }
             }
             match object.role().await {
@@ -160,7 +165,7 @@ impl<'a> Reader<'a> {
             wanted: context.shut_in,
             ..context
         };
-        match roles::treatment(native, states) {
+        match roles::treatment(native, states, self.app.toolkit) {
             Treatment::Drop => Found::default(),
             // LibreOffice keeps a second menu bar, of no height, behind the real one.
             Treatment::Unwrap
@@ -168,9 +173,12 @@ impl<'a> Reader<'a> {
             {
                 Found::default()
             }
-            Treatment::Unwrap => self.children(object, inside).await,
+            Treatment::Unwrap => {
+                self.run_together(object, self.children(object, inside).await).await
+            }
             Treatment::KeepIfNamed(role) => {
                 let (name, found) = tokio::join!(self.name(object), self.children(object, inside));
+                let found = self.run_together(object, found).await;
                 if name.is_empty() || found.nodes.is_empty() {
                     return found;
                 }
@@ -204,6 +212,22 @@ impl<'a> Reader<'a> {
                 self.element(object, node, states, Context { parent: Some(role), ..inside }).await
             }
         }
+    }
+
+    /// Chromium splits a sentence at each change of style. It reads as one text.
+    async fn run_together(&self, block: &Object<'a>, mut found: Found) -> Found {
+        let is_text = |node: &Node| node.role == Role::StaticText;
+        if self.app.toolkit == Toolkit::Chromium
+            && found.nodes.len() > 1
+            && found.nodes.iter().all(is_text)
+            && let Ok(text) = block.call::<String>(TEXT, "GetText", &(0, -1)).await
+            && !text.is_empty()
+            && !text.contains(EMBEDDED)
+        {
+            found.nodes.truncate(1);
+            found.nodes[0].name = text.trim().into();
+        }
+        found
     }
 
     fn is_list_of(&self, native: Native, context: Context) -> bool {
@@ -336,8 +360,13 @@ impl<'a> Reader<'a> {
             }
 
             Role::Table => table::name_sheet(node),
+            // A GTK cell that is an empty box differs from an empty cell only in its first action.
+            Role::Cell if node.name.is_empty() && self.app.toolkit == Toolkit::Other => {
+                let action = object.call::<String>(ACTION, "GetName", &0).await;
+                node.states.set(States::CHECKABLE, action.is_ok_and(|name| name == "toggle"));
+            }
             Role::StaticText if node.name.is_empty() => {
-                node.name = object.text(-1).await.unwrap_or_default()
+                node.name = object.text(-1).await.unwrap_or_default().trim().into()
             }
             Role::Button
                 if let [inner, ..] = node.children.as_slice()

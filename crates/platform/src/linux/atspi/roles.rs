@@ -19,7 +19,7 @@ pub(super) enum Treatment {
     Drop,
 }
 
-pub(super) fn treatment(native: Native, states: StateSet) -> Treatment {
+pub(super) fn treatment(native: Native, states: StateSet, toolkit: Toolkit) -> Treatment {
     use Native::*;
     Treatment::Keep(match native {
         ScrollBar | Separator | Ruler | Arrow | Animation | TearoffMenuItem => {
@@ -30,6 +30,8 @@ pub(super) fn treatment(native: Native, states: StateSet) -> Treatment {
             return Treatment::KeepIfNamed(Role::Group);
         }
         ToolBar => return Treatment::KeepIfNamed(Role::Toolbar),
+        // A page's label may hold the field that it names.
+        Label | Caption if toolkit == Toolkit::Chromium => return Treatment::Unwrap,
         Dialog => Role::Dialog,
         Alert | Notification | InfoBar => Role::Alert,
         DocumentWeb => Role::WebArea,
@@ -139,6 +141,10 @@ pub(super) fn states(set: StateSet, native: Native, role: Role) -> States {
     );
     states.set(States::READONLY, role == Role::TextField && !has(State::Editable));
     states.set(States::SECURE, native == Native::PasswordText);
+    states.set(
+        States::PRESSED,
+        native == Native::Button && (has(State::Armed) || has(State::Pressed)),
+    );
     states.set(States::DEFAULT, has(State::IsDefault));
     states
 }

@@ -5,7 +5,7 @@
 //! half a message never reaches the socket.
 
 use std::io;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::SocketAddr;
@@ -17,7 +17,7 @@ use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::mpsc;
 use zbus::address::transport::{Transport, UnixSocket};
 use zbus::connection::Builder;
-use zbus::connection::socket::{ReadHalf, Split, WriteHalf};
+use zbus::connection::socket::{BoxedSplit, ReadHalf, Split, WriteHalf};
 use zbus::{Address, Connection};
 
 use crate::{Error, Result};
@@ -35,7 +35,17 @@ pub(super) async fn to_app(address: &str) -> Result<Connection> {
     Ok(builder(address).await?.p2p().build().await?)
 }
 
-async fn builder(address: &str) -> zbus::Result<Builder<'static>> {
+/// Connects straight to an app, for one request. Also returns our end of the socket: the
+/// connection stays open for as long as anyone holds that.
+pub(super) async fn for_one_request(address: &str) -> Result<(Connection, OwnedFd)> {
+    let stream = open(address).await?;
+    let end = stream.as_fd().try_clone_to_owned().map_err(zbus::Error::from)?;
+    let (reader, writer) = stream.into_split();
+    let halves: BoxedSplit = Split::new(Box::new(reader), Box::new(NeverShut(Some(writer))));
+    Ok((Builder::socket(halves).p2p().build().await?, end))
+}
+
+async fn open(address: &str) -> zbus::Result<UnixStream> {
     let address: Address = address.parse()?;
     let Transport::Unix(unix) = address.transport() else { return Err(zbus::Error::Unsupported) };
     let socket = match unix.path() {
@@ -43,7 +53,11 @@ async fn builder(address: &str) -> zbus::Result<Builder<'static>> {
         UnixSocket::Abstract(name) => SocketAddr::from_abstract_name(name.as_bytes())?,
         _ => return Err(zbus::Error::Unsupported),
     };
-    let (reader, writer) = UnixStream::connect_addr(&socket.into()).await?.into_split();
+    Ok(UnixStream::connect_addr(&socket.into()).await?)
+}
+
+async fn builder(address: &str) -> zbus::Result<Builder<'static>> {
+    let (reader, writer) = open(address).await?.into_split();
     let (queue, queued) = mpsc::unbounded_channel();
     tokio::spawn(write_queued(queued, writer));
     let reader: Box<dyn ReadHalf> = Box::new(Buffered(BufReader::with_capacity(64 << 10, reader)));
@@ -67,6 +81,31 @@ struct Buffered(BufReader<OwnedReadHalf>);
 impl ReadHalf for Buffered {
     async fn recvmsg(&mut self, buffer: &mut [u8]) -> io::Result<(usize, Vec<OwnedFd>)> {
         Ok((self.0.read(buffer).await?, Vec::new()))
+    }
+}
+
+/// A writer that, unlike Tokio's, does not shut the socket down for everyone when dropped.
+#[derive(Debug)]
+struct NeverShut(Option<OwnedWriteHalf>);
+
+impl Drop for NeverShut {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(OwnedWriteHalf::forget);
+    }
+}
+
+#[async_trait]
+impl WriteHalf for NeverShut {
+    async fn sendmsg(&mut self, bytes: &[u8], files: &[BorrowedFd<'_>]) -> io::Result<usize> {
+        self.0.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.sendmsg(bytes, files).await
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn can_pass_unix_fd(&self) -> bool {
+        true
     }
 }
 

@@ -127,7 +127,8 @@ impl Display {
                 &ChangeWindowAttributesAux::new().event_mask(mask),
             )
         };
-        listen(EventMask::SUBSTRUCTURE_NOTIFY)?;
+        // GTK addresses its answer to the first kind of listener, and Qt to the second.
+        listen(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
         self.sync()?;
         while self.x.poll_for_event()?.is_some() {}
         let start = Instant::now();

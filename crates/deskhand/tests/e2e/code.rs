@@ -1,0 +1,134 @@
+//! The tools for files and commands.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::*;
+
+const YES: &[&str] = &["--yes"];
+
+#[test]
+fn an_edit_applies_whole_or_not_at_all() {
+    let sandbox = Sandbox::new();
+    let original = "\u{feff}a {\r\n}\r\nb {\r\n}\r\n";
+    sandbox.write("kept", original);
+    sandbox.write("changed", original);
+    fs::set_permissions(sandbox.path("changed"), fs::Permissions::from_mode(0o750)).unwrap();
+    let edit = |path, second| {
+        (
+            "edit",
+            json!({"path": path, "edits": [{"old": "a {\n", "new": "a {\nx\n"}, {"old": second, "new": "c {"}]}),
+        )
+    };
+
+    let results =
+        sandbox.results(YES, &[edit("kept", "z {"), edit("kept", "}"), edit("changed", "b {")], "");
+
+    results[0].holds("kept is unchanged. In edit 2, `old` occurs 0 times");
+    results[1].holds("occurs 2 times");
+    assert_eq!(sandbox.read("kept"), original);
+    assert_eq!(sandbox.read("changed"), "\u{feff}a {\r\nx\r\n}\r\nc {\r\n}\r\n");
+    assert_eq!(fs::metadata(sandbox.path("changed")).unwrap().permissions().mode() & 0o777, 0o750);
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 2, "no draft is left");
+}
+
+#[test]
+fn write_makes_folders_and_replaces_rather_than_rewrites() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old", "before");
+    // A reader that holds the file open keeps seeing the whole old content.
+    let held = fs::File::open(sandbox.path("old")).unwrap();
+    let write = |path| ("write", json!({"path": path, "content": "你好"}));
+    let results = sandbox.results(YES, &[write("a/b/new"), write("old"), write("a")], "");
+    assert_eq!(
+        [sandbox.read("a/b/new"), sandbox.read("old"), std::io::read_to_string(held).unwrap()],
+        ["你好", "你好", "before"]
+    );
+    results[2].holds("it is a folder");
+}
+
+#[test]
+fn read_pages_and_refuses_what_is_not_text() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("long", (1..=9000).map(|number| format!("line {number}\r\n")).collect::<String>());
+    sandbox.write("binary", [1, 0, 2]);
+    assert!(sandbox.program("mkfifo").arg("pipe").status().unwrap().success());
+    let read = |arguments| ("read", arguments);
+    let calls = [
+        read(json!({"path": "long", "offset": 7, "limit": 2})),
+        read(json!({"path": "long"})),
+        read(json!({"path": "long", "offset": 9999})),
+        read(json!({"path": "binary"})),
+        read(json!({"path": "pipe"})),
+    ];
+    let results = sandbox.results(&[], &calls, "");
+    assert_eq!(results[0], "line 7\nline 8\n[Lines 7-8. Read on with offset 9.]");
+    results[1].holds("line 2080\n[Lines 1-2080. Read on with offset 2081.]");
+    results[2].holds("only 9000 lines");
+    results[3].holds("binary");
+    results[4].holds("not a plain file");
+}
+
+#[test]
+fn search_honours_gitignore_and_denied_paths() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".gitignore", "built.rs\n");
+    for name in ["src/a.rs", "src/b.txt", "built.rs", ".git/config", ".env"] {
+        sandbox.write(name, "first\r\nThe Needle\r\n");
+    }
+    let search = |arguments| ("search", arguments);
+    let calls = [
+        search(json!({"pattern": "needle$"})),
+        search(json!({"glob": "*.rs"})),
+        search(json!({"pattern": "NEEDLE"})),
+        search(json!({"pattern": "("})),
+    ];
+    let results = sandbox.results(&[], &calls, "[safety]\ndeny_paths = ['**/.env']");
+    assert_eq!(
+        results[..3],
+        ["src/a.rs:2:The Needle\nsrc/b.txt:2:The Needle", "src/a.rs", "Nothing found."]
+    );
+    results[3].holds("INVALID_ARGS").holds("unclosed group");
+}
+
+#[test]
+fn no_command_hangs_the_task_or_outlives_it() {
+    let sandbox = Sandbox::new();
+    let calls = [
+        shell("echo out; echo err > /dev/stderr; exit 3"),
+        shell("sleep 600 & echo done"),
+        shell("setsid sleep 600 & echo done"),
+        shell("cat; read -r line < /dev/tty"),
+        ("shell", json!({"command": "echo early; sleep 600", "timeout": 2})),
+        ("shell", json!({"command": "sleep 600", "background": true})),
+        shell("yes"),
+    ];
+    let results = sandbox.results(YES, &calls, "");
+    assert_eq!(results[..3], ["ACTION_FAILED: Exit status 3.\nout\nerr\n", "done\n", "done\n"]);
+    results[3].holds("Exit status 1");
+    results[4].holds("early\n[Killed after 2 s");
+    results[5].holds("Still running");
+    results[6].holds("closed after 32 MiB");
+    sandbox.assert_nothing_is_left();
+}
+
+#[test]
+fn long_output_is_cut_and_the_rest_can_be_read_unasked() {
+    let sandbox = Sandbox::new();
+    let model = ScriptedModel::deciding(|request| match request.results.as_slice() {
+        [] => call(&[shell("seq 50000")]),
+        [cut] => call(&[("read", json!({"path": cut.split(' ').find(|word| word.ends_with(".txt")), "offset": 25000, "limit": 1}))]),
+        _ => say("done"),
+    })
+    .unwrap();
+    sandbox.use_model(&model, "chat", "[safety]\nallow_commands = ['seq']");
+    sandbox.run(&["run", "task"]).exits(0);
+    let results = &model.requests()[2].results;
+    assert!(
+        results[0].len() <= 20_000
+            && results[0].starts_with("1\n")
+            && results[0].ends_with("\n50000\n")
+    );
+    assert!(results[1].starts_with("25000\n"));
+}

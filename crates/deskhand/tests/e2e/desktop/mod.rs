@@ -1,0 +1,4 @@
+//! The desktop tools, on real apps.
+
+mod editor;
+mod opening;

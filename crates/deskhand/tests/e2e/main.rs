@@ -1,0 +1,16 @@
+//! The built program, against real apps and servers. Only the model is scripted, and a result is
+//! judged by its effect: the saved file, the process that is gone.
+
+#![cfg(target_os = "linux")]
+#![expect(clippy::unwrap_used, reason = "a failed helper should fail its test")]
+
+mod agent;
+mod code;
+mod desktop;
+mod gate;
+mod mcp;
+mod models;
+mod offscreen;
+mod setup;
+mod support;
+mod tasks;

@@ -1,0 +1,116 @@
+//! Whole tasks, from one sentence to a saved file.
+
+use crate::support::*;
+
+fn write_a_note(api: &str) {
+    let sandbox = Sandbox::new();
+    let model = ScriptedModel::playing([
+        call(&[act("打开 Mousepad", &["open = Mousepad"])]),
+        call(&[act(
+            "输入文字",
+            &["set textfield = 你好，AI代理", r#"click menu "File" > menuitem "Save As""#],
+        )]),
+        call(&[
+            act("保存", &["set Name = hello.txt", "key = enter", "expect_gone dialog"]),
+            ("screenshot", json!({})),
+        ]),
+        say("已保存到 hello.txt。"),
+    ])
+    .unwrap();
+    sandbox.use_model(&model, api, "vision = true");
+
+    let ran = sandbox
+        .run(&["run", "--offscreen", "打开 Mousepad，输入“你好，AI代理”，保存到 hello.txt"])
+        .exits(0);
+
+    assert_eq!(sandbox.read("hello.txt"), "你好，AI代理");
+    assert_eq!(ran.stdout, "已保存到 hello.txt。\n");
+    ran.stderr
+        .holds("● act 输入文字\n  1. set textfield = \"你好，AI代理\"\n")
+        .holds("400 tokens in (240 cached), 40 out");
+    let requests = model.requests();
+    assert_eq!((requests.len(), requests[3].images, requests[0].key.as_deref()), (4, 1, Some(KEY)));
+    requests[3].results[0].holds("menu \"File\" e1 (");
+    requests[3].results[1]
+        .holds("+ dialog \"Save As\"")
+        .holds("button \"Cancel\"")
+        .lacks("menu \"Edit\"");
+    sandbox.assert_nothing_is_left();
+}
+
+#[test]
+fn a_note_over_chat_completions() {
+    write_a_note("chat");
+}
+
+#[test]
+fn a_note_over_responses() {
+    write_a_note("responses");
+}
+
+#[test]
+fn a_note_over_messages() {
+    write_a_note("messages");
+}
+
+#[test]
+fn a_value_goes_from_a_server_through_code_into_an_app() {
+    let sandbox = Sandbox::new();
+    sandbox.write("settings.ini", "timeout = 10\n");
+    sandbox.write("test.sh", "grep -x 'timeout = 42' settings.ini && echo 通过");
+    // Each turn is made from the last result, so the value really travels.
+    let model = ScriptedModel::deciding(|request| match request.results.as_slice() {
+        [] => call(&[("everything__get-sum", json!({"a": 17, "b": 25}))]),
+        [sum] => {
+            let value = sum.trim_end_matches('.').rsplit(' ').next().unwrap();
+            call(&[
+                ("edit", json!({"path": "settings.ini", "edits": [{"old": "10", "new": value}]})),
+                shell("sh test.sh"),
+            ])
+        }
+        [_, _, tested] => {
+            let enter = format!("type = {}", tested.trim());
+            call(&[act(
+                "Note the result",
+                &[
+                    "open = 记事本",
+                    &enter,
+                    "key = ctrl+s",
+                    "set Name = result.txt",
+                    "click Save",
+                    "expect_gone dialog",
+                ],
+            )])
+        }
+        _ => say("done"),
+    })
+    .unwrap();
+    sandbox.use_model(
+        &model,
+        "messages",
+        &format!("[[mcp.servers]]\nname = 'everything'\ncommand = '{}'", everything()),
+    );
+
+    sandbox.run(&["run", "--yes", "--offscreen", "task"]).exits(0);
+
+    assert_eq!(sandbox.read("settings.ini"), "timeout = 42\n");
+    assert_eq!(sandbox.read("result.txt"), "timeout = 42\n通过");
+    sandbox.assert_nothing_is_left();
+}
+
+#[test]
+fn the_demo_s_stored_calls_do_its_task() {
+    let sandbox = Sandbox::new();
+    let demo = |name| std::fs::read(repository().join("demo").join(name)).unwrap();
+    sandbox.write("settings.ini", demo("project/settings.ini"));
+    sandbox.write("check.sh", demo("project/check.sh"));
+    let model =
+        ScriptedModel::playing(serde_json::from_slice::<Vec<Turn>>(&demo("turns.json")).unwrap())
+            .unwrap();
+    sandbox.use_model(&model, "chat", "");
+
+    sandbox.run(&["run", "--yes", "--offscreen", "task"]).exits(0);
+
+    assert_eq!(sandbox.read("note.txt"), "timeout = 30");
+    assert!(image::image_dimensions(sandbox.path("screenshot.png")).unwrap().0 > 400);
+}

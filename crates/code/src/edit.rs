@@ -64,6 +64,16 @@ impl Replacement {
         if self.old.is_empty() {
             return Err((Code::InvalidArgs, "`old` is empty. Give the text to replace.".into()));
         }
+        if content.contains(&0) {
+            return Err((
+                Code::InvalidArgs,
+                "the file is binary or UTF-16, not UTF-8 text. Use a command.".into(),
+            ));
+        }
+        if !self.new.is_ascii() && !content.is_utf8() {
+            let why = "`new` is not ASCII and the file is not UTF-8, so it would mix two encodings. Convert the file first, as with iconv.";
+            return Err((Code::InvalidArgs, why.into()));
+        }
         // `read` shows every line ending as \n, so that is how the model writes them.
         let (plain, endings) = without_carriage_returns(content);
         let old = self.old.replace("\r\n", "\n");
@@ -151,6 +161,7 @@ mod tests {
     #[test]
     fn anything_but_one_match_is_refused() {
         assert!(edited(b"}\n}\n}", "}", "").unwrap_err().contains("3 times (lines 1, 2, 3)"));
+        assert!(edited(b"\xc4\xe3 x=1", "x=1", "x=中").unwrap_err().contains("two encodings"));
         assert!(edited(b"aaa", "aa", "").unwrap_err().contains("2 times"));
         assert!(
             edited(b"a\n\ttimeout = 30\n", "timeout=30", "")

@@ -64,9 +64,15 @@ fn page(permit: &Permit<effect::Read>, first: usize, limit: usize) -> io::Result
         let line = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
         if text.is_empty() && line.len() > PAGE_BYTES {
             let start = &line[..line.floor_char_boundary(PAGE_BYTES)];
-            let next = number + 1;
+            let has_more = (bytes.ends_with(b"\n") || file.skip_until(b'\n')? > 0)
+                && !file.fill_buf()?.is_empty();
+            let onward = if has_more {
+                format!(" Read on with offset {}.", number + 1)
+            } else {
+                String::new()
+            };
             return Ok(format!(
-                "{start}\n[Line {number} is cut; a command can show the rest. Read on with offset {next}.]"
+                "{start}\n[Line {number} is cut; `search` or a command can show the rest.{onward}]"
             ));
         }
         if number - first == limit || text.len() + line.len() > PAGE_BYTES {

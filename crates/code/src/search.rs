@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use deskhand_toolbox::{
     Call, Code, EffectKind, Output, Permit, Rules, Tool, ToolError, abridge, effect, files, lock,
 };
+use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::sinks::Lossy;
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder};
@@ -59,9 +60,16 @@ impl Tool for Search {
         let matcher = pattern
             .map(|pattern| matcher.build(&pattern))
             .transpose()
-            .map_err(|error| invalid(&error))?;
+            // The lines before the last quote the pattern as the library has rewritten it.
+            .map_err(|error| {
+                invalid(&format!(
+                    "In `pattern`, {}.",
+                    error.to_string().lines().last().unwrap_or_default()
+                ))
+            })?;
         let mut glob = OverrideBuilder::new(&permit.path);
-        glob.add(args.glob.as_deref().unwrap_or_default()).map_err(|error| invalid(&error))?;
+        let given = args.glob.as_deref().unwrap_or_default();
+        glob.add(given.strip_prefix("./").unwrap_or(given)).map_err(|error| invalid(&error))?;
         let glob = glob.build().map_err(|error| invalid(&error))?;
 
         let rules = call.rules().clone();
@@ -129,7 +137,18 @@ fn matching_lines(
 ) -> Vec<String> {
     let mut lines = Vec::new();
     let sink = Lossy(|number, line: &str| {
-        lines.push(format!("{name}:{number}:{}", abridge(line.trim_end(), MAX_LINE_CHARS)));
+        // Of a long line, the part around the match is the one to show.
+        let start = matcher.find(line.as_bytes()).ok().flatten().map_or(0, |found| found.start());
+        let skipped = if start > MAX_LINE_CHARS / 2 && line.len() > MAX_LINE_CHARS {
+            line.floor_char_boundary(start - MAX_LINE_CHARS / 3)
+        } else {
+            0
+        };
+        let lead = if skipped > 0 { "…" } else { "" };
+        lines.push(format!(
+            "{name}:{number}:{lead}{}",
+            abridge(line[skipped..].trim_end(), MAX_LINE_CHARS)
+        ));
         Ok(lines.len() <= MAX_RESULTS)
     });
     if let Err(error) = searcher.search_path(matcher, path, sink) {

@@ -1,6 +1,6 @@
 //! `write`: a whole file.
 
-use deskhand_toolbox::{Call, EffectKind, Output, Tool, ToolError, effect, files};
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, effect, files};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,6 +24,12 @@ impl Tool for Write {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        if args.path.ends_with(std::path::is_separator) {
+            return Err(ToolError::new(
+                Code::InvalidArgs,
+                format!("{} names a folder. Add a file's name.", args.path),
+            ));
+        }
         let path = call.workspace().resolve(&args.path)?;
         let old = files::current(&path)?;
         let permit =

@@ -1,6 +1,7 @@
 //! The commands and their flags. The doc comments are the help.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -38,6 +39,16 @@ pub enum Command {
     Doctor {
         /// Check only these
         parts: Vec<Part>,
+        /// Check a private desktop in place of your own
+        #[arg(long)]
+        offscreen: bool,
+    },
+    /// One desktop command, with agent-desktop's arguments and JSON
+    #[command(disable_help_flag = true)]
+    Ui {
+        /// See `deskhand ui --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<OsString>,
     },
     /// Speak the Model Context Protocol
     #[command(subcommand)]
@@ -100,11 +111,26 @@ pub enum Part {
 }
 
 impl Cli {
-    pub fn into_command(self) -> Command {
+    /// The command that this process was started with.
+    pub fn command_line() -> Command {
+        let words: Vec<_> = std::env::args_os().collect();
+        // `ui` parses its own words, since even its usage errors are JSON.
+        match words.as_slice() {
+            [program, rest @ ..]
+                if Path::new(program).file_stem().is_some_and(|name| name == "agent-desktop") =>
+            {
+                Command::Ui { words: rest.to_vec() }
+            }
+            [_, ui, rest @ ..] if ui == "ui" => Command::Ui { words: rest.to_vec() },
+            _ => Self::parse_from(words).into_command(),
+        }
+    }
+
+    fn into_command(self) -> Command {
         self.command.unwrap_or(if self.init {
             Command::Init
         } else {
-            Command::Doctor { parts: Vec::new() }
+            Command::Doctor { parts: Vec::new(), offscreen: false }
         })
     }
 }
@@ -114,6 +140,7 @@ impl Command {
         matches!(
             self,
             Self::Run(RunArgs { offscreen: true, .. })
+                | Self::Doctor { offscreen: true, .. }
                 | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen: true, .. }))
         )
     }

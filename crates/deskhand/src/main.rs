@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use args::{Cli, Command, McpCommand};
-use clap::Parser;
 
 /// How the program ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,7 +17,7 @@ enum Exit {
     Failed,
     Misconfigured,
     Stopped,
-    /// As the command that `offscreen` ran.
+    /// As the command that `offscreen` or `ui` ran.
     Like(u8),
 }
 
@@ -32,7 +31,7 @@ impl From<deskhand_host::ConfigError> for Fatal {
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().into_command();
+    let command = Cli::command_line();
     let ended = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => {
             let ended = runtime.block_on(dispatch(command));
@@ -63,7 +62,8 @@ async fn dispatch(command: Command) -> Result<Exit, Fatal> {
     match command {
         Command::Run(args) => commands::run::run(args, &stop).await,
         Command::Init => commands::setup::init(),
-        Command::Doctor { parts } => stop.or(commands::setup::doctor(parts)).await,
+        Command::Ui { words } => stop.or(commands::ui::ui(words)).await,
+        Command::Doctor { parts, .. } => stop.or(commands::setup::doctor(parts)).await,
         Command::Mcp(McpCommand::Serve(args)) => commands::serve::serve(args, &stop).await,
         Command::Offscreen { size, command } => {
             commands::offscreen::run(size, &command, &stop).await

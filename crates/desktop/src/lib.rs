@@ -8,6 +8,7 @@
 
 mod apps;
 mod diff;
+mod driver;
 mod engine;
 mod error;
 mod launch;
@@ -24,15 +25,34 @@ mod view;
 use std::sync::Arc;
 
 use deskhand_platform::Platform;
+use deskhand_toolbox::Call;
 use deskhand_toolbox::DynTool;
+pub use driver::{Driver, Effect};
+pub use outline::{outline, takes_ref};
 pub use settings::{RealInput, Settings};
+pub use steps::{Gesture, Surroundings};
+pub use view::{Pane, View, descendants};
 
-/// The tools for one desktop. Their calls take turns, so real input never interleaves.
-pub fn tools(platform: Platform, settings: Settings) -> Vec<Box<dyn DynTool>> {
-    let engine = Arc::new(tokio::sync::Mutex::new(engine::Engine::new(platform, settings)));
-    vec![
-        Box::new(tools::Look(engine.clone())),
-        Box::new(tools::Act(engine.clone())),
-        Box::new(tools::Screenshot(engine)),
-    ]
+/// One desktop. Its users take turns, so real input never interleaves.
+pub struct Desktop(tools::Shared);
+
+impl Desktop {
+    /// The engine over `platform`.
+    pub fn new(platform: Platform, settings: Settings) -> Self {
+        Self(Arc::new(tokio::sync::Mutex::new(engine::Engine::new(platform, settings))))
+    }
+
+    /// `look`, `act` and `screenshot`.
+    pub fn tools(&self) -> Vec<Box<dyn DynTool>> {
+        vec![
+            Box::new(tools::Look(self.0.clone())),
+            Box::new(tools::Act(self.0.clone())),
+            Box::new(tools::Screenshot(self.0.clone())),
+        ]
+    }
+
+    /// Takes a turn, for a front end that wants elements and not text.
+    pub async fn drive<'a>(&'a self, call: &'a Call<'a>) -> Driver<'a> {
+        Driver(steps::Batch::new(self.0.lock().await, call, String::new(), None, Arc::default()))
+    }
 }

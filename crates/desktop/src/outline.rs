@@ -58,79 +58,86 @@ impl Printer<'_> {
     }
 
     pub(crate) fn tree(&mut self, root: &Node) -> Vec<Line> {
-        let mut lines = Vec::new();
-        let mut stack = vec![(root, 0)];
-        while let Some((node, depth)) = stack.pop() {
-            let mut text = self.line(node, MAX_VALUE_CHARS);
-            // Qt shows an empty box as an empty cell, so a few of those are listed.
-            let empty_cells =
-                Some(node.children.iter().filter(|child| is_blank_cell(child)).count());
-            let empty_cells = empty_cells.filter(|&count| count > MAX_BLANK_CELLS).unwrap_or(0);
-            if empty_cells > 0 {
-                text += &format!(" ({empty_cells} empty cells)");
-            }
-            lines.push(Line { handle: node.handle.clone(), depth, text });
-            let shown = node
-                .children
-                .iter()
-                .rev()
-                .filter(|child| empty_cells == 0 || !is_blank_cell(child));
-            stack.extend(shown.map(|child| (child, depth + 1)));
-        }
-        lines
+        lines_of(root, &mut |node| self.reference(node))
     }
 
     pub(crate) fn line(&mut self, node: &Node, max_value_chars: usize) -> String {
-        let mut line = title(node);
-        // A row has no identity of its own in some toolkits: it is whatever is in that place.
-        if !matches!(
-            node.role,
-            Role::Window | Role::Dialog | Role::StaticText | Role::Heading | Role::Row
-        ) {
-            let _ = write!(line, " {}", self.refs.of(node, self.pid));
-        }
-        let is_sheet = node.role == Role::Table && node.states.contains(States::SHEET);
-        match node.value.as_deref() {
-            Some(range) if is_sheet => {
-                line += &format!(" ({range} on screen; cells not listed are empty)")
-            }
-            None if node.role == Role::WebArea
-                && node.name.is_empty()
-                && node.children.is_empty() =>
-            {
-                line +=
-                    " (blank, or not readable until its window is in view: use the step `focus`)";
-            }
-            None | Some("") => {}
-            Some(number)
-                if matches!(node.role, Role::Slider | Role::Incrementor | Role::ProgressBar) =>
-            {
-                let _ = write!(line, " = {number}");
-            }
-            Some(text) => {
-                let shown = abridge(text, max_value_chars);
-                let _ = write!(line, " = {}", quote(&shown));
-                if shown != text || node.states.contains(States::CUT) {
-                    line.push_str(if max_value_chars == MAX_VALUE_CHARS {
-                        " (cut: look with root)"
-                    } else {
-                        " (cut)"
-                    });
-                }
-            }
-        }
-        for (_, word) in STATE_WORDS.iter().filter(|(state, _)| node.states.contains(*state)) {
-            let _ = write!(line, " {word}");
-        }
-        let _ = match node.unread {
-            0 => Ok(()),
-            count if node.role == Role::Menu && node.children.is_empty() => {
-                write!(line, " ({count} items)")
-            }
-            count => write!(line, " ({count} more offscreen)"),
-        };
-        line
+        line_of(node, self.reference(node), max_value_chars)
     }
+
+    fn reference(&mut self, node: &Node) -> Option<String> {
+        takes_ref(node).then(|| self.refs.of(node, self.pid).to_string())
+    }
+}
+
+/// Whether an element is given a ref. A row is not: it is known by its cells.
+pub fn takes_ref(node: &Node) -> bool {
+    !matches!(node.role, Role::Window | Role::Dialog | Role::StaticText | Role::Heading | Role::Row)
+}
+
+/// The outline of `root`, with refs of the caller's own.
+pub fn outline(root: &Node, mut reference: impl FnMut(&Node) -> Option<String>) -> String {
+    lines_of(root, &mut reference).iter().map(Line::indented).collect::<Vec<_>>().join("\n")
+}
+
+fn lines_of(root: &Node, reference: &mut dyn FnMut(&Node) -> Option<String>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut stack = vec![(root, 0)];
+    while let Some((node, depth)) = stack.pop() {
+        let mut text = line_of(node, reference(node), MAX_VALUE_CHARS);
+        // Qt shows an empty box as an empty cell, so a few of those are listed.
+        let blank_cells = node.children.iter().filter(|child| is_blank_cell(child)).count();
+        let lists_all = blank_cells <= MAX_BLANK_CELLS;
+        if !lists_all {
+            text += &format!(" ({blank_cells} empty cells)");
+        }
+        lines.push(Line { handle: node.handle.clone(), depth, text });
+        let shown = node.children.iter().rev().filter(|child| lists_all || !is_blank_cell(child));
+        stack.extend(shown.map(|child| (child, depth + 1)));
+    }
+    lines
+}
+
+fn line_of(node: &Node, reference: Option<String>, max_value_chars: usize) -> String {
+    let mut line = title(node);
+    line.extend(reference.map(|reference| format!(" {reference}")));
+    let is_sheet = node.role == Role::Table && node.states.contains(States::SHEET);
+    match node.value.as_deref() {
+        Some(range) if is_sheet => {
+            line += &format!(" ({range} on screen; cells not listed are empty)")
+        }
+        None if node.role == Role::WebArea && node.name.is_empty() && node.children.is_empty() => {
+            line += " (blank, or not readable until its window is in view: use the step `focus`)";
+        }
+        None | Some("") => {}
+        Some(number)
+            if matches!(node.role, Role::Slider | Role::Incrementor | Role::ProgressBar) =>
+        {
+            let _ = write!(line, " = {number}");
+        }
+        Some(text) => {
+            let shown = abridge(text, max_value_chars);
+            let _ = write!(line, " = {}", quote(&shown));
+            if shown != text || node.states.contains(States::CUT) {
+                line.push_str(if max_value_chars == MAX_VALUE_CHARS {
+                    " (cut: look with root)"
+                } else {
+                    " (cut)"
+                });
+            }
+        }
+    }
+    for (_, word) in STATE_WORDS.iter().filter(|(state, _)| node.states.contains(*state)) {
+        let _ = write!(line, " {word}");
+    }
+    let _ = match node.unread {
+        0 => Ok(()),
+        count if node.role == Role::Menu && node.children.is_empty() => {
+            write!(line, " ({count} items)")
+        }
+        count => write!(line, " ({count} more offscreen)"),
+    };
+    line
 }
 
 fn is_blank_cell(node: &Node) -> bool {

@@ -76,6 +76,10 @@ fn drop_repeats(parent: &mut Node) {
             {
                 parent.children.push(Node { name: child.name.clone(), ..only.clone() });
             }
+            // A page names a cell after the control in it.
+            (Role::Cell, [only]) if only.name == child.name && !only.name.is_empty() => {
+                parent.children.extend(child.children)
+            }
             (Role::TabList, [tab]) if tab.name.is_empty() => {
                 parent.children.extend(child.children.into_iter().flat_map(|tab| tab.children));
             }

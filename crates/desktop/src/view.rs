@@ -7,9 +7,11 @@ use crate::tidy::tidy;
 
 /// An app's windows and their elements.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct View {
+pub struct View {
     /// In the order that they are searched and printed. Empty once the app has closed.
     pub panes: Vec<Pane>,
+    /// How many menus, lists and tooltips are open.
+    pub popups: usize,
     /// Whether a window or a page is still on its way.
     pub pending: bool,
     /// Whether the app holds more than one read takes.
@@ -18,9 +20,12 @@ pub(crate) struct View {
 
 /// One window.
 #[derive(Debug, Clone)]
-pub(crate) struct Pane {
+pub struct Pane {
+    /// The window itself.
     pub window: Window,
+    /// Its elements.
     pub root: Node,
+    /// Whether the app describes it. If not, the root is all there is.
     pub has_tree: bool,
     /// Whether a modal dialog takes its input.
     pub blocked: bool,
@@ -45,6 +50,7 @@ impl View {
         windows.sort_by_key(|window| {
             (window.kind != WindowKind::Popup, !window.modal, Some(window.id) != chosen)
         });
+        let popups = windows.iter().filter(|window| window.kind == WindowKind::Popup).count();
         let mut panes: Vec<Pane> = Vec::new();
         for window in windows {
             let tree = reading
@@ -69,6 +75,9 @@ impl View {
                 root.role = Role::Dialog;
             }
             if is_popup {
+                if matches!(root.children.as_slice(), [only] if only.role == Role::Menu) {
+                    root = root.children.remove(0);
+                }
                 root.name.clear();
             } else if !window.title.trim().is_empty() {
                 root.name = window.title.trim().into();
@@ -91,11 +100,11 @@ impl View {
         };
         let mut doubles = panes.iter().map(is_double).collect::<Vec<_>>().into_iter();
         panes.retain(|_| doubles.next() != Some(true));
-        Self { panes, pending: reading.pending, cut: reading.cut }
+        Self { panes, popups, pending: reading.pending, cut: reading.cut }
     }
 
     /// The window that takes the keyboard.
-    pub(crate) fn front(&self) -> Option<&Pane> {
+    pub fn front(&self) -> Option<&Pane> {
         self.panes.iter().find(|pane| !pane.is_popup())
     }
 
@@ -107,7 +116,8 @@ impl View {
         self.panes.iter().flat_map(|pane| descendants(&pane.root))
     }
 
-    pub(crate) fn node(&self, handle: &Handle) -> Option<&Node> {
+    /// The element with this handle, if it shows.
+    pub fn node(&self, handle: &Handle) -> Option<&Node> {
         self.nodes().find(|node| node.handle == *handle)
     }
 
@@ -152,7 +162,7 @@ impl Pane {
 }
 
 /// `root` and all in it, in outline order.
-pub(crate) fn descendants(root: &Node) -> impl Iterator<Item = &Node> {
+pub fn descendants(root: &Node) -> impl Iterator<Item = &Node> {
     let mut stack = vec![root];
     std::iter::from_fn(move || {
         let node = stack.pop()?;

@@ -67,11 +67,7 @@ impl Host {
                 check_desktop().await.map_err(|error| error.to_string()),
             )],
             Part::Mcp => self.check_servers().await,
-            Part::Model => vec![
-                self.check_model()
-                    .await
-                    .unwrap_or_else(|problem| Check::new("model", Err(problem))),
-            ],
+            Part::Model => vec![Check::new("model", self.check_model().await)],
         }
     }
 
@@ -102,7 +98,7 @@ impl Host {
     }
 
     /// Asks the model to call a tool, since one that only talks is of no use.
-    async fn check_model(&self) -> Result<Check, String> {
+    async fn check_model(&self) -> Result<String, String> {
         let (model, _) = self.model(None).await.map_err(|error| error.to_string())?;
         let endpoint = model.endpoint();
         let name = format!(
@@ -130,18 +126,12 @@ impl Host {
             )
         })?;
         let reply = reply.map_err(|error| format!("{name}: {error}"))?;
-        Ok(match reply.calls.is_empty() {
-            true => Check::warning(
-                "model",
-                format!(
-                    "{name} answered, but did not call the tool that it was asked to. Use a model with tool calling"
-                ),
-            ),
-            false => Check::new(
-                "model",
-                Ok(format!("{name} called a tool in {:.1} s", start.elapsed().as_secs_f64())),
-            ),
-        })
+        if reply.calls.is_empty() {
+            return Err(format!(
+                "{name} answered, but did not call the tool that it was asked to. Use a model with tool calling"
+            ));
+        }
+        Ok(format!("{name} called a tool in {:.1} s", start.elapsed().as_secs_f64()))
     }
 }
 

@@ -41,6 +41,13 @@ impl Folders {
         self.config.join(CONFIG_FILE)
     }
 
+    /// Where `deskhand ui` keeps its refs and sessions. It is made, private, if it is missing.
+    pub fn ui_state(&self) -> Result<PathBuf, ConfigError> {
+        let folder = self.data.join("ui");
+        create_private(&folder).map_err(|error| ConfigError(unwritable(&folder, &error)))?;
+        Ok(folder)
+    }
+
     pub(crate) fn logs(&self) -> PathBuf {
         self.data.join("logs")
     }

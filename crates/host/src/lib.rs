@@ -40,6 +40,11 @@ impl Host {
         Ok(Self { folders, settings, warnings })
     }
 
+    /// Deskhand's own folders.
+    pub fn folders(&self) -> &Folders {
+        &self.folders
+    }
+
     /// The `[agent]` section.
     pub fn agent_settings(&self) -> &AgentSettings {
         &self.settings.agent

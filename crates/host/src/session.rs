@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use deskhand_desktop::Desktop;
 use deskhand_mcp::{Server, StdioCommand};
 use deskhand_toolbox::{Asker, Events, Gate, Rules, Toolbox, User, Workspace};
 use futures_util::future::join_all;
@@ -38,6 +39,8 @@ pub struct Options<'a> {
 pub struct Session {
     /// The tools, behind the gate.
     pub toolbox: Toolbox,
+    /// The desktop behind the desktop tools, if there is one.
+    pub desktop: Option<Desktop>,
     /// The folder that they work in.
     pub workspace: Workspace,
     /// Why tools are missing. The user has been told, and a model should be.
@@ -58,12 +61,16 @@ impl Host {
     pub async fn session(&self, options: Options<'_>) -> Result<Session, ConfigError> {
         let rules = self.rules()?;
         let (mut tools, mut notes, mut servers) = (Vec::new(), Vec::new(), Vec::new());
+        let mut desktop = None;
         for set in options.sets {
             match set {
                 ToolSet::Code => tools.extend(deskhand_code::tools()),
                 ToolSet::Desktop => match deskhand_platform::connect() {
-                    Ok(platform) => tools
-                        .extend(deskhand_desktop::tools(platform, self.settings.gui.for_engine())),
+                    Ok(platform) => tools.extend(
+                        desktop
+                            .insert(Desktop::new(platform, self.settings.gui.for_engine()))
+                            .tools(),
+                    ),
                     Err(why) => notes.push(format!("The desktop tools are left out: {why}.")),
                 },
                 ToolSet::Servers => {
@@ -89,6 +96,7 @@ impl Host {
             Gate::new(rules, user, options.assume_yes || !self.settings.agent.confirm_actions);
         Ok(Session {
             toolbox: Toolbox::new(tools, gate, events, options.pause),
+            desktop,
             workspace,
             notes,
             servers,

@@ -48,5 +48,13 @@ pub trait Apps: Send + Sync {
     fn opener(&self, file_or_url: &str) -> Result<Vec<String>>;
 
     /// Starts a command in `folder`, with accessibility on. It outlives Deskhand.
-    fn launch(&self, command: &[String], folder: &Path) -> Result<Detached>;
+    fn launch(
+        &self,
+        command: &[String],
+        folder: &Path,
+        variables: &[(String, String)],
+    ) -> Result<Detached>;
+
+    /// Ends a process at once, losing its unsaved work.
+    fn kill(&self, pid: u32) -> Result<()>;
 }

@@ -20,7 +20,7 @@ pub use geometry::{Point, Rect};
 pub use input::{Button, Input};
 #[cfg(target_os = "linux")]
 pub use linux::{PrivateDesktop, connect};
-pub use screen::{Clipboard, Screen};
+pub use screen::{Clip, ClipKind, Clipboard, Screen};
 pub use tree::{Activity, Handle, Node, Reading, Request, Scope, States, Tree};
 #[cfg(not(target_os = "linux"))]
 pub use unsupported::{PrivateDesktop, connect};

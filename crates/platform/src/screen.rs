@@ -1,6 +1,8 @@
 //! The screen's pixels, and the clipboard.
 
-use image::RgbImage;
+use std::path::PathBuf;
+
+use image::{RgbImage, RgbaImage};
 
 use crate::{Rect, Result};
 
@@ -16,11 +18,35 @@ pub trait Screen: Send + Sync {
     fn capture(&self, area: Rect) -> Result<RgbImage>;
 }
 
+/// What the clipboard can hold.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each variant is the content")]
+pub enum Clip {
+    Text(String),
+    Picture(RgbaImage),
+    Files(Vec<PathBuf>),
+}
+
+/// A form to read the clipboard in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "one for each kind of `Clip`")]
+pub enum ClipKind {
+    Text,
+    Picture,
+    Files,
+}
+
 /// The clipboard.
 pub trait Clipboard: Send + Sync {
-    /// Its text, if it holds any.
-    fn text(&self) -> Result<Option<String>>;
+    /// Its content, if it holds any of that kind.
+    fn get(&self, kind: ClipKind) -> Result<Option<Clip>>;
 
-    /// Replaces its content.
-    fn set_text(&self, text: &str) -> Result<()>;
+    /// Replaces its content. On some systems that lasts only while this process does.
+    fn set(&self, clip: &Clip) -> Result<()>;
+
+    /// Replaces its content, and returns once that no longer depends on this process.
+    fn hold(&self, clip: &Clip) -> Result<()>;
+
+    /// Empties it.
+    fn clear(&self) -> Result<()>;
 }

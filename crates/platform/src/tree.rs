@@ -125,6 +125,8 @@ pub enum Request<'a> {
     SetText(&'a str),
     /// Hold this number.
     SetNumber(f64),
+    /// Open if closed, and close if open.
+    Expand,
     /// Scroll into view.
     Reveal,
 }

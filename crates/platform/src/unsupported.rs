@@ -21,7 +21,10 @@ impl PrivateDesktop {
     }
 
     /// Cannot be called.
-    pub fn enter(&self, _command: &mut tokio::process::Command) {
+    pub async fn run(
+        &self,
+        _command: tokio::process::Command,
+    ) -> std::io::Result<std::process::ExitStatus> {
         match *self {}
     }
 }

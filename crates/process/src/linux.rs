@@ -21,6 +21,12 @@ pub fn end_descendants(grace: Duration) {
     kill_all(descendants);
 }
 
+/// Kills one process.
+pub fn kill(pid: u32) -> io::Result<()> {
+    let pid = i32::try_from(pid).ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(kill_process(pid, Signal::KILL)?)
+}
+
 /// Kills what `find` returns until it returns nothing, since a process may fork meanwhile.
 pub(crate) fn kill_all(find: impl Fn() -> Vec<Pid>) {
     repeat_until(Duration::from_secs(2), || {

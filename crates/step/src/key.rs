@@ -88,6 +88,10 @@ impl From<NamedKey> for Chord {
 }
 
 impl Chord {
+    /// All its keys, in the order that they go down.
+    pub fn keys(&self) -> Vec<Key> {
+        self.modifiers.iter().map(|&modifier| Key::Modifier(modifier)).chain([self.key]).collect()
+    }
     /// Reads chords separated by spaces, such as `ctrl+a delete`.
     pub fn parse_sequence(text: &str) -> Result<Vec<Self>, SyntaxError> {
         text.replace(" + ", "+").split_whitespace().map(str::parse).collect()

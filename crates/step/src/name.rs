@@ -137,7 +137,7 @@ pub fn nearest<T>(
             let name = short(name(&candidate));
             let overlaps = name.len() > 2 && (name.contains(&wanted) || wanted.contains(&name));
             let likeness = strsim::normalized_damerau_levenshtein(&wanted, &name);
-            (likeness + if overlaps { 0.5 } else { 0.0 }, candidate)
+            (if overlaps { likeness.midpoint(1.0) } else { likeness }, candidate)
         })
         .collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -10,6 +10,7 @@ pub enum Role {
     Alert,
     Group,
     Toolbar,
+    ScrollArea,
     Document,
     WebArea,
     Canvas,
@@ -46,7 +47,15 @@ pub enum Role {
 impl Role {
     /// Whether it shows only a part of what it holds.
     pub fn scrolls(self) -> bool {
-        matches!(self, Self::List | Self::Tree | Self::Table | Self::Document | Self::WebArea)
+        matches!(
+            self,
+            Self::ScrollArea
+                | Self::List
+                | Self::Tree
+                | Self::Table
+                | Self::Document
+                | Self::WebArea
+        )
     }
     /// Whether a label beside the element names it, as for a field in a form.
     pub fn takes_label(self) -> bool {

@@ -62,7 +62,7 @@ impl Toolbox {
         });
         let mut result = async {
             let (spec, tool) = found?;
-            let call = Call { id, spec, toolbox: self, grants: Mutex::default() };
+            let call = self.begin(id, spec.effects);
             // A tool that operates apps announces its own steps.
             if !spec.effects.contains(&EffectKind::Operate) {
                 self.pause().await;
@@ -88,6 +88,11 @@ impl Toolbox {
             elapsed_ms: start.elapsed().as_millis() as u64,
         });
         result
+    }
+
+    /// Starts a call for a front end that does not speak in tools, and may ask for `effects`.
+    pub fn begin<'a>(&'a self, id: &'a str, effects: &'a [EffectKind]) -> Call<'a> {
+        Call { id, effects, toolbox: self, grants: Mutex::default() }
     }
 
     fn find(&self, name: &str) -> Result<&(Spec, Box<dyn DynTool>), ToolError> {
@@ -125,7 +130,7 @@ fn parse_arguments(text: &str) -> Result<Value, ToolError> {
 /// One call in progress: a tool's way to the gate and to the user.
 pub struct Call<'a> {
     id: &'a str,
-    spec: &'a Spec,
+    effects: &'a [EffectKind],
     toolbox: &'a Toolbox,
     /// What the user has approved for this call alone.
     grants: Mutex<Grants>,
@@ -138,8 +143,8 @@ impl Call<'_> {
         for<'e> &'e E: Into<Effect<'e>>,
     {
         match (&effect).into() {
-            asked if !self.spec.effects.contains(&asked.kind()) => {
-                let message = format!("`{}` may not {:?}.", self.spec.name, asked.kind());
+            asked if !self.effects.contains(&asked.kind()) => {
+                let message = format!("This tool has not declared the effect {:?}.", asked.kind());
                 return Err(ToolError::new(Code::PolicyDenied, message));
             }
             Effect::Read(read) if self.toolbox.spool.holds(&read.path) => {}

@@ -4,3 +4,4 @@ pub mod offscreen;
 pub mod run;
 pub mod serve;
 pub mod setup;
+pub mod ui;

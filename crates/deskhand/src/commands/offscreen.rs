@@ -44,7 +44,7 @@ pub async fn run(size: Option<(u16, u16)>, words: &[OsString], stop: &Stop) -> R
     };
     let desktop = stop.or(start).await?;
     let mut command = tokio::process::Command::new(program);
-    desktop.enter(command.args(arguments).env(INSIDE, "1"));
+    command.args(arguments).env(INSIDE, "1");
     let unrunnable = |error| {
         Fatal(
             Exit::Misconfigured,
@@ -52,7 +52,7 @@ pub async fn run(size: Option<(u16, u16)>, words: &[OsString], stop: &Stop) -> R
         )
     };
     tokio::select! {
-        status = command.status() => Ok(like(status.map_err(unrunnable)?)),
+        status = desktop.run(command) => Ok(like(status.map_err(unrunnable)?)),
         () = stop.requested() => Ok(Exit::Stopped),
     }
 }

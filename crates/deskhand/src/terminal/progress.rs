@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::Style;
-use deskhand_toolbox::{Event, Outcome, abridge};
+use deskhand_toolbox::{Code, Event, Outcome, abridge};
 
 use super::{BOLD, DIM, RED, aside, error, harmless, notice, result};
 
@@ -54,9 +54,10 @@ impl Progress {
             Event::Step { number, step, .. } => {
                 aside("  ", Style::new(), &one_line(&format!("{number}. {step}")))
             }
-            Event::CallFinished { ok: false, text, .. } => {
+            Event::CallFinished { ok: false, text, code, .. } => {
+                // The rest of a refusal is advice for the model.
                 text.lines()
-                    .take(MAX_ERROR_LINES)
+                    .take(if *code == Some(Code::PolicyDenied) { 1 } else { MAX_ERROR_LINES })
                     .for_each(|line| aside("  ", RED, &abridge(line, MAX_LINE_CHARS * 2)));
             }
             Event::Retry { reason, wait_ms } => {
@@ -81,7 +82,13 @@ impl Progress {
                 );
                 aside("", DIM, &(calls + if usage.input > 0 { &tokens } else { "" }));
             }
-            Event::TaskFinished { text, .. } => error(text),
+            Event::TaskFinished { outcome, text, .. } => {
+                // The terminal has just echoed ^C, or shows a question, on an unfinished line.
+                if *outcome == Outcome::Stopped && stderr().is_terminal() {
+                    aside("", Style::new(), "\n");
+                }
+                error(text);
+            }
             _ => {}
         }
     }

@@ -8,6 +8,9 @@ use deskhand_toolbox::{Answer, Asker, Question};
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, aside, harmless};
 
+/// After more lines than this, the question has scrolled away and is put again.
+const LINES_IN_SIGHT: usize = 15;
+
 pub struct Prompt;
 
 impl Prompt {
@@ -30,6 +33,9 @@ impl Asker for Prompt {
                 _ => Style::new(),
             };
             aside("  │ ", style, if line.is_empty() { " " } else { line });
+        }
+        if question.detail.lines().count() > LINES_IN_SIGHT {
+            aside("", YELLOW.bold(), &question.title);
         }
         let choices = match &question.always {
             Some(scope) => format!("[y] once  [a] always: {}  [n] no", harmless(scope)),

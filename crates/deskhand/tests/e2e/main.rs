@@ -14,3 +14,4 @@ mod offscreen;
 mod setup;
 mod support;
 mod tasks;
+mod ui;

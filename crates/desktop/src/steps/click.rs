@@ -3,7 +3,7 @@
 use deskhand_platform::{Request, States};
 use deskhand_step::{Click, Role, Target};
 use deskhand_toolbox::effect::Operate;
-use deskhand_toolbox::{Code, Permit};
+use deskhand_toolbox::{Code, Delivery, Permit};
 
 use super::{Batch, Note};
 use crate::error::{Result, fail};
@@ -47,7 +47,9 @@ impl Batch<'_> {
                     Some(request) => self.request(permit, found, request).await?,
                     None => false,
                 };
-                if !requested {
+                if requested {
+                    self.delivery = Delivery::DeliveredUnverified;
+                } else {
                     let point = self.aim(permit, found).await?;
                     self.click_at(permit, point, Click::Single).await?;
                 }
@@ -75,6 +77,7 @@ impl Batch<'_> {
             | Role::Combobox
             | Role::ColumnHeader => Some(Request::Press),
             Role::Checkbox | Role::RadioButton => Some(Request::Press),
+            Role::Cell if found.is(States::SHEET) => Some(Request::Focus),
             // Apps tell a click on a row or field from selecting or focusing it.
             _ if self.may_use_real_input() => None,
             Role::TextField | Role::Incrementor | Role::Cell | Role::Row => Some(Request::Focus),
@@ -97,8 +100,7 @@ impl Batch<'_> {
             if self.await_state(found, state, on).await? {
                 return Ok(None);
             }
-            // Qt reports success for a box in a list and leaves it as it was. The state proves that
-            // the request did not land, unless something else happened, such as a question.
+            // The state proves that the request did not land, unless something else happened.
             if !self.may_use_real_input() || self.view()?.change_since(&before) == Change::Content {
                 return self.unflipped(found, &before);
             }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{Button, Error, Point, Request, States, Window, WindowKind};
-use deskhand_step::{Chord, Click, Key, Role};
+use deskhand_step::{Chord, Click, Role};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit};
 
@@ -23,14 +23,16 @@ const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(450);
 
 impl Batch<'_> {
     pub(super) fn prefers_requests(&self) -> bool {
-        self.engine.settings.real_input != RealInput::Always
+        self.real_input != RealInput::Always
     }
 
     pub(super) fn may_use_real_input(&self) -> bool {
-        self.engine.settings.real_input != RealInput::Never
+        self.real_input != RealInput::Never
     }
 
-    pub(super) fn need_real_input(&self) -> Result<()> {
+    /// Every use of the pointer or keyboard starts here.
+    pub(super) fn need_real_input(&mut self) -> Result<()> {
+        self.used_real_input = true;
         match self.may_use_real_input() {
             true => Ok(()),
             false => fail(
@@ -171,7 +173,7 @@ impl Batch<'_> {
         }
     }
 
-    async fn reveal(&mut self, permit: &Permit<Operate>, found: &Found) -> Result<()> {
+    pub(super) async fn reveal(&mut self, permit: &Permit<Operate>, found: &Found) -> Result<()> {
         // Where a toolkit cannot scroll on request, it still scrolls to what takes the focus.
         if !self.request(permit, found, Request::Reveal).await? {
             self.request(permit, found, Request::Focus).await?;
@@ -207,9 +209,20 @@ impl Batch<'_> {
 
     pub(super) async fn click_at(
         &mut self,
-        _: &Permit<Operate>,
+        permit: &Permit<Operate>,
         point: Point,
         kind: Click,
+    ) -> Result<()> {
+        let button = if kind == Click::Right { Button::Right } else { Button::Left };
+        self.press_at(permit, point, button, if kind == Click::Double { 2 } else { 1 }).await
+    }
+
+    pub(super) async fn press_at(
+        &mut self,
+        _: &Permit<Operate>,
+        point: Point,
+        button: Button,
+        count: u8,
     ) -> Result<()> {
         self.await_free_modifiers().await?;
         if let Some((time, place)) = self.engine.last_click {
@@ -220,12 +233,11 @@ impl Batch<'_> {
             )
             .await;
         }
-        tracing::debug!(%point, ?kind, "click");
+        tracing::debug!(%point, ?button, count, "click");
         let input = &self.engine.platform.input;
         input.move_to(point)?;
         self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
-        let button = if kind == Click::Right { Button::Right } else { Button::Left };
-        for _ in 0..if kind == Click::Double { 2 } else { 1 } {
+        for _ in 0..count {
             input.button(button, true)?;
             input.button(button, false)?;
         }
@@ -236,12 +248,7 @@ impl Batch<'_> {
 
     pub(super) async fn send_chord(&mut self, _: &Permit<Operate>, chord: &Chord) -> Result<()> {
         self.await_free_modifiers().await?;
-        let keys: Vec<_> = chord
-            .modifiers
-            .iter()
-            .map(|&modifier| Key::Modifier(modifier))
-            .chain([chord.key])
-            .collect();
+        let keys = chord.keys();
         self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
         let input = &self.engine.platform.input;
         keys.iter().try_for_each(|&key| input.key(key, true))?;
@@ -257,7 +264,7 @@ impl Batch<'_> {
     ) -> Result<()> {
         self.await_free_modifiers().await?;
         self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
-        let pace = self.engine.settings.typing_pace;
+        let pace = self.typing_pace;
         self.engine.platform.input.type_text(window.id, &text.replace("\r\n", "\n"), pace).await?;
         self.delivery = Delivery::DeliveredUnverified;
         Ok(())

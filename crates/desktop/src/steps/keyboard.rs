@@ -1,6 +1,6 @@
 //! `type`, `key` and `clipboard`.
 
-use deskhand_platform::{Node, Request, States, Window};
+use deskhand_platform::{Clip, ClipKind, Node, Request, States, Window};
 use deskhand_step::{Chord, Click, Key, NamedKey, Role, Target, quote};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit, abridge};
@@ -98,13 +98,15 @@ impl Batch<'_> {
         let _permit = self.permit_in(vec!["clipboard".into()], None).await?;
         let clipboard = &self.engine.platform.clipboard;
         let Some(text) = text else {
-            let holds =
-                clipboard.text()?.map_or("no text".into(), |text| quote(&abridge(&text, 5000)));
-            return Ok(Some(format!("it holds {holds}.")));
+            return Ok(Some(match clipboard.get(ClipKind::Text)? {
+                Some(Clip::Text(text)) => format!("it holds {}.", quote(&abridge(&text, 5000))),
+                _ => "it holds no text.".into(),
+            }));
         };
-        clipboard.set_text(text)?;
+        let clip = Clip::Text(text.into());
+        clipboard.set(&clip)?;
         self.delivery = Delivery::DeliveredUnverified;
-        match clipboard.text()?.as_deref() == Some(text) {
+        match clipboard.get(ClipKind::Text)? == Some(clip) {
             true => Ok(Some("it holds the text.".into())),
             false => fail(
                 Code::ActionFailed,

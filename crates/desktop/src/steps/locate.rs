@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{Request, Scope, States};
-use deskhand_step::{Action, Query, Role};
+use deskhand_step::{Action, Click, NamedKey, Query, Role};
 use deskhand_toolbox::effect::Operate;
-use deskhand_toolbox::{Code, Permit};
+use deskhand_toolbox::{Code, Delivery, Permit};
 
 use super::{Batch, closed};
 use crate::apps::App;
@@ -13,9 +13,7 @@ use crate::error::{Result, fail};
 use crate::matching::Found;
 use crate::outline::title;
 use crate::query::Resolved;
-
-/// How long a target is given to appear and become enabled.
-const READY_LIMIT: Duration = Duration::from_secs(3);
+use crate::view::View;
 
 impl Batch<'_> {
     /// What `query` matches now. A ref also says which app is meant.
@@ -48,7 +46,8 @@ impl Batch<'_> {
 
     /// The one element that `query` means, once it takes input.
     pub(super) async fn locate(&mut self, query: &Query) -> Result<Found> {
-        let patience = if self.steps[self.index].optional { Duration::ZERO } else { READY_LIMIT };
+        let patience =
+            if self.steps[self.index].optional { Duration::ZERO } else { self.ready_limit };
         let deadline = Instant::now() + patience;
         let mut opened = Vec::new();
         loop {
@@ -68,7 +67,7 @@ impl Batch<'_> {
                 if ready.is_err() && !opened.is_empty() {
                     self.close_menus(opened.len()).await?;
                 }
-                self.delivery = deskhand_toolbox::Delivery::NotDelivered;
+                self.delivery = Delivery::NotDelivered;
                 return ready;
             }
             self.await_news(deadline).await?;
@@ -109,7 +108,9 @@ impl Batch<'_> {
                 format!("{element} is behind {dialog}, which takes the input. Answer that first."),
             );
         }
-        if found.is(States::DISABLED) {
+        let only_points =
+            matches!(self.steps[self.index].action, Action::Hover(_) | Action::Scroll(..));
+        if found.is(States::DISABLED) && !only_points {
             return fail(
                 Code::ActionFailed,
                 format!("{} is disabled. Do first what it depends on.", title(&found.node)),
@@ -143,13 +144,12 @@ impl Batch<'_> {
 
     /// Opens a menu or dropdown, unless it is open.
     pub(super) async fn open_menu(&mut self, permit: &Permit<Operate>, menu: &Found) -> Result<()> {
-        let shows_items = |view: &crate::view::View| {
-            let items = view
-                .node(&menu.node.handle)
-                .map(|menu| menu.children.as_slice())
-                .unwrap_or_default();
-            items.iter().any(|item| item.role != Role::TextField)
-                || view.panes.iter().any(|pane| pane.is_popup() && menu.node.role == Role::Combobox)
+        let shows_items = |view: &View| match menu.node.role {
+            Role::Combobox => view.popups > 0,
+            _ => {
+                menu.trail.is_empty()
+                    || view.node(&menu.node.handle).is_some_and(|menu| !menu.children.is_empty())
+            }
         };
         if shows_items(self.view()?) {
             return Ok(());
@@ -159,21 +159,18 @@ impl Batch<'_> {
             && self.read_back(shows_items).await?)
         {
             let point = Box::pin(self.aim(permit, menu)).await?;
-            self.click_at(permit, point, deskhand_step::Click::Single).await?;
+            self.click_at(permit, point, Click::Single).await?;
             self.read_back(shows_items).await?;
         }
         Ok(())
     }
 
     /// Takes back the menus that a failed step opened.
-    async fn close_menus(&mut self, count: usize) -> Result<()> {
+    pub(super) async fn close_menus(&mut self, count: usize) -> Result<()> {
         let permit = self.permit(None).await?;
         for _ in 0..count {
-            let windows = self.engine.windows_of(&self.scene()?.subject.app)?;
-            if self.may_use_real_input()
-                && windows.iter().any(|window| window.kind == deskhand_platform::WindowKind::Popup)
-            {
-                self.send_chord(&permit, &deskhand_step::NamedKey::Escape.into()).await?;
+            if self.may_use_real_input() && self.view()?.popups > 0 {
+                self.send_chord(&permit, &NamedKey::Escape.into()).await?;
                 self.read_back(|_| true).await?;
             }
         }

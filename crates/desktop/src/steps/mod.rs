@@ -2,12 +2,16 @@
 
 mod click;
 mod expect;
+mod gesture;
 mod hands;
 mod keyboard;
 mod locate;
 mod pointer;
 mod set;
 mod windows;
+
+pub use gesture::Gesture;
+pub use windows::Surroundings;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,11 +21,16 @@ use deskhand_step::{Action, Step};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Call, Code, Delivery, Permit, ToolError};
 
+use tokio::sync::MutexGuard;
+
+use crate::RealInput;
 use crate::apps::App;
 use crate::engine::{Engine, Subject};
 use crate::error::{Failure, Result, fail};
 use crate::view::{Change, View};
 
+/// How long a target is given to appear and become enabled.
+const READY_LIMIT: Duration = Duration::from_secs(3);
 /// How long an app that has shown no reaction is given to show one. GTK 4 takes 250 ms to fire a
 /// button, and Chromium publishes changes in batches.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -34,13 +43,19 @@ const MAX_REREADS: usize = 3;
 /// A view older than this, as after a question or a pause, is not acted on.
 const FRESH: Duration = Duration::from_millis(50);
 
+const UNSEEN: &str = "It may have had an effect that no outline shows: check before you repeat it.";
+
 /// What is worth saying of a step that ran.
 type Note = Option<String>;
 
 /// The steps of one call.
 pub(crate) struct Batch<'a> {
-    engine: &'a mut Engine,
-    call: &'a Call<'a>,
+    pub engine: MutexGuard<'a, Engine>,
+    pub call: &'a Call<'a>,
+    pub real_input: RealInput,
+    pub ready_limit: Duration,
+    pub typing_pace: Option<Duration>,
+    pub used_real_input: bool,
     intent: String,
     /// The app that the call names, until a step needs it. An `open` may come first.
     named_app: Option<String>,
@@ -48,7 +63,7 @@ pub(crate) struct Batch<'a> {
     index: usize,
     scene: Option<Scene>,
     /// How far the current step's input got.
-    delivery: Delivery,
+    pub delivery: Delivery,
     /// What changed in apps that the batch has left.
     earlier_changes: Vec<String>,
 }
@@ -78,7 +93,7 @@ impl Drop for Batch<'_> {
 
 impl<'a> Batch<'a> {
     pub(crate) fn new(
-        engine: &'a mut Engine,
+        engine: MutexGuard<'a, Engine>,
         call: &'a Call<'a>,
         intent: String,
         named_app: Option<String>,
@@ -86,6 +101,10 @@ impl<'a> Batch<'a> {
     ) -> Self {
         let delivery = Delivery::NotDelivered;
         Self {
+            real_input: engine.settings.real_input,
+            ready_limit: READY_LIMIT,
+            typing_pace: engine.settings.typing_pace,
+            used_real_input: false,
             engine,
             call,
             intent,
@@ -96,6 +115,12 @@ impl<'a> Batch<'a> {
             delivery,
             earlier_changes: Vec::new(),
         }
+    }
+
+    /// Makes `step` the whole batch, for a caller that decides on one step at a time.
+    pub(crate) fn begin(&mut self, step: Step) {
+        (self.steps, self.index, self.delivery) = ([step].into(), 0, Delivery::NotDelivered);
+        self.used_real_input = false;
     }
 
     /// Runs the step at `index`.
@@ -120,7 +145,7 @@ impl<'a> Batch<'a> {
 
     async fn perform(&mut self, action: &Action) -> Result<Note> {
         match action {
-            Action::Open(what) => self.open(what).await,
+            Action::Open(what) => self.open(what, &Surroundings::default()).await,
             Action::Focus(app) => self.focus(app).await,
             Action::Close(app) => self.close(app.as_deref()).await,
             Action::Window(change) => self.change_window(*change).await,
@@ -146,14 +171,14 @@ impl<'a> Batch<'a> {
         std::mem::take(&mut self.earlier_changes)
     }
 
-    fn leave(&mut self) {
+    pub(crate) fn leave(&mut self) {
         if let Some(scene) = self.scene.take() {
             self.earlier_changes.extend(self.engine.tell_changes(&scene.subject, &scene.view));
         }
     }
 
     /// Makes `app` the one being worked in, and reads it.
-    async fn enter(&mut self, app: App) -> Result<()> {
+    pub(crate) async fn enter(&mut self, app: App) -> Result<()> {
         self.named_app = None;
         if self.scene.as_ref().is_some_and(|scene| scene.subject.app.pid != app.pid) {
             self.leave();
@@ -194,13 +219,13 @@ impl<'a> Batch<'a> {
             .map_or_else(|| fail(Code::AppNotFound, "No app is in use. Name one, or open one."), Ok)
     }
 
-    fn view(&self) -> Result<&View> {
+    pub(crate) fn view(&self) -> Result<&View> {
         Ok(&self.scene()?.view)
     }
 
     async fn reread(&mut self) -> Result<()> {
         match &mut self.scene {
-            Some(scene) => scene.read(self.engine).await,
+            Some(scene) => scene.read(&mut self.engine).await,
             None => Ok(()),
         }
     }
@@ -220,7 +245,7 @@ impl<'a> Batch<'a> {
         for _ in 0..MAX_REREADS {
             let Some(scene) = &mut self.scene else { break };
             scene.activity.settled(deadline).await;
-            scene.read(self.engine).await?;
+            scene.read(&mut self.engine).await?;
             if !scene.activity.changed(Instant::now()).await {
                 break;
             }
@@ -253,13 +278,13 @@ impl<'a> Batch<'a> {
                 Some("sent, but this window cannot be read back. Take a screenshot.".into())
             }
             Change::Layout => Some("sent, but elements only moved.".into()),
-            Change::Focus => Some("sent, but only the focus moved.".into()),
-            Change::Nothing => Some("sent, but nothing changed.".into()),
+            Change::Focus => Some(format!("sent, but only the focus moved. {UNSEEN}")),
+            Change::Nothing => Some(format!("sent, but nothing changed. {UNSEEN}")),
         })
     }
 
     /// Asks the gate for the current step, in the app that goes by `names`.
-    async fn permit_in(
+    pub(crate) async fn permit_in(
         &self,
         names: Vec<String>,
         triggers: Option<&str>,

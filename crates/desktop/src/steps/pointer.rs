@@ -1,5 +1,7 @@
 //! Points on the screen, and `hover`, `scroll` and `drag`.
 
+use std::time::{Duration, Instant};
+
 use deskhand_platform::{Button, Point, Rect};
 use deskhand_step::{Coordinate, Direction, Target};
 use deskhand_toolbox::effect::Operate;
@@ -7,12 +9,13 @@ use deskhand_toolbox::{Code, Delivery, Permit};
 
 use super::{Batch, Note};
 use crate::apps::App;
-use crate::engine::{Picture, TICK};
+use crate::engine::Picture;
 use crate::error::{Result, fail};
 use crate::view::{Change, descendants};
 
 /// Toolkits start a drag, and find where it may drop, only from a run of small moves.
 const DRAG_MOVES: i32 = 12;
+const DRAG_TIME: Duration = Duration::from_millis(240);
 
 impl Batch<'_> {
     /// The point at which the pointer reaches `target`, and the permit to use it.
@@ -22,21 +25,11 @@ impl Batch<'_> {
         triggers_it: bool,
     ) -> Result<(Point, Permit<Operate>)> {
         self.need_real_input()?;
-        let coordinate = match target {
-            Target::Element(query) => {
-                let (found, permit) = self.approach(query, triggers_it).await?;
-                return Ok((self.aim(&permit, &found).await?, permit));
-            }
-            Target::Point(coordinate) => *coordinate,
-        };
-        let point = self.place_of(coordinate).await?;
-        let screen = self.engine.platform.screen.bounds()?;
-        if !screen.contains(point) {
-            return fail(
-                Code::InvalidArgs,
-                format!("The point {point} is off the screen, which is {screen}."),
-            );
+        if let Target::Element(query) = target {
+            let (found, permit) = self.approach(query, triggers_it).await?;
+            return Ok((self.aim(&permit, &found).await?, permit));
         }
+        let point = self.reach(target).await?;
         self.enter_app_at(point).await?;
         let pane = self
             .view()?
@@ -57,6 +50,23 @@ impl Batch<'_> {
             self.check_uncovered(&window, point, true)?;
         }
         Ok((point, permit))
+    }
+
+    /// Where `target` is. For a point this touches no window, so it is safe in the midst of a drag.
+    pub(super) async fn reach(&mut self, target: &Target) -> Result<Point> {
+        self.need_real_input()?;
+        let Target::Point(coordinate) = target else {
+            return Ok(Box::pin(self.point_at(target, false)).await?.0);
+        };
+        let (point, screen) =
+            (self.place_of(*coordinate).await?, self.engine.platform.screen.bounds()?);
+        match screen.contains(point) {
+            true => Ok(point),
+            false => fail(
+                Code::InvalidArgs,
+                format!("The point {point} is off the screen, which is {screen}."),
+            ),
+        }
     }
 
     async fn place_of(&mut self, coordinate: Coordinate) -> Result<Point> {
@@ -139,8 +149,8 @@ impl Batch<'_> {
         self.await_reading().await?;
         let note = self.read_back_change(Change::Layout).await?;
         // Scrolling is animated, and announces nothing on the way.
-        let deadline = std::time::Instant::now() + super::SETTLE_LIMIT;
-        while note.is_none() && std::time::Instant::now() < deadline {
+        let deadline = Instant::now() + super::SETTLE_LIMIT;
+        while note.is_none() && Instant::now() < deadline {
             let before = self.view()?.clone();
             self.await_news(deadline).await?;
             if self.view()?.change_since(&before) < Change::Layout {
@@ -151,6 +161,17 @@ impl Batch<'_> {
     }
 
     pub(super) async fn drag(&mut self, from: &Target, to: &Target) -> Result<Note> {
+        self.drag_slowly(from, to, DRAG_TIME, Duration::ZERO).await
+    }
+
+    /// A drag that takes `time` on the way, and rests over its target before the drop.
+    pub(super) async fn drag_slowly(
+        &mut self,
+        from: &Target,
+        to: &Target,
+        time: Duration,
+        rest: Duration,
+    ) -> Result<Note> {
         self.prepare().await.ok();
         let home = self.engine.current.clone();
         let (end, _) = self.point_at(to, true).await?;
@@ -168,8 +189,9 @@ impl Batch<'_> {
                 .input
                 .move_to(Point { x: between(start.x, end.x), y: between(start.y, end.y) })?;
             self.await_reading().await?;
-            tokio::time::sleep(TICK * 2).await;
+            tokio::time::sleep(time / DRAG_MOVES.unsigned_abs()).await;
         }
+        tokio::time::sleep(rest).await;
         self.engine.platform.input.button(Button::Left, false)?;
         self.await_reading().await?;
         self.read_back_change(Change::Layout).await

@@ -12,6 +12,7 @@ use crate::error::{Failure, Result, fail};
 use crate::matching::{Found, Search, select};
 use crate::outline::title;
 use crate::query::{Resolved, WHOLE};
+use crate::view::View;
 
 impl Batch<'_> {
     pub(super) async fn set(&mut self, query: &Query, value: &str) -> Result<Note> {
@@ -182,7 +183,17 @@ impl Batch<'_> {
         let is_editor = |node: &Node| {
             node.role.takes_label() && node.bounds.is_some_and(|bounds| bounds.contains(point))
         };
-        if !self.read_back(|view| view.nodes().any(is_editor)).await? {
+        // Qt does not describe its field. All that shows is that the focus has left the table.
+        let has_left = |view: &View| {
+            let table = cell
+                .trail
+                .iter()
+                .rfind(|node| node.role.scrolls())
+                .and_then(|table| view.node(&table.handle));
+            let is_in_front = view.front().is_some_and(|front| front.window.id == cell.window.id);
+            is_in_front && table.is_some_and(|table| !table.states.contains(States::FOCUSED))
+        };
+        if !self.read_back(|view| view.nodes().any(is_editor) || has_left(view)).await? {
             return fail(
                 Code::ActionNotSupported,
                 format!("A double click on {} opened no field to type in.", title(&cell.node)),

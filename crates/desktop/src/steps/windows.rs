@@ -1,5 +1,6 @@
 //! `open`, `focus`, `close` and `window`.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{Window, WindowKind};
@@ -21,8 +22,17 @@ const START_LIMIT: Duration = Duration::from_secs(45);
 /// window, before the one that it has is taken.
 const HANDOVER: Duration = Duration::from_millis(1500);
 
+/// What a program is started with, where that differs from the usual.
+#[derive(Debug, Clone, Default)]
+pub struct Surroundings {
+    /// Its folder, if not the workspace.
+    pub folder: Option<PathBuf>,
+    /// Variables added to its environment.
+    pub variables: Vec<(String, String)>,
+}
+
 impl Batch<'_> {
-    pub(super) async fn open(&mut self, what: &str) -> Result<Note> {
+    pub(crate) async fn open(&mut self, what: &str, surroundings: &Surroundings) -> Result<Note> {
         let launch = launch::interpret(what, &*self.engine.platform.apps, self.call.workspace())?;
         launch.files.iter().try_for_each(|file| self.call.rules().check_path(file))?;
         let names = match &launch.app {
@@ -30,14 +40,15 @@ impl Batch<'_> {
             None => launch.command.iter().take(1).cloned().collect(),
         };
         let _permit = self.permit_in(names, None).await?;
-        if launch.is_command {
+        if launch.is_command || !surroundings.variables.is_empty() {
             let command = shlex::try_join(launch.command.iter().map(String::as_str))
                 .unwrap_or_else(|_| what.into());
             self.call.permit(effect::Run { command }).await?;
         }
         let before = self.engine.platform.windows.list()?;
+        let folder = surroundings.folder.as_deref().unwrap_or(self.call.workspace().root());
         let mut process =
-            self.engine.platform.apps.launch(&launch.command, self.call.workspace().root())?;
+            self.engine.platform.apps.launch(&launch.command, folder, &surroundings.variables)?;
         self.delivery = Delivery::DeliveredUnverified;
         let window = self.await_opened(&launch, &mut process, &before).await?;
 
@@ -72,8 +83,8 @@ impl Batch<'_> {
             let is_ours = |window: &&Window| match &launch.app {
                 _ if process.started(window.pid) => true,
                 Some(app) => apps::belongs_to(window, app),
-                // Which app opens a file is known only from what happens once the opener is done.
-                None => status.is_some() && !launch.is_command,
+                // Which app opens a file is known only from which one reacts.
+                None => !launch.is_command,
             };
             let old = |window: &Window| before.iter().find(|old| old.id == window.id);
             let ours = || windows.iter().filter(is_ours);
@@ -115,6 +126,10 @@ impl Batch<'_> {
 
     pub(super) async fn focus(&mut self, name: &str) -> Result<Note> {
         self.enter(self.engine.find_app(name, self.call)?).await?;
+        self.focus_current().await
+    }
+
+    pub(super) async fn focus_current(&mut self) -> Result<Note> {
         let permit = self.permit(None).await?;
         self.bring_forward(&permit, &self.front_window()?).await?;
         Ok(None)

@@ -43,8 +43,7 @@ impl Tool for Act {
                 format!("`steps` must hold 1 to {MAX_STEPS} steps."),
             ));
         }
-        let mut engine = self.0.lock().await;
-        let mut batch = Batch::new(&mut engine, call, args.intent, args.app, steps.clone());
+        let mut batch = Batch::new(self.0.lock().await, call, args.intent, args.app, steps.clone());
         let name = |index: usize| {
             format!("Step {} ({})", index + 1, abridge(&steps[index].to_string(), 120))
         };

@@ -8,4 +8,4 @@ pub(crate) use act::Act;
 pub(crate) use look::Look;
 pub(crate) use screenshot::Screenshot;
 
-type Shared = std::sync::Arc<tokio::sync::Mutex<crate::engine::Engine>>;
+pub(crate) type Shared = std::sync::Arc<tokio::sync::Mutex<crate::engine::Engine>>;

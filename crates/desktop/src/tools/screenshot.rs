@@ -126,7 +126,7 @@ impl Engine {
     }
 
     /// The pixels of `area`, with refused apps painted over.
-    fn capture(&self, area: Rect, call: &Call<'_>) -> Result<RgbImage> {
+    pub(crate) fn capture(&self, area: Rect, call: &Call<'_>) -> Result<RgbImage> {
         let mut pixels = self.platform.screen.capture(area)?;
         let windows = self.platform.windows.list()?;
         let refused = windows

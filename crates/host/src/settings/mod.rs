@@ -154,7 +154,7 @@ impl Settings {
             Ok(text) => parse::parse(&text, file, &|name| std::env::var(name).ok()),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(ConfigError(format!(
-                "Cannot read {}: {error}. It must be a UTF-8 text file.",
+                "Cannot read {}: {error}. It must be a text file in UTF-8: in Notepad, use Save As and pick that encoding.",
                 file.display()
             ))),
         }

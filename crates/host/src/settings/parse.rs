@@ -87,7 +87,12 @@ fn reword(message: &str) -> String {
     if let Some(((_, kind), wrong)) = kind.zip(names.next()) {
         let valid: Vec<_> = names.collect();
         let best = deskhand_step::nearest(wrong, &valid, |name| name, 1);
-        let guess = best.first().map(|best| format!(" Did you mean `{best}`?")).unwrap_or_default();
+        let is_close = |best: &&&&str| strsim::jaro_winkler(&wrong.to_lowercase(), best) > 0.7;
+        let guess = best
+            .first()
+            .filter(is_close)
+            .map(|best| format!(" Did you mean `{best}`?"))
+            .unwrap_or_default();
         return format!(
             "`{wrong}` is not a {kind} here.{guess} The valid ones: {}.",
             valid.join(", ")
@@ -99,7 +104,7 @@ fn reword(message: &str) -> String {
         ""
     };
     let plain = [
-        ("a nonzero u32", "a whole number above 0"),
+        ("a nonzero u32", "a whole number from 1 to 4294967295"),
         ("u32", "a whole number"),
         ("u16", "a whole number up to 65535"),
         ("a sequence", "a list in [brackets]"),
@@ -136,7 +141,7 @@ mod tests {
         config.toml, line 3: `max_iteration` is not a setting here. Did you mean `max_iterations`? The valid ones: model, small_model, vision_model, task_timeout, max_iterations, confirm_actions.
         config.toml, line 1: `modle` is not a setting here. Did you mean `model`? The valid ones: agent, model, gui, safety, mcp.
         config.toml, line 2: `Chat` is not a choice here. Did you mean `chat`? The valid ones: chat, responses, messages.
-        config.toml, line 2: invalid type: string "300", expected a whole number above 0.
+        config.toml, line 2: invalid type: string "300", expected a whole number from 1 to 4294967295.
         config.toml, line 2: too few unicode value digits, expected unicode hexadecimal value. Write a Windows path in single quotes.
         config.toml, line 3: the variable NOWHERE is not set. Set it, or write the value itself.
         "#);

@@ -64,13 +64,24 @@ impl Apps for DesktopEntries {
         })
     }
 
-    fn launch(&self, words: &[String], folder: &Path) -> Result<Detached> {
+    fn kill(&self, pid: u32) -> Result<()> {
+        deskhand_process::linux::kill(pid)
+            .map_err(|error| Error::Failed(format!("process {pid} cannot be ended: {error}")))
+    }
+
+    fn launch(
+        &self,
+        words: &[String],
+        folder: &Path,
+        variables: &[(String, String)],
+    ) -> Result<Detached> {
         let (program, arguments) = words.split_first().ok_or(Error::Unsupported)?;
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder).envs(ACCESSIBILITY_ON);
         for name in ACCESSIBILITY_OFF {
             command.env_remove(name);
         }
+        command.envs(variables.iter().cloned());
         spawn_detached(command)
             .map_err(|error| Error::Failed(format!("{program} did not start: {error}")))
     }

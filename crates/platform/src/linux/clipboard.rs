@@ -2,8 +2,11 @@
 
 use std::sync::Mutex;
 
+use arboard::{ImageData, SetExtLinux};
+use image::RgbaImage;
+
 use super::lock;
-use crate::{Clipboard, Error, Result};
+use crate::{Clip, ClipKind, Clipboard, Error, Result};
 
 /// Connects on first use, and then stays to serve what it holds.
 #[derive(Default)]
@@ -23,14 +26,53 @@ impl Selection {
 }
 
 impl Clipboard for Selection {
-    fn text(&self) -> Result<Option<String>> {
-        self.with(|clipboard| match clipboard.get_text() {
-            Err(arboard::Error::ContentNotAvailable) => Ok(None),
-            text => text.map(Some),
+    fn get(&self, kind: ClipKind) -> Result<Option<Clip>> {
+        self.with(|clipboard| {
+            let clip = match kind {
+                ClipKind::Text => clipboard.get().text().map(|text| Some(Clip::Text(text))),
+                ClipKind::Files => {
+                    clipboard.get().file_list().map(|files| Some(Clip::Files(files)))
+                }
+                ClipKind::Picture => clipboard.get().image().map(|image| {
+                    RgbaImage::from_raw(
+                        image.width as u32,
+                        image.height as u32,
+                        image.bytes.into_owned(),
+                    )
+                    .map(Clip::Picture)
+                }),
+            };
+            clip.or_else(|error| {
+                if matches!(error, arboard::Error::ContentNotAvailable) {
+                    Ok(None)
+                } else {
+                    Err(error)
+                }
+            })
         })
     }
 
-    fn set_text(&self, text: &str) -> Result<()> {
-        self.with(|clipboard| clipboard.set_text(text))
+    fn set(&self, clip: &Clip) -> Result<()> {
+        self.with(|clipboard| put(clipboard.set(), clip))
+    }
+
+    fn hold(&self, clip: &Clip) -> Result<()> {
+        self.with(|clipboard| put(clipboard.set().wait(), clip))
+    }
+
+    fn clear(&self) -> Result<()> {
+        self.with(arboard::Clipboard::clear)
+    }
+}
+
+fn put(set: arboard::Set<'_>, clip: &Clip) -> Result<(), arboard::Error> {
+    match clip {
+        Clip::Text(text) => set.text(text),
+        Clip::Files(files) => set.file_list(files),
+        Clip::Picture(picture) => set.image(ImageData {
+            width: picture.width() as usize,
+            height: picture.height() as usize,
+            bytes: picture.as_raw().into(),
+        }),
     }
 }

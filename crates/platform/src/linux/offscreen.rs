@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use deskhand_process::linux::{adopt_orphans, end_descendants};
@@ -71,8 +71,13 @@ impl PrivateDesktop {
         Err(failure(&format!("{problem}\n{log}").trim_end()))
     }
 
-    /// Makes `command` run on this desktop.
-    pub fn enter(&self, command: &mut Command) {
+    /// Runs `command` on this desktop. It is told to stop if this process is killed.
+    pub async fn run(&self, mut command: Command) -> io::Result<ExitStatus> {
+        self.enter(&mut command);
+        CommandWrap::from(command).wrap(PropagateThreadDeath::default()).spawn()?.wait().await
+    }
+
+    fn enter(&self, command: &mut Command) {
         for name in OUTER_DESKTOP.iter().chain(&ACCESSIBILITY_OFF) {
             command.env_remove(name);
         }

@@ -70,7 +70,7 @@ impl Gate {
                 Some(Answer::Always) => &self.always,
                 Some(Answer::No) => {
                     let message = format!(
-                        "The user said no to: {title} Do not get round this; go on without it, or stop and say so."
+                        "The user said no to: {title}\nDo not get round this; go on without it, or stop and say so."
                     );
                     return Err(ToolError::new(Code::PolicyDenied, message));
                 }

@@ -93,7 +93,7 @@ fn listed(what: &str, kind: &str, denied: bool, included: bool) -> Result<(), To
         (_, false) => format!("is not on only_{kind}"),
         _ => return Ok(()),
     };
-    let message = format!("{what} {reason} in the user's settings. Do not get round this.");
+    let message = format!("{what} {reason} in the user's settings.\nDo not get round this.");
     Err(ToolError::new(Code::PolicyDenied, message))
 }
 

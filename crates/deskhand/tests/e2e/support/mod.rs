@@ -1,6 +1,7 @@
 //! A scratch user with a workspace, and ways to run Deskhand as that user.
 
 mod client;
+mod stage;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ pub use client::Client;
 pub use deskhand_scripted_model::{Request, ScriptedModel, Turn};
 use rustix::process::{Pid, Signal};
 pub use serde_json::{Value, json};
+pub use stage::Stage;
 use tempfile::TempDir;
 
 pub const DESKHAND: &str = env!("CARGO_BIN_EXE_deskhand");

@@ -27,6 +27,8 @@ const CLICKS: [&str; 11] = [
     "dodefault",
 ];
 
+const EXPANDS: [&str; 4] = ["expand or contract", "click", "press", "open"];
+
 /// A request that opens a modal dialog may be answered only when that closes. By now it has been
 /// read, and what came of it is for the caller to see.
 const REPLY_WAIT: Duration = Duration::from_millis(500);
@@ -36,7 +38,14 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
     let offers = object.call::<Vec<String>>(ACCESSIBLE, "GetInterfaces", &()).await?;
     let offers = |interface| offers.iter().any(|offered| offered == interface);
     match request {
-        Request::Press if offers(ACTION) => press(&object).await,
+        // Qt reports success for a box in a list or table, and only selects its row.
+        Request::Press
+            if app.toolkit == Toolkit::Qt && object.role().await? == Native::TableCell =>
+        {
+            Err(Error::Unsupported)
+        }
+        Request::Press if offers(ACTION) => do_action(&object, &CLICKS).await,
+        Request::Expand if offers(ACTION) => do_action(&object, &EXPANDS).await,
         Request::Select => select(&object).await,
         Request::Focus => {
             send(&object, COMPONENT, "GrabFocus", Vec::new()).await?;
@@ -51,15 +60,12 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
             put_caret_last(&object).await;
             Ok(())
         }
-        Request::SetNumber(number) if offers(VALUE) => {
-            let arguments =
-                vec![VALUE.into(), "CurrentValue".into(), Value::new(Value::from(number))];
-            send(&object, PROPERTIES, "Set", arguments).await
-        }
-        Request::Reveal => {
+        Request::SetNumber(number) if offers(VALUE) => set_number(&object, number).await,
+        Request::Reveal if app.toolkit == Toolkit::Chromium => {
             const ANYWHERE: u32 = 6;
             send(&object, COMPONENT, "ScrollTo", vec![ANYWHERE.into()]).await
         }
+        Request::Reveal => super::scrolling::sweep_to(&object).await,
         _ => Err(Error::Unsupported),
     }
 }
@@ -71,7 +77,8 @@ async fn send(
     method: &str,
     arguments: Vec<Value<'_>>,
 ) -> Result<()> {
-    let spare = object.app.on_spare_link().await?;
+    let app = object.app;
+    let spare = app.on_spare_link().await?;
     let our_end = spare.spare_end.as_ref().map(|end| Value::from(Fd::from(end)));
     let arguments = arguments
         .into_iter()
@@ -84,12 +91,24 @@ async fn send(
             Err(_) => object.exchange(interface, method, &()).await,
         }
     };
-    match tokio::time::timeout(REPLY_WAIT, reply).await {
+    let reply = tokio::time::timeout(REPLY_WAIT, reply).await;
+    app.note_answer();
+    match reply {
         Ok(Ok(reply)) if reply.body().deserialize() == Ok(false) => Err(Error::Unsupported),
         // An app that quits on a click takes the connection with it.
         Err(_) | Ok(Ok(_) | Err(Error::Gone)) => Ok(()),
         Ok(Err(error)) => Err(error),
     }
+}
+
+pub(super) async fn set_number(object: &Object<'_>, number: f64) -> Result<()> {
+    send(
+        object,
+        PROPERTIES,
+        "Set",
+        vec![VALUE.into(), "CurrentValue".into(), Value::new(Value::from(number))],
+    )
+    .await
 }
 
 /// Where this fails, the caret stays where the app put it, and the text is no worse for that.
@@ -99,14 +118,15 @@ async fn put_caret_last(field: &Object<'_>) {
     }
 }
 
-async fn press(object: &Object<'_>) -> Result<()> {
+/// Does the first of the `wanted` actions that the object has.
+async fn do_action(object: &Object<'_>, wanted: &[&str]) -> Result<()> {
     // `GetActions` would be one call, but it aborts the apps of Ubuntu 22.04.
     let count: i32 = object.property(ACTION, "NActions").await?;
     let name = |index: i32| async move {
         object.call::<String>(ACTION, "GetName", &index).await.unwrap_or_default()
     };
     let names = join_all((0..count.min(16)).map(name)).await;
-    let index = CLICKS
+    let index = wanted
         .iter()
         .find_map(|click| names.iter().position(|name| name.eq_ignore_ascii_case(click)));
     // LibreOffice's own menus have one action, with no name.
@@ -116,7 +136,7 @@ async fn press(object: &Object<'_>) -> Result<()> {
 
 async fn select(object: &Object<'_>) -> Result<()> {
     if object.app.toolkit == Toolkit::Chromium {
-        return press(object).await;
+        return do_action(object, &CLICKS).await;
     }
     let index: i32 = object.call(ACCESSIBLE, "GetIndexInParent", &()).await?;
     let mut holder = object.parent().await?;

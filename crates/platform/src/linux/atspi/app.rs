@@ -1,13 +1,17 @@
 //! One app on the accessibility bus.
 
+use std::collections::VecDeque;
 use std::os::fd::OwnedFd;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use zbus::Connection;
 
 use super::object::{APPLICATION, Object, ROOT};
 use super::{ANSWER_LIMIT, socket};
-use crate::{Error, Result};
+use crate::linux::lock;
+use crate::{Error, Handle, Result};
 
 /// The toolkits whose quirks we know.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,13 +33,14 @@ pub(super) struct App {
     /// On a spare link, our end of its socket.
     pub spare_end: Option<OwnedFd>,
     own_socket: Option<String>,
+    first_seen: Mutex<VecDeque<(Handle, Instant)>>,
     answers: AtomicU64,
     gone: AtomicBool,
 }
 
 impl App {
     pub(super) async fn connect(bus: &Connection, name: String, pid: u32) -> Result<Self> {
-        let (answers, gone) = Default::default();
+        let (first_seen, answers, gone) = Default::default();
         let mut app = Self {
             pid,
             name,
@@ -43,6 +48,7 @@ impl App {
             link: bus.clone(),
             spare_end: None,
             own_socket: None,
+            first_seen,
             answers,
             gone,
         };
@@ -85,8 +91,9 @@ impl App {
             }
             None => (self.link.clone(), None),
         };
-        let (answers, gone) = Default::default();
+        let (first_seen, answers, gone) = Default::default();
         Ok(Self {
+            first_seen,
             name: self.name.clone(),
             link,
             spare_end,
@@ -95,6 +102,17 @@ impl App {
             gone,
             ..*self
         })
+    }
+
+    /// How long ago this was first asked of `element`. Only the last few are remembered.
+    pub(super) fn age_of(&self, element: &Handle) -> Duration {
+        let mut seen = lock(&self.first_seen);
+        if let Some((_, since)) = seen.iter().find(|(known, _)| known == element) {
+            return since.elapsed();
+        }
+        seen.truncate(31);
+        seen.push_front((element.clone(), Instant::now()));
+        Duration::ZERO
     }
 
     pub(super) fn is_alive(&self) -> bool {

@@ -7,14 +7,17 @@
 mod actions;
 mod activity;
 mod app;
+mod element;
 mod frames;
 mod object;
 mod reader;
 mod roles;
+mod scrolling;
 mod socket;
 mod table;
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -27,7 +30,9 @@ use tokio::sync::OnceCell;
 use zbus::Connection;
 
 use super::lock;
-use crate::{Activity, Error, Handle, Node, Reading, Request, Result, Scope, Tree, Window};
+use crate::{
+    Activity, Error, Handle, Node, Reading, Request, Result, Scope, Tree, Window, WindowKind,
+};
 
 const REGISTRY: &str = "org.a11y.atspi.Registry";
 
@@ -164,11 +169,17 @@ impl Tree for Atspi {
             let (frames, pending) = frames::pair(&app, windows).await?;
             let mut reading = Reading { pending, ..Reading::default() };
             for frame in frames {
-                let reader = Reader::new(&app, frame.placement, scope);
+                let mut reader = Reader::new(&app, frame.placement, scope);
+                reader.popups.extend(
+                    windows
+                        .iter()
+                        .filter(|window| window.kind == WindowKind::Popup)
+                        .map(|popup| popup.bounds),
+                );
                 reading
                     .roots
                     .extend(reader.window(frame.object).await.map(|root| (frame.window, root)));
-                reading.pending |= reader.found_sleeping_page();
+                reading.pending |= reader.is_pending.load(Ordering::Relaxed);
                 reading.cut |= reader.is_spent();
             }
             Ok(reading)
@@ -190,7 +201,7 @@ impl Tree for Atspi {
 
     async fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
         let app = self.living_app_of(window).await?;
-        in_time(actions::perform(&app, element, request)).await
+        app.while_answering(actions::perform(&app, element, request)).await
     }
 
     async fn watch(&self, window: &Window) -> Result<Box<dyn Activity>> {

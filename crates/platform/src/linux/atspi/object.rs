@@ -43,13 +43,14 @@ impl<'a> Object<'a> {
         Self { app, path }
     }
 
-    /// The object behind a handle. A table's rows and a sheet's cells are looked up by position.
+    /// The object behind a handle. A table's rows and cells are looked up by position.
     pub(super) async fn of(app: &'a App, handle: &Handle) -> Result<Self> {
         let own = handle.0.strip_prefix(&app.name).filter(|path| path.starts_with('/'));
         let (path, position) = table::split_handle(own.ok_or(Error::Gone)?);
         let object = Self::new(app, path.into());
         match position {
-            Some((row, column)) => object.cell_at(row, column.unwrap_or(0)).await,
+            Some((table::HEADER_ROW, column)) => object.header_of(column).await,
+            Some((row, column)) => object.cell_at(row, column).await,
             None => Ok(object),
         }
     }
@@ -147,6 +148,10 @@ impl<'a> Object<'a> {
 
     pub(super) async fn cell_at(&self, row: i32, column: i32) -> Result<Self> {
         self.follow(self.call(TABLE, "GetAccessibleAt", &(row, column)).await?)
+    }
+
+    pub(super) async fn header_of(&self, column: i32) -> Result<Self> {
+        self.follow(self.call(TABLE, "GetColumnHeader", &column).await?)
     }
 
     /// Where the toolkit says that it is. See [`super::frames::Placement`].

@@ -10,7 +10,7 @@ use deskhand_step::Role;
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 
-use super::object::{ACCESSIBLE, Address, COMPONENT, ON_SCREEN, Object, TABLE};
+use super::object::{ACCESSIBLE, COMPONENT, ON_SCREEN, Object, TABLE};
 use super::reader::{Context, Found, Reader, WIDTH};
 use crate::{Error, Handle, Node, Point, Rect, Result, States};
 
@@ -21,11 +21,18 @@ const MAX_COLUMNS: i32 = 64;
 /// Only a spreadsheet has this many columns.
 const SHEET_COLUMNS: i32 = 1024;
 
-/// A handle's path, and the row and column after it, as in `path#3` and `path#3,1`.
-pub(super) fn split_handle(handle: &str) -> (&str, Option<(i32, Option<i32>)>) {
-    let Some((path, position)) = handle.split_once('#') else { return (handle, None) };
-    let mut numbers = position.split(',').filter_map(|number| number.parse().ok());
-    (path, numbers.next().map(|row| (row, numbers.next())))
+pub(super) const HEADER_ROW: i32 = -1;
+
+/// A handle's path, and the row and column after it.
+///
+/// Qt and LibreOffice make a new object each time a cell is asked for, so a cell is known by its
+/// place: `path#3,1` in a sheet. Other tables are sorted and added to, so there the handle goes on
+/// with what the row says, as in `path#3,1#Ann`, and another row in that place is another element.
+pub(super) fn split_handle(handle: &str) -> (&str, Option<(i32, i32)>) {
+    let mut parts = handle.split('#');
+    let path = parts.next().unwrap_or_default();
+    let position = parts.next().and_then(|position| position.split_once(','));
+    (path, position.and_then(|(row, column)| row.parse().ok().zip(column.parse().ok())))
 }
 
 pub(super) fn cell_handle(sheet: &Handle, address: &str) -> Result<Handle> {
@@ -50,32 +57,22 @@ fn address(row: i32, column: i32) -> String {
     format!("{}{}", letters.iter().rev().collect::<String>(), row + 1)
 }
 
-/// Reads a handle that stands for a position, if it is one.
-pub(super) async fn part<'a>(
-    reader: &Reader<'a>,
+/// Reads a handle that stands for a sheet's cell, if it is one.
+pub(super) async fn sheet_part(
+    reader: &Reader<'_>,
     handle: &Handle,
-    object: &Object<'a>,
+    object: &Object<'_>,
 ) -> Option<Result<Node>> {
-    let (table, (row, column)) = match split_handle(&handle.0) {
-        (table, Some(position)) => (Handle(table.into()), position),
-        (_, None) => return None,
-    };
-    Some(match column {
-        Some(column) => {
-            let (text, states, bounds) =
-                tokio::join!(object.text(-1), object.states(), reader.bounds(object));
-            states.and_then(|states| {
-                let mut cell = sheet_cell(&table, row, column, text?);
-                cell.states.set(States::FOCUSED, states.contains(State::Focused));
-                cell.states.set(States::OFFSCREEN, !states.contains(State::Showing));
-                Ok(Node { bounds: bounds.filter(|_| states.contains(State::Showing)), ..cell })
-            })
-        }
-        None => {
-            let first_cell = reader.whether_showing_or_not(object.clone()).await;
-            first_cell.map(|cell| Node { handle: handle.clone(), role: Role::Row, ..cell })
-        }
-    })
+    let (sheet, position) = split_handle(&handle.0);
+    let (row, column) = position.filter(|_| handle.0.matches('#').count() == 1)?;
+    let (text, states, bounds) =
+        tokio::join!(object.text(-1), object.states(), reader.bounds(object));
+    Some(states.and_then(|states| {
+        let mut cell = sheet_cell(&Handle(sheet.into()), row, column, text?);
+        cell.states.set(States::FOCUSED, states.contains(State::Focused));
+        cell.states.set(States::OFFSCREEN, !states.contains(State::Showing));
+        Ok(Node { bounds: bounds.filter(|_| states.contains(State::Showing)), ..cell })
+    }))
 }
 
 pub(super) async fn rows<'a>(reader: &Reader<'a>, table: &Object<'a>, context: Context) -> Found {
@@ -98,34 +95,58 @@ pub(super) async fn rows<'a>(reader: &Reader<'a>, table: &Object<'a>, context: C
         true => rows_on_screen(table, rows).await.unwrap_or(0..FEW_ROWS),
         false => 0..rows.min(MAX_ROWS),
     };
-    let header = |column: i32| async move {
-        table.follow(table.call::<Address>(TABLE, "GetColumnHeader", &column).await?)
-    };
-    let headers = join_all((0..columns).map(header)).await.into_iter().flatten().collect();
-    let mut found =
-        Found { unread: rows.max(0) as usize, ..reader.walk_all(headers, context).await };
-    let read_row = |row: i32| async move {
-        let cells = join_all((0..columns).map(|column| table.cell_at(row, column))).await;
-        (row, reader.walk_all(cells.into_iter().flatten().collect(), context).await.nodes)
-    };
+    let read_row = |row| read_row(reader, table, row, columns, context);
+    let mut found = Found { nodes: read_row(HEADER_ROW).await, unread: rows.max(0) as usize };
     let mut read = stream::iter(wanted).map(read_row).buffered(WIDTH).boxed();
-    while let Some((row, cells)) = read.next().await {
+    while let Some(cells) = read.next().await {
         found.unread -= usize::from(!cells.is_empty());
         match cells.as_slice() {
-            [first, _, ..] => found.nodes.push(Node {
-                states: first.states & (States::SELECTED | States::OFFSCREEN),
-                bounds: first.bounds,
-                children: cells,
-                ..Node::new(
-                    Handle(format!("{}#{row}", table.handle().0).into()),
+            [first, _, ..] => {
+                let row = Node::new(
+                    Handle(format!("{}#row", first.handle.0).into()),
                     Role::Row,
                     String::new(),
-                )
-            }),
+                );
+                let states = first.states & (States::SELECTED | States::OFFSCREEN);
+                found.nodes.push(Node { states, bounds: first.bounds, children: cells, ..row });
+            }
             _ => found.nodes.extend(cells),
         }
     }
     found
+}
+
+async fn read_row<'a>(
+    reader: &Reader<'a>,
+    table: &Object<'a>,
+    row: i32,
+    columns: i32,
+    context: Context,
+) -> Vec<Node> {
+    let read_cell = |column| async move {
+        let cell = if row == HEADER_ROW {
+            table.header_of(column).await
+        } else {
+            table.cell_at(row, column).await
+        };
+        Some((column, reader.walk(cell.ok()?, context).await.nodes.pop()?))
+    };
+    let cells: Vec<_> = join_all((0..columns).map(read_cell)).await.into_iter().flatten().collect();
+    let names = cells
+        .iter()
+        .flat_map(|(_, cell)| [cell].into_iter().chain(&cell.children))
+        .map(|node| &node.name);
+    let label: String = names
+        .filter(|name| !name.is_empty())
+        .take(1)
+        .flat_map(|name| name.chars().take(80))
+        .collect();
+    let table = table.handle().0;
+    let placed = |(column, cell)| Node {
+        handle: Handle(format!("{table}#{row},{column}#{label}").into()),
+        ..cell
+    };
+    cells.into_iter().map(placed).collect()
 }
 
 async fn cell_at_point<'a>(table: &Object<'a>, point: Point) -> Result<Object<'a>> {

@@ -1,0 +1,138 @@
+//! The JSON around every answer.
+
+use deskhand_desktop::Effect;
+use deskhand_toolbox::{Code, Delivery, ToolError};
+use serde_json::{Value, json};
+
+const CONTRACT: &str = "2.7";
+
+pub(super) type Outcome = Result<Value, Fault>;
+
+#[derive(Debug, Clone)]
+pub(super) struct Fault {
+    pub code: String,
+    pub message: String,
+    pub delivery: Delivery,
+    pub details: Option<Box<Value>>,
+}
+
+impl Fault {
+    pub(super) fn new(code: impl ToString, message: impl Into<String>) -> Self {
+        Self {
+            code: code.to_string(),
+            message: message.into(),
+            delivery: Delivery::NotDelivered,
+            details: None,
+        }
+    }
+
+    pub(super) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArgs, message)
+    }
+
+    pub(super) fn usage(error: &clap::Error) -> Self {
+        let text = error.to_string();
+        let reason = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        Self::invalid(reason.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    pub(super) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(Code::PlatformNotSupported, message)
+    }
+
+    pub(super) fn headless(what: &str) -> Self {
+        Self::new(
+            Code::PolicyDenied,
+            format!(
+                "{what} needs --headed, since it uses the user's pointer, keyboard, focus or clipboard."
+            ),
+        )
+    }
+
+    pub(super) fn with(self, details: Value) -> Self {
+        Self { details: Some(details.into()), ..self }
+    }
+
+    pub(super) fn is(&self, code: Code) -> bool {
+        self.code == code.to_string()
+    }
+
+    /// What to do next, and the name that programs know it by.
+    fn advice(&self) -> Option<(&'static str, &'static str)> {
+        Some(match self.code.as_str() {
+            "STALE_REF" | "SNAPSHOT_NOT_FOUND" => {
+                ("Take a new snapshot, and use its refs.", "refresh_snapshot_then_retry_original")
+            }
+            "POLICY_DENIED" => (
+                "Ask the user before you add --headed or --force.",
+                "request_explicit_policy_then_retry_original",
+            ),
+            "TIMEOUT" | "APP_UNRESPONSIVE" => {
+                ("Look at the app's state first.", "inspect_state_then_retry_original")
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl From<ToolError> for Fault {
+    fn from(error: ToolError) -> Self {
+        let code = if error.code == Code::NotFound { Code::InvalidArgs } else { error.code };
+        Self {
+            delivery: error.delivery.unwrap_or(Delivery::NotDelivered),
+            ..Self::new(code, error.message)
+        }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(
+            "INTERNAL",
+            format!(
+                "Deskhand's data folder failed: {error}. Set DESKHAND_HOME to one that you can write."
+            ),
+        )
+    }
+}
+
+pub(super) fn wrap(command: &str, outcome: &Outcome) -> Value {
+    let mut envelope = json!({"version": CONTRACT, "ok": outcome.is_ok(), "command": command});
+    match outcome {
+        Ok(data) => envelope["data"] = data.clone(),
+        Err(fault) => {
+            let is_safe = fault.delivery == Delivery::NotDelivered;
+            let mut error = json!({"code": fault.code, "message": fault.message});
+            if let Some((suggestion, strategy)) = fault.advice() {
+                error["suggestion"] = suggestion.into();
+                error["recovery"] = json!({"strategy": strategy, "retryable": is_safe, "requires_fresh_snapshot": !fault.is(Code::PolicyDenied)});
+            }
+            if let Some(details) = &fault.details {
+                error["details"] = (**details).clone();
+            }
+            error["disposition"] = json!({"delivery": fault.delivery, "retry": if is_safe { "safe" } else { "unsafe" }});
+            envelope["error"] = error;
+        }
+    }
+    envelope
+}
+
+/// The report on an action. It counts as verified if it has a way to be, and the engine saw no catch.
+pub(super) fn report(action: &str, effect: &Effect, is_verifiable: bool) -> Value {
+    let verified = is_verifiable && effect.note.is_none();
+    let (delivery, retry) = match (effect.sent, verified) {
+        (false, _) => ("not_delivered", "safe"),
+        (true, true) => ("delivered_verified", "unsafe"),
+        (true, false) => ("delivered_unverified", "unsafe"),
+    };
+    let mut report =
+        json!({"action": action, "disposition": {"delivery": delivery, "retry": retry}});
+    if effect.sent {
+        let mechanism = if effect.used_real_input { "physical_synthetic" } else { "semantic_api" };
+        report["steps"] = json!([{"label": action, "mechanism": mechanism, "outcome": "succeeded", "verified": verified}]);
+    }
+    if let Some(note) = &effect.note {
+        report["details"] = json!({"note": note});
+    }
+    report
+}

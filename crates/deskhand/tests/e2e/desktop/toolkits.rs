@@ -1,0 +1,162 @@
+//! Each kind of control, in GTK 3, GTK 4, Qt and LibreOffice.
+
+use crate::support::*;
+
+#[test]
+fn gtk3_controls_take_their_natural_values() {
+    for real_input in ["never", "always"] {
+        let stage = Stage::sized("1600x1000");
+        stage.configure(&format!("[gui]\nreal_input = '{real_input}'"));
+        let mut desktop = stage.client();
+        desktop.act(&["open = gtk3-widget-factory"]);
+        let pointer = stage.sh("xdotool getmouselocation | cut -d' ' -f1,2");
+        let report = desktop.act(&[
+            "set checkbox @5 = on",
+            "set radiobutton \"radiobutton\" @5 = on",
+            "set combobox @3 = Right",
+            "set combobox @1 = 自由",
+            "set incrementor @1 = 77",
+            "set slider @1 = 20",
+            "set tablist @1 = page 2",
+            "set tab @6 = on",
+        ]);
+        assert_eq!(
+            stage.sh("xdotool getmouselocation | cut -d' ' -f1,2") == pointer,
+            real_input == "never"
+        );
+        // The app ties its other sliders to the first, so they show that it really moved.
+        assert_eq!(report.matches("= 20").count(), 4, "{report}");
+        report.holds("= \"Right\"").holds("= \"自由\"").holds("= 77").holds("~ tab \"page 3\"");
+        // The second page's spin button shares its number with the first page's.
+        desktop.act(&["click Page 2", "expect incrementor @1 = 77", "click Page 1"]);
+        desktop
+            .fail(&["set slider @1 = 500"])
+            .holds("holds \"100\", not \"500\"")
+            .holds("input arrived");
+        desktop.fail(&["set combobox @3 = Nowhere"]).holds("option \"Middle\"");
+        desktop.fail(&["set checkbox @2 = on"]).holds("is disabled").holds("not sent");
+    }
+}
+
+#[test]
+fn a_click_that_does_nothing_says_so() {
+    let stage = Stage::sized("1600x1000");
+    let mut desktop = stage.client();
+    desktop.act(&["open = gtk3-widget-factory"]);
+    // The app draws a box in this cell, and has no code to tick it.
+    desktop.fail(&["set row \"Otto\" > cell @1 = on"]).holds("did not switch");
+    desktop.act(&["click radiobutton \"Page 1\""]).holds("nothing changed");
+}
+
+#[test]
+fn the_file_chooser_reaches_a_row_far_down() {
+    let stage = Stage::new();
+    (0..300)
+        .for_each(|number| stage.write(&format!("note-{number:03}.txt"), format!("text {number}")));
+    let mut desktop = stage.client();
+    desktop
+        .act(&["open = mousepad note-000.txt", "key = ctrl+o", "expect cell \"note-001.txt\""])
+        .holds("more offscreen")
+        .lacks("note-250");
+    desktop.look(json!({"find": "note-250"})).holds("cell \"note-250.txt\"");
+    desktop.act(&[
+        "double_click note-250.txt",
+        "expect_gone dialog",
+        "expect textfield = text 250",
+    ]);
+}
+
+#[test]
+fn a_gtk4_button_is_hit_in_a_moved_window() {
+    for real_input in ["when_needed", "always"] {
+        let stage = Stage::new();
+        stage.configure(&format!("[gui]\nreal_input = '{real_input}'"));
+        let mut desktop = stage.client();
+        desktop
+            .act(&["open = 计算器", "window = 500,200"])
+            .holds("button \"7\" e")
+            .lacks("disabled")
+            .lacks("Gtk");
+        desktop.act(&[
+            "click 7",
+            "click 7",
+            "click ×",
+            "click 2",
+            "click \"=\"",
+            "expect textfield @1 = 154",
+        ]);
+        desktop.act(&["click Basic", "click menuitem \"Advanced\"", "expect button \"Advanced\""]);
+    }
+}
+
+#[test]
+fn qt_options_reach_the_build() {
+    let stage = Stage::new();
+    let project = "cmake_minimum_required(VERSION 3.10)\nproject(demo NONE)\noption(GREET \"\" OFF)\nset(TITLE old CACHE STRING \"\")";
+    stage.write("CMakeLists.txt", project);
+    stage.sh("cmake -B build");
+    let mut desktop = stage.client();
+    desktop.act(&["open = cmake-gui build", "expect cell \"GREET\""]);
+    assert_eq!(
+        desktop.look(json!({})),
+        desktop.look(json!({})),
+        "refs last, although Qt makes new cells for each read"
+    );
+    desktop.act(&["set row \"GREET\" > cell @2 = on", "set row \"TITLE\" > cell @2 = 新 title"]);
+    desktop.act(&[
+        "click Add Entry",
+        "set Type = STRING",
+        "set Name = ADDED",
+        "set Value = 7",
+        "click OK",
+    ]);
+    desktop.act(&["click Tools > Generate"]);
+    stage.await_file("build/CMakeCache.txt", |cache| {
+        ["GREET:BOOL=ON", "TITLE:STRING=新 title", "ADDED:STRING=7"]
+            .iter()
+            .all(|line| cache.contains(line))
+    });
+}
+
+#[test]
+fn calc_s_cells_go_by_their_names() {
+    let stage = Stage::new();
+    let cell =
+        "<table:table-cell office:value-type='string'><text:p>item</text:p></table:table-cell>";
+    let spaces = ["office", "table", "text"]
+        .map(|name| format!("xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'"))
+        .join(" ");
+    let body = format!(
+        "<office:body><office:spreadsheet><table:table table:name='S'><table:table-row>{cell}</table:table-row></table:table></office:spreadsheet></office:body>"
+    );
+    let kind = "office:mimetype='application/vnd.oasis.opendocument.spreadsheet'";
+    stage.write(
+        "sheet.fods",
+        format!("<?xml version='1.0'?><office:document {spaces} {kind}>{body}</office:document>")
+            .replace('\'', "\""),
+    );
+    let tips_off = "<oor:items xmlns:oor='http://openoffice.org/2001/registry'><item oor:path='/org.openoffice.Office.Common/Misc'><prop oor:name='ShowTipOfTheDay'><value>false</value></prop></item></oor:items>";
+    stage.write("../home/.config/libreoffice/4/user/registrymodifications.xcu", tips_off);
+    let mut desktop = stage.client();
+
+    desktop
+        .act(&["open = calc sheet.fods", "expect cell \"A1\" = item"])
+        .holds("cells not listed are empty")
+        .lacks("\"B2\"");
+    // The sheet offers to complete "it" to "item".
+    desktop.act(&[
+        "set cell \"A2\" = it",
+        "set A3 = 名称",
+        "set B2 = 21",
+        "set B3 = =B2*2",
+        "set cell \"Z100\" = far",
+        "key = ctrl+s",
+    ]);
+
+    let saved = stage.await_file("sheet.fods", |saved| saved.contains("far"));
+    saved
+        .holds("<text:p>it</text:p>")
+        .holds("<text:p>名称</text:p>")
+        .holds("of:=[.B2]*2")
+        .holds("office:value=\"42\"");
+}

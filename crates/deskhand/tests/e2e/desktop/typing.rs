@@ -1,0 +1,151 @@
+//! Keystrokes, on any layout, and what they must leave as it was.
+
+use rustix::process::Signal;
+
+use crate::support::*;
+
+fn editor(stage: &Stage) -> Client {
+    let mut desktop = stage.client();
+    desktop.act(&["open = mousepad typed.txt"]);
+    desktop
+}
+
+#[track_caller]
+fn types_exactly(stage: &Stage, desktop: &mut Client, text: &str) {
+    desktop.act(&["set textfield = ", &format!("type = {text}"), "key = ctrl+s"]);
+    stage.await_file("typed.txt", |saved| saved == text);
+}
+
+const KEYMAP: &str = "xkbcomp -xkb $DISPLAY - | sed -n '/^xkb_symbols/,/^}/p' | grep -v NoSymbol";
+
+#[test]
+fn symbols_are_exact_on_other_layouts() {
+    let stage = Stage::new();
+    let mut desktop = editor(&stage);
+    // The server gives its test keyboard the layout only once that has been used.
+    stage.sh("xdotool key shift");
+    for (number, switch) in [
+        "setxkbmap de",
+        "setxkbmap fr",
+        "setxkbmap us,ru -option grp:sclk_toggle && xdotool key ISO_Next_Group",
+    ]
+    .iter()
+    .enumerate()
+    {
+        stage.sh(switch);
+        let keymap = stage.sh(KEYMAP);
+        types_exactly(&stage, &mut desktop, &format!("yz/@_<>\"Aßя{number}"));
+        assert_eq!(stage.sh(KEYMAP), keymap, "{switch}");
+    }
+}
+
+#[test]
+fn characters_outside_the_layout_arrive_and_no_key_stays_borrowed() {
+    let stage = Stage::new();
+    let mut desktop = editor(&stage);
+    let han: String = ('一'..).step_by(7).take(300).collect();
+    for round in 0..2 {
+        stage.sh("xdotool key shift; setxkbmap us");
+        let keymap = stage.sh(KEYMAP);
+        types_exactly(&stage, &mut desktop, &format!("Привет 表内二级 👩‍💻 {round} {han}"));
+        assert_eq!(stage.sh(KEYMAP), keymap);
+    }
+}
+
+#[test]
+fn caps_lock_and_the_clipboard_are_left_as_they_were() {
+    let stage = Stage::new();
+    let mut desktop = editor(&stage);
+    desktop.call("screenshot", json!({"path": "copied.png"})).unwrap();
+    stage.sh(
+        "xclip -selection clipboard -t image/png copied.png >/dev/null 2>&1; xdotool key Caps_Lock",
+    );
+    types_exactly(&stage, &mut desktop, "中文 aB");
+    stage.sh("xclip -selection clipboard -t image/png -o | cmp - copied.png");
+    stage.sh("xset q").holds("Caps Lock:   on");
+
+    desktop
+        .act(&[
+            "clipboard = 复制",
+            "set textfield = ",
+            "key = ctrl+v",
+            "expect textfield = 复制",
+            "clipboard",
+        ])
+        .holds("it holds \"复制\"");
+}
+
+#[test]
+fn a_terminal_with_no_tree_takes_chinese() {
+    let stage = Stage::new();
+    let report = stage
+        .client()
+        .act(&["open = xterm -u8 -e sh -c 'head -1 > line; sleep 600'", "type = 中文 ok\n"]);
+    report.holds("no accessibility tree").holds("cannot be read back");
+    stage.await_file("line", |line| line == "中文 ok\n");
+}
+
+#[test]
+fn an_input_method_that_takes_the_keys_is_reported() {
+    let stage = Stage::new();
+    let group = "[Groups/0]\nName=Default\nDefault Layout=us\nDefaultIM=pinyin\n[Groups/0/Items/0]\nName=keyboard-us\n[Groups/0/Items/1]\nName=pinyin\n[GroupOrder]\n0=Default\n";
+    stage.write("../home/.config/fcitx5/profile", group);
+    stage.write("../home/.config/fcitx5/config", "[Behavior]\nActiveByDefault=True\n");
+    stage.sh("fcitx5 --disable=cloudpinyin,notifications >/dev/null 2>&1 &");
+    assert!(eventually(|| {
+        stage.sh("dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames").contains("Fcitx5")
+    }));
+    let mut desktop = stage.client();
+    desktop.act(&["open = env GTK_IM_MODULE=fcitx mousepad typed.txt"]);
+    assert!(eventually(|| stage.sh("fcitx5-remote -n").contains("pinyin")));
+
+    desktop.fail(&["type = google chrome\n"]).holds("without the typed text").holds("use `set`");
+    desktop.act(&["set textfield = google chrome"]);
+}
+
+#[test]
+fn a_modifier_that_someone_holds_is_waited_for() {
+    let stage = Stage::new();
+    let mut desktop = editor(&stage);
+    stage.sh("xdotool keydown ctrl");
+    desktop.fail(&["type = q"]).holds("holding Ctrl").holds("not sent");
+    stage.sh("xdotool keyup ctrl");
+    types_exactly(&stage, &mut desktop, "q");
+    assert_eq!(stage.held(), "");
+}
+
+#[test]
+fn nothing_stays_down_when_we_are_stopped_during_a_shift_drag() {
+    let stage = Stage::new();
+    drop(editor(&stage));
+    let middle = &stage.data(&["list-windows"])[0]["bounds"];
+    let point = |across: f64| {
+        format!(
+            "{},{}",
+            middle["x"].as_f64().unwrap() + across,
+            middle["y"].as_f64().unwrap() + 200.0
+        )
+    };
+    let batch = json!([
+        {"command": "key-down", "args": {"combo": "shift"}},
+        {"command": "drag", "args": {"from_xy": point(50.0), "to_xy": point(300.0), "duration": 60000}},
+    ]);
+    let child = stage
+        .on_desktop(DESKHAND)
+        .args(["ui", "--headed", "batch", &batch.to_string()])
+        .spawn()
+        .unwrap();
+    assert!(eventually(|| stage.held().lines().count() == 2));
+    Ran::after(Signal::TERM, child).exits(130);
+    assert_eq!(stage.held(), "");
+}
+
+#[test]
+fn typing_speed_is_kept() {
+    let stage = Stage::new();
+    stage.configure("[gui]\ntyping_speed_wpm = 60");
+    let mut desktop = editor(&stage);
+    let start = std::time::Instant::now();
+    desktop.act(&["type = 0123456789"]);
+    assert!(start.elapsed().as_secs() >= 2, "ten characters are two words");
+}

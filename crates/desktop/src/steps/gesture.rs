@@ -1,0 +1,172 @@
+//! What other drivers offer beyond the step language. These are built from the same parts.
+
+use std::time::Duration;
+
+use deskhand_platform::{Button, Node, Request, States};
+use deskhand_step::{Action, Chord, Click, Direction, Query, Role, Target};
+use deskhand_toolbox::{Code, Delivery};
+
+use super::{Batch, Note};
+use crate::error::{Result, fail};
+use crate::outline::title;
+use crate::view::Change;
+
+/// An action that no step expresses.
+#[derive(Debug, Clone)]
+pub enum Gesture {
+    /// Brings the current window forward.
+    Raise,
+    /// Ends the current app's process.
+    Kill,
+    /// Gives an element the keyboard.
+    Focus(Query),
+    /// Scrolls an element into view.
+    Reveal(Query),
+    /// Opens or closes a menu, a dropdown or a branch of a tree.
+    Expand(Query, bool),
+    /// Moves the pointer, and waits for no reaction.
+    Move(Target),
+    /// Clicks any button any number of times.
+    Clicks(Target, Button, u8),
+    /// Presses or releases a button, which stays so until the driver is dropped.
+    Button(Target, Button, bool),
+    /// Presses or releases keys, which stay so until the driver is dropped.
+    Keys(Chord, bool),
+    /// Drags over a time, and rests for a time before the drop.
+    Drag(Target, Target, Duration, Duration),
+}
+
+impl Gesture {
+    /// The step nearest in effect, which is what the gate and the log are shown.
+    pub(crate) fn as_action(&self) -> Action {
+        match self.clone() {
+            Self::Raise => Action::Focus(String::new()),
+            Self::Kill => Action::Close(None),
+            Self::Focus(on) | Self::Expand(on, _) => {
+                Action::Click(Click::Single, Target::Element(on))
+            }
+            Self::Reveal(on) => Action::Scroll(Some(Target::Element(on)), Direction::Down, 1),
+            Self::Move(on) => Action::Hover(on),
+            Self::Clicks(on, ..) | Self::Button(on, ..) => Action::Click(Click::Single, on),
+            Self::Keys(chord, _) => Action::Key(None, vec![chord]),
+            Self::Drag(from, to, ..) => Action::Drag(from, to),
+        }
+    }
+}
+
+impl Batch<'_> {
+    pub(crate) async fn gesture(&mut self, gesture: &Gesture) -> Result<Note> {
+        match gesture {
+            Gesture::Raise => return self.focus_current().await,
+            Gesture::Kill => self.kill().await?,
+            Gesture::Focus(on) => {
+                let (found, permit) = self.approach(on, false).await?;
+                self.give_focus(&permit, &found).await?;
+            }
+            Gesture::Reveal(on) => {
+                let (found, permit) = self.approach(on, false).await?;
+                let shows = async |batch: &Self| {
+                    batch
+                        .refresh(&found)
+                        .await
+                        .map(|now| now.node.bounds.is_some() && !now.is(States::OFFSCREEN))
+                };
+                if shows(self).await? {
+                    return Ok(None);
+                }
+                self.reveal(&permit, &found).await?;
+                if !shows(self).await? {
+                    return fail(
+                        Code::ActionFailed,
+                        format!("{} did not come into view.", title(&found.node)),
+                    );
+                }
+            }
+            Gesture::Expand(on, open) => return self.expand(on, *open).await,
+            Gesture::Move(to) => {
+                let point = self.reach(to).await?;
+                self.engine.platform.input.move_to(point)?;
+            }
+            Gesture::Clicks(on, button, count) => {
+                let (point, permit) = self.point_at(on, true).await?;
+                self.press_at(&permit, point, *button, *count).await?;
+                return self.read_back_change(Change::Focus).await;
+            }
+            Gesture::Button(on, button, down) => {
+                let point =
+                    if *down { self.point_at(on, true).await?.0 } else { self.reach(on).await? };
+                self.engine.platform.input.move_to(point)?;
+                self.engine.platform.input.button(*button, *down)?;
+            }
+            Gesture::Keys(chord, down) => {
+                self.need_real_input()?;
+                let _permit = self.permit_in(self.engine.active_app()?.names, None).await?;
+                let mut keys = chord.keys();
+                if !down {
+                    keys.reverse();
+                }
+                keys.into_iter().try_for_each(|key| self.engine.platform.input.key(key, *down))?;
+            }
+            Gesture::Drag(from, to, time, rest) => {
+                return self.drag_slowly(from, to, *time, *rest).await;
+            }
+        }
+        self.delivery = Delivery::DeliveredUnverified;
+        Ok(None)
+    }
+
+    async fn kill(&mut self) -> Result<()> {
+        let window =
+            self.engine.current.iter().flat_map(|app| self.engine.windows_of(app)).flatten().next();
+        let window = window.ok_or(deskhand_platform::Error::Gone)?;
+        let _permit = self.permit_in(window.app.clone(), None).await?;
+        self.engine.platform.apps.kill(window.pid)?;
+        match self.await_window(&window, |now| now.is_none()).await? {
+            true => Ok(()),
+            false => {
+                fail(Code::ActionFailed, "The process was killed, but its window is still there.")
+            }
+        }
+    }
+
+    async fn expand(&mut self, query: &Query, open: bool) -> Result<Note> {
+        let (found, permit) = self.approach(query, false).await?;
+        let is_list = matches!(found.node.role, Role::Menu | Role::Combobox);
+        if !is_list && !found.node.states.intersects(States::EXPANDED | States::COLLAPSED) {
+            return fail(
+                Code::ActionNotSupported,
+                format!("{} neither expands nor collapses.", title(&found.node)),
+            );
+        }
+        let is_done = |node: &Node| {
+            let shows_items =
+                is_list && node.children.iter().any(|item| item.role != Role::TextField);
+            (node.states.contains(States::EXPANDED) || shows_items) == open
+        };
+        if is_done(&found.node) {
+            return Ok(None);
+        }
+        match (is_list, open) {
+            (true, true) => self.open_menu(&permit, &found).await?,
+            (true, false) => {
+                self.need_real_input()?;
+                self.close_menus(1).await?;
+            }
+            (false, _) if self.request(&permit, &found, Request::Expand).await? => {
+                self.read_back(|_| true).await?;
+            }
+            (false, _) => {
+                // Where a branch offers no request, a double click opens and closes it.
+                let point = self.aim(&permit, &found).await?;
+                self.click_at(&permit, point, Click::Double).await?;
+            }
+        }
+        match self.await_element(&found, is_done).await? {
+            (true, _) => Ok(None),
+            (false, now) => fail(
+                Code::ActionFailed,
+                format!("{} did not {}.", title(&now), if open { "open" } else { "close" }),
+            ),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Reading one element, and bringing it to the shape that it has on every toolkit.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use atspi_common::{State, StateSet};
+use deskhand_step::Role;
+use futures_util::FutureExt;
+use futures_util::future::{OptionFuture, join_all};
+
+use super::app::Toolkit;
+use super::object::{ACCESSIBLE, ACTION, Address, Object, SELECTION, VALUE};
+use super::reader::{Context, Found, Reader, WIDTH};
+use super::{roles, table};
+use crate::{Node, Result, States};
+
+const MAX_TEXT_CHARS: i32 = 16_000;
+const DIALOG_GUARD: Duration = Duration::from_millis(600);
+
+impl<'a> Reader<'a> {
+    /// Completes `node`, which has its role and states.
+    pub(super) async fn element(
+        &self,
+        object: &Object<'a>,
+        mut node: Node,
+        states: StateSet,
+        inside: Context,
+    ) -> Option<Node> {
+        let on_screen = !node.states.contains(States::OFFSCREEN);
+        let (name, bounds, value, id) = tokio::join!(
+            object.name(),
+            OptionFuture::from(on_screen.then(|| self.bounds(object))),
+            value(object, node.role, node.states),
+            OptionFuture::from(self.scope.ids.then(|| id(object).boxed())),
+        );
+        (node.bounds, node.id) = (bounds.flatten(), id.flatten());
+        if self.app.toolkit == Toolkit::Gtk4 && on_screen && node.bounds.is_none() {
+            return None;
+        }
+        if let Some((text, is_cut)) = value {
+            node.value = Some(text);
+            node.states.set(States::CUT, is_cut);
+        }
+        // GTK 4 wraps a menu button's real button, and its popover, in another button.
+        if !roles::is_leaf(node.role)
+            || (self.app.toolkit == Toolkit::Gtk4 && name == "GtkMenuButton")
+        {
+            let content = self.content(object, node.role, &name, states, inside).boxed().await;
+            (node.children, node.unread) = (content.nodes, content.unread);
+        }
+        node.name = self.tidy_name(name);
+        self.refine(object, &mut node).boxed().await;
+        Some(node)
+    }
+
+    pub(super) async fn name(&self, object: &Object<'_>) -> String {
+        self.tidy_name(object.name().await)
+    }
+
+    fn tidy_name(&self, name: String) -> String {
+        if self.app.toolkit == Toolkit::Gtk4 { roles::gtk4_name(&name).into() } else { name }
+    }
+
+    async fn content(
+        &self,
+        object: &Object<'a>,
+        role: Role,
+        name: &str,
+        states: StateSet,
+        inside: Context,
+    ) -> Found {
+        let counted =
+            async |list: &Object<'a>| Found { nodes: Vec::new(), unread: list.child_count().await };
+        // In GTK 3 a menu with a name is the item that opens it. One without is the open list.
+        let is_open = states.contains(State::Expanded) || states.contains(State::Selected);
+        let is_closed_menu = role == Role::Menu
+            && self.app.toolkit == Toolkit::Other
+            && !name.is_empty()
+            && !is_open;
+        match role {
+            _ if is_closed_menu && self.scope.menus => self.children(object, inside.shut()).await,
+            _ if is_closed_menu => counted(object).await,
+            // Its only child is its label.
+            Role::MenuItem if self.app.toolkit == Toolkit::Gtk4 => Found::default(),
+            Role::MenuItem => {
+                let Some(list) = object.children().await.unwrap_or_default().into_iter().next()
+                else {
+                    return Found::default();
+                };
+                match self.walk(list.clone(), inside).await {
+                    open if !open.nodes.is_empty() => open,
+                    _ if self.scope.menus => self.walk(list, inside.shut()).await,
+                    _ => counted(&list).await,
+                }
+            }
+            Role::Combobox => {
+                let inside = if self.scope.menus { inside.shut() } else { inside };
+                let mut found = self.children(object, inside.dropdown()).await;
+                for entry in found.nodes.iter_mut().filter(|node| node.role == Role::TextField) {
+                    entry.states -= States::OFFSCREEN;
+                }
+                Found { unread: 0, ..found }
+            }
+            _ if states.contains(State::ManagesDescendants) => {
+                table::rows(self, object, inside).await
+            }
+            _ => self.children(object, inside).await,
+        }
+    }
+
+    async fn refine(&self, object: &Object<'_>, node: &mut Node) {
+        match node.role {
+            Role::MenuItem
+                if node.unread > 0
+                    || node.children.iter().any(|item| item.role == Role::MenuItem) =>
+            {
+                node.role = Role::Menu;
+            }
+            Role::Combobox => self.refine_dropdown(object, node).await,
+
+            Role::WebArea
+                if node.children.is_empty() && node.unread == 0 && node.name.is_empty() =>
+            {
+                self.wake(object).await;
+            }
+            // Chromium ignores input to a dialog in its first half second, in case it was a trap.
+            Role::Dialog
+                if self.app.toolkit == Toolkit::Chromium
+                    && self.app.age_of(&node.handle) < DIALOG_GUARD =>
+            {
+                self.is_pending.store(true, Ordering::Relaxed);
+            }
+            Role::Table => table::name_sheet(node),
+            // A GTK cell that is an empty box differs from an empty cell only in its first action.
+            Role::Cell if node.name.is_empty() && self.app.toolkit == Toolkit::Other => {
+                let action = object.call::<String>(ACTION, "GetName", &0).await;
+                node.states.set(States::CHECKABLE, action.is_ok_and(|name| name == "toggle"));
+            }
+            Role::StaticText if node.name.is_empty() => {
+                node.name = object.text(-1).await.unwrap_or_default().trim().into()
+            }
+            Role::Button
+                if node.children.first().is_some_and(|inner| inner.role == Role::Button) =>
+            {
+                let popover = node.children.split_off(1);
+                *node = Node { children: popover, ..node.children.remove(0) };
+            }
+            _ => {}
+        }
+        let is_pressed = matches!(node.role, Role::Button | Role::Checkbox | Role::RadioButton);
+        if node.name.is_empty() && (is_pressed || node.role.takes_label()) {
+            if let Some(label) = object.labelled_by().await {
+                node.name = self.name(&label).await;
+            }
+            // An icon's tooltip says what it does.
+            if node.name.is_empty() && is_pressed {
+                node.name = object.label("Description").await;
+            }
+        }
+    }
+
+    /// GTK 3 and Qt name a dropdown after its choice, which is its value.
+    async fn refine_dropdown(&self, object: &Object<'_>, node: &mut Node) {
+        let entry = node.children.iter().find(|child| child.role == Role::TextField);
+        node.value = match entry {
+            Some(entry) => entry.value.clone(),
+            None if self.app.toolkit == Toolkit::Qt => Some(node.name.clone()),
+            None => choice(object).await,
+        };
+        // One that takes text keeps the name of the option last chosen.
+        let is_an_option = async {
+            let options = object.child(0).await.ok()?.children().await.ok()?;
+            Some(join_all(options.iter().take(WIDTH).map(Object::name)).await.contains(&node.name))
+        };
+        let may_be_stale =
+            entry.is_some() && self.app.toolkit == Toolkit::Other && !node.name.is_empty();
+        let is_stale =
+            OptionFuture::from(may_be_stale.then_some(is_an_option)).await.flatten() == Some(true);
+        if is_stale || node.value.as_ref() == Some(&node.name) {
+            node.name.clear();
+        }
+    }
+}
+
+/// An element's text or number, and whether it is only the start.
+async fn value(object: &Object<'_>, role: Role, states: States) -> Option<(String, bool)> {
+    match role {
+        Role::TextField | Role::Terminal => {
+            let length = object.text_length().await.ok()?;
+            let text = match length.min(MAX_TEXT_CHARS) {
+                ..=0 => String::new(),
+                end if states.contains(States::SECURE) => "•".repeat(end as usize),
+                end => object.text(end).await.ok()?,
+            };
+            Some((text, length > MAX_TEXT_CHARS))
+        }
+        Role::Slider | Role::Incrementor | Role::ProgressBar => {
+            let number: f64 = object.property(VALUE, "CurrentValue").await.ok()?;
+            // Toolkits keep these as 32-bit floats, whose noise would show from the seventh digit.
+            Some((((number * 1e4).round() / 1e4).to_string(), false))
+        }
+        _ => None,
+    }
+}
+
+/// What a dropdown shows. GTK selects on the dropdown, and Chromium on its list.
+async fn choice(dropdown: &Object<'_>) -> Option<String> {
+    async fn selected<'a>(object: &Object<'a>) -> Result<Object<'a>> {
+        object.follow(object.call::<Address>(SELECTION, "GetSelectedChild", &0).await?)
+    }
+    if let Ok(option) = selected(dropdown).await {
+        return Some(option.name().await);
+    }
+    match async { selected(&dropdown.child(0).await?).await }.await {
+        Ok(option) => Some(option.name().await),
+        Err(_) => dropdown.text(-1).await.ok(),
+    }
+}
+
+async fn id(object: &Object<'_>) -> Option<String> {
+    match object.property::<String>(ACCESSIBLE, "AccessibleId").await {
+        Ok(id) if !id.is_empty() && object.app.toolkit != Toolkit::Chromium => Some(id),
+        _ => object.attribute("id").await,
+    }
+}

@@ -1,0 +1,104 @@
+//! How much of an object its scrolled ancestors show, and scrolling until they show it.
+//!
+//! Qt and GTK 4 give a scrolled-away widget its place as if nothing hid it, and of the toolkits only
+//! Chromium scrolls on request.
+
+use atspi_common::{Role as Native, State};
+
+use super::actions::set_number;
+use super::app::Toolkit;
+use super::object::{Object, VALUE};
+use crate::{Error, Rect, Result};
+
+const MAX_ANCESTORS: usize = 120;
+const MAX_PAGES: usize = 2000;
+
+/// The ancestors up to the window or the menu, nearest first.
+async fn ancestors<'a>(object: &Object<'a>) -> Vec<(Object<'a>, Native)> {
+    let mut found: Vec<(Object<'a>, Native)> = Vec::new();
+    while found.len() < MAX_ANCESTORS
+        && let Ok(parent) = found.last().map_or(object, |(last, _)| last).parent().await
+        && let Ok(role) = parent.role().await
+        && !matches!(
+            role,
+            Native::Application
+                | Native::Menu
+                | Native::PopupMenu
+                | Native::MenuItem
+                | Native::ComboBox
+        )
+    {
+        found.push((parent, role));
+        if matches!(role, Native::Dialog | Native::Window) {
+            break;
+        }
+    }
+    found
+}
+
+/// The part of `object` that is in view, in the toolkit's coordinates.
+pub(super) async fn shown_part(object: &Object<'_>) -> Option<Rect> {
+    let mut shown = object.extents().await.ok().filter(|extents| extents.x > i32::MIN / 2)?;
+    for (ancestor, role) in ancestors(object).await {
+        // Qt's scroll area has no role of its own, but every Qt widget cuts off what it holds.
+        let clips = role == Native::ScrollPane
+            || (object.app.toolkit == Toolkit::Qt && role != Native::PageTab);
+        if clips && let Some(area) = ancestor.extents().await.ok().filter(|area| !area.is_empty()) {
+            shown = shown.intersect(area)?;
+        }
+    }
+    Some(shown)
+}
+
+/// Moves the nearest vertical scroll bar around `object` through its range, until the object shows.
+pub(super) async fn sweep_to(object: &Object<'_>) -> Result<()> {
+    for (ancestor, role) in ancestors(object).await {
+        let may_scroll = role == Native::ScrollPane || object.app.toolkit == Toolkit::Qt;
+        if may_scroll && let Some(bar) = vertical_bar(&ancestor).await {
+            let number = async |name| bar.property::<f64>(VALUE, name).await;
+            let (start, least, most) = tokio::try_join!(
+                number("CurrentValue"),
+                number("MinimumValue"),
+                number("MaximumValue")
+            )?;
+            // Half a page, in pixels or, for a short range that counts rows, in rows.
+            let step = (f64::from(ancestor.extents().await?.height) / 2.0)
+                .min((most - least) / 8.0)
+                .max(1.0);
+            let stops = std::iter::successors(Some(least), |&at| {
+                (at < most).then(|| (at + step).min(most))
+            });
+            for stop in stops.take(MAX_PAGES) {
+                set_number(&bar, stop).await?;
+                if shown_part(object).await.is_some_and(|shown| shown.height >= 8) {
+                    return Ok(());
+                }
+            }
+            set_number(&bar, start).await?;
+        }
+    }
+    Err(Error::Unsupported)
+}
+
+/// The object that holds the position of an area's vertical scroll bar.
+async fn vertical_bar<'a>(area: &Object<'a>) -> Option<Object<'a>> {
+    if area.states().await.ok()?.contains(State::ManagesDescendants) {
+        return None;
+    }
+    for child in area.children().await.ok()?.into_iter().take(8) {
+        // Qt wraps the bar in a container, and GTK 4 keeps its position in a child.
+        let bar = if child.role().await.ok()? == Native::ScrollBar {
+            Ok(child)
+        } else {
+            child.child(0).await
+        };
+        if let Ok(bar) = bar
+            && bar.role().await == Ok(Native::ScrollBar)
+            && (bar.states().await.ok()?.contains(State::Vertical)
+                || bar.extents().await.is_ok_and(|size| size.height > size.width))
+        {
+            return Some(bar.child(0).await.unwrap_or(bar));
+        }
+    }
+    None
+}

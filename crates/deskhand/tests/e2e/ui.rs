@@ -204,6 +204,38 @@ fn real_input_needs_headed_and_is_held_only_in_a_batch() {
 }
 
 #[test]
+fn windows_are_raised_hidden_and_scrolled() {
+    let stage = Stage::new();
+    stage.write("long.txt", "line\n".repeat(200));
+    stage.data(&["launch", "mousepad", "--arg", "long.txt"]);
+    stage.data(&["launch", "gnome-calculator", "--env", "GTK_THEME=Adwaita", "--cwd", ".."]);
+    let active = || stage.sh("xdotool getactivewindow getwindowname");
+    assert_eq!(
+        stage.ui(&["press", "a", "--app", "mousepad"])["error"]["details"]["cause"],
+        "frame_not_active"
+    );
+    stage.data(&["--headed", "focus-window", "--title", "long"]);
+    active().holds("long.txt");
+    stage.data(&["minimize", "--app", "mousepad"]);
+    assert_eq!(stage.data(&["list-windows", "--app", "mousepad"])[0]["minimized"], true);
+    stage.data(&["restore", "--app", "mousepad"]);
+    stage.data(&["maximize", "--app", "mousepad"]);
+    assert_eq!(stage.data(&["screenshot", "--app", "mousepad"])["width"], 1280);
+
+    // The click lands further down the text only if the wheel has turned.
+    stage.data(&["--headed", "mouse-wheel", "--x", "600", "--y", "400", "--dy", "-200"]);
+    stage.data(&["--headed", "mouse-click", "--xy", "600,400"]);
+    stage.data(&["press", "X", "--app", "mousepad"]);
+    stage.data(&["press", "ctrl+s", "--app", "mousepad"]);
+    assert!(stage.await_file("long.txt", |text| text.contains('X')).find('X').unwrap() > 500);
+
+    stage.data(&["launch", "calculator", "--activate"]);
+    active().holds("Calculator");
+    stage.data(&["close-app", "gnome-calculator"]);
+    assert_eq!(stage.data(&["list-apps"])["apps"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn the_clipboard_outlives_the_command() {
     let stage = Stage::new();
     stage.data(&["--headed", "clipboard-set", "复制"]);

@@ -130,6 +130,7 @@ impl Batch<'_> {
     }
 
     pub(super) async fn focus_current(&mut self) -> Result<Note> {
+        self.prepare().await?;
         let permit = self.permit(None).await?;
         self.bring_forward(&permit, &self.front_window()?).await?;
         Ok(None)

@@ -1,50 +1,12 @@
 //! Chromium, which stands for Electron apps too. A page's effect is the form that it submits.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-use std::sync::mpsc::{Receiver, channel};
-
 use crate::support::*;
-
-/// Opens a form with this body. Returns the desktop, and each query that the form submits.
-fn form(stage: &Stage, body: &str) -> (Client, Receiver<String>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
-    let (report, queries) = channel();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let _ = stream.write_all(b"HTTP/1.1 204 No Content\r\nconnection: close\r\n\r\n");
-            if let Some(query) =
-                head.first().and_then(|line| line.split(' ').nth(1)?.strip_prefix("/?"))
-            {
-                let _ = report.send(query.to_owned());
-            }
-        }
-    });
-    stage.write("page.html", format!("<!doctype html><meta charset=utf-8><title>Form</title><form action='http://{address}/'>{body}</form>"));
-    // Chromium does not start as root with its sandbox on.
-    let sandbox = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
-    let quiet = "--no-first-run --disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync";
-    let offline =
-        "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --password-store=basic";
-    let mut desktop = stage.client();
-    desktop.act(&[
-        &format!("open = chromium {sandbox} {quiet} {offline} page.html"),
-        "expect webarea \"Form\"",
-    ]);
-    (desktop, queries)
-}
 
 #[test]
 fn a_form_is_filled_and_its_password_is_never_read() {
     let stage = Stage::new();
-    let (mut desktop, queries) = form(
-        &stage,
+    let mut desktop = stage.client();
+    let queries = open_page(&stage, &mut desktop,
         "<p>Total: <b>42</b> items<p><label>Name <input name=name id=who></label> <label>Secret <input type=password name=secret></label>
          <label><input type=checkbox name=agree> Agree</label> <label><input type=radio name=colour value=red> Red</label>
          <label>Dept <select name=dept><option>Sales<option value=rd>研发</select></label>
@@ -76,11 +38,8 @@ fn a_form_is_filled_and_its_password_is_never_read() {
 #[test]
 fn row_900_of_1000_is_found_and_clicked() {
     let stage = Stage::new();
-    let rows: String = (1..=1000)
-        .map(|row| format!("<tr><td>Order {row}<td><button name=row value={row}>Open</button>"))
-        .collect();
-    let (mut desktop, queries) =
-        form(&stage, &format!("<table><tr><th>Order<th>Action{rows}</table>"));
+    let mut desktop = stage.client();
+    let queries = open_page(&stage, &mut desktop, &orders(1000));
     desktop.look(json!({})).holds("more offscreen").lacks("Order 900");
     desktop
         .look(json!({"find": "Order 900"}))
@@ -99,8 +58,10 @@ fn row_900_of_1000_is_found_and_clicked() {
 #[test]
 fn a_button_that_opens_a_modal_dialog_is_pressed_once() {
     let stage = Stage::new();
-    let (mut desktop, _) = form(
+    let mut desktop = stage.client();
+    let _ = open_page(
         &stage,
+        &mut desktop,
         "<input name=n aria-label=Count value=0><button type=button onclick='n.value++; alert(\"Counted\")'>Count up</button>",
     );
     desktop.act(&["click Count up", "expect Counted", "click OK", "expect Count = 1"]);

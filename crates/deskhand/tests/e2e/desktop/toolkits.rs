@@ -92,11 +92,8 @@ fn a_gtk4_button_is_hit_in_a_moved_window() {
 #[test]
 fn qt_options_reach_the_build() {
     let stage = Stage::new();
-    let project = "cmake_minimum_required(VERSION 3.10)\nproject(demo NONE)\noption(GREET \"\" OFF)\nset(TITLE old CACHE STRING \"\")";
-    stage.write("CMakeLists.txt", project);
-    stage.sh("cmake -B build");
     let mut desktop = stage.client();
-    desktop.act(&["open = cmake-gui build", "expect cell \"GREET\""]);
+    open_cmake(&stage, &mut desktop);
     assert_eq!(
         desktop.look(json!({})),
         desktop.look(json!({})),
@@ -121,28 +118,8 @@ fn qt_options_reach_the_build() {
 #[test]
 fn calc_s_cells_go_by_their_names() {
     let stage = Stage::new();
-    let cell =
-        "<table:table-cell office:value-type='string'><text:p>item</text:p></table:table-cell>";
-    let spaces = ["office", "table", "text"]
-        .map(|name| format!("xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'"))
-        .join(" ");
-    let body = format!(
-        "<office:body><office:spreadsheet><table:table table:name='S'><table:table-row>{cell}</table:table-row></table:table></office:spreadsheet></office:body>"
-    );
-    let kind = "office:mimetype='application/vnd.oasis.opendocument.spreadsheet'";
-    stage.write(
-        "sheet.fods",
-        format!("<?xml version='1.0'?><office:document {spaces} {kind}>{body}</office:document>")
-            .replace('\'', "\""),
-    );
-    let tips_off = "<oor:items xmlns:oor='http://openoffice.org/2001/registry'><item oor:path='/org.openoffice.Office.Common/Misc'><prop oor:name='ShowTipOfTheDay'><value>false</value></prop></item></oor:items>";
-    stage.write("../home/.config/libreoffice/4/user/registrymodifications.xcu", tips_off);
     let mut desktop = stage.client();
-
-    desktop
-        .act(&["open = calc sheet.fods", "expect cell \"A1\" = item"])
-        .holds("cells not listed are empty")
-        .lacks("\"B2\"");
+    open_sheet(&stage, &mut desktop).holds("cells not listed are empty").lacks("\"B2\"");
     // The sheet offers to complete "it" to "item".
     desktop.act(&[
         "set cell \"A2\" = it",

@@ -1,5 +1,6 @@
 //! A scratch user with a workspace, and ways to run Deskhand as that user.
 
+mod apps;
 mod client;
 mod stage;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+pub use apps::*;
 pub use client::Client;
 pub use deskhand_scripted_model::{Request, ScriptedModel, Turn};
 use rustix::process::{Pid, Signal};

@@ -1,0 +1,35 @@
+//! How time and memory grow with a page's size.
+
+use crate::support::*;
+use crate::{median, milliseconds};
+
+pub fn run() {
+    println!(
+        "| Rows | `look`, ms | `look` with `find`, ms | Peak memory, MiB |\n|---|---|---|---|"
+    );
+    for rows in [1000, 10_000] {
+        let stage = Stage::new();
+        open_page(&stage, &mut stage.client(), &orders(rows));
+        let mut desktop = stage.client();
+        let wanted = format!("Order {}", rows * 9 / 10);
+        let mut time = |arguments: Value, shown: &str| {
+            median(
+                (0..5)
+                    .map(|_| {
+                        milliseconds(|| {
+                            desktop.look(arguments.clone()).holds(shown);
+                        })
+                    })
+                    .collect(),
+            )
+        };
+        let look = time(json!({"app": "chromium"}), "Order 1");
+        let find = time(json!({"find": wanted}), &format!("cell \"{wanted}\""));
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", desktop.child.id())).unwrap();
+        let peak = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok()
+        });
+        println!("| {rows} | {look:.0} | {find:.0} | {} |", peak.unwrap() / 1024);
+    }
+}

@@ -39,8 +39,8 @@ const APPS: [App; 5] = [
     },
     App {
         open: "calc",
-        control: "button \"Bold\"",
-        peer_row: ("button \"Bold\"", 0),
+        control: "button \"Draw Functions\"",
+        peer_row: ("button \"Draw Functions\"", 0),
         field: Some("set cell \"B2\" = 42"),
     },
 ];

@@ -133,7 +133,9 @@ impl Sandbox {
                 Some(String::from_utf8_lossy(&fs::read(folder.join(name)).ok()?).into_owned())
             };
             let pid = Pid::from_raw(folder.file_name()?.to_str()?.parse().ok()?)?;
-            text("environ")?.contains(&mark).then_some((pid, text("cmdline")?.replace('\0', " ")))
+            // Chromium writes its title over its environment, but stays in the workspace.
+            let is_here = fs::read_link(folder.join("cwd")).is_ok_and(|cwd| cwd.starts_with(self.root.path()));
+            (is_here || text("environ")?.contains(&mark)).then_some((pid, text("cmdline")?.replace('\0', " ")))
         };
         fs::read_dir("/proc")
             .unwrap()

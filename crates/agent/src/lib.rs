@@ -63,7 +63,7 @@ impl<'a> Agent<'a> {
             task: task.into(),
             model: self.model.endpoint().model.clone(),
         });
-        self.history.push(Message::User(task.into()));
+        self.history.push(Message::User(task.into(), Vec::new()));
         let (outcome, text) = tokio::select! {
             ended = self.work(Budget::new(limits, self.toolbox.user())) => match ended {
                 Ok(answer) => (Outcome::Done, answer),

@@ -35,7 +35,7 @@ pub enum Command {
     Run(RunArgs),
     /// Write a commented config.toml and make the folders; nothing is overwritten
     Init,
-    /// Check the settings, the desktop, each MCP server and the model
+    /// Check the settings, the desktop, OCR, each MCP server and the model
     Doctor {
         /// Check only these
         parts: Vec<Part>,
@@ -106,6 +106,7 @@ pub struct ServeArgs {
 pub enum Part {
     Settings,
     Desktop,
+    Ocr,
     Mcp,
     Model,
 }

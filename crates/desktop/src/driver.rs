@@ -108,7 +108,7 @@ impl Driver<'_> {
             .turn_to(App { window: Some(window.id), ..App::of(window) }, self.0.call)
             .await?;
         let view = self.0.engine.read_when_ready(&subject).await?;
-        Ok(if scope == Scope::default() {
+        Ok(if scope == Scope::default() || !view.surfaces.is_empty() {
             view
         } else {
             self.0.engine.read(&subject, scope).await?
@@ -136,8 +136,9 @@ impl Driver<'_> {
         let engine = &mut self.0.engine;
         let subject =
             engine.turn_to(App { window: Some(window.id), ..App::of(window) }, self.0.call).await?;
-        let view = engine.read_when_ready(&subject).await?;
-        let Resolved::Matches(mut matches) = engine.resolve(&subject, &view, query, false).await?
+        let mut view = engine.read_when_ready(&subject).await?;
+        let Resolved::Matches(mut matches) =
+            engine.resolve(&subject, &mut view, query, false).await?
         else {
             return Ok(Vec::new());
         };

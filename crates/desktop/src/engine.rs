@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Error, Platform, Point, Reading, Rect, Scope, Window};
+use deskhand_platform::{Error, Platform, Point, Reading, Scope, Window};
 use deskhand_toolbox::effect::Look;
 use deskhand_toolbox::{Call, Code, Permit};
 
@@ -12,8 +12,9 @@ use crate::error::{Result, fail};
 use crate::matching::Found;
 use crate::outline::{self, Line, Printer};
 use crate::refs::Refs;
+use crate::sight::{Picture, Sight};
 use crate::view::View;
-use crate::{Settings, diff};
+use crate::{Backend, Eyes, Settings, diff};
 
 /// How long a window or page that is on its way is waited for.
 const PENDING_LIMIT: Duration = Duration::from_secs(3);
@@ -24,6 +25,7 @@ pub(crate) struct Engine {
     pub platform: Platform,
     pub settings: Settings,
     pub refs: Refs,
+    pub sight: Sight,
     /// The app last opened, focused or looked at.
     pub current: Option<App>,
     /// The field last set without taking the focus. Keys that follow are meant for it.
@@ -36,13 +38,6 @@ pub(crate) struct Engine {
     ever_pending: HashSet<u32>,
 }
 
-/// What a screenshot showed, and at what size.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Picture {
-    pub area: Rect,
-    pub size: (u32, u32),
-}
-
 /// An app that the gate lets us read.
 pub(crate) struct Subject {
     pub app: App,
@@ -50,8 +45,9 @@ pub(crate) struct Subject {
 }
 
 impl Engine {
-    pub(crate) fn new(platform: Platform, settings: Settings) -> Self {
+    pub(crate) fn new(platform: Platform, settings: Settings, eyes: Box<dyn Eyes>) -> Self {
         Self {
+            sight: Sight::new(eyes),
             platform,
             settings,
             refs: Refs::default(),
@@ -127,12 +123,19 @@ impl Engine {
         Ok(Subject { app, _permit: permit })
     }
 
-    /// Reads the app as it is now.
+    /// Reads the app's tree as it is now.
     pub(crate) async fn read(&self, subject: &Subject, scope: Scope) -> Result<View> {
         let start = Instant::now();
         let windows = self.windows_of(&subject.app)?;
-        let mut reading = match self.platform.tree.read(&windows, scope).await {
-            Err(Error::Gone) => Reading::default(),
+        let tree = async {
+            match self.settings.backend {
+                Backend::Vision => Ok(Reading::default()),
+                _ => self.platform.tree.read(&windows, scope).await,
+            }
+        };
+        let mut reading = match tree.await {
+            Err(Error::Gone) => Reading { pending: true, ..Reading::default() },
+            Err(Error::Unavailable(why)) => Reading { cause: Some(why), ..Reading::default() },
             reading => reading?,
         };
         // A window that opened or closed meanwhile was read in part, or not at all.
@@ -144,8 +147,15 @@ impl Engine {
         Ok(view)
     }
 
-    /// Reads the app, and waits a little for a window or page that is on its way.
+    /// Reads the app, from its pixels where its tree does not serve.
     pub(crate) async fn read_when_ready(&mut self, subject: &Subject) -> Result<View> {
+        let mut view = self.await_tree(subject).await?;
+        self.add_pixels(&mut view).await?;
+        Ok(view)
+    }
+
+    /// Reads the app's tree, and waits a little for a window or page that is on its way.
+    async fn await_tree(&mut self, subject: &Subject) -> Result<View> {
         let start = Instant::now();
         loop {
             let view = self.read(subject, Scope::default()).await?;

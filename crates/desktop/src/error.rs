@@ -25,6 +25,15 @@ impl From<Failure> for ToolError {
     }
 }
 
+impl From<deskhand_vision::Error> for Failure {
+    fn from(error: deskhand_vision::Error) -> Self {
+        Self(ToolError::new(
+            Code::ActionFailed,
+            format!("The picture could not be handled: {error}."),
+        ))
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let (code, message) = match error {

@@ -1,6 +1,6 @@
 //! The desktop engine that is the same on every OS, and its tools: `look`, `act` and `screenshot`.
 //!
-//! Nothing is cached. Each look reads the app afresh into a `View`; a target is a query, resolved
+//! Each look reads the app afresh into a `View`, from its tree or its pixels; a target is a query, resolved
 //! against the newest view; and an action is judged by comparing the views before and after it,
 //! never by what the app says of itself.
 //!
@@ -17,6 +17,7 @@ mod outline;
 mod query;
 mod refs;
 mod settings;
+mod sight;
 mod steps;
 mod tidy;
 mod tools;
@@ -29,7 +30,8 @@ use deskhand_toolbox::Call;
 use deskhand_toolbox::DynTool;
 pub use driver::{Driver, Effect};
 pub use outline::{outline, takes_ref};
-pub use settings::{RealInput, Settings};
+pub use settings::{Backend, Pictures, RealInput, Settings};
+pub use sight::Eyes;
 pub use steps::{Gesture, Surroundings};
 pub use view::{Pane, View, descendants};
 
@@ -38,8 +40,8 @@ pub struct Desktop(tools::Shared);
 
 impl Desktop {
     /// The engine over `platform`.
-    pub fn new(platform: Platform, settings: Settings) -> Self {
-        Self(Arc::new(tokio::sync::Mutex::new(engine::Engine::new(platform, settings))))
+    pub fn new(platform: Platform, settings: Settings, eyes: Box<dyn Eyes>) -> Self {
+        Self(Arc::new(tokio::sync::Mutex::new(engine::Engine::new(platform, settings, eyes))))
     }
 
     /// `look`, `act` and `screenshot`.

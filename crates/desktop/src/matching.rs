@@ -4,6 +4,7 @@ use deskhand_platform::{Node, States, Window};
 use deskhand_step::{Closeness, Role, Selector, nearest};
 
 use crate::refs::Refs;
+use crate::sight::looks_like;
 use crate::view::{Pane, descendants};
 
 /// An element, and where it is.
@@ -96,7 +97,18 @@ struct Grade {
 
 fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Option<Grade> {
     let same_role = selector.role.is_none_or(|role| role == node.role);
-    let fits = (same_role || selector.role.is_some_and(|role| is_near(role, node)))
+    let is_pixels = node.states.contains(States::PIXELS);
+    // Pixels do not tell a button from a tab or a link, so there a name goes with most roles.
+    let may_be = |role: Role| match is_pixels {
+        true => {
+            selector.name.is_some()
+                && role.takes_label() == node.role.takes_label()
+                && !role.is_frame()
+        }
+        false => is_near(role, node),
+    };
+    let fits = (same_role || selector.role.is_some_and(may_be))
+        && selector.image.is_none()
         && selector.id.as_ref().is_none_or(|id| node.id.as_ref() == Some(id))
         && selector
             .reference
@@ -106,6 +118,14 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
     }
     let name = match &selector.name {
         None => Closeness::Exact,
+        // Labels that OCR may mix up all match equally, and so are reported as several.
+        Some(name) if is_pixels && looks_like(&node.name, &name.text()) => Closeness::Normalised,
+        Some(name)
+            if is_pixels
+                && node.value.as_ref().is_some_and(|value| looks_like(value, &name.text())) =>
+        {
+            Closeness::Wildcard
+        }
         // A row is known by what it holds.
         Some(name)
             if selector.role.is_some() && matches!(node.role, Role::Row | Role::ListItem) =>
@@ -119,7 +139,10 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
             && (node.role.takes_label() || node.states.contains(States::CHECKABLE)),
         same_role,
         name,
-        is_control: !matches!(node.role, Role::StaticText | Role::Image),
+        is_control: match is_pixels {
+            true => (node.role == Role::TextField) == wants_field,
+            false => !matches!(node.role, Role::StaticText | Role::Image),
+        },
     })
 }
 
@@ -223,6 +246,7 @@ mod tests {
             title: String::new(),
             kind: WindowKind::Dialog,
             bounds: Rect::default(),
+            frame: Rect::default(),
             active: true,
             minimized: false,
             maximized: false,

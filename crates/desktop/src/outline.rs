@@ -48,12 +48,10 @@ impl Printer<'_> {
 
     fn pane(&mut self, pane: &Pane) -> Vec<Line> {
         let mut lines = self.tree(&pane.root);
-        let notes = [
-            (pane.window.minimized, " minimized"),
-            (pane.blocked, " (blocked by the dialog)"),
-            (!pane.has_tree, " (no accessibility tree: use screenshot, pixel= targets and keys)"),
-        ];
+        let notes =
+            [(pane.window.minimized, " minimized"), (pane.blocked, " (blocked by the dialog)")];
         lines[0].text.extend(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)));
+        lines[0].text.extend(pane.remark.iter().map(|remark| format!(" ({remark})")));
         lines
     }
 
@@ -72,6 +70,10 @@ impl Printer<'_> {
 
 /// Whether an element is given a ref. A row is not: it is known by its cells.
 pub fn takes_ref(node: &Node) -> bool {
+    if node.states.contains(States::PIXELS) {
+        // Any text may be a button. What a search found in a picture lasts for one step.
+        return !matches!(node.role, Role::Image | Role::Row);
+    }
     !matches!(node.role, Role::Window | Role::Dialog | Role::StaticText | Role::Heading | Role::Row)
 }
 
@@ -108,6 +110,13 @@ fn line_of(node: &Node, reference: Option<String>, max_value_chars: usize) -> St
         }
         None if node.role == Role::WebArea && node.name.is_empty() && node.children.is_empty() => {
             line += " (blank, or not readable until its window is in view: use the step `focus`)";
+        }
+        None if node.role == Role::Canvas => {
+            line += if node.children.is_empty() {
+                " (look with root reads its pixels)"
+            } else {
+                " (read from pixels)"
+            };
         }
         None | Some("") => {}
         Some(number)

@@ -26,7 +26,34 @@ pub(crate) enum Resolved {
 }
 
 impl Engine {
+    /// What `query` matches in `view`. Where that is nothing, canvases are read, and join the view.
     pub(crate) async fn resolve(
+        &mut self,
+        subject: &Subject,
+        view: &mut View,
+        query: &Query,
+        wants_field: bool,
+    ) -> Result<Resolved> {
+        let resolved = self.resolve_in(subject, view, query, wants_field).await?;
+        let may_be_drawn = |selector: &Selector| {
+            let is_of_tree = |role: Role| {
+                role.is_frame() || matches!(role, Role::Menu | Role::MenuItem | Role::Cell)
+            };
+            match selector.reference.and_then(|reference| self.refs.get(reference)) {
+                Some(known) => known.is_pixels,
+                None => selector.name.is_some() && !selector.role.is_some_and(is_of_tree),
+            }
+        };
+        if !matches!(&resolved, Resolved::Missing(selector, _) if may_be_drawn(selector))
+            || !self.sight.open_canvases(view, |_| true)
+        {
+            return Ok(resolved);
+        }
+        *view = self.read_when_ready(subject).await?;
+        self.resolve_in(subject, view, query, wants_field).await
+    }
+
+    async fn resolve_in(
         &self,
         subject: &Subject,
         view: &View,
@@ -58,7 +85,14 @@ impl Engine {
         for (index, selector) in rest.iter().enumerate() {
             let search =
                 Search { from_windows: false, wants_field: wants_field && index + 1 == rest.len() };
+            let is_row = query.selectors()[index].role == Some(Role::Row);
+            for scope in scopes.iter_mut().filter(|scope| scope.is(States::PIXELS)) {
+                fill_in(scope, view, is_row);
+            }
             let mut inside = select(selector, &scopes, search, &self.refs);
+            for found in inside.iter_mut().filter(|found| found.is(States::PIXELS)) {
+                *found = as_in(view, &found.node).unwrap_or_else(|| found.clone());
+            }
             if inside.is_empty() {
                 inside = self.sheet_cell(selector, scopes.clone()).await?;
             }
@@ -117,7 +151,7 @@ impl Engine {
     /// Reads what `found` holds beyond what shows.
     pub(crate) async fn open_up(&self, found: &mut Found, scope: Scope) -> Result<()> {
         let hides_more = |node: &Node| node.unread > 0 || node.role == Role::Combobox;
-        if !scope.ids && !descendants(&found.node).any(hides_more) {
+        if found.is(States::PIXELS) || (!scope.ids && !descendants(&found.node).any(hides_more)) {
             return Ok(());
         }
         let part = match found.trail.is_empty() {
@@ -168,6 +202,13 @@ impl Engine {
                 };
                 fail(Code::StaleRef, format!("{message} Look again, or use a role and name."))
             }
+            Resolved::Missing(selector @ Selector { image: Some(_), .. }, _) => fail(
+                Code::ElementNotFound,
+                format!(
+                    "{} shows nothing like {selector}, at any scale. Take a screenshot to compare.",
+                    subject.app.names[0]
+                ),
+            ),
             Resolved::Missing(selector, scopes) => {
                 let within = scopes
                     .first()
@@ -187,8 +228,39 @@ impl Engine {
     }
 }
 
-/// What tells one match from another: the nearest named element around it.
+/// A text in pixels holds nothing. As a row it is given what stands level with it, and otherwise
+/// the items of the open menus.
+fn fill_in(text: &mut Found, view: &View, is_row: bool) {
+    let level = text.node.bounds.unwrap_or_default();
+    let is_level = |node: &&Node| {
+        node.bounds.is_some_and(|other| (level.y..level.bottom()).contains(&other.centre().y))
+    };
+    text.node.children = if is_row {
+        text.node.role = Role::Row;
+        let nodes = view.pane(text.window.id).into_iter().flat_map(|pane| descendants(&pane.root));
+        nodes
+            .filter(|node| node.states.contains(States::PIXELS))
+            .filter(is_level)
+            .cloned()
+            .collect()
+    } else {
+        let menus =
+            view.panes.iter().filter(|pane| pane.is_popup() && pane.window.id != text.window.id);
+        menus.flat_map(|menu| menu.root.children.clone()).collect()
+    };
+}
+
+/// `node`, with the window and the trail that it has in `view`.
+fn as_in(view: &View, node: &Node) -> Option<Found> {
+    let is_it = |other: &Node| (other.handle == node.handle).then_some(());
+    view.panes.iter().find_map(|pane| Some(Found::root_of(pane).search(&is_it).pop()?.1))
+}
+
+/// What tells one match from another: the nearest named element around it, or in pixels its place.
 fn place(found: &Found) -> String {
+    if let Some(bounds) = found.node.bounds.filter(|_| found.is(States::PIXELS)) {
+        return format!(", at coord={}", bounds.centre());
+    }
     let around = found.trail.iter().skip(1).rfind(|node| !node.name.is_empty());
     around.map(|node| format!(", in {}", title(node))).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use deskhand_platform::{Handle, Node};
+use deskhand_platform::{Handle, Node, States};
 use deskhand_step::{Ref, Role};
 
 /// The oldest refs are forgotten past this many, and then read as stale.
@@ -22,6 +22,7 @@ pub(crate) struct Known {
     pub handle: Handle,
     pub role: Role,
     pub name: String,
+    pub is_pixels: bool,
 }
 
 impl Known {
@@ -41,8 +42,13 @@ impl Refs {
         }
         self.issued += 1;
         let reference = Ref(self.issued);
-        let known =
-            Known { pid, handle: node.handle.clone(), role: node.role, name: node.name.clone() };
+        let known = Known {
+            pid,
+            handle: node.handle.clone(),
+            role: node.role,
+            name: node.name.clone(),
+            is_pixels: node.states.contains(States::PIXELS),
+        };
         self.known.insert(reference, known);
         self.newest.insert(node.handle.clone(), reference);
         if self.known.len() > MAX_REFS

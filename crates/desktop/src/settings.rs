@@ -1,16 +1,49 @@
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
 
 /// How the desktop is driven.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Settings {
+    /// How windows are read.
+    pub backend: Backend,
+    /// When `act` adds a picture to its report.
+    pub pictures: Pictures,
+    /// Where a copy of each screenshot is kept.
+    pub screenshot_folder: Option<PathBuf>,
     /// When the real pointer and keyboard are used.
     pub real_input: RealInput,
     /// The least time between two real clicks.
     pub click_interval: Duration,
     /// The time for each typed character. With none, text goes as fast as the app reads.
     pub typing_pace: Option<Duration>,
+}
+
+/// How windows are read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Backend {
+    /// From the accessibility tree, and from pixels where there is none.
+    #[default]
+    Auto,
+    /// From the tree alone.
+    Native,
+    /// From pixels alone.
+    Vision,
+}
+
+/// When `act` adds a picture to its report.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pictures {
+    /// When pixels changed and no text did.
+    #[default]
+    Auto,
+    /// Whenever the screen has changed.
+    Always,
+    /// Never.
+    Never,
 }
 
 /// When the real pointer and keyboard are used.

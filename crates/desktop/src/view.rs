@@ -1,8 +1,9 @@
 //! One app as it was at one moment.
 
-use deskhand_platform::{Handle, Node, Reading, States, Window, WindowId, WindowKind};
+use deskhand_platform::{Handle, Node, Point, Reading, Rect, States, Window, WindowId, WindowKind};
 use deskhand_step::Role;
 
+use crate::sight::Surface;
 use crate::tidy::tidy;
 
 /// An app's windows and their elements.
@@ -16,6 +17,10 @@ pub struct View {
     pub pending: bool,
     /// Whether the app holds more than one read takes.
     pub cut: bool,
+    /// Why it has no tree, where something could be done about that.
+    pub(crate) cause: Option<String>,
+    /// What was read from pixels.
+    pub(crate) surfaces: Vec<Surface>,
 }
 
 /// One window.
@@ -25,10 +30,14 @@ pub struct Pane {
     pub window: Window,
     /// Its elements.
     pub root: Node,
-    /// Whether the app describes it. If not, the root is all there is.
+    /// Whether the app describes it.
     pub has_tree: bool,
     /// Whether a modal dialog takes its input.
     pub blocked: bool,
+    /// Whether another app hides some of what is read from pixels.
+    pub(crate) is_covered: bool,
+    /// What the caller should know of how it was read.
+    pub(crate) remark: Option<String>,
 }
 
 /// How much two views differ, the least first.
@@ -37,6 +46,7 @@ pub(crate) enum Change {
     Nothing,
     Focus,
     Layout,
+    Pixels,
     Content,
 }
 
@@ -52,6 +62,7 @@ impl View {
         });
         let popups = windows.iter().filter(|window| window.kind == WindowKind::Popup).count();
         let mut panes: Vec<Pane> = Vec::new();
+        let is_described = !reading.roots.is_empty();
         for window in windows {
             let tree = reading
                 .roots
@@ -60,14 +71,15 @@ impl View {
                 .map(|(_, root)| root);
             let is_popup = window.kind == WindowKind::Popup;
             // A menu bar's open menu is a window too, but its items are in the menu bar's tree.
-            if is_popup && tree.as_ref().is_none_or(|root| root.children.is_empty()) {
+            if is_popup && is_described && tree.as_ref().is_none_or(|root| root.children.is_empty())
+            {
                 continue;
             }
             let has_tree = tree.is_some();
             let mut root = tree.unwrap_or_else(|| {
                 Node::new(
                     Handle(format!("window {}", window.id.0).into()),
-                    Role::Window,
+                    if is_popup { Role::Menu } else { Role::Window },
                     String::new(),
                 )
             });
@@ -85,7 +97,7 @@ impl View {
             root.bounds = Some(window.bounds);
             tidy(&mut root);
             let blocked = panes.iter().any(|pane| pane.window.modal);
-            panes.push(Pane { window, root, has_tree, blocked });
+            panes.push(Pane { window, root, has_tree, blocked, is_covered: false, remark: None });
         }
         // Some toolkits list an open menu twice: where it belongs, and as a window of its own.
         let owners: Vec<_> =
@@ -100,7 +112,14 @@ impl View {
         };
         let mut doubles = panes.iter().map(is_double).collect::<Vec<_>>().into_iter();
         panes.retain(|_| doubles.next() != Some(true));
-        Self { panes, popups, pending: reading.pending, cut: reading.cut }
+        Self {
+            panes,
+            popups,
+            pending: reading.pending,
+            cut: reading.cut,
+            cause: reading.cause,
+            surfaces: Vec::new(),
+        }
     }
 
     /// The window that takes the keyboard.
@@ -119,6 +138,33 @@ impl View {
     /// The element with this handle, if it shows.
     pub fn node(&self, handle: &Handle) -> Option<&Node> {
         self.nodes().find(|node| node.handle == *handle)
+    }
+
+    /// The name of the innermost named element at `point`.
+    pub(crate) fn name_at(&self, point: Point) -> Option<&str> {
+        let is_hit = |node: &&Node| {
+            !node.name.is_empty() && node.bounds.is_some_and(|bounds| bounds.contains(point))
+        };
+        Some(&descendants(&self.pane_at(point)?.root).skip(1).filter(is_hit).last()?.name)
+    }
+
+    pub(crate) fn pane_at(&self, point: Point) -> Option<&Pane> {
+        self.panes.iter().find(|pane| pane.window.bounds.contains(point) && !pane.window.minimized)
+    }
+
+    /// What `node` was read from, if OCR found it.
+    pub(crate) fn surface_of(&self, node: &Node) -> Option<&Surface> {
+        let holds_it =
+            |holder: &Node| holder.children.iter().any(|child| child.handle == node.handle);
+        self.surfaces.iter().find(|surface| self.node(&surface.handle).is_some_and(holds_it))
+    }
+
+    /// Where pixels differ, in what both views read from pixels.
+    pub(crate) fn repainted_since(&self, before: &Self) -> Vec<Rect> {
+        let changes = |now: &Surface| {
+            Some(now.changes_since(before.surfaces.iter().find(|old| old.handle == now.handle)?))
+        };
+        self.surfaces.iter().filter_map(changes).flatten().collect()
     }
 
     /// The innermost element with the focus, in the front window.
@@ -151,7 +197,13 @@ impl View {
                 Change::Nothing
             }
         };
-        telling(self).zip(telling(before)).map(compare).max().unwrap_or(Change::Nothing)
+        let repainted = (!self.repainted_since(before).is_empty()).then_some(Change::Pixels);
+        telling(self)
+            .zip(telling(before))
+            .map(compare)
+            .chain(repainted)
+            .max()
+            .unwrap_or(Change::Nothing)
     }
 }
 

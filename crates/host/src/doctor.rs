@@ -4,9 +4,11 @@ use std::time::{Duration, Instant};
 
 use deskhand_model::{Message, Request, ToolDef};
 use deskhand_platform::Rect;
+use deskhand_toolbox::Events;
 use serde_json::{Map, json};
 
 use crate::Host;
+use crate::weights::Source;
 
 /// A local model may have to be loaded first.
 const MODEL_LIMIT: Duration = Duration::from_secs(120);
@@ -18,6 +20,8 @@ pub enum Part {
     Settings,
     /// Windows, pictures, input and accessibility.
     Desktop,
+    /// The OCR weights.
+    Ocr,
     /// Each MCP server.
     Mcp,
     /// The model.
@@ -66,6 +70,7 @@ impl Host {
                 "desktop",
                 check_desktop().await.map_err(|error| error.to_string()),
             )],
+            Part::Ocr => vec![self.check_ocr().await],
             Part::Mcp => self.check_servers().await,
             Part::Model => vec![Check::new("model", self.check_model().await)],
         }
@@ -83,6 +88,26 @@ impl Host {
             .into_iter()
             .chain(self.warnings.iter().map(|warning| Check::warning("settings", warning.clone())))
             .collect()
+    }
+
+    async fn check_ocr(&self) -> Check {
+        let source = self.weights();
+        let place = match &source {
+            Source::BuiltIn(_) => "the weights are built in".into(),
+            Source::Hub { url, folder } if source.is_pending() => {
+                let folder = folder.display();
+                return Check::warning(
+                    "ocr",
+                    format!(
+                        "the weights (31 MB) are downloaded when first needed, from {url} into {folder}"
+                    ),
+                );
+            }
+            Source::Folder(folder) | Source::Hub { folder, .. } => {
+                format!("the weights are in {}", folder.display())
+            }
+        };
+        Check::new("ocr", source.load(&Events::default()).await.map(|_| place))
     }
 
     async fn check_servers(&self) -> Vec<Check> {
@@ -111,7 +136,7 @@ impl Host {
             Map::from_iter([("type".into(), json!("object")), ("properties".into(), json!({}))]);
         let tools =
             [ToolDef { name: "ping".into(), description: "Check the connection.".into(), schema }];
-        let messages = [Message::User("Call the tool `ping`.".into())];
+        let messages = [Message::User("Call the tool `ping`.".into(), Vec::new())];
         let request = Request {
             system: "You are checking a connection.",
             tools: &tools,

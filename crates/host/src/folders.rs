@@ -48,6 +48,18 @@ impl Folders {
         Ok(folder)
     }
 
+    pub(crate) fn ocr(&self) -> PathBuf {
+        self.data.join("ocr")
+    }
+
+    /// A path in the settings. A relative one starts at their folder.
+    pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
+        match (path.strip_prefix("~"), env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.config.join(path),
+        }
+    }
+
     pub(crate) fn logs(&self) -> PathBuf {
         self.data.join("logs")
     }

@@ -4,11 +4,13 @@
 //! what its command needs.
 
 mod doctor;
+mod eyes;
 mod folders;
 mod log;
 mod models;
 mod session;
 mod settings;
+mod weights;
 
 pub use deskhand_model::Model;
 pub use doctor::{Check, Part, Verdict};

@@ -45,7 +45,7 @@ pub(crate) fn start(folders: &Folders, secrets: Vec<String>) -> Result<(), Strin
 
 /// Writes an event to the log, apart from the pieces of a reply, which is logged whole.
 pub(crate) fn record(event: &Event) {
-    if !matches!(event, Event::Text { .. } | Event::Reasoning { .. })
+    if !matches!(event, Event::Text { .. } | Event::Reasoning { .. } | Event::Download { .. })
         && let Ok(mut json) = serde_json::to_value(event)
     {
         shorten(&mut json);

@@ -7,6 +7,7 @@ use deskhand_mcp::{Server, StdioCommand};
 use deskhand_toolbox::{Asker, Events, Gate, Rules, Toolbox, User, Workspace};
 use futures_util::future::join_all;
 
+use crate::eyes::Eyes;
 use crate::settings::{ServerSettings, Transport};
 use crate::{ConfigError, Host, log};
 
@@ -31,6 +32,8 @@ pub struct Options<'a> {
     pub asker: Option<Box<dyn Asker>>,
     /// Whether every question is answered with yes.
     pub assume_yes: bool,
+    /// Whether the caller can see pictures.
+    pub sees: bool,
     /// The pause before each step.
     pub pause: Duration,
 }
@@ -61,16 +64,17 @@ impl Host {
     pub async fn session(&self, options: Options<'_>) -> Result<Session, ConfigError> {
         let rules = self.rules()?;
         let (mut tools, mut notes, mut servers) = (Vec::new(), Vec::new(), Vec::new());
-        let mut desktop = None;
+        let (mut desktop, events) = (None, options.events.with(log::record));
         for set in options.sets {
             match set {
                 ToolSet::Code => tools.extend(deskhand_code::tools()),
                 ToolSet::Desktop => match deskhand_platform::connect() {
-                    Ok(platform) => tools.extend(
-                        desktop
-                            .insert(Desktop::new(platform, self.settings.gui.for_engine()))
-                            .tools(),
-                    ),
+                    Ok(platform) => {
+                        let settings = self.settings.gui.for_engine(&self.folders, options.sees);
+                        let eyes = Box::new(self.eyes(&events).await?);
+                        tools
+                            .extend(desktop.insert(Desktop::new(platform, settings, eyes)).tools());
+                    }
                     Err(why) => notes.push(format!("The desktop tools are left out: {why}.")),
                 },
                 ToolSet::Servers => {
@@ -86,7 +90,7 @@ impl Host {
                 }
             }
         }
-        let events = options.events.with(log::record);
+
         self.warnings.iter().chain(&notes).for_each(|line| events.notice(line));
         // A server's last output is for the user: it may hold that server's token.
         let notes = notes.iter().filter_map(|note| note.lines().next()).map(String::from).collect();
@@ -100,6 +104,19 @@ impl Host {
             workspace,
             notes,
             servers,
+        })
+    }
+
+    async fn eyes(&self, events: &Events) -> Result<Eyes, ConfigError> {
+        let vision_model = match &self.settings.agent.vision_model {
+            Some(name) => Some(self.model(Some(name)).await?.0),
+            None => None,
+        };
+        Ok(Eyes {
+            weights: self.weights(),
+            ocr: Default::default(),
+            vision_model,
+            events: events.clone(),
         })
     }
 

@@ -216,6 +216,13 @@ async fn start_of_body(mut response: reqwest::Response) -> String {
 }
 
 fn client_for(url: &Url) -> Result<reqwest::Client, ModelError> {
+    // A redirect would carry `x-api-key` to another host.
+    let client = http_client(url).redirect(reqwest::redirect::Policy::none());
+    client.build().map_err(|error| ModelError::Unreachable(root_cause(&error)))
+}
+
+/// An HTTP client for `url`, with Deskhand's TLS and proxy rules.
+pub fn http_client(url: &Url) -> reqwest::ClientBuilder {
     // This fails only when a provider is installed already.
     #[expect(
         deprecated,
@@ -224,9 +231,7 @@ fn client_for(url: &Url) -> Result<reqwest::Client, ModelError> {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut client = reqwest::Client::builder()
         .user_agent(concat!("deskhand/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(CONNECT_TIMEOUT)
-        // A redirect would carry `x-api-key` to another host.
-        .redirect(reqwest::redirect::Policy::none());
+        .connect_timeout(CONNECT_TIMEOUT);
     let is_local = match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -241,7 +246,7 @@ fn client_for(url: &Url) -> Result<reqwest::Client, ModelError> {
         // Loading the system's certificates is most of the start-up time.
         client = client.tls_certs_only([]);
     }
-    client.build().map_err(|error| ModelError::Unreachable(root_cause(&error)))
+    client
 }
 
 /// The chat models of the Ollama at `server`, newest first, or `None` if none runs there.

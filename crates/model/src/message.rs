@@ -32,8 +32,8 @@ pub struct ToolDef {
 /// One turn of a conversation.
 #[derive(Debug, Clone)]
 pub enum Message {
-    /// The user's words.
-    User(String),
+    /// The user's words, and the pictures that go with them.
+    User(String, Vec<Image>),
     /// The model's reply.
     Assistant(Reply),
     /// The result of every call in the reply before.

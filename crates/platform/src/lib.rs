@@ -5,7 +5,7 @@
 //! does hide is each toolkit's quirks, so that a dropdown is a [`Node`] of one shape everywhere.
 
 mod apps;
-mod geometry;
+
 mod input;
 #[cfg(target_os = "linux")]
 mod linux;
@@ -16,7 +16,7 @@ mod unsupported;
 mod window;
 
 pub use apps::{Apps, InstalledApp, Purpose};
-pub use geometry::{Point, Rect};
+pub use deskhand_geometry::{Point, Rect};
 pub use input::{Button, Input};
 #[cfg(target_os = "linux")]
 pub use linux::{PrivateDesktop, connect};

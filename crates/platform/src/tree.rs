@@ -46,6 +46,8 @@ bitflags::bitflags! {
         const DEFAULT = 1 << 13;
         /// It is a button on its way down, whose work has not begun.
         const PRESSED = 1 << 14;
+        /// It was found in pixels, and no app knows of it.
+        const PIXELS = 1 << 15;
     }
 }
 
@@ -110,6 +112,8 @@ pub struct Reading {
     pub pending: bool,
     /// Whether the app holds more elements than one read takes.
     pub cut: bool,
+    /// Why there is no root, where the user could do something about it.
+    pub cause: Option<String>,
 }
 
 /// Something to ask of an element, with no pointer or keyboard.

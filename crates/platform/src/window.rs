@@ -39,6 +39,8 @@ pub struct Window {
     pub kind: WindowKind,
     /// Its content, without frame or shadow.
     pub bounds: Rect,
+    /// Its content with its title bar and border.
+    pub frame: Rect,
     /// Whether it has the keyboard.
     pub active: bool,
     /// Whether it is hidden.

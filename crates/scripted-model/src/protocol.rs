@@ -85,9 +85,8 @@ impl Conversation {
         if ids != self.call_ids {
             return Err(format!("The calls {:?} have the results {ids:?}.", self.call_ids));
         }
-        let inner = parts().flat_map(|part| {
-            list(&part[if protocol == Protocol::Responses { "output" } else { "content" }])
-        });
+        let inner =
+            parts().flat_map(|part| ["content", "output"].map(|key| list(&part[key]))).flatten();
         let images = inner
             .filter(|part| part["type"].as_str().is_some_and(|kind| kind.contains("image")))
             .count();

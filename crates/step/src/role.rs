@@ -57,6 +57,11 @@ impl Role {
                 | Self::WebArea
         )
     }
+    /// Whether it is a whole surface, and never a control.
+    pub fn is_frame(self) -> bool {
+        matches!(self, Self::Window | Self::Dialog | Self::Canvas | Self::WebArea | Self::Document)
+    }
+
     /// Whether a label beside the element names it, as for a field in a form.
     pub fn takes_label(self) -> bool {
         matches!(

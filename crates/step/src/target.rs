@@ -31,6 +31,8 @@ pub struct Selector {
     pub name: Option<Name>,
     /// `#save_button`, the toolkit's id.
     pub id: Option<String>,
+    /// `image=save.png`, a picture's file. Only a count can go with it.
+    pub image: Option<String>,
     /// `e9`
     pub reference: Option<Ref>,
     /// `@2`, counted from 1 in outline order.
@@ -111,6 +113,13 @@ impl FromStr for Query {
                 "a target holds at most {MAX_BYTES} bytes; shorten a long name with *"
             )));
         }
+        if let Some(file) = text.trim().strip_prefix("image=") {
+            let (file, nth) = counted(file.trim());
+            return match file {
+                "" => Err(SyntaxError::new("image= needs a picture's file, as in image=save.png")),
+                _ => Ok(Selector { image: Some(file.into()), nth, ..Selector::default() }.into()),
+            };
+        }
         split_path(text).into_iter().map(parse_selector).collect::<Result<_, _>>().map(Self)
     }
 }
@@ -187,9 +196,14 @@ fn parse_nth(word: &str) -> Option<usize> {
     word.strip_prefix('@')?.parse().ok().filter(|&nth| nth > 0)
 }
 
-fn bare_name(text: &str) -> Selector {
+/// `text` without a closing `@N`, and that count.
+fn counted(text: &str) -> (&str, Option<usize>) {
     let counted = text.rsplit_once(' ').and_then(|(name, last)| Some((name, parse_nth(last)?)));
-    let (name, nth) = counted.map_or((text, None), |(name, nth)| (name.trim_end(), Some(nth)));
+    counted.map_or((text, None), |(name, nth)| (name.trim_end(), Some(nth)))
+}
+
+fn bare_name(text: &str) -> Selector {
+    let (name, nth) = counted(text);
     Selector { name: Some(Name::pattern(name)), nth, ..Selector::default() }
 }
 
@@ -215,6 +229,7 @@ impl fmt::Display for Selector {
             self.role.map(|role| role.to_string()),
             self.name.as_ref().map(Name::to_string),
             self.id.as_ref().map(|id| format!("#{id}")),
+            self.image.as_ref().map(|file| format!("image={file}")),
             self.reference.map(|reference| reference.to_string()),
             self.nth.map(|nth| format!("@{nth}")),
         ];
@@ -263,6 +278,7 @@ mod tests {
             ("  menu \"File\" e1 (19 items)", "menu \"File\" e1"),
             ("textfield e16 = \"a > b\" focused", "textfield e16"),
             (r#""2\*3 \u4e2d*""#, r#""2\*3 中*""#),
+            ("image= my icons/a > b.png @2", "image=my icons/a > b.png @2"),
             ("coord= -5, 20", "coord=-5,20"),
             ("coord=45%,62.5%", "coord=45%,62.5%"),
         ] {
@@ -296,7 +312,7 @@ mod tests {
         }
 
         #[test]
-        fn what_parses_prints_to_the_same(text in "(button|e1|@2|#id| > |\"a\"|\"|\\\\|\\*| |保){0,7}") {
+        fn what_parses_prints_to_the_same(text in "(image=|button|e1|@2|#id| > |\"a\"|\"|\\\\|\\*| |保){0,7}") {
             if let Ok(target) = text.parse::<Target>() {
                 prop_assert_eq!(target.to_string().parse(), Ok(target));
             }

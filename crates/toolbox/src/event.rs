@@ -46,6 +46,8 @@ pub enum Event {
     Question(Question),
     /// The user answered.
     Answered { answer: Answer },
+    /// A file is being downloaded.
+    Download { name: String, bytes: u64, total: u64 },
     /// Something that the user should know, and that stops nothing.
     Notice { text: String },
     /// A task ended, with the model's answer or the reason why there is none.

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
 
+mod ocr;
 mod peer;
 mod rows;
 mod soak;
@@ -13,7 +14,15 @@ use std::time::Instant;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, run) in [("peer", peer::run as fn()), ("rows", rows::run), ("soak", soak::run)] {
+    let benchmarks: [(&str, fn()); _] = [
+        ("peer", peer::run),
+        ("rows", rows::run),
+        ("soak", soak::run),
+        ("labels", || ocr::accuracy(ocr::REPORTED)),
+        ("tuning", || ocr::accuracy(ocr::TUNING)),
+        ("ocr", ocr::speed),
+    ];
+    for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             println!("\n## {name}\n");
             run();
@@ -25,6 +34,15 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();
     start.elapsed().as_secs_f64() * 1000.0
+}
+
+/// The most memory that a server has held.
+fn peak_mib(server: &support::Client) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap();
+    let peak = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok()
+    });
+    peak.unwrap() / 1024
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {

@@ -58,6 +58,7 @@ impl Peer {
         command
             .env("CUA_DRIVER_RS_TELEMETRY_ENABLED", "false")
             .env("CUA_DRIVER_RS_UPDATE_CHECK", "false");
+        command.stderr(std::process::Stdio::null());
         let mut client = Client::start(command);
         let mut listed =
             client.request("tools/call", json!({"name": "list_windows", "arguments": {}}));
@@ -124,7 +125,11 @@ pub fn run() {
             || milliseconds(|| drop(peer.read())),
         );
         let picture = in_turn(
-            || milliseconds(|| drop(desktop.call("screenshot", json!({"app": "*"})).unwrap())),
+            || {
+                milliseconds(|| {
+                    drop(desktop.call("screenshot", json!({"app": "*", "again": true})).unwrap())
+                })
+            },
             || {
                 milliseconds(|| {
                     drop(peer.client.request(

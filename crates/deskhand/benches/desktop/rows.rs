@@ -1,7 +1,7 @@
 //! How time and memory grow with a page's size.
 
 use crate::support::*;
-use crate::{median, milliseconds};
+use crate::{median, milliseconds, peak_mib};
 
 pub fn run() {
     println!(
@@ -25,11 +25,6 @@ pub fn run() {
         };
         let look = time(json!({"app": "chromium"}), "Order 1");
         let find = time(json!({"find": wanted}), &format!("cell \"{wanted}\""));
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", desktop.child.id())).unwrap();
-        let peak = status.lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok()
-        });
-        println!("| {rows} | {look:.0} | {find:.0} | {} |", peak.unwrap() / 1024);
+        println!("| {rows} | {look:.0} | {find:.0} | {} |", peak_mib(&desktop));
     }
 }

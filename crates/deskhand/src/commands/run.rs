@@ -21,7 +21,8 @@ pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
         let progress = Progress::new();
         Events::default().with(move |event| progress.show(event))
     };
-    let options = Options {
+    let options = |sees| Options {
+        sees,
         sets: &[ToolSet::Code, ToolSet::Desktop, ToolSet::Servers],
         events: events.clone(),
         asker: Prompt::if_user_is_present(),
@@ -31,7 +32,8 @@ pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
     let start = async {
         let (model, which) = host.model(args.model.as_deref()).await?;
         which.into_iter().for_each(|line| events.notice(line));
-        Ok((model, host.session(options).await?))
+        let session = host.session(options(model.endpoint().vision)).await?;
+        Ok((model, session))
     };
     let (model, session) = stop.or(start).await?;
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use deskhand_host::{Host, Options, ToolSet};
-use deskhand_toolbox::{Event, Events};
+use deskhand_toolbox::Events;
 
 use crate::args::ServeArgs;
 use crate::signals::Stop;
@@ -11,14 +11,11 @@ use crate::{Exit, Fatal, terminal};
 
 pub async fn serve(args: ServeArgs, stop: &Stop) -> Result<Exit, Fatal> {
     // Standard output is the protocol's, and standard input cannot carry a question.
-    let events = Events::default().with(|event| {
-        if let Event::Notice { text } = event {
-            terminal::notice(text);
-        }
-    });
+    let events = Events::default().with(terminal::print_news);
     let options = Options {
         sets: &[ToolSet::Desktop],
         events,
+        sees: true,
         asker: None,
         assume_yes: args.yes,
         pause: Duration::ZERO,

@@ -25,6 +25,7 @@ pub async fn doctor(parts: Vec<Part>) -> Result<Exit, Fatal> {
         let part = match part {
             Part::Settings => deskhand_host::Part::Settings,
             Part::Desktop => deskhand_host::Part::Desktop,
+            Part::Ocr => deskhand_host::Part::Ocr,
             Part::Mcp => deskhand_host::Part::Mcp,
             Part::Model => deskhand_host::Part::Model,
         };

@@ -26,7 +26,8 @@ async fn run(invocation: &Invocation) -> Result<Printout, ConfigError> {
     // Typing the command is the approval. Refusals still hold.
     let options = Options {
         sets: &[ToolSet::Desktop],
-        events: Events::default(),
+        events: Events::default().with(crate::terminal::print_download),
+        sees: false,
         asker: None,
         assume_yes: true,
         pause: Duration::ZERO,

@@ -6,7 +6,7 @@
 mod progress;
 mod prompt;
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use deskhand_host::{Check, Verdict};
@@ -47,8 +47,31 @@ pub fn error(text: &str) {
     aside("", RED, &format!("deskhand: {text}"));
 }
 
-pub fn notice(text: &str) {
-    aside("", YELLOW, text);
+/// Shows what a user should hear of, whatever the command.
+pub fn print_news(event: &Event) {
+    match event {
+        Event::Notice { text } => aside("", YELLOW, text),
+        _ => print_download(event),
+    }
+}
+
+/// Draws a bar on a terminal, and elsewhere says when a download is done.
+pub fn print_download(event: &Event) {
+    const WIDTH: u64 = 30;
+    let &Event::Download { ref name, bytes, total } = event else { return };
+    let (bar, megabytes) =
+        ("#".repeat((bytes.min(total) * WIDTH / total) as usize), total / 1_000_000);
+    let mut stderr = std::io::stderr();
+    if stderr.is_terminal() {
+        let _ = write!(stderr, "\rDownloading {name} [{bar:<0$}] {megabytes} MB", WIDTH as usize);
+    }
+    if bytes == total {
+        let _ = if stderr.is_terminal() {
+            writeln!(stderr)
+        } else {
+            writeln!(stderr, "Downloaded {name}, {megabytes} MB")
+        };
+    }
 }
 
 pub fn result(text: &str) {

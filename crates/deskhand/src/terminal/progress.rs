@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anstyle::Style;
 use deskhand_toolbox::{Code, Event, Outcome, abridge};
 
-use super::{BOLD, DIM, RED, aside, error, harmless, notice, result};
+use super::{BOLD, DIM, RED, aside, error, harmless, print_news, result};
 
 const MAX_LINE_CHARS: usize = 200;
 const MAX_ERROR_LINES: usize = 2;
@@ -70,7 +70,7 @@ impl Progress {
                     &format!("Trying again in {:.1} s: {cause}", *wait_ms as f64 / 1000.0),
                 );
             }
-            Event::Notice { text } => notice(text),
+
             Event::TaskFinished { outcome: Outcome::Done, text, turns, usage } => {
                 if !self.streams {
                     result(text);
@@ -89,7 +89,7 @@ impl Progress {
                 }
                 error(text);
             }
-            _ => {}
+            _ => print_news(event),
         }
     }
 }

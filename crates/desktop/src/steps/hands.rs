@@ -49,6 +49,9 @@ impl Batch<'_> {
         found: &Found,
         request: Request<'_>,
     ) -> Result<bool> {
+        if found.is(States::PIXELS) {
+            return Ok(false);
+        }
         let done =
             self.engine.platform.tree.perform(&found.window, &found.node.handle, request).await;
         tracing::debug!(element = title(&found.node), ?done, "request");
@@ -153,7 +156,13 @@ impl Batch<'_> {
             match clips.fold(bounds, |shown, clip| shown?.intersect(clip)) {
                 Some(shown) if bounds == last => {
                     let point = pointer_spot(&now, shown);
+                    if !in_menu && self.view()?.popups > 0 {
+                        // A tooltip from the last place goes when the pointer leaves that.
+                        self.engine.platform.input.move_to(point)?;
+                        self.read_back(|view| view.popups == 0).await?;
+                    }
                     self.check_uncovered(&now.window, point, in_menu)?;
+                    self.open_canvas_at(point).await?;
                     return Ok(point);
                 }
                 None if !std::mem::replace(&mut revealed, true) => {
@@ -234,8 +243,15 @@ impl Batch<'_> {
             .await;
         }
         tracing::debug!(%point, ?button, count, "click");
+        self.engine.platform.input.move_to(point)?;
+        if self
+            .view()
+            .is_ok_and(|view| view.surfaces.iter().any(|surface| surface.area.contains(point)))
+        {
+            // What lights up under the pointer is not the effect of the click.
+            self.read_settled().await?;
+        }
         let input = &self.engine.platform.input;
-        input.move_to(point)?;
         self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
         for _ in 0..count {
             input.button(button, true)?;
@@ -303,7 +319,7 @@ fn pointer_spot(found: &Found, shown: deskhand_platform::Rect) -> Point {
         }
         role => matches!(role, Role::Checkbox | Role::RadioButton),
     };
-    match is_box && shown.width > shown.height * 2 {
+    match is_box && !found.is(States::PIXELS) && shown.width > shown.height * 2 {
         true => Point { x: shown.x + shown.height / 2, ..shown.centre() },
         false => shown.centre(),
     }

@@ -192,23 +192,30 @@ impl Batch<'_> {
                 return Ok(());
             }
         }
+        let is_pixels = found.is(States::PIXELS);
+        if is_pixels && found.node.role != Role::TextField {
+            self.permit(Some(&found.node.name)).await?;
+        }
         // A click on anything else would also press it.
-        if matches!(
-            found.node.role,
-            Role::TextField
-                | Role::Incrementor
-                | Role::Cell
-                | Role::Terminal
-                | Role::Canvas
-                | Role::Document
-        ) {
+        if is_pixels
+            || matches!(
+                found.node.role,
+                Role::TextField
+                    | Role::Incrementor
+                    | Role::Cell
+                    | Role::Terminal
+                    | Role::Canvas
+                    | Role::Document
+            )
+        {
             let (delivery, point) = (self.delivery, self.aim(permit, found).await?);
             self.click_at(permit, point, Click::Single).await?;
             self.delivery = delivery;
             self.read_back(|_| true).await?;
             let elsewhere =
                 self.view()?.focused().is_some_and(|node| node.handle != found.node.handle);
-            if !elsewhere
+            if is_pixels
+                || !elsewhere
                 || has_focus(&self.refresh(found).await?.node)
                 || self.await_element(found, has_focus).await?.0
             {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{Request, Scope, States};
-use deskhand_step::{Action, Click, NamedKey, Query, Role};
+use deskhand_step::{Action, Click, NamedKey, Query, Role, Selector};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit};
 
@@ -13,7 +13,7 @@ use crate::error::{Result, fail};
 use crate::matching::Found;
 use crate::outline::title;
 use crate::query::Resolved;
-use crate::view::View;
+use crate::view::{Pane, View};
 
 impl Batch<'_> {
     /// What `query` matches now. A ref also says which app is meant.
@@ -29,11 +29,25 @@ impl Batch<'_> {
             self.enter(App::of(window)).await?;
         }
         self.prepare().await?;
-        let scene = self.scene()?;
+        let is_hidden = |pane: &&Pane| pane.is_covered || (pane.window.minimized && !pane.has_tree);
+        if let Some(hidden) =
+            self.view()?.front().filter(is_hidden).filter(|_| self.may_use_real_input())
+        {
+            let window = hidden.window.clone();
+            let permit = self.permit(None).await?;
+            self.bring_forward(&permit, &window).await?;
+        }
+        if let [selector @ Selector { image: Some(file), .. }] = query.selectors() {
+            return self.find_icon(file, selector).await;
+        }
+        if let Some((_, found)) = self.described.iter().find(|(asked, _)| asked == query) {
+            return Ok(Resolved::Matches(vec![found.clone()]));
+        }
         let action = &self.steps[self.index].action;
         let wants_field =
             matches!(action, Action::Set(..) | Action::Type(..) | Action::Expect(_, Some(_)));
-        self.engine.resolve(&scene.subject, &scene.view, query, wants_field).await
+        let scene = self.scene.as_mut().ok_or(deskhand_platform::Error::Gone)?;
+        self.engine.resolve(&scene.subject, &mut scene.view, query, wants_field).await
     }
 
     pub(super) fn only(&mut self, query: &Query, resolved: Resolved) -> Result<Found> {
@@ -56,14 +70,28 @@ impl Batch<'_> {
             if let Some(menu) =
                 closed_menu(&resolved).filter(|menu| !opened.contains(&menu.node.handle))
             {
-                let permit = self.permit(None).await?;
+                // In pixels, what is taken for a menu may be a button.
+                let permit =
+                    self.permit(menu.is(States::PIXELS).then_some(&menu.node.name)).await?;
                 self.open_menu(&permit, &menu).await?;
                 opened.push(menu.node.handle);
                 continue;
             }
             let is_final = matches!(&resolved, Resolved::Matches(matches) if matches.len() > 1);
+            let is_missing = matches!(resolved, Resolved::Missing(..));
+            let is_late = Instant::now() >= deadline;
+            if is_missing
+                && is_late
+                && let Some(found) = self.find_described(query).await?
+            {
+                return Ok(found);
+            }
             let ready = self.only(query, resolved).and_then(|found| self.check_ready(found));
-            if ready.is_ok() || is_final || Instant::now() >= deadline {
+            if ready.is_ok() || is_final || is_late {
+                self.remark = self
+                    .remark
+                    .take()
+                    .or(ready.as_ref().ok().and_then(|found| misreading(query, found)));
                 if ready.is_err() && !opened.is_empty() {
                     self.close_menus(opened.len()).await?;
                 }
@@ -108,6 +136,12 @@ impl Batch<'_> {
                 format!("{element} is behind {dialog}, which takes the input. Answer that first."),
             );
         }
+        if !self.engine.still_shows(view, &found.node, &found.window)? {
+            return fail(
+                Code::ActionFailed,
+                format!("{} keeps changing or moving.", title(&found.node)),
+            );
+        }
         let only_points =
             matches!(self.steps[self.index].action, Action::Hover(_) | Action::Scroll(..));
         if found.is(States::DISABLED) && !only_points {
@@ -131,6 +165,16 @@ impl Batch<'_> {
             fresh.node.bounds = Some(fresh.window.bounds);
             return Ok(fresh);
         }
+        if found.is(States::PIXELS) {
+            let spot = (found.node.role == Role::Image).then_some(&found.node);
+            fresh.node = self
+                .view()?
+                .node(&found.node.handle)
+                .or(spot)
+                .ok_or(deskhand_platform::Error::Gone)?
+                .clone();
+            return Ok(fresh);
+        }
         let node = self
             .engine
             .platform
@@ -144,7 +188,9 @@ impl Batch<'_> {
 
     /// Opens a menu or dropdown, unless it is open.
     pub(super) async fn open_menu(&mut self, permit: &Permit<Operate>, menu: &Found) -> Result<()> {
+        let popups = self.view()?.popups;
         let shows_items = |view: &View| match menu.node.role {
+            _ if menu.is(States::PIXELS) => view.popups > popups,
             Role::Combobox => view.popups > 0,
             _ => {
                 menu.trail.is_empty()
@@ -178,6 +224,19 @@ impl Batch<'_> {
     }
 }
 
+/// Says so where a name was matched by the look of its letters.
+fn misreading(query: &Query, found: &Found) -> Option<String> {
+    let name = query
+        .selectors()
+        .last()?
+        .name
+        .as_ref()
+        .filter(|_| found.is(States::PIXELS) && found.node.role != Role::Image)?;
+    name.closeness(&found.node.name)
+        .is_none()
+        .then(|| format!("this was taken to mean {}.", title(&found.node)))
+}
+
 /// The closed menu that may be why an item is missing or disabled.
 fn closed_menu(resolved: &Resolved) -> Option<Found> {
     let is_closed = |found: &Found| {
@@ -186,6 +245,7 @@ fn closed_menu(resolved: &Resolved) -> Option<Found> {
     match resolved {
         Resolved::Missing(_, scopes) => match scopes.as_slice() {
             [menu] if menu.node.role == Role::Menu && is_closed(menu) => Some(menu.clone()),
+            [text] if text.is(States::PIXELS) && text.node.role != Role::Row => Some(text.clone()),
             _ => None,
         },
         Resolved::Matches(matches) => match matches.as_slice() {

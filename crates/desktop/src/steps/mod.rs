@@ -6,6 +6,7 @@ mod gesture;
 mod hands;
 mod keyboard;
 mod locate;
+mod pixels;
 mod pointer;
 mod set;
 mod windows;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use deskhand_platform::Activity;
-use deskhand_step::{Action, Step};
+use deskhand_step::{Action, Query, Step};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Call, Code, Delivery, Permit, ToolError};
 
@@ -27,6 +28,7 @@ use crate::RealInput;
 use crate::apps::App;
 use crate::engine::{Engine, Subject};
 use crate::error::{Failure, Result, fail};
+use crate::matching::Found;
 use crate::view::{Change, View};
 
 /// How long a target is given to appear and become enabled.
@@ -64,6 +66,12 @@ pub(crate) struct Batch<'a> {
     scene: Option<Scene>,
     /// How far the current step's input got.
     pub delivery: Delivery,
+    /// How the current step's target was found, where the caller could not assume it.
+    remark: Note,
+    /// What the vision model has pointed out for the current step.
+    described: Vec<(Query, Found)>,
+    /// Whether a step changed pixels and no text.
+    is_repainted: bool,
     /// What changed in apps that the batch has left.
     earlier_changes: Vec<String>,
 }
@@ -113,6 +121,9 @@ impl<'a> Batch<'a> {
             index: 0,
             scene: None,
             delivery,
+            remark: None,
+            described: Vec::new(),
+            is_repainted: false,
             earlier_changes: Vec::new(),
         }
     }
@@ -127,6 +138,7 @@ impl<'a> Batch<'a> {
     pub(crate) async fn run(&mut self, index: usize) -> Result<Note, ToolError> {
         (self.index, self.delivery) = (index, Delivery::NotDelivered);
         let step = self.steps[index].clone();
+        (self.remark, self.described) = (None, Vec::new());
         let is_absence =
             |code| matches!(code, Code::ElementNotFound | Code::StaleRef | Code::AppNotFound);
         match self.perform(&step.action).await {
@@ -137,9 +149,13 @@ impl<'a> Batch<'a> {
             {
                 Ok(Some("skipped, since its target is absent.".into()))
             }
-            done => {
-                done.map_err(|Failure(error)| ToolError { delivery: Some(self.delivery), ..error })
-            }
+            Ok(note) => Ok(self
+                .remark
+                .take()
+                .into_iter()
+                .chain(note)
+                .reduce(|first, second| format!("{first} It was {second}"))),
+            Err(Failure(error)) => Err(ToolError { delivery: Some(self.delivery), ..error }),
         }
     }
 
@@ -187,8 +203,9 @@ impl<'a> Batch<'a> {
         let Some(window) = self.engine.windows_of(&subject.app)?.into_iter().next() else {
             return closed(&subject.app);
         };
-        let activity = self.engine.platform.tree.watch(&window).await?;
+        // An app that has just started gets its tree, and so its events, during this read.
         let view = self.engine.read_when_ready(&subject).await?;
+        let activity = self.engine.platform.tree.watch(&window).await?;
         self.scene = Some(Scene { subject, activity, view, read_at: Instant::now() });
         Ok(())
     }
@@ -245,6 +262,7 @@ impl<'a> Batch<'a> {
         for _ in 0..MAX_REREADS {
             let Some(scene) = &mut self.scene else { break };
             scene.activity.settled(deadline).await;
+            self.engine.await_still(&scene.view, deadline).await?;
             scene.read(&mut self.engine).await?;
             if !scene.activity.changed(Instant::now()).await {
                 break;
@@ -266,17 +284,16 @@ impl<'a> Batch<'a> {
     /// Reads back an action that has no set outcome, and says so if it changed less than `enough`.
     async fn read_back_change(&mut self, enough: Change) -> Result<Note> {
         let before = self.view()?.clone();
-        let is_blind = before.front().is_some_and(|pane| !pane.has_tree);
-        if self.read_back(|view| is_blind || view.change_since(&before) >= enough).await?
-            && !is_blind
-        {
-            return Ok(None);
-        }
+        let is_blind =
+            before.front().is_some_and(|pane| !pane.has_tree) && before.surfaces.is_empty();
+        self.read_back(|view| is_blind || view.change_since(&before) >= enough).await?;
         Ok(match self.view()?.change_since(&before) {
             Change::Content => None,
             _ if is_blind => {
                 Some("sent, but this window cannot be read back. Take a screenshot.".into())
             }
+            Change::Pixels => self.note_repaint(&before)?,
+            change if change >= enough => None,
             Change::Layout => Some("sent, but elements only moved.".into()),
             Change::Focus => Some(format!("sent, but only the focus moved. {UNSEEN}")),
             Change::Nothing => Some(format!("sent, but nothing changed. {UNSEEN}")),

@@ -2,16 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Button, Point, Rect};
+use deskhand_platform::{Button, Node, Point, Rect};
 use deskhand_step::{Coordinate, Direction, Target};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit};
 
 use super::{Batch, Note};
 use crate::apps::App;
-use crate::engine::Picture;
+
 use crate::error::{Result, fail};
-use crate::view::{Change, descendants};
+use crate::view::Change;
 
 /// Toolkits start a drag, and find where it may drop, only from a run of small moves.
 const DRAG_MOVES: i32 = 12;
@@ -31,25 +31,29 @@ impl Batch<'_> {
         }
         let point = self.reach(target).await?;
         self.enter_app_at(point).await?;
-        let pane = self
-            .view()?
-            .panes
-            .iter()
-            .find(|pane| pane.window.bounds.contains(point) && !pane.window.minimized);
-        let nodes = pane.into_iter().flat_map(|pane| descendants(&pane.root).skip(1));
-        let hit = nodes
-            .filter(|node| {
-                !node.name.is_empty() && node.bounds.is_some_and(|bounds| bounds.contains(point))
-            })
-            .last();
-        let (window, name) =
-            (pane.map(|pane| pane.window.clone()), hit.map(|node| node.name.clone()));
+        self.open_canvas_at(point).await?;
+        let view = self.view()?;
+        let (window, name) = (
+            view.pane_at(point).map(|pane| pane.window.clone()),
+            view.name_at(point).map(String::from),
+        );
         let permit = self.permit(name.as_deref().filter(|_| triggers_it)).await?;
         if let Some(window) = window {
             self.bring_forward(&permit, &window).await?;
             self.check_uncovered(&window, point, true)?;
         }
         Ok((point, permit))
+    }
+
+    /// Has a canvas under the pointer read, since only its pixels can show what the pointer did.
+    pub(super) async fn open_canvas_at(&mut self, point: Point) -> Result<()> {
+        let is_hit = |canvas: &Node| canvas.bounds.is_some_and(|bounds| bounds.contains(point));
+        match &self.scene {
+            Some(scene) if self.engine.sight.open_canvases(&scene.view, is_hit) => {
+                self.reread().await
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Where `target` is. For a point this touches no window, so it is safe in the midst of a drag.
@@ -74,24 +78,23 @@ impl Batch<'_> {
             x: area.x + ((f64::from(area.width) * x) as i32).min(area.width - 1),
             y: area.y + ((f64::from(area.height) * y) as i32).min(area.height - 1),
         };
-        match (coordinate, self.engine.last_picture) {
+        match (coordinate, &self.engine.last_picture) {
             (Coordinate::Screen(x, y), _) => Ok(Point { x, y }),
             (Coordinate::Share(x, y), _) => {
                 self.prepare().await?;
                 Ok(within(self.front_window()?.bounds, x / 100.0, y / 100.0))
             }
-            (Coordinate::Picture(x, y), Some(Picture { area, size: (width, height) }))
-                if x < width && y < height =>
-            {
-                Ok(within(
-                    area,
-                    (f64::from(x) + 0.5) / f64::from(width),
-                    (f64::from(y) + 0.5) / f64::from(height),
-                ))
-            }
-            (Coordinate::Picture(..), Some(Picture { size: (width, height), .. })) => fail(
-                Code::InvalidArgs,
-                format!("That point is outside the last screenshot, which is {width}x{height}."),
+            (Coordinate::Picture(x, y), Some(picture)) => picture.on_screen(x, y).map_or_else(
+                || {
+                    let (width, height) = picture.pixels.dimensions();
+                    fail(
+                        Code::InvalidArgs,
+                        format!(
+                            "That point is outside the last screenshot, which is {width}x{height}."
+                        ),
+                    )
+                },
+                Ok,
             ),
             (Coordinate::Picture(..), None) => {
                 fail(Code::InvalidArgs, "pixel= is a point in a screenshot. Take one first.")
@@ -148,13 +151,13 @@ impl Batch<'_> {
         (0..notches).try_for_each(|_| input.wheel(direction))?;
         self.await_reading().await?;
         let note = self.read_back_change(Change::Layout).await?;
-        // Scrolling is animated, and announces nothing on the way.
-        let deadline = Instant::now() + super::SETTLE_LIMIT;
-        while note.is_none() && Instant::now() < deadline {
+        // Scrolling is animated and announces nothing on the way, and Chromium publishes places late.
+        let (deadline, mut moved_at) = (Instant::now() + super::SETTLE_LIMIT * 2, Instant::now());
+        while note.is_none() && moved_at.elapsed() < super::PATIENCE && Instant::now() < deadline {
             let before = self.view()?.clone();
             self.await_news(deadline).await?;
-            if self.view()?.change_since(&before) < Change::Layout {
-                break;
+            if self.view()?.change_since(&before) >= Change::Layout {
+                moved_at = Instant::now();
             }
         }
         Ok(note)

@@ -21,6 +21,16 @@ impl Batch<'_> {
             _ if found.is(States::CHECKABLE) || found.node.role == Role::Tab => {
                 self.set_switch(&found, value).await
             }
+            Role::TextField if found.is(States::PIXELS) => {
+                self.set_box(&permit, query, &found, value).await
+            }
+            _ if found.is(States::PIXELS) => fail(
+                Code::ActionNotSupported,
+                format!(
+                    "No input box or checkbox was found beside {}. Click the place, then `type`.",
+                    title(&found.node)
+                ),
+            ),
             // Qt does not say that a cell is a box until it is ticked.
             Role::Cell if found.node.name.is_empty() && matches!(value, "on" | "off") => {
                 self.set_switch(&found, value).await
@@ -98,6 +108,15 @@ impl Batch<'_> {
     ) -> Result<()> {
         self.send_chord(permit, &Chord { modifiers: vec![Modifier::Mod], key: Key::Char('a') })
             .await?;
+        self.replace_selection(permit, field, text).await
+    }
+
+    pub(super) async fn replace_selection(
+        &mut self,
+        permit: &Permit<Operate>,
+        field: &Found,
+        text: &str,
+    ) -> Result<()> {
         match text {
             "" => self.send_chord(permit, &NamedKey::Delete.into()).await,
             _ => self.send_text(permit, &field.window, text).await,
@@ -341,6 +360,7 @@ pub(super) fn holds(node: &Node, wanted: &str) -> bool {
     match (node.role, parse_switch(&wanted)) {
         (Role::Tab, Some(on)) => is(States::SELECTED) == on,
         (_, Some(on)) if is(States::CHECKABLE) => is(States::CHECKED) == on,
+        _ if is(States::PIXELS) => crate::sight::looks_like(&actual, &wanted),
         _ if is(States::SECURE) => [wanted.chars().count(), wanted.encode_utf16().count()]
             .contains(&actual.chars().count()),
         _ if is(States::CUT) => wanted.starts_with(&actual),

@@ -52,16 +52,9 @@ impl Batch<'_> {
         self.delivery = Delivery::DeliveredUnverified;
         let window = self.await_opened(&launch, &mut process, &before).await?;
 
-        // An app joins the accessibility bus a moment after its window shows, if it ever does.
-        let app = App::of(&window);
-        let start = Instant::now();
-        self.enter(app.clone()).await?;
-        while self.view()?.front().is_some_and(|pane| !pane.has_tree)
-            && start.elapsed() < WINDOW_LIMIT
-        {
-            tokio::time::sleep(TICK * 5).await;
-            self.enter(app.clone()).await?;
-        }
+        // A window shows before it is painted.
+        self.engine.platform.windows.lagging(&[window.id], WINDOW_LIMIT).await?;
+        self.enter(App::of(&window)).await?;
         self.read_back(|_| true).await?;
         let was_open = before.iter().any(|old| old.id == window.id);
         Ok(was_open.then(|| "the app was running, and opened no new window.".into()))

@@ -29,7 +29,8 @@ impl Tool for Act {
     type Args = Args;
     const NAME: &str = "act";
     const DESCRIPTION: &str = include_str!("../../prompts/act.md");
-    const EFFECTS: &[EffectKind] = &[EffectKind::Look, EffectKind::Operate, EffectKind::Run];
+    const EFFECTS: &[EffectKind] =
+        &[EffectKind::Look, EffectKind::Operate, EffectKind::Run, EffectKind::Read];
 
     fn summary(args: &Args) -> String {
         args.intent.clone()
@@ -62,6 +63,7 @@ impl Tool for Act {
                 }
             }
         }
+        let picture = batch.picture()?.unwrap_or_default();
         let changes = batch.changes();
         let done = match steps.len() {
             1 => "The step ran.".into(),
@@ -69,7 +71,9 @@ impl Tool for Act {
         };
         let unchanged =
             if changes.is_empty() && lines.is_empty() { " The outline is unchanged." } else { "" };
-        Ok(outline::join([done + unchanged].into_iter().chain(lines).chain(changes)).into())
+        let lines =
+            [done + unchanged].into_iter().chain(lines).chain(changes).chain([picture.text]);
+        Ok(Output { text: outline::join(lines), images: picture.images })
     }
 }
 

@@ -96,16 +96,23 @@ impl Engine {
         root: Option<Query>,
         find: Option<String>,
     ) -> Result<String> {
-        let view = self.read_when_ready(subject).await?;
+        self.sight.open_canvases.clear();
+        let mut view = self.read_when_ready(subject).await?;
         let (trees, is_cut) = match &root {
             Some(root) => {
-                let resolved = self.resolve(subject, &view, root, false).await?;
+                let resolved = self.resolve(subject, &mut view, root, false).await?;
                 let mut found = self.only(subject, root, resolved)?;
+                if self.sight.open_canvases(&view, |canvas| canvas.handle == found.node.handle) {
+                    view = self.read_when_ready(subject).await?;
+                    found.node = view.node(&found.node.handle).cloned().unwrap_or(found.node);
+                }
                 self.open_up(&mut found, WHOLE).await?;
                 (vec![found.node], false)
             }
             None if find.is_some() => {
-                let whole = self.read(subject, WHOLE).await?;
+                let mut whole = self.read(subject, WHOLE).await?;
+                self.sight.open_canvases(&whole, |_| true);
+                self.add_pixels(&mut whole).await?;
                 (whole.panes.into_iter().map(|pane| pane.root).collect(), whole.cut)
             }
             None => return Ok(self.tell_all(subject, &view)),

@@ -1,15 +1,18 @@
 //! `screenshot`: pixels, for a model or into a file.
 
 use deskhand_platform::{Rect, Window};
-use deskhand_toolbox::{Call, Code, EffectKind, Image, Output, Tool, ToolError, effect, files};
-use deskhand_vision::RgbImage;
+use deskhand_step::Ref;
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, effect, files};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Shared;
 use crate::apps::{self, App};
-use crate::engine::{Engine, Picture};
+use crate::engine::Engine;
 use crate::error::{Result, fail};
+use crate::outline::takes_ref;
+use crate::sight::Picture;
+use crate::view::descendants;
 
 pub(crate) struct Screenshot(pub Shared);
 
@@ -20,8 +23,16 @@ pub(crate) struct Args {
     app: Option<String>,
     /// x, y, width, height on the screen
     region: Option<Vec<i32>>,
+    /// A monitor; 1 is the primary one
+    monitor: Option<usize>,
+    /// Number the elements on it: 9 is the ref e9
+    #[serde(default)]
+    marks: bool,
     /// Save it to this PNG file
     path: Option<String>,
+    /// Send it even if unchanged
+    #[serde(default)]
+    again: bool,
 }
 
 impl Tool for Screenshot {
@@ -40,12 +51,20 @@ impl Tool for Screenshot {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
-        let mut engine = self.0.lock().await;
-        let (area, note) = engine.area(&args, call).await?;
-        let pixels = engine.capture(area, call)?;
+        Ok(self.0.lock().await.screenshot(args, call).await?)
+    }
+}
+
+impl Engine {
+    async fn screenshot(&mut self, args: Args, call: &Call<'_>) -> Result<Output> {
+        let (area, note) = self.area(&args, call).await?;
+        let marks = if args.marks { self.marks(&args, call).await? } else { Vec::new() };
+        let pixels = self.capture(area, call)?;
         if let Some(path) = args.path.filter(|path| !path.is_empty()) {
-            let path = call.workspace().resolve(&path)?;
-            let new = deskhand_vision::to_png(&pixels).map_err(picture_failure)?;
+            let mut picture = Picture { area, pixels };
+            picture.mark(&marks);
+            let (path, new) =
+                (call.workspace().resolve(&path)?, deskhand_vision::to_png(&picture.pixels)?);
             let permit =
                 call.permit(effect::Write { old: files::current(&path)?, path, new }).await?;
             files::commit(&permit)?;
@@ -53,31 +72,51 @@ impl Tool for Screenshot {
                 format!("Saved {} ({area}).{note}", call.workspace().show(&permit.path)).into()
             );
         }
-        let fitted = deskhand_vision::fit(&pixels).map_err(picture_failure)?;
-        engine.last_picture = Some(Picture { area, size: fitted.size });
-        let (width, height) = fitted.size;
-        Ok(Output {
-            text: format!(
-                "A {width}x{height} picture of the screen's {area}. Target a point in it as pixel=X,Y.{note}"
-            ),
-            images: vec![Image { media_type: fitted.media_type.into(), bytes: fitted.bytes }],
-        })
+        let kept = self.keep(&pixels)?;
+        let mut picture = Picture::of(area, pixels)?;
+        picture.mark(&marks);
+        self.last_picture.take_if(|_| args.again);
+        let unchanged = || {
+            "Nothing has changed since the last picture, so it is not sent twice.".to_owned().into()
+        };
+        let mut output = self.send(picture)?.unwrap_or_else(unchanged);
+        output.text.extend([note, &kept]);
+        Ok(output)
     }
-}
 
-fn picture_failure(error: impl std::fmt::Display) -> ToolError {
-    ToolError::new(Code::ActionFailed, format!("The picture could not be made: {error}."))
-}
-
-impl Engine {
+    /// The place and ref of each element that can be acted on now.
+    async fn marks(&mut self, args: &Args, call: &Call<'_>) -> Result<Vec<(Rect, Ref)>> {
+        let app = self.named_or_current(args.app.as_deref().filter(|&app| app != "*"), call)?;
+        let subject = self.turn_to(app.map_or_else(|| self.active_app(), Ok)?, call).await?;
+        let view = self.read_when_ready(&subject).await?;
+        let panes = view.panes.iter().filter(|pane| !pane.blocked && !pane.window.minimized);
+        let nodes = panes
+            .flat_map(|pane| descendants(&pane.root).skip(1))
+            .filter(|node| takes_ref(node) && node.children.is_empty());
+        Ok(nodes
+            .filter_map(|node| Some((node.bounds?, self.refs.of(node, subject.app.pid))))
+            .collect())
+    }
     /// The part of the screen to capture, and a note if it does not show all that was meant.
     async fn area(&mut self, args: &Args, call: &Call<'_>) -> Result<(Rect, &'static str)> {
         let screen = self.platform.screen.bounds()?;
+        if let Some(number) = args.monitor {
+            let monitors = self.platform.screen.monitors()?;
+            return match number
+                .checked_sub(1)
+                .and_then(|index| monitors.get(index)?.intersect(screen))
+            {
+                Some(monitor) => Ok((monitor, "")),
+                None => {
+                    fail(Code::InvalidArgs, format!("`monitor` must be 1 to {}.", monitors.len()))
+                }
+            };
+        }
         match args.region.as_deref() {
             None | Some([]) => {}
             Some(&[x, y, width, height]) => {
                 let region = Rect { x, y, width, height };
-                return match region.intersect(screen) == Some(region) {
+                return match screen.encloses(region) {
                     true => Ok((region, "")),
                     false => fail(
                         Code::InvalidArgs,
@@ -123,21 +162,6 @@ impl Engine {
             ""
         };
         Ok((area, note))
-    }
-
-    /// The pixels of `area`, with refused apps painted over.
-    pub(crate) fn capture(&self, area: Rect, call: &Call<'_>) -> Result<RgbImage> {
-        let mut pixels = self.platform.screen.capture(area)?;
-        let windows = self.platform.windows.list()?;
-        let refused = windows
-            .iter()
-            .filter(|window| !window.minimized && call.rules().check_app(&window.app).is_err());
-        for part in refused.filter_map(|window| window.bounds.intersect(area)) {
-            let corner = (part.x.abs_diff(area.x), part.y.abs_diff(area.y));
-            let size = (part.width.unsigned_abs(), part.height.unsigned_abs());
-            deskhand_vision::blank(&mut pixels, corner, size).map_err(picture_failure)?;
-        }
-        Ok(pixels)
     }
 }
 

@@ -5,17 +5,17 @@ mod variables;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use deskhand_desktop::RealInput;
+use deskhand_desktop::{Backend, Pictures, RealInput};
 use deskhand_model::{Api, Secret};
 use deskhand_toolbox::Safety;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::ConfigError;
 use crate::models::KEY_VARIABLES;
+use crate::{ConfigError, Folders};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -37,7 +37,7 @@ pub(crate) struct Settings {
 pub struct AgentSettings {
     pub(crate) model: Option<String>,
     small_model: Option<String>,
-    vision_model: Option<String>,
+    pub(crate) vision_model: Option<String>,
     /// Seconds that a task may take, not counting waits for the user.
     pub task_timeout: NonZeroU32,
     /// Model calls that a task may take.
@@ -93,20 +93,22 @@ pub(crate) struct GuiSettings {
     mouse_click_interval_ms: Option<u16>,
     typing_speed_wpm: Option<NonZeroU32>,
     stop_key: Option<String>,
-}
-
-#[derive(Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Backend {
-    #[default]
-    Auto,
-    Native,
-    Vision,
+    act_pictures: Pictures,
+    screenshot_folder: Option<PathBuf>,
+    pub ocr_folder: Option<PathBuf>,
+    pub ocr_url: Option<String>,
 }
 
 impl GuiSettings {
-    pub(crate) fn for_engine(&self) -> deskhand_desktop::Settings {
+    /// The settings for a caller that `sees` pictures, or not.
+    pub(crate) fn for_engine(&self, folders: &Folders, sees: bool) -> deskhand_desktop::Settings {
         deskhand_desktop::Settings {
+            backend: self.screenshot_backend,
+            pictures: if sees { self.act_pictures } else { Pictures::Never },
+            screenshot_folder: self
+                .screenshot_folder
+                .as_deref()
+                .map(|folder| folders.resolve(folder)),
             real_input: self.real_input,
             click_interval: Duration::from_millis(
                 self.mouse_click_interval_ms.unwrap_or(80).into(),
@@ -165,13 +167,11 @@ impl Settings {
         let any_model = |test: fn(&ModelSettings) -> bool| self.model.values().any(test);
         let idle = [
             ("small_model", self.agent.small_model.is_some()),
-            ("vision_model", self.agent.vision_model.is_some()),
             (
                 "tool_calls = \"prompted\"",
                 any_model(|model| model.tool_calls == ToolCalls::Prompted),
             ),
             ("context_tokens", any_model(|model| model.context_tokens.is_some())),
-            ("screenshot_backend = \"vision\"", self.gui.screenshot_backend == Backend::Vision),
             ("stop_key", self.gui.stop_key.is_some()),
         ];
         let idle: Vec<_> =

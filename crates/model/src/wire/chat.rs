@@ -4,9 +4,11 @@ use std::ops::ControlFlow;
 
 use serde_json::{Map, Value, json};
 
+use super::content;
 use super::{Sink, Stream, append, count, list, text};
 use crate::{
-    Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage,
+    Endpoint, Image, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult,
+    Usage,
 };
 
 /// Where reasoning arrives: the first from DeepSeek, Qwen and llama.cpp, the second from Ollama
@@ -17,7 +19,8 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
     let mut messages = vec![json!({"role": "system", "content": request.system})];
     for message in request.messages {
         match message {
-            Message::User(text) => messages.push(json!({"role": "user", "content": text})),
+            Message::User(text, images) => messages
+                .push(json!({"role": "user", "content": content(text, "text", images, picture)})),
             Message::Assistant(reply) => match reply.verbatim_for(endpoint) {
                 Some(verbatim) => messages.extend_from_slice(verbatim),
                 None => messages.push(assistant(reply)),
@@ -60,6 +63,10 @@ fn assistant(reply: &Reply) -> Value {
     message
 }
 
+fn picture(image: &Image) -> Value {
+    json!({"type": "image_url", "image_url": {"url": image.data_url()}})
+}
+
 /// A `tool` message holds only text, so pictures follow all of them as the user's.
 fn tool_messages(results: &[ToolResult]) -> Vec<Value> {
     let mut messages = Vec::new();
@@ -70,7 +77,7 @@ fn tool_messages(results: &[ToolResult]) -> Vec<Value> {
         for image in &result.images {
             pictures
                 .push(json!({"type": "text", "text": format!("Picture from {}:", result.call_id)}));
-            pictures.push(json!({"type": "image_url", "image_url": {"url": image.data_url()}}));
+            pictures.push(picture(image));
         }
     }
     if !pictures.is_empty() {

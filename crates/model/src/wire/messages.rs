@@ -5,9 +5,11 @@ use std::ops::ControlFlow;
 
 use serde_json::{Map, Value, json};
 
+use super::content;
 use super::{Sink, Stream, append, count, text};
 use crate::{
-    Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage,
+    Endpoint, Image, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult,
+    Usage,
 };
 
 /// The protocol has no default.
@@ -16,7 +18,13 @@ const MAX_TOKENS: u32 = 32_000;
 pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
     let messages = request.messages.iter().filter_map(|message| {
         let (role, content) = match message {
-            Message::User(text) => ("user", vec![json!({"type": "text", "text": text})]),
+            Message::User(text, images) => (
+                "user",
+                [json!({"type": "text", "text": text})]
+                    .into_iter()
+                    .chain(images.iter().map(picture))
+                    .collect(),
+            ),
             Message::Assistant(reply) => (
                 "assistant",
                 reply.verbatim_for(endpoint).map_or_else(|| assistant(reply), <[_]>::to_vec),
@@ -56,17 +64,15 @@ fn tool_use(call: &ToolCall) -> Value {
     json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.input()})
 }
 
+fn picture(image: &Image) -> Value {
+    json!({"type": "image", "source": {
+        "type": "base64", "media_type": image.media_type, "data": image.base64,
+    }})
+}
+
 fn tool_result(result: &ToolResult) -> Value {
-    let content = if result.images.is_empty() || result.is_error {
-        json!(result.text)
-    } else {
-        let pictures = result.images.iter().map(|image| {
-            json!({"type": "image", "source": {
-                "type": "base64", "media_type": image.media_type, "data": image.base64,
-            }})
-        });
-        std::iter::once(json!({"type": "text", "text": result.text})).chain(pictures).collect()
-    };
+    let images = if result.is_error { &[] } else { result.images.as_slice() };
+    let content = content(&result.text, "text", images, picture);
     json!({"type": "tool_result", "tool_use_id": result.call_id, "content": content, "is_error": result.is_error})
 }
 

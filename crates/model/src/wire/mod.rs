@@ -14,7 +14,7 @@ use std::ops::ControlFlow;
 use serde_json::{Map, Value};
 
 use crate::error::words_of;
-use crate::{Api, Endpoint, ModelError, Progress, Reply, Request, ToolCall};
+use crate::{Api, Endpoint, Image, ModelError, Progress, Reply, Request, ToolCall};
 
 pub(crate) type Sink<'a> = dyn FnMut(Progress<'_>) + Send + 'a;
 
@@ -31,6 +31,17 @@ pub(crate) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str)
         });
     }
     body
+}
+
+/// Plain text, which every server takes; or with pictures, a text part of this `kind` and theirs.
+fn content(text: &str, kind: &str, images: &[Image], picture: fn(&Image) -> Value) -> Value {
+    match images {
+        [] => text.into(),
+        _ => [serde_json::json!({"type": kind, "text": text})]
+            .into_iter()
+            .chain(images.iter().map(picture))
+            .collect(),
+    }
 }
 
 /// One protocol's state while its stream is read.

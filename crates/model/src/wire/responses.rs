@@ -4,16 +4,20 @@ use std::ops::ControlFlow;
 
 use serde_json::{Value, json};
 
+use super::content;
 use super::{Sink, Stream, count, list, text};
 use crate::{
-    Endpoint, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult, Usage,
+    Endpoint, Image, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult,
+    Usage,
 };
 
 pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str) -> Value {
     let mut input = Vec::new();
     for message in request.messages {
         match message {
-            Message::User(text) => input.push(json!({"role": "user", "content": text})),
+            Message::User(text, images) => input.push(
+                json!({"role": "user", "content": content(text, "input_text", images, picture)}),
+            ),
             Message::Assistant(reply) => match reply.verbatim_for(endpoint) {
                 Some(verbatim) => input.extend_from_slice(verbatim),
                 None => input.extend(assistant(reply)),
@@ -50,18 +54,12 @@ fn assistant(reply: &Reply) -> impl Iterator<Item = Value> {
     }))
 }
 
+fn picture(image: &Image) -> Value {
+    json!({"type": "input_image", "image_url": image.data_url()})
+}
+
 fn call_output(result: &ToolResult) -> Value {
-    let output = if result.images.is_empty() {
-        json!(result.text)
-    } else {
-        let pictures = result
-            .images
-            .iter()
-            .map(|image| json!({"type": "input_image", "image_url": image.data_url()}));
-        std::iter::once(json!({"type": "input_text", "text": result.text}))
-            .chain(pictures)
-            .collect()
-    };
+    let output = content(&result.text, "input_text", &result.images, picture);
     json!({"type": "function_call_output", "call_id": result.call_id, "output": output})
 }
 

@@ -36,6 +36,26 @@ fn a_form_is_filled_and_its_password_is_never_read() {
 }
 
 #[test]
+fn a_scaled_page_is_hit_and_its_canvas_is_read_on_demand() {
+    let stage = Stage::sized("1600x1000");
+    let mut desktop = stage.client();
+
+    let draw = "const pen = pad.getContext('2d'); pen.font = '16px sans-serif'; pen.fillText('保存', 20, 40); pen.fillText('删除', 120, 40);
+        pad.onclick = click => { hit.value = click.offsetX < 100 ? 'save' : 'drop'; pen.fillText('完成', 20, 80) }";
+    let page = format!(
+        "<input name=hit id=hit type=hidden><canvas id=pad width=300 height=100></canvas><button>Go</button><script>{draw}</script>"
+    );
+    let queries = open_page_with(&stage, &mut desktop, "--force-device-scale-factor=1.5", &page);
+    desktop.look(json!({})).holds("(look with root reads its pixels)").lacks("保存");
+    desktop.look(json!({"root": "canvas"})).holds("\"保存\"").holds("\"删除\"");
+    desktop.look(json!({})).lacks("保存");
+
+    desktop.act(&["click 保存"]).holds("+ statictext \"完成\"");
+    desktop.act(&["double_click Go"]);
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "hit=save");
+}
+
+#[test]
 fn row_900_of_1000_is_found_and_clicked() {
     let stage = Stage::new();
     let mut desktop = stage.client();

@@ -3,6 +3,9 @@
 mod browser;
 mod editor;
 mod opening;
+mod pictures;
+mod pixels;
 mod pointing;
 mod toolkits;
 mod typing;
+mod weights;

@@ -81,7 +81,7 @@ fn a_terminal_with_no_tree_takes_chinese() {
     let report = stage
         .client()
         .act(&["open = xterm -u8 -e sh -c 'head -1 > line; sleep 600'", "type = 中文 ok\n"]);
-    report.holds("no accessibility tree").holds("cannot be read back");
+    report.holds("read from pixels").holds("ok\"");
     stage.await_file("line", |line| line == "中文 ok\n");
 }
 

@@ -3,6 +3,8 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use base64::prelude::*;
+
 use super::{Sandbox, Value, json, steps};
 
 pub struct Client {
@@ -46,6 +48,17 @@ impl Client {
             .unwrap_or_else(|| panic!("{reply}"))
             .to_owned();
         if reply["result"]["isError"] == true { Err(text) } else { Ok(text) }
+    }
+
+    /// The text of a tool's result, and its picture if it has one.
+    pub fn picture(&mut self, tool: &str, arguments: Value) -> (String, Option<image::RgbImage>) {
+        let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
+        let content = &reply["result"]["content"];
+        let file = content[1]["data"].as_str().map(|data| BASE64_STANDARD.decode(data).unwrap());
+        (
+            content[0]["text"].as_str().unwrap().into(),
+            file.map(|file| image::load_from_memory(&file).unwrap().to_rgb8()),
+        )
     }
 
     #[track_caller]

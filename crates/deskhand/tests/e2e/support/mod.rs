@@ -100,6 +100,7 @@ impl Sandbox {
             .env("TMPDIR", self.root.path().join("tmp"));
         command
             .env("DESKHAND_HOME", self.root.path().join("deskhand"))
+            .env("DESKHAND_OCR_FOLDER", repository().join("target/ocr"))
             .env("GSETTINGS_BACKEND", "memory");
         command
     }
@@ -134,8 +135,10 @@ impl Sandbox {
             };
             let pid = Pid::from_raw(folder.file_name()?.to_str()?.parse().ok()?)?;
             // Chromium writes its title over its environment, but stays in the workspace.
-            let is_here = fs::read_link(folder.join("cwd")).is_ok_and(|cwd| cwd.starts_with(self.root.path()));
-            (is_here || text("environ")?.contains(&mark)).then_some((pid, text("cmdline")?.replace('\0', " ")))
+            let is_here = fs::read_link(folder.join("cwd"))
+                .is_ok_and(|cwd| cwd.starts_with(self.root.path()));
+            (is_here || text("environ")?.contains(&mark))
+                .then_some((pid, text("cmdline")?.replace('\0', " ")))
         };
         fs::read_dir("/proc")
             .unwrap()

@@ -52,21 +52,21 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) async fn start(bus: &Connection, pid: u32, app: Option<Arc<App>>) -> Result<Self> {
-        let mut signals = None;
-        if let Some(app) = &app {
-            let rule = MatchRule::builder()
-                .msg_type(zbus::message::Type::Signal)
-                .sender(app.name.as_str())?
-                .build();
-            signals = Some(MessageStream::for_match_rule(rule, bus, None).await?);
-        }
+    pub(super) fn of_process(pid: u32) -> Self {
+        let (silent, news) = watch::channel(());
+        Self { pid, app: None, news, listener: tokio::spawn(async move { silent.closed().await }) }
+    }
+
+    pub(super) async fn of_app(bus: &Connection, app: Arc<App>) -> Result<Self> {
+        let rule = MatchRule::builder()
+            .msg_type(zbus::message::Type::Signal)
+            .sender(app.name.as_str())?
+            .build();
+        let mut signals = MessageStream::for_match_rule(rule, bus, None).await?;
         let (announce, news) = watch::channel(());
         // The stream is drained all the time, since a full one would stall every reply on the bus.
         let listener = tokio::spawn(async move {
-            while let Some(stream) = &mut signals
-                && let Some(Ok(signal)) = stream.next().await
-            {
+            while let Some(Ok(signal)) = signals.next().await {
                 // Our own reads make the app announce the objects that it caches for us.
                 if signal
                     .header()
@@ -78,7 +78,7 @@ impl Watch {
             }
             announce.closed().await;
         });
-        Ok(Self { pid, app, news, listener })
+        Ok(Self { pid: app.pid, app: Some(app), news, listener })
     }
 }
 

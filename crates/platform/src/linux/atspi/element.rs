@@ -29,7 +29,7 @@ impl<'a> Reader<'a> {
         let on_screen = !node.states.contains(States::OFFSCREEN);
         let (name, bounds, value, id) = tokio::join!(
             object.name(),
-            OptionFuture::from(on_screen.then(|| self.bounds(object))),
+            OptionFuture::from(on_screen.then(|| self.bounds(object, inside))),
             value(object, node.role, node.states),
             OptionFuture::from(self.scope.ids.then(|| id(object).boxed())),
         );

@@ -15,6 +15,8 @@ pub(super) struct Placement {
 }
 
 impl Placement {
+    /// For coordinates that are the screen's already.
+    pub(super) const PHYSICAL: Self = Self { scale: 1.0, origin: Point { x: 0, y: 0 } };
     /// Compares what the toolkit says of a window with what the window system says.
     fn new(toolkit: Toolkit, frame: Rect, window: Rect) -> Self {
         // Toolkits count logical pixels. Frames and shadows blur the ratio, but scales are quarters.

@@ -9,6 +9,7 @@ mod activity;
 mod app;
 mod element;
 mod frames;
+mod long_list;
 mod object;
 mod reader;
 mod roles;
@@ -108,6 +109,23 @@ async fn process_of(bus: &Connection, name: &str) -> Result<u32> {
     Ok(reply.body().deserialize()?)
 }
 
+/// The reading of an app that is not on the bus. One whose toolkit can join is often about to.
+fn without_tree(pid: u32) -> Reading {
+    const CAUSES: [(&str, &str); 3] = [
+        ("/libQt", "a Qt app has one if started with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"),
+        (
+            "/v8_context_snapshot",
+            "Chromium and Electron have one if started with ACCESSIBILITY_ENABLED=1",
+        ),
+        ("/libgtk-", "a GTK app has one if started without NO_AT_BRIDGE and GTK_A11Y"),
+    ];
+    let mapped = std::fs::read(format!("/proc/{pid}/maps")).unwrap_or_default();
+    let mapped = String::from_utf8_lossy(&mapped);
+    let cause =
+        CAUSES.iter().find(|(file, _)| mapped.contains(file)).map(|&(_, cause)| cause.to_owned());
+    Reading { pending: cause.is_some(), cause, ..Reading::default() }
+}
+
 async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::time::timeout(ANSWER_LIMIT, work).await.map_err(|_| Error::Unresponsive)?
 }
@@ -164,7 +182,7 @@ impl Tree for Atspi {
 
     async fn read(&self, windows: &[Window], scope: Scope) -> Result<Reading> {
         let Some(first) = windows.first() else { return Ok(Reading::default()) };
-        let Some(app) = self.app_of(first).await? else { return Ok(Reading::default()) };
+        let Some(app) = self.app_of(first).await? else { return Ok(without_tree(first.pid)) };
         app.while_answering(async {
             let (frames, pending) = frames::pair(&app, windows).await?;
             let mut reading = Reading { pending, ..Reading::default() };
@@ -205,9 +223,15 @@ impl Tree for Atspi {
     }
 
     async fn watch(&self, window: &Window) -> Result<Box<dyn Activity>> {
+        let app = match self.app_of(window).await {
+            Ok(Some(app)) => app,
+            Ok(None) | Err(Error::Unavailable(_)) => {
+                return Ok(Box::new(activity::Watch::of_process(window.pid)));
+            }
+            Err(error) => return Err(error),
+        };
         let bus = self.bus().await?;
         self.listening.get_or_try_init(|| in_time(activity::ask_for_events(bus))).await?;
-        let app = self.app_of(window).await?;
-        Ok(Box::new(activity::Watch::start(bus, window.pid, app).await?))
+        Ok(Box::new(activity::Watch::of_app(bus, app).await?))
     }
 }

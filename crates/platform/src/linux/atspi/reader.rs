@@ -14,7 +14,7 @@ use super::app::{App, Toolkit};
 use super::frames::Placement;
 use super::object::{EMBEDDED, Object, TEXT};
 use super::roles::{self, Treatment};
-use super::{scrolling, table};
+use super::{long_list, scrolling, table};
 use crate::{Handle, Node, Rect, Result, Scope, States};
 
 /// The most objects that one read visits.
@@ -23,6 +23,8 @@ const MAX_OBJECTS: usize = 200_000;
 const MAX_DEPTH: u8 = 120;
 /// How many siblings are read at once, which bounds the memory that a long list takes.
 pub(super) const WIDTH: usize = 128;
+/// From this many children, a part of a page is read as a [`long_list`].
+const LONG: usize = 500;
 
 pub(super) struct Reader<'a> {
     pub app: &'a App,
@@ -44,8 +46,10 @@ pub(super) struct Context {
     scrolls: bool,
     in_long_list: bool,
     in_dropdown: bool,
+    /// It is part of a web page.
+    in_page: bool,
     /// It is read whether it shows or not.
-    wanted: bool,
+    pub wanted: bool,
     /// It is in a closed menu, whatever its states say.
     shut_in: bool,
 }
@@ -90,8 +94,14 @@ impl<'a> Reader<'a> {
         self.visited.load(Ordering::Relaxed) >= MAX_OBJECTS
     }
 
-    pub(super) async fn bounds(&self, object: &Object<'_>) -> Option<Rect> {
-        self.placement.on_screen(object.extents().await.ok()?)
+    pub(super) async fn bounds(&self, object: &Object<'_>, context: Context) -> Option<Rect> {
+        self.on_screen(object.extents().await.ok()?, context)
+    }
+
+    /// Chromium counts logical pixels in its own interface, and physical ones in a page.
+    fn on_screen(&self, extents: Rect, context: Context) -> Option<Rect> {
+        let is_physical = context.in_page && self.app.toolkit == Toolkit::Chromium;
+        if is_physical { Placement::PHYSICAL } else { self.placement }.on_screen(extents)
     }
 
     pub(super) async fn window(&self, frame: Object<'a>) -> Option<Node> {
@@ -123,10 +133,11 @@ impl<'a> Reader<'a> {
         if let Some(cell) = table::sheet_part(self, handle, &object).await {
             return cell;
         }
-        let context = Context { wanted: true, scrolls: true, ..Context::default() };
+        let in_page = self.app.toolkit == Toolkit::Chromium && scrolling::is_in_page(&object).await;
+        let context = Context { wanted: true, scrolls: true, in_page, ..Context::default() };
         let (found, shown) =
             tokio::join!(self.walk(object.clone(), context), scrolling::shown_part(&object));
-        let bounds = shown.and_then(|shown| self.placement.on_screen(shown));
+        let bounds = shown.and_then(|shown| self.on_screen(shown, context));
         let node = match <[Node; 1]>::try_from(found.nodes) {
             Ok([node]) if node.handle == object.handle() => node,
             // A wrapper is an element only at times, as an area is while it has more to scroll to.
@@ -140,11 +151,21 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) async fn children(&self, object: &Object<'a>, context: Context) -> Found {
-        self.walk_all(object.children().await.unwrap_or_default(), context).await
+        // Counting takes one more call, so it is left out in the rows of a long list.
+        let may_be_long = context.in_page && !context.in_long_list;
+        match if may_be_long { object.child_count().await } else { 0 } {
+            count @ LONG.. => {
+                long_list::read(self, object, count, Context { in_long_list: true, ..context })
+                    .boxed()
+                    .await
+            }
+            _ => self.walk_all(object.children().await.unwrap_or_default(), context).await,
+        }
     }
 
     pub(super) async fn walk_all(&self, objects: Vec<Object<'a>>, context: Context) -> Found {
-        let context = Context { in_long_list: objects.len() > WIDTH, ..context };
+        let context =
+            Context { in_long_list: context.in_long_list || objects.len() > WIDTH, ..context };
         let mut walks =
             stream::iter(objects).map(|object| self.walk(object, context)).buffered(WIDTH).boxed();
         let mut all = Found::default();
@@ -199,6 +220,7 @@ impl<'a> Reader<'a> {
             depth: context.depth + 1,
             scrolls: (context.scrolls || roles::scrolls(native)) && native != Native::PageTab,
             wanted: context.shut_in,
+            in_page: context.in_page || native == Native::DocumentWeb,
             ..context
         };
         let is_list_of_parent = |role| match context.parent {
@@ -245,14 +267,14 @@ impl<'a> Reader<'a> {
     /// What a wrapper holds.
     async fn unwrap(&self, object: &Object<'a>, native: Native, inside: Context) -> Found {
         // LibreOffice keeps a second menu bar, of no height, behind the real one.
-        if native == Native::MenuBar && self.bounds(object).await.is_none() {
+        if native == Native::MenuBar && self.bounds(object, inside).await.is_none() {
             return Found::default();
         }
         let mut found = self.children(object, inside).await;
         let hides_some = found.unread > 0
             || found.nodes.iter().any(|node| node.states.contains(States::OFFSCREEN));
         if native == Native::ScrollPane && hides_some && !inside.in_dropdown && !inside.shut_in {
-            let bounds = self.bounds(object).await;
+            let bounds = self.bounds(object, inside).await;
             return found
                 .inside(Node {
                     bounds,
@@ -276,7 +298,7 @@ impl<'a> Reader<'a> {
 
     /// Qt marks a dropdown's options as showing even while it is closed.
     async fn qt_options(&self, list: &Object<'a>, inside: Context) -> Found {
-        let middle = self.bounds(list).await.map(Rect::centre);
+        let middle = self.bounds(list, inside).await.map(Rect::centre);
         match self.popups.iter().any(|popup| middle.is_some_and(|middle| popup.contains(middle)))
             || inside.shut_in
         {

@@ -36,6 +36,20 @@ async fn ancestors<'a>(object: &Object<'a>) -> Vec<(Object<'a>, Native)> {
     found
 }
 
+/// Whether `object` is a web page, or in one.
+pub(super) async fn is_in_page(object: &Object<'_>) -> bool {
+    let mut outer = Ok(object.clone());
+    for _ in 0..MAX_ANCESTORS {
+        let Ok(object) = outer else { break };
+        let role;
+        (role, outer) = tokio::join!(object.role(), object.parent());
+        if role == Ok(Native::DocumentWeb) {
+            return true;
+        }
+    }
+    false
+}
+
 /// The part of `object` that is in view, in the toolkit's coordinates.
 pub(super) async fn shown_part(object: &Object<'_>) -> Option<Rect> {
     let mut shown = object.extents().await.ok().filter(|extents| extents.x > i32::MIN / 2)?;

@@ -66,7 +66,7 @@ pub(super) async fn sheet_part(
     let (sheet, position) = split_handle(&handle.0);
     let (row, column) = position.filter(|_| handle.0.matches('#').count() == 1)?;
     let (text, states, bounds) =
-        tokio::join!(object.text(-1), object.states(), reader.bounds(object));
+        tokio::join!(object.text(-1), object.states(), reader.bounds(object, Context::default()));
     Some(states.and_then(|states| {
         let mut cell = sheet_cell(&Handle(sheet.into()), row, column, text?);
         cell.states.set(States::FOCUSED, states.contains(State::Focused));

@@ -34,6 +34,7 @@ x11rb::atom_manager! {
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST_STACKING,
         _NET_CLOSE_WINDOW,
+        _NET_FRAME_EXTENTS,
         _NET_MOVERESIZE_WINDOW,
         _NET_WM_NAME,
         _NET_WM_PING,

@@ -7,7 +7,8 @@ use async_trait::async_trait;
 use deskhand_step::WindowChange;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, Gravity, MapState, Window as Xid,
+    AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, GetPropertyReply, Gravity, MapState,
+    Window as Xid, WindowClass,
 };
 
 use super::{Display, numbers};
@@ -27,8 +28,9 @@ impl Ewmh {
             children.iter().map(|&child| (child, x.get_window_attributes(child))).collect();
         let shown = asked.into_iter().filter_map(|(child, cookie)| {
             let attributes = cookie.ok()?.reply().ok()?;
-            (attributes.override_redirect && attributes.map_state == MapState::VIEWABLE)
-                .then_some(child)
+            let shows = attributes.map_state == MapState::VIEWABLE
+                && attributes.class == WindowClass::INPUT_OUTPUT;
+            (attributes.override_redirect && shows).then_some(child)
         });
         Ok(shown.collect())
     }
@@ -50,6 +52,7 @@ impl Ewmh {
         let types = display.property(id, atoms._NET_WM_WINDOW_TYPE);
         let states = display.property(id, atoms._NET_WM_STATE);
         let shadow = display.property(id, atoms._GTK_FRAME_EXTENTS);
+        let border = display.property(id, atoms._NET_FRAME_EXTENTS);
         let size = display.x.get_geometry(id);
         let corner = display.x.translate_coordinates(id, display.root, 0, 0);
         // The server knows each client's process. The `_NET_WM_PID` property may be absent or false.
@@ -63,9 +66,13 @@ impl Ewmh {
                 [title?.value, old_title?.value].into_iter().find(|title| !title.is_empty());
             let (types, states) = (numbers(&types()?), numbers(&states()?));
             let (size, corner) = (size?.reply()?, corner?.reply()?);
-            let shadow: Vec<_> =
-                numbers(&shadow()?).into_iter().map(|side| i32::from(side as u16)).collect();
-            let [left, right, top, bottom] = shadow.try_into().unwrap_or_default();
+            let whole = Rect {
+                x: corner.dst_x.into(),
+                y: corner.dst_y.into(),
+                width: size.width.into(),
+                height: size.height.into(),
+            };
+            let bounds = widened(whole, &shadow()?, -1);
             let pid =
                 process?.reply()?.ids.first().and_then(|id| id.value.first().copied()).unwrap_or(0);
             let furniture = [
@@ -89,12 +96,8 @@ impl Ewmh {
                     }
                     () => WindowKind::Normal,
                 },
-                bounds: Rect {
-                    x: i32::from(corner.dst_x) + left,
-                    y: i32::from(corner.dst_y) + top,
-                    width: i32::from(size.width) - left - right,
-                    height: i32::from(size.height) - top - bottom,
-                },
+                bounds,
+                frame: widened(bounds, &border()?, 1),
                 active: active == Some(id),
                 minimized: states.contains(&atoms._NET_WM_STATE_HIDDEN),
                 maximized: states.contains(&atoms._NET_WM_STATE_MAXIMIZED_VERT),
@@ -142,6 +145,17 @@ impl Ewmh {
             u32::from(height) + top + bottom,
         ];
         self.tell_manager(window, self.0.atoms._NET_MOVERESIZE_WINDOW, data)
+    }
+}
+
+/// `area` with the four sides in `extents` added, or with a `sign` of -1 taken off.
+fn widened(area: Rect, extents: &GetPropertyReply, sign: i32) -> Rect {
+    let sides = <[u32; 4]>::try_from(numbers(extents)).unwrap_or_default();
+    let [left, right, top, bottom] = sides.map(|side| i32::from(side as u16) * sign);
+    Rect {
+        width: area.width + left + right,
+        height: area.height + top + bottom,
+        ..area.shift(-left, -top)
     }
 }
 

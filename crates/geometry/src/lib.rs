@@ -1,4 +1,4 @@
-//! Places on the screen, always in physical pixels from the screen's origin.
+//! Points and areas, always in physical pixels. Outside `vision` they count from the screen's origin.
 
 use std::fmt;
 
@@ -47,6 +47,25 @@ impl Rect {
     /// Whether it holds `point`.
     pub fn contains(self, point: Point) -> bool {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
+    }
+
+    /// Whether it holds all of `other`.
+    pub fn encloses(self, other: Self) -> bool {
+        self.intersect(other) == Some(other)
+    }
+
+    /// The same area, this much further right and down.
+    pub fn shift(self, right: i32, down: i32) -> Self {
+        Self { x: self.x.saturating_add(right), y: self.y.saturating_add(down), ..self }
+    }
+
+    /// The area with a margin on each side, and another above and below.
+    pub fn grow(self, beside: i32, above: i32) -> Self {
+        Self {
+            width: self.width + beside * 2,
+            height: self.height + above * 2,
+            ..self.shift(-beside, -above)
+        }
     }
 
     /// The smallest area that holds both.

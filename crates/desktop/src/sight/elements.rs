@@ -1,0 +1,47 @@
+//! What OCR found, as elements.
+
+use deskhand_platform::{Handle, Node, Rect, States};
+use deskhand_step::Role;
+use deskhand_vision::{Field, Label};
+
+use super::Surface;
+
+/// The elements of `surface`, in reading order.
+pub(super) fn of(surface: &Surface) -> Vec<Node> {
+    // Pixels have no identity. The same words in the same place are taken for the same element.
+    let node = |role, label: &Label, bounds: Rect| {
+        let kind = if role == Role::TextField { "field" } else { "text" };
+        let handle = format!(
+            "{} {kind} {},{} {}",
+            surface.handle.0, label.bounds.x, label.bounds.y, label.text
+        );
+        Node {
+            states: States::PIXELS,
+            bounds: Some(bounds.shift(surface.area.x, surface.area.y)),
+            ..Node::new(Handle(handle.into()), role, label.text.clone())
+        }
+    };
+    let fields = &surface.page.fields;
+    let mut nodes = Vec::new();
+    for label in &surface.page.labels {
+        let field = fields.iter().find(|field| field.label.bounds == label.bounds);
+        let is_value = |field: &Field| {
+            field.value == label.text && field.bounds.contains(label.bounds.centre())
+        };
+        // Without a colon, a text beside a box may just as well be a button of its own.
+        let only_labels = field.is_some() && label.has_colon() && label.mark.is_none();
+        if !only_labels && !fields.iter().any(is_value) {
+            let role = label.mark.map_or(Role::StaticText, |mark| {
+                if mark.is_round { Role::RadioButton } else { Role::Checkbox }
+            });
+            let text = nodes.push_mut(node(role, label, label.bounds));
+            text.states.set(States::CHECKABLE, label.mark.is_some());
+            text.states.set(States::CHECKED, label.mark.is_some_and(|mark| mark.is_on));
+        }
+        nodes.extend(field.map(|field| Node {
+            value: Some(field.value.clone()),
+            ..node(Role::TextField, label, field.bounds)
+        }));
+    }
+    nodes
+}

@@ -1,0 +1,259 @@
+//! Elements from pixels, for a window with no tree and for a canvas in one.
+//!
+//! They are [`Node`]s like any other, marked [`States::PIXELS`], so matching, diffs and the gate
+//! need know little of them. They take no request: every action on one is real input.
+
+mod elements;
+mod lookalike;
+mod picture;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use deskhand_platform::{Handle, Node, Rect, States, Window, WindowKind};
+use deskhand_step::Role;
+use deskhand_toolbox::Code;
+use deskhand_vision::{Fitted, Ocr, Page, RgbImage, area_of, changes, crop, draw};
+pub(crate) use lookalike::looks_like;
+pub(crate) use picture::Picture;
+
+use crate::Backend;
+use crate::engine::Engine;
+use crate::error::{Result, fail};
+use crate::view::{Pane, View, descendants};
+
+/// A picture that has not changed for this long has settled.
+const STILL: Duration = Duration::from_millis(60);
+const FRAME: Duration = Duration::from_millis(20);
+/// How many pictures are kept beyond those of the app in use. One of a 4K window takes 25 MB.
+const KEPT: usize = 3;
+
+/// The models that read pixels. The engine asks for one only when it needs it.
+#[async_trait]
+pub trait Eyes: Send + Sync {
+    /// The OCR networks, or why there are none and how to get them.
+    async fn ocr(&self) -> Result<Arc<Ocr>, String>;
+
+    /// Whether there is a model for [`Self::point_out`].
+    fn can_point(&self) -> bool;
+
+    /// Where a picture of `size` shows what is described, if it does.
+    async fn point_out(
+        &self,
+        description: &str,
+        picture: Fitted,
+        size: (u32, u32),
+    ) -> Result<Option<(u32, u32)>, String>;
+}
+
+pub(crate) struct Sight {
+    pub eyes: Box<dyn Eyes>,
+    /// The canvases whose content is read. Others are one line.
+    pub open_canvases: HashSet<Handle>,
+    /// Earlier readings, newest first. They spare OCR what has not changed, never a capture.
+    earlier: Vec<Surface>,
+}
+
+/// A window or canvas, as it was read from pixels.
+#[derive(Debug, Clone)]
+pub(crate) struct Surface {
+    pub handle: Handle,
+    pub area: Rect,
+    pub picture: Arc<RgbImage>,
+    page: Arc<Page>,
+}
+
+impl Sight {
+    pub(crate) fn new(eyes: Box<dyn Eyes>) -> Self {
+        Self { eyes, open_canvases: HashSet::new(), earlier: Vec::new() }
+    }
+
+    /// Opens the canvases of `view` that pass `test`, and says whether any was closed.
+    pub(crate) fn open_canvases(&mut self, view: &View, test: impl Fn(&Node) -> bool) -> bool {
+        let canvases = view.nodes().filter(|node| node.role == Role::Canvas && test(node));
+        canvases.filter(|canvas| self.open_canvases.insert(canvas.handle.clone())).count() > 0
+    }
+}
+
+impl Surface {
+    /// Where it differs from `before`, on the screen.
+    pub(crate) fn changes_since(&self, before: &Self) -> Vec<Rect> {
+        match Arc::ptr_eq(&self.picture, &before.picture) {
+            true => Vec::new(),
+            false => changes(&before.picture, &self.picture)
+                .into_iter()
+                .map(|area| area.shift(self.area.x, self.area.y))
+                .collect(),
+        }
+    }
+}
+
+/// Whether a tree has nothing to say of its window.
+fn is_empty(pane: &Pane) -> bool {
+    descendants(&pane.root).skip(1).all(|node| {
+        node.name.is_empty() && matches!(node.role, Role::Canvas | Role::Image | Role::Group)
+    })
+}
+
+/// Runs slow work on pictures beside the runtime, so that Ctrl+C is heard meanwhile.
+pub(crate) async fn aside<T: Send + 'static>(
+    work: impl FnOnce() -> deskhand_vision::Result<T> + Send + 'static,
+) -> Result<T> {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(done) => Ok(done?),
+        Err(error) => fail(Code::ActionFailed, format!("The picture could not be read: {error}.")),
+    }
+}
+
+impl Engine {
+    /// Fills in, from pixels, what the tree leaves out of `view`.
+    pub(crate) async fn add_pixels(&mut self, view: &mut View) -> Result<()> {
+        for pane in &mut view.panes {
+            let cause = view.cause.as_ref().map(|cause| format!("; {cause}")).unwrap_or_default();
+            pane.has_tree &= !is_empty(pane);
+            if self.settings.backend == Backend::Native || pane.window.minimized {
+                pane.remark = (!pane.has_tree).then(|| format!("no accessibility tree{cause}"));
+                continue;
+            }
+            let mut unread = vec![&mut pane.root];
+            let mut trouble = None;
+            while let Some(node) = unread.pop() {
+                if pane.has_tree && !self.sight.open_canvases.contains(&node.handle) {
+                    unread.extend(&mut node.children);
+                } else if let Some(area) =
+                    node.bounds.and_then(|area| area.intersect(pane.window.bounds))
+                {
+                    let Some((surface, is_covered)) =
+                        self.capture_surface(&node.handle, area, &pane.window)?
+                    else {
+                        continue;
+                    };
+                    let surface = match self.sight.eyes.ocr().await {
+                        Ok(ocr) => self.read_surface(surface, ocr).await?,
+                        Err(why) => {
+                            trouble = Some(why);
+                            surface
+                        }
+                    };
+                    node.children = elements::of(&surface);
+                    pane.is_covered |= is_covered;
+                    view.surfaces.push(surface);
+                }
+            }
+            pane.remark = match (trouble, pane.is_covered) {
+                (Some(why), _) => Some(format!(
+                    "its pixels cannot be read: {why}. Use screenshot, pixel= targets and keys"
+                )),
+                (None, true) => Some(
+                    "read from pixels, and partly covered: the step `focus` shows it all".into(),
+                ),
+                (None, false) if pane.has_tree => None,
+                (None, false) if cause.is_empty() => Some("read from pixels".into()),
+                (None, false) => {
+                    Some(format!("read from pixels, since it has no accessibility tree{cause}"))
+                }
+            };
+        }
+        let earlier = &mut self.sight.earlier;
+        earlier.retain(|old| view.surfaces.iter().all(|new| new.handle != old.handle));
+        earlier.truncate(KEPT);
+        earlier.splice(..0, view.surfaces.iter().cloned());
+        Ok(())
+    }
+
+    fn earlier(&self, handle: &Handle, area: Rect) -> Option<&Surface> {
+        let is_same = |old: &&Surface| {
+            old.handle == *handle && (old.area.width, old.area.height) == (area.width, area.height)
+        };
+        self.sight.earlier.iter().find(is_same)
+    }
+
+    /// What shows of `area` in `window`, not yet read, and whether another app covers part of it.
+    pub(crate) fn capture_surface(
+        &self,
+        handle: &Handle,
+        area: Rect,
+        window: &Window,
+    ) -> Result<Option<(Surface, bool)>> {
+        let Some(area) = area.intersect(self.platform.screen.bounds()?) else { return Ok(None) };
+        let mut picture = self.platform.screen.capture(area)?;
+        let mut is_covered = false;
+        for above in self.platform.windows.list()?.iter().take_while(|other| other.id != window.id)
+        {
+            let is_own = above.pid == window.pid;
+            // Compositors lay a clear window over the whole screen.
+            let is_veil = above.kind == WindowKind::Popup && !is_own && above.frame.encloses(area);
+            let Some(part) = above.frame.intersect(area).filter(|_| !above.minimized && !is_veil)
+            else {
+                continue;
+            };
+            // What is under the app's own menu or dialog has not vanished.
+            match self.earlier(handle, area).filter(|_| is_own) {
+                Some(earlier) => {
+                    draw::copy(&mut picture, &earlier.picture, part.shift(-area.x, -area.y))
+                }
+                None => draw::blank(&mut picture, part.shift(-area.x, -area.y)),
+            }
+            is_covered |= !is_own;
+        }
+        Ok(Some((
+            Surface {
+                handle: handle.clone(),
+                area,
+                picture: Arc::new(picture),
+                page: Arc::default(),
+            },
+            is_covered,
+        )))
+    }
+
+    async fn read_surface(&self, surface: Surface, ocr: Arc<Ocr>) -> Result<Surface> {
+        let earlier = self.earlier(&surface.handle, surface.area).cloned();
+        if let Some(earlier) =
+            earlier.clone().filter(|earlier| surface.changes_since(earlier).is_empty())
+        {
+            return Ok(Surface { area: surface.area, ..earlier });
+        }
+        let (start, picture) = (Instant::now(), surface.picture.clone());
+        let page = aside(move || {
+            ocr.read(&picture, earlier.as_ref().map(|old| (&*old.picture, &*old.page)))
+        })
+        .await?;
+        tracing::debug!(area = %surface.area, elapsed = ?start.elapsed(), ?page, "ocr");
+        Ok(Surface { page: Arc::new(page), ..surface })
+    }
+
+    /// Waits until what `view` read from pixels has stopped changing, or until `deadline`.
+    pub(crate) async fn await_still(&self, view: &View, deadline: Instant) -> Result<()> {
+        let Some(area) = view.surfaces.iter().map(|surface| surface.area).reduce(Rect::union)
+        else {
+            return Ok(());
+        };
+        let (mut last, mut since) = (self.platform.screen.capture(area)?, Instant::now());
+        while since.elapsed() < STILL && Instant::now() < deadline {
+            tokio::time::sleep(FRAME).await;
+            let now = self.platform.screen.capture(area)?;
+            if !changes(&last, &now).is_empty() {
+                (last, since) = (now, Instant::now());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the screen still shows `node` as it was read. OCR takes long enough for that to change.
+    pub(crate) fn still_shows(&self, view: &View, node: &Node, window: &Window) -> Result<bool> {
+        let Some((old, place)) =
+            view.surface_of(node).zip(node.bounds.filter(|_| node.states.contains(States::PIXELS)))
+        else {
+            return Ok(true);
+        };
+        let Some((now, _)) = self.capture_surface(&old.handle, old.area, window)? else {
+            return Ok(false);
+        };
+        let place = place.shift(-old.area.x, -old.area.y);
+        Ok(area_of(&now.picture) == area_of(&old.picture)
+            && changes(&crop(&old.picture, place), &crop(&now.picture, place)).is_empty())
+    }
+}

@@ -1,0 +1,104 @@
+//! Pictures for a model, and the way back from their pixels to the screen's.
+
+use std::io::Write;
+use std::time::SystemTime;
+
+use deskhand_platform::{Point, Rect};
+use deskhand_step::Ref;
+use deskhand_toolbox::{Call, Image, Output, files};
+use deskhand_vision::{RgbImage, changes, draw};
+
+use crate::engine::Engine;
+use crate::error::Result;
+
+/// An area of the screen, at the size that a model is given.
+#[derive(Debug, Clone)]
+pub(crate) struct Picture {
+    pub area: Rect,
+    pub pixels: RgbImage,
+}
+
+impl Picture {
+    pub(crate) fn of(area: Rect, pixels: RgbImage) -> Result<Self> {
+        Ok(Self { area, pixels: deskhand_vision::shrink(pixels)? })
+    }
+
+    /// Where one of its pixels is on the screen.
+    pub(crate) fn on_screen(&self, x: u32, y: u32) -> Option<Point> {
+        let (width, height) = self.pixels.dimensions();
+        let along = |at: u32, length: u32, full: i32| {
+            ((f64::from(at) + 0.5) * f64::from(full) / f64::from(length)) as i32
+        };
+        (x < width && y < height).then(|| Point {
+            x: self.area.x + along(x, width, self.area.width),
+            y: self.area.y + along(y, height, self.area.height),
+        })
+    }
+
+    fn in_picture(&self, place: Rect) -> Rect {
+        let scaled = |length: i32| {
+            (i64::from(length) * i64::from(self.pixels.width()) / i64::from(self.area.width)) as i32
+        };
+        let Rect { x, y, width, height } = place.shift(-self.area.x, -self.area.y);
+        Rect { x: scaled(x), y: scaled(y), width: scaled(width), height: scaled(height) }
+    }
+
+    pub(crate) fn mark(&mut self, marks: &[(Rect, Ref)]) {
+        let marks: Vec<_> =
+            marks.iter().map(|&(place, reference)| (self.in_picture(place), reference.0)).collect();
+        draw::marks(&mut self.pixels, &marks);
+    }
+}
+
+impl Engine {
+    /// The pixels of `area`, with refused apps painted over.
+    pub(crate) fn capture(&self, area: Rect, call: &Call<'_>) -> Result<RgbImage> {
+        let mut pixels = self.platform.screen.capture(area)?;
+        for window in self.platform.windows.list()? {
+            if !window.minimized && call.rules().check_app(&window.app).is_err() {
+                draw::blank(&mut pixels, window.frame.shift(-area.x, -area.y));
+            }
+        }
+        Ok(pixels)
+    }
+
+    /// Hands `picture` to the caller with the pointer drawn in, unless it has the very same one.
+    pub(crate) fn send(&mut self, mut picture: Picture) -> Result<Option<Output>> {
+        let pointer = self.platform.input.pointer()?;
+        if picture.area.contains(pointer) {
+            let Rect { x, y, .. } =
+                picture.in_picture(Rect { x: pointer.x, y: pointer.y, width: 1, height: 1 });
+            draw::pointer(&mut picture.pixels, Point { x, y });
+        }
+        let is_same = |last: &Picture| {
+            last.area == picture.area && changes(&last.pixels, &picture.pixels).is_empty()
+        };
+        if self.last_picture.as_ref().is_some_and(is_same) {
+            return Ok(None);
+        }
+        let fitted = deskhand_vision::fit(&picture.pixels)?;
+        let ((width, height), area) = (picture.pixels.dimensions(), picture.area);
+        self.last_picture = Some(picture);
+        Ok(Some(Output {
+            text: format!(
+                "A {width}x{height} picture of the screen's {area}. Target a point in it as pixel=X,Y."
+            ),
+            images: vec![Image { media_type: fitted.media_type.into(), bytes: fitted.bytes }],
+        }))
+    }
+
+    /// Keeps a copy in the folder that the settings name, if they name one, and says where.
+    pub(crate) fn keep(&self, pixels: &RgbImage) -> Result<String> {
+        let Some(folder) = &self.settings.screenshot_folder else { return Ok(String::new()) };
+        let png = deskhand_vision::to_png(pixels)?;
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let path = folder.join(format!("screenshot-{now}.png"));
+        let kept = std::fs::create_dir_all(folder).and_then(|()| {
+            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+            draft.write_all(&png)?;
+            Ok(draft.persist(&path)?)
+        });
+        kept.map_err(|error| files::failure("write to screenshot_folder", folder, &error))?;
+        Ok(format!(" A copy is in {}.", path.display()))
+    }
+}

@@ -1,0 +1,249 @@
+//! What a step does differently in pixels: finding an icon or a described thing, filling an input
+//! box, and saying where the picture changed.
+
+use std::io::Read;
+
+use deskhand_platform::{Error, Handle, Node, Rect, States};
+use deskhand_step::{
+    Action, Chord, Click, Key, Modifier, Name, NamedKey, Query, Role, Selector, quote,
+};
+use deskhand_toolbox::effect::{self, Operate};
+use deskhand_toolbox::{Code, Output, Permit, abridge, files};
+use deskhand_vision::{Icon, changes, crop};
+
+use super::{Batch, Note};
+use crate::Pictures;
+use crate::error::{Result, fail};
+use crate::matching::{Found, Search, select};
+use crate::outline::title;
+use crate::query::Resolved;
+use crate::sight::{Picture, aside, looks_like};
+use crate::view::{Pane, View};
+
+const MAX_ICON_BYTES: u64 = 8 << 20;
+/// A box this high, in pixels, may hold several lines.
+const TALL: i32 = 48;
+
+impl Batch<'_> {
+    /// Every place in the app's windows that shows the picture in `file`.
+    pub(super) async fn find_icon(&mut self, file: &str, selector: &Selector) -> Result<Resolved> {
+        let permit =
+            self.call.permit(effect::Read { path: self.call.workspace().resolve(file)? }).await?;
+        let mut bytes = Vec::new();
+        let read = files::open(&permit.path)
+            .and_then(|file| file.take(MAX_ICON_BYTES).read_to_end(&mut bytes));
+        read.map_err(|error| files::failure("read", &permit.path, &error))?;
+        let icon = match Icon::decode(&bytes) {
+            Ok(icon) => std::sync::Arc::new(icon),
+            Err(error) => {
+                return fail(Code::InvalidArgs, format!("{file} cannot be searched for: {error}."));
+            }
+        };
+        let name = permit.path.file_stem().unwrap_or_default().to_string_lossy();
+        let (view, mut matches) = (self.view()?, Vec::new());
+        for pane in view.panes.iter().filter(|pane| !pane.blocked && !pane.window.minimized) {
+            let Some((surface, _)) =
+                self.engine.capture_surface(&pane.root.handle, pane.window.bounds, &pane.window)?
+            else {
+                continue;
+            };
+            let icon = icon.clone();
+            let places = aside(move || icon.find_in(&surface.picture)).await?;
+            matches.extend(
+                places.into_iter().map(|place| {
+                    spot(view, pane, place.shift(surface.area.x, surface.area.y), &name)
+                }),
+            );
+        }
+        if let Some(nth) = selector.nth {
+            matches = matches.into_iter().nth(nth - 1).into_iter().collect();
+        }
+        Ok(if matches.is_empty() {
+            Resolved::Missing(selector.clone(), Vec::new())
+        } else {
+            Resolved::Matches(matches)
+        })
+    }
+
+    /// Asks the vision model for a thing that has no such name, if this step only points at it.
+    pub(super) async fn find_described(&mut self, query: &Query) -> Result<Option<Found>> {
+        let step = &self.steps[self.index];
+        let only_points = matches!(
+            step.action,
+            Action::Click(..)
+                | Action::Hover(_)
+                | Action::Drag(..)
+                | Action::Scroll(..)
+                | Action::Type(..)
+        );
+        let [Selector { name: Some(name), role, id: None, reference: None, nth: None, .. }] =
+            query.selectors()
+        else {
+            return Ok(None);
+        };
+        let Some(pane) = self
+            .view()?
+            .panes
+            .first()
+            .filter(|_| only_points && !step.optional && self.engine.sight.eyes.can_point())
+        else {
+            return Ok(None);
+        };
+        let capture =
+            || self.engine.capture_surface(&pane.root.handle, pane.window.bounds, &pane.window);
+        let (surface, _) = capture()?.ok_or(Error::Gone)?;
+        let picture = Picture::of(surface.area, (*surface.picture).clone())?;
+        let description =
+            role.map_or_else(|| name.text(), |role| format!("the {role} {}", name.text()));
+        let answer = self.engine.sight.eyes.point_out(
+            &description,
+            deskhand_vision::fit(&picture.pixels)?,
+            picture.pixels.dimensions(),
+        );
+        let answer = answer.await.or_else(|why| {
+            fail(
+                Code::ActionFailed,
+                format!("Nothing is called {query}, and vision_model failed: {why}."),
+            )
+        })?;
+        let Some(point) = answer.and_then(|(x, y)| picture.on_screen(x, y)) else {
+            return Ok(None);
+        };
+
+        let place = Rect { x: point.x, y: point.y, width: 1, height: 1 };
+        let around = place.shift(-surface.area.x, -surface.area.y).grow(16, 16);
+        let (now, _) = capture()?.ok_or(Error::Gone)?;
+        if !changes(&crop(&surface.picture, around), &crop(&now.picture, around)).is_empty() {
+            return fail(
+                Code::ActionFailed,
+                "The window changed while vision_model looked at it. Try again.",
+            );
+        }
+        let found = spot(self.view()?, pane, place, &name.text());
+        self.remark =
+            Some(format!("nothing has that name, and vision_model saw it at coord={point}."));
+        Ok(Some(self.described.push_mut((query.clone(), found)).1.clone()))
+    }
+
+    /// Fills an input box, or chooses from the list that a click on it opens.
+    pub(super) async fn set_box(
+        &mut self,
+        permit: &Permit<Operate>,
+        query: &Query,
+        field: &Found,
+        value: &str,
+    ) -> Result<Note> {
+        let popups = self.view()?.popups;
+        let point = self.aim(permit, field).await?;
+        self.click_at(permit, point, Click::Single).await?;
+        self.read_back(|_| true).await?;
+        let (before, bounds) = (self.view()?.clone(), field.node.bounds.unwrap_or_default());
+        if before.popups > popups {
+            self.choose_in_pixels(query, value).await?;
+        } else {
+            // Ctrl+A does not select all in Tk or Motif.
+            let reach: Vec<_> =
+                (bounds.height > TALL).then_some(Modifier::Ctrl).into_iter().collect();
+            for (key, more) in
+                [(NamedKey::End, [].as_slice()), (NamedKey::Home, &[Modifier::Shift])]
+            {
+                self.send_chord(
+                    permit,
+                    &Chord { modifiers: [&reach, more].concat(), key: Key::Named(key) },
+                )
+                .await?;
+            }
+            self.replace_selection(permit, field, value).await?;
+        }
+        self.read_back(|_| true).await?;
+        let (took, now) = self
+            .await_element(field, |node| {
+                looks_like(node.value.as_deref().unwrap_or_default(), value)
+            })
+            .await?;
+        let shown = now.value.unwrap_or_default();
+        let is_repainted = self
+            .view()?
+            .repainted_since(&before)
+            .iter()
+            .any(|area| area.intersect(bounds.grow(-3, -3)).is_some());
+        // The first character of a text that overflows its box is cut through.
+        let tail: String = shown.chars().skip(1).collect();
+        let is_its_end =
+            value.char_indices().any(|(at, _)| at > 0 && looks_like(&tail, &value[at..]));
+        match () {
+            () if took => Ok(None),
+            () if is_repainted && !shown.contains(char::is_alphanumeric) && !value.is_empty() => {
+                Ok(Some("typed, but the box shows no letters, as for a password, so it cannot be checked.".into()))
+            }
+            () if is_its_end && shown.chars().count() as i32 * bounds.height >= bounds.width => {
+                Ok(Some("typed; the box shows only the end of it, and that is right.".into()))
+            }
+            () => fail(
+                Code::ActionFailed,
+                format!("{} reads {}, not {}. The app refused or reshaped it, or OCR misread it.", title(&field.node), quote(&abridge(&shown, 200)), quote(&abridge(value, 200))),
+            ),
+        }
+    }
+
+    async fn choose_in_pixels(&mut self, query: &Query, value: &str) -> Result<()> {
+        let wanted = Selector { name: Some(Name::literal(value)), ..Selector::default() };
+        let lists: Vec<_> =
+            self.view()?.panes.iter().filter(|pane| pane.is_popup()).map(Found::root_of).collect();
+        let resolved = match select(&wanted, &lists, Search::default(), &self.engine.refs) {
+            choices if choices.is_empty() => Resolved::Missing(wanted.clone(), lists),
+            choices => Resolved::Matches(choices),
+        };
+        let choice = self.only(&query.clone().then(wanted), resolved);
+        if choice.is_err() {
+            self.close_menus(1).await?;
+        }
+        let choice = choice?;
+        let permit = self.permit(Some(&choice.node.name)).await?;
+        let point = self.aim(&permit, &choice).await?;
+        self.click_at(&permit, point, Click::Single).await
+    }
+
+    /// The note on an action that changed pixels and no text.
+    pub(super) fn note_repaint(&mut self, before: &View) -> Result<Note> {
+        self.is_repainted = true;
+        let view = self.view()?;
+        let area = view.repainted_since(before).into_iter().reduce(Rect::union).unwrap_or_default();
+        let distance = |node: &&Node| {
+            let (Some(bounds), middle) = (node.bounds, area.centre()) else { return u32::MAX };
+            bounds.centre().x.abs_diff(middle.x) + bounds.centre().y.abs_diff(middle.y)
+        };
+        let nearest =
+            view.nodes().filter(|node| node.states.contains(States::PIXELS)).min_by_key(distance);
+        let near =
+            nearest.map(|node| format!(", nearest to {}", quote(&node.name))).unwrap_or_default();
+        Ok(Some(format!("sent. No text changed, but pixels did, in {area}{near}.")))
+    }
+
+    /// A picture of the app, where the settings want one with the report.
+    pub(crate) fn picture(&mut self) -> Result<Option<Output>> {
+        let is_wanted = match self.engine.settings.pictures {
+            Pictures::Auto => self.is_repainted,
+            Pictures::Always => true,
+            Pictures::Never => false,
+        };
+        let Some(view) = self.view().ok().filter(|_| is_wanted) else { return Ok(None) };
+        let area = view
+            .panes
+            .iter()
+            .filter(|pane| !pane.window.minimized)
+            .map(|pane| pane.window.bounds)
+            .reduce(Rect::union);
+        let screen = self.engine.platform.screen.bounds()?;
+        let Some(area) = area.and_then(|area| area.intersect(screen)) else { return Ok(None) };
+        let picture = Picture::of(area, self.engine.capture(area, self.call)?)?;
+        self.engine.send(picture)
+    }
+}
+
+/// A place as an element. It takes the name of what it would really hit, for the gate to judge.
+fn spot(view: &View, pane: &Pane, place: Rect, name: &str) -> Found {
+    let name = view.name_at(place.centre()).unwrap_or(name);
+    let node = Node::new(Handle(format!("spot {place}").into()), Role::Image, name.into());
+    Found::root_of(pane).child(Node { states: States::PIXELS, bounds: Some(place), ..node })
+}

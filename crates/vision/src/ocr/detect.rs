@@ -1,0 +1,84 @@
+//! Finding lines of text.
+
+use deskhand_geometry::Rect;
+use image::RgbImage;
+use rten::Model;
+
+use super::infer;
+use crate::Result;
+use crate::pixels::{area_of, crop, regions, resize};
+
+/// Screen text is found as well at this scale, in half the time. Below it, faint labels are lost.
+const SCALE: f32 = 0.75;
+/// The network takes sides that are multiples of this.
+const STRIDE: u32 = 32;
+/// A larger picture is done in tiles of this side, which bounds the memory.
+const TILE: i32 = 1024;
+/// What a tile sees of its neighbours.
+const OVERLAP: i32 = 32;
+/// From this likelihood a pixel is text, and from the next a region is.
+const TEXT_PIXEL: f32 = 0.3;
+const TEXT_REGION: f32 = 0.5;
+/// The network marks only a line's core, and this is how far to grow that.
+const UNCLIP: f32 = 1.6;
+
+/// Roughly where a line of text is.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    /// An area that the text covers.
+    pub core: Rect,
+    /// An area that covers the text.
+    pub hull: Rect,
+}
+
+/// The lines in `zone`.
+pub(super) fn lines(model: &Model, picture: &RgbImage, zone: Rect) -> Result<Vec<Line>> {
+    let scaled = |length: i32| (length as f32 * SCALE).ceil() as u32;
+    let small = resize(picture, zone, (scaled(zone.width), scaled(zone.height)))?;
+    let (map, width) = (likelihoods(model, &small)?, small.width() as usize);
+    let line = |core: Rect| {
+        let row = |y: i32| &map[y as usize * width..][core.x as usize..core.right() as usize];
+        let area = (core.width * core.height) as f32;
+        let mean = (core.y..core.bottom()).flat_map(row).sum::<f32>() / area;
+        let margin = area * UNCLIP / (2 * (core.width + core.height)) as f32;
+        let grown = |margin: f32| {
+            let full = |at: i32, margin: f32| ((at as f32 + margin) / SCALE).round() as i32;
+            let (x, y) = (full(core.x, -margin), full(core.y, -margin));
+            let area = Rect {
+                x,
+                y,
+                width: full(core.right(), margin) - x,
+                height: full(core.bottom(), margin) - y,
+            };
+            area.shift(zone.x, zone.y).intersect(area_of(picture))
+        };
+        Some(Line { core: grown(0.0)?, hull: grown(margin)? })
+            .filter(|_| mean > TEXT_REGION && core.height > 2)
+    };
+    let cores = regions(&map, width, |&likelihood| likelihood > TEXT_PIXEL);
+    Ok(cores.iter().filter_map(|core| line(core.bounds)).collect())
+}
+
+/// For each pixel, how likely it is to be in a line's core.
+fn likelihoods(model: &Model, picture: &RgbImage) -> Result<Vec<f32>> {
+    let whole = area_of(picture);
+    let mut map = vec![0.0; (whole.width * whole.height) as usize];
+    let starts = |length: i32| (0..length).step_by(TILE as usize);
+    let tiles = starts(whole.height)
+        .flat_map(|y| starts(whole.width).map(move |x| Rect { x, y, width: TILE, height: TILE }));
+    for tile in tiles.filter_map(|tile| tile.intersect(whole)) {
+        let seen = tile.grow(OVERLAP, OVERLAP).intersect(whole).unwrap_or(tile);
+        let part = crop(picture, seen);
+        if part.pixels().all(|pixel| *pixel == part[(0, 0)]) {
+            continue;
+        }
+        let size = (part.width().next_multiple_of(STRIDE), part.height().next_multiple_of(STRIDE));
+        let (output, width) = infer::<4>(model, &part, size)?;
+        for y in tile.y..tile.bottom() {
+            let from = &output[(y - seen.y) as usize * width + (tile.x - seen.x) as usize..];
+            map[(y * whole.width + tile.x) as usize..][..tile.width as usize]
+                .copy_from_slice(&from[..tile.width as usize]);
+        }
+    }
+    Ok(map)
+}

@@ -1,0 +1,88 @@
+//! Checkboxes and radio buttons: a square or a circle just before a label.
+
+use deskhand_geometry::Rect;
+use image::RgbImage;
+
+use super::Label;
+use super::ink::is_square;
+use crate::pixels::{area_of, chroma, colour, contrast, crop, regions};
+
+/// The least contrast between an outline and the ground.
+const OUTLINE: u8 = 10;
+
+/// A box or circle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Mark {
+    /// Whether it is a circle.
+    pub is_round: bool,
+    /// Whether something is drawn in it.
+    pub is_on: bool,
+}
+
+/// Gives each label its mark, and drops the marks that were read as a letter.
+pub(super) fn attach(picture: &RgbImage, labels: &mut Vec<Label>) {
+    let words: Vec<_> = labels
+        .iter()
+        .filter(|label| label.text.chars().count() > 1)
+        .map(|label| label.bounds)
+        .collect();
+    let mut places = Vec::new();
+    for label in labels.iter_mut() {
+        let found = before(picture, label.bounds)
+            .filter(|(place, _)| !words.iter().any(|word| word.contains(place.centre())));
+        label.mark = found.map(|(_, mark)| mark);
+        places.extend(found.map(|(place, _)| place));
+    }
+    labels.retain(|label| !places.iter().any(|place| place.contains(label.bounds.centre())));
+}
+
+fn before(picture: &RgbImage, label: Rect) -> Option<(Rect, Mark)> {
+    let height = label.height.max(11);
+    let area = Rect {
+        x: label.x - height * 7 / 2,
+        y: label.centre().y - height * 3 / 2,
+        width: height * 7 / 2 - 1,
+        height: height * 3,
+    };
+    let area = area.intersect(area_of(picture))?;
+    let ground = colour(picture, label.x - 2, label.centre().y);
+    let is_drawn = |x, y| contrast(colour(picture, x, y), ground) > OUTLINE;
+    let drawn: Vec<_> =
+        crop(picture, area).pixels().map(|pixel| contrast(pixel.0, ground) > OUTLINE).collect();
+    let shapes = regions(&drawn, area.width as usize, |&is_drawn| is_drawn);
+    let is_near = |place: &Rect| {
+        place.centre().y.abs_diff(label.centre().y) as i32 <= height / 3
+            && label.x - place.right() <= height * 3 / 2
+            && place.height >= height * 2 / 3
+            && area.grow(-1, -1).encloses(*place)
+    };
+    let place = shapes
+        .iter()
+        .map(|shape| shape.bounds.shift(area.x, area.y))
+        .filter(is_near)
+        .max_by_key(|place| place.right())?;
+
+    // An icon is seldom the same from the left and the right, and from the top and the bottom.
+    let inset = |y: i32| {
+        let row = || (place.x..place.right()).map(move |x| is_drawn(x, y));
+        Some((row().position(|drawn| drawn)?, row().rev().position(|drawn| drawn)?))
+    };
+    let insets: Vec<_> = (place.y..place.bottom()).map(inset).collect::<Option<_>>()?;
+    let is_even = |(&(left, right), &(opposite, _)): (&(usize, usize), &(usize, usize))| {
+        left.abs_diff(right) <= 2 && left.abs_diff(opposite) <= 2
+    };
+    let inner = &insets[1..insets.len() - 1];
+    let is_regular = inner.iter().zip(inner.iter().rev()).all(is_even)
+        && inner[..inner.len() / 2].is_sorted_by(|a, b| a.0 >= b.0);
+    let is_plump = insets[insets.len() / 4].0 as i32 * 5 <= place.width;
+    if !is_square(place) || !is_plump || place.width.abs_diff(place.height) > 2 || !is_regular {
+        return None;
+    }
+    let inside = place.grow(-place.width / 4, -place.height / 4);
+    let colours: Vec<_> = crop(picture, inside).pixels().map(|pixel| pixel.0).collect();
+    // Some toolkits draw no tick, and fill the box with a colour.
+
+    let is_on =
+        colours.iter().any(|&colour| contrast(colour, colours[0]) > 60 || chroma(colour) > 80);
+    Some((place, Mark { is_round: insets[0].0 as i32 * 5 >= place.width, is_on }))
+}

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Sourced by the other scripts, after packages.sh. Gets the OCR weights, and checks their hashes.
+
+WEIGHTS_LIST=crates/host/ocr-weights.txt
+
+# Whether the folder holds both files, undamaged.
+has_weights() {
+  local hash place
+  while read -r hash _ place; do
+    echo "$hash  $1/${place##*/}" | sha256sum --check --status 2>/dev/null || return 1
+  done <"$WEIGHTS_LIST"
+}
+
+# Fills the folder from the model hub at the address that follows.
+weights_from_hub() {
+  local place
+  while read -r _ _ place; do
+    curl --fail --silent --show-error --location --connect-timeout 20 --create-dirs --output "$1/${place##*/}" "$2/$place" || return 1
+  done <"$WEIGHTS_LIST"
+  has_weights "$1"
+}
+
+# Fills the folder from the same publisher's Python package.
+weights_from_wheel() {
+  python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
+  need_packages unzip
+  echo "Taking the OCR weights from rapidocr 3.10.0 into $1" >&2
+  python3 -m pip download --quiet --disable-pip-version-check --no-deps --dest "$1" rapidocr==3.10.0
+  unzip -qoj "$1"/rapidocr-*.whl 'rapidocr/models/PP-OCRv6_*_small.onnx' -d "$1"
+  rm "$1"/rapidocr-*.whl
+  has_weights "$1"
+}

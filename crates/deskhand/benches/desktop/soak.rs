@@ -123,7 +123,11 @@ pub fn run() {
     let (start, is_over) = (Instant::now(), AtomicBool::new(false));
     std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         for round in (0..).flat_map(|n| rounds(&stage, &submitted, n)) {
             let all_ran = round.steps.iter().all(|step| {

@@ -3,9 +3,8 @@
 //! The agent gets its tools as a [`Toolbox`] and knows none of them. It prints nothing: all that
 //! it has to tell, its ending included, is an [`Event`].
 
+mod errand;
 mod limits;
-
-use std::path::Path;
 
 use deskhand_model::{
     Image, Message, Model, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolDef,
@@ -32,8 +31,9 @@ pub struct Agent<'a> {
 struct Halt(Outcome, String);
 
 impl<'a> Agent<'a> {
-    /// An agent in the folder `workspace`. It is told the `notes`, such as why a tool is missing.
-    pub fn new(model: &'a Model, toolbox: &'a Toolbox, workspace: &Path, notes: &[String]) -> Self {
+    /// An agent that is told the `notes`, such as why a tool is missing.
+    pub fn new(model: &'a Model, toolbox: &'a Toolbox, notes: &[String]) -> Self {
+        let workspace = toolbox.workspace().root();
         let place = format!("System: {}. Workspace: {}", std::env::consts::OS, workspace.display());
         let tools = toolbox.specs().map(|spec| ToolDef {
             name: spec.name.clone(),

@@ -18,8 +18,13 @@ pub fn tools() -> Vec<Box<dyn DynTool>> {
         Box::new(write::Write),
         Box::new(edit::Edit),
         Box::new(search::Search),
-        Box::new(shell::Shell::default()),
+        shell(),
     ]
+}
+
+/// `shell` alone.
+pub fn shell() -> Box<dyn DynTool> {
+    Box::new(shell::Shell::default())
 }
 
 /// Runs slow file work on a thread of its own, so that Ctrl+C and the time limit still act.

@@ -30,6 +30,15 @@ impl From<deskhand_host::ConfigError> for Fatal {
     }
 }
 
+/// What is refused before any work is the user's to put right.
+impl From<deskhand_toolbox::ToolError> for Fatal {
+    fn from(error: deskhand_toolbox::ToolError) -> Self {
+        use deskhand_toolbox::Code::{InvalidArgs, NotFound, PlatformNotSupported};
+        let is_usage = matches!(error.code, InvalidArgs | NotFound | PlatformNotSupported);
+        Self(if is_usage { Exit::Misconfigured } else { Exit::Failed }, error.message)
+    }
+}
+
 fn main() -> ExitCode {
     let command = Cli::command_line();
     let ended = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
@@ -61,6 +70,8 @@ async fn dispatch(command: Command) -> Result<Exit, Fatal> {
     }
     match command {
         Command::Run(args) => commands::run::run(args, &stop).await,
+        Command::Script(command) => commands::script::script(command, &stop).await,
+        Command::Test(args) => commands::test::test(args, &stop).await,
         Command::Init => commands::setup::init(),
         Command::Ui { words } => stop.or(commands::ui::ui(words)).await,
         Command::Doctor { parts, .. } => stop.or(commands::setup::doctor(parts)).await,

@@ -1,6 +1,6 @@
 //! The engine for front ends that want elements and not text. It passes the same gate.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use deskhand_platform::{Clipboard, Error, Node, Point, Rect, Scope, Window};
 use deskhand_step::{Action, Query, Selector, Step};
@@ -24,6 +24,8 @@ pub struct Effect {
     pub used_real_input: bool,
     /// Whether anything was sent. Nothing is where the element already was as wanted.
     pub sent: bool,
+    /// Whether something was sent, and nothing at all changed.
+    pub was_idle: bool,
     /// What is worth saying, such as that nothing changed.
     pub note: Option<String>,
 }
@@ -38,6 +40,67 @@ impl Driver<'_> {
     /// Sets how long a target is given to appear and become enabled.
     pub fn set_patience(&mut self, limit: Duration) {
         self.0.ready_limit = limit;
+    }
+
+    /// Sets how long `expect` and `expect_gone` wait.
+    pub fn set_expect_limit(&mut self, limit: Duration) {
+        self.0.expect_limit = limit;
+    }
+
+    /// Keeps the vision model from guessing at a name that matches nothing.
+    pub fn forbid_descriptions(&mut self) {
+        self.0.takes_descriptions = false;
+    }
+
+    /// Says what the next actions are for. The gate reads it.
+    pub fn set_intent(&mut self, intent: &str) {
+        self.0.intent = intent.into();
+    }
+
+    /// The name of the app in use.
+    pub fn app(&self) -> Option<&str> {
+        Some(&self.0.engine.current.as_ref()?.names[0])
+    }
+
+    /// Whether the step `open` knows an app by this name.
+    pub fn is_installed(&self, name: &str) -> bool {
+        !launch::meant_by(name, &self.0.engine.platform.apps.installed()).is_empty()
+    }
+
+    /// How much larger than usual things are drawn.
+    pub fn scale(&self) -> Result<f64, ToolError> {
+        Ok(self.0.engine.platform.screen.scale().map_err(Failure::from)?)
+    }
+
+    /// The app in use, as it is now.
+    pub async fn view(&mut self) -> Result<&View, ToolError> {
+        self.0.prepare().await?;
+        Ok(self.0.view()?)
+    }
+
+    /// The outline of the app in use, with refs that later steps can name.
+    pub async fn outline(&mut self) -> Result<String, ToolError> {
+        let (view, app) = (self.view().await?.clone(), self.0.subject()?.app.clone());
+        let subject = self.0.engine.turn_to(app, self.0.call).await?;
+        Ok(self.0.engine.tell_all(&subject, &view))
+    }
+
+    /// Waits for the one element that `query` means, and returns it with its sturdiest query.
+    pub async fn locate(&mut self, query: &Query) -> Result<(Node, Query), ToolError> {
+        self.0.begin(Action::Expect(query.clone(), Some(String::new())).into());
+        let found = self.0.locate(query).await?;
+        let sturdy = self.0.engine.name_element(self.0.subject()?, self.0.view()?, &found).await;
+        Ok((found.node, sturdy))
+    }
+
+    /// The pixels of `area` once they hold still, or at `deadline`.
+    pub async fn capture_still(
+        &self,
+        area: Rect,
+        deadline: Instant,
+    ) -> Result<RgbImage, ToolError> {
+        self.0.engine.await_stillness(self.on_screen(area)?, deadline).await?;
+        self.capture(area)
     }
 
     /// Sets the time for each typed character, in place of the one in the settings.
@@ -150,11 +213,11 @@ impl Driver<'_> {
 
     /// The pixels of `area`, with refused apps painted over.
     pub fn capture(&self, area: Rect) -> Result<RgbImage, ToolError> {
-        let screen = self.0.engine.platform.screen.bounds().map_err(Failure::from)?;
-        Ok(self
-            .0
-            .engine
-            .capture(area.intersect(screen).ok_or(Failure::from(Error::Gone))?, self.0.call)?)
+        Ok(self.0.engine.capture(self.on_screen(area)?, self.0.call)?)
+    }
+
+    fn on_screen(&self, area: Rect) -> Result<Rect> {
+        Ok(area.intersect(self.0.engine.platform.screen.bounds()?).ok_or(Error::Gone)?)
     }
 
     /// Uses the clipboard.
@@ -167,9 +230,9 @@ impl Driver<'_> {
         Ok(work(&*self.0.engine.platform.clipboard).map_err(Failure::from)?)
     }
 
-    /// Does what a step with this action does.
-    pub async fn act(&mut self, action: Action) -> Result<Effect, ToolError> {
-        self.begin(action);
+    /// Runs a step.
+    pub async fn act(&mut self, step: impl Into<Step>) -> Result<Effect, ToolError> {
+        self.0.begin(step.into());
         let done = self.0.run(0).await.map_err(Failure);
         self.effect(done)
     }
@@ -193,7 +256,7 @@ impl Driver<'_> {
     }
 
     fn begin(&mut self, action: Action) {
-        self.0.begin(Step { action, optional: false });
+        self.0.begin(action.into());
     }
 
     fn effect(&self, done: Result<Option<String>>) -> Result<Effect, ToolError> {
@@ -203,6 +266,7 @@ impl Driver<'_> {
         Ok(Effect {
             used_real_input: self.0.used_real_input,
             sent: delivery != Delivery::NotDelivered,
+            was_idle: self.0.was_idle,
             note,
         })
     }

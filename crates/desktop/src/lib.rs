@@ -7,14 +7,17 @@
 //! To follow one click: `tools/act.rs`, `steps/mod.rs`, `steps/locate.rs`, `steps/click.rs`.
 
 mod apps;
+mod deed;
 mod diff;
 mod driver;
 mod engine;
 mod error;
 mod launch;
 mod matching;
+mod naming;
 mod outline;
 mod query;
+mod recorder;
 mod refs;
 mod settings;
 mod sight;
@@ -25,9 +28,9 @@ mod view;
 
 use std::sync::Arc;
 
+pub use deed::{Bearing, Deed, Witness};
 use deskhand_platform::Platform;
-use deskhand_toolbox::Call;
-use deskhand_toolbox::DynTool;
+use deskhand_toolbox::{Call, DynTool, ToolError};
 pub use driver::{Driver, Effect};
 pub use outline::{outline, takes_ref};
 pub use settings::{Backend, Pictures, RealInput, Settings};
@@ -36,6 +39,7 @@ pub use steps::{Gesture, Surroundings};
 pub use view::{Pane, View, descendants};
 
 /// One desktop. Its users take turns, so real input never interleaves.
+#[derive(Clone)]
 pub struct Desktop(tools::Shared);
 
 impl Desktop {
@@ -44,13 +48,22 @@ impl Desktop {
         Self(Arc::new(tokio::sync::Mutex::new(engine::Engine::new(platform, settings, eyes))))
     }
 
-    /// `look`, `act` and `screenshot`.
-    pub fn tools(&self) -> Vec<Box<dyn DynTool>> {
+    /// `look`, `act` and `screenshot`. `witness` hears of each step that `act` gets done.
+    pub fn tools(&self, witness: Witness) -> Vec<Box<dyn DynTool>> {
         vec![
             Box::new(tools::Look(self.0.clone())),
-            Box::new(tools::Act(self.0.clone())),
+            Box::new(tools::Act(self.0.clone(), witness)),
             Box::new(tools::Screenshot(self.0.clone())),
         ]
+    }
+
+    /// Watches the user until the stop key or `stop`, and returns what they did.
+    pub async fn record(
+        &self,
+        call: &Call<'_>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<Vec<Deed>, ToolError> {
+        Ok(recorder::record(&mut *self.0.lock().await, call, stop).await?)
     }
 
     /// Takes a turn, for a front end that wants elements and not text.

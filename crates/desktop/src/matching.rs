@@ -90,6 +90,8 @@ struct Grade {
     suits_verb: bool,
     /// A near role counts only where nothing has the very role.
     same_role: bool,
+    /// A name means what is in a window before the window, which is often titled after its button.
+    is_content: bool,
     name: Closeness,
     /// A name means the control, not the text that labels it.
     is_control: bool,
@@ -138,6 +140,7 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
         suits_verb: wants_field
             && (node.role.takes_label() || node.states.contains(States::CHECKABLE)),
         same_role,
+        is_content: selector.role.is_some() || !node.role.is_frame(),
         name,
         is_control: match is_pixels {
             true => (node.role == Role::TextField) == wants_field,

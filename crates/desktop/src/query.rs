@@ -53,7 +53,7 @@ impl Engine {
         self.resolve_in(subject, view, query, wants_field).await
     }
 
-    async fn resolve_in(
+    pub(crate) async fn resolve_in(
         &self,
         subject: &Subject,
         view: &View,

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use deskhand_step::Chord;
 use serde::Deserialize;
 
 /// How the desktop is driven.
@@ -18,6 +19,8 @@ pub struct Settings {
     pub click_interval: Duration,
     /// The time for each typed character. With none, text goes as fast as the app reads.
     pub typing_pace: Option<Duration>,
+    /// The shortcut that ends a recording.
+    pub stop_key: Chord,
 }
 
 /// How windows are read.

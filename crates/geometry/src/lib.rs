@@ -44,6 +44,13 @@ impl Rect {
         }
     }
 
+    /// The point that is these percentages of its width and height from its corner.
+    pub fn at_share(self, x: f64, y: f64) -> Point {
+        let along =
+            |length: i32, share: f64| ((f64::from(length) * share / 100.0) as i32).min(length - 1);
+        Point { x: self.x + along(self.width, x), y: self.y + along(self.height, y) }
+    }
+
     /// Whether it holds `point`.
     pub fn contains(self, point: Point) -> bool {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)

@@ -48,6 +48,26 @@ impl Folders {
         Ok(folder)
     }
 
+    /// Where the steps of the last task are kept, in case the user wants to save them.
+    pub fn last_task(&self) -> PathBuf {
+        self.private("last-task").join("last-task.md")
+    }
+
+    pub(crate) fn scripts(&self) -> PathBuf {
+        self.config.join("scripts")
+    }
+
+    pub(crate) fn failures(&self) -> PathBuf {
+        self.private("failures")
+    }
+
+    /// A folder for what was on the user's screen. If it cannot be made, writing in it will say so.
+    fn private(&self, name: &str) -> PathBuf {
+        let folder = self.data.join(name);
+        let _ = create_private(&folder);
+        folder
+    }
+
     pub(crate) fn ocr(&self) -> PathBuf {
         self.data.join("ocr")
     }

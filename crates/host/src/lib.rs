@@ -8,13 +8,17 @@ mod eyes;
 mod folders;
 mod log;
 mod models;
+mod scripts;
 mod session;
 mod settings;
 mod weights;
 
+use std::sync::Arc;
+
 pub use deskhand_model::Model;
 pub use doctor::{Check, Part, Verdict};
 pub use folders::Folders;
+pub use scripts::{Unhinted, download_script};
 pub use session::{Options, Session, ToolSet};
 pub use settings::AgentSettings;
 use settings::Settings;
@@ -25,9 +29,10 @@ use settings::Settings;
 pub struct ConfigError(String);
 
 /// One user's Deskhand.
+#[derive(Clone)]
 pub struct Host {
     folders: Folders,
-    settings: Settings,
+    settings: Arc<Settings>,
     /// What the user should hear about the settings, although they work.
     warnings: Vec<String>,
 }
@@ -39,7 +44,7 @@ impl Host {
         let settings = Settings::load(&folders.config_file())?;
         let mut warnings = settings.warnings();
         warnings.extend(log::start(&folders, settings.secrets()).err());
-        Ok(Self { folders, settings, warnings })
+        Ok(Self { folders, settings: Arc::new(settings), warnings })
     }
 
     /// Deskhand's own folders.

@@ -1,15 +1,20 @@
 //! Building the toolbox.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_desktop::Desktop;
 use deskhand_mcp::{Server, StdioCommand};
+use deskhand_script::{Notebook, Scripts};
 use deskhand_toolbox::{Asker, Events, Gate, Rules, Toolbox, User, Workspace};
 use futures_util::future::join_all;
 
 use crate::eyes::Eyes;
 use crate::settings::{ServerSettings, Transport};
-use crate::{ConfigError, Host, log};
+use crate::{ConfigError, Host, Unhinted, log};
+
+/// How many saved scripts a model is told of before it asks.
+const LISTED_SCRIPTS: usize = 40;
 
 /// Tools that come together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +23,8 @@ pub enum ToolSet {
     Code,
     /// `look`, `act` and `screenshot`.
     Desktop,
+    /// `script`.
+    Script(Unhinted),
     /// Those of the MCP servers in the settings.
     Servers,
 }
@@ -42,11 +49,9 @@ pub struct Options<'a> {
 pub struct Session {
     /// The tools, behind the gate.
     pub toolbox: Toolbox,
-    /// The desktop behind the desktop tools, if there is one.
-    pub desktop: Option<Desktop>,
-    /// The folder that they work in.
-    pub workspace: Workspace,
-    /// Why tools are missing. The user has been told, and a model should be.
+    /// The scripts, and the desktop if there is one.
+    pub scripts: Arc<Scripts>,
+    /// What a model should be told: why tools are missing, and which scripts are saved.
     pub notes: Vec<String>,
     servers: Vec<Server>,
 }
@@ -54,9 +59,22 @@ pub struct Session {
 impl Session {
     /// Ends the session politely. Dropping it ends it too, by killing.
     pub async fn close(self) {
-        drop(self.toolbox);
+        drop((self.toolbox, self.scripts));
         join_all(self.servers.into_iter().map(Server::close)).await;
     }
+}
+
+fn saved_scripts(scripts: &Scripts) -> Option<String> {
+    let all = scripts.library.list();
+    let mut lines: Vec<_> =
+        all.iter().take(LISTED_SCRIPTS).map(|line| format!("- {line}")).collect();
+    lines.extend((all.len() > LISTED_SCRIPTS).then(|| "The action `list` shows the rest.".into()));
+    (!all.is_empty()).then(|| {
+        format!(
+            "Saved scripts. Where one fits the task, run it with `script`:\n{}",
+            lines.join("\n")
+        )
+    })
 }
 
 impl Host {
@@ -64,19 +82,26 @@ impl Host {
     pub async fn session(&self, options: Options<'_>) -> Result<Session, ConfigError> {
         let rules = self.rules()?;
         let (mut tools, mut notes, mut servers) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut desktop, events) = (None, options.events.with(log::record));
+        let notebook = Arc::<Notebook>::default();
+        let listener = notebook.clone();
+        let events = options.events.with(log::record).with(move |event| listener.overhear(event));
+        let desktop = match options.sets.contains(&ToolSet::Desktop) {
+            true => self.desktop(&events, options.sees).await?,
+            false => Err("this command has none".into()),
+        };
+        let offers = |unhinted| options.sets.contains(&ToolSet::Script(unhinted));
+        let unhinted =
+            if offers(Unhinted::ToCaller) { Unhinted::ToCaller } else { Unhinted::ToModel };
+        let scripts =
+            Arc::new(self.scripts(rules.workspace(), desktop, notebook.clone(), unhinted));
         for set in options.sets {
             match set {
                 ToolSet::Code => tools.extend(deskhand_code::tools()),
-                ToolSet::Desktop => match deskhand_platform::connect() {
-                    Ok(platform) => {
-                        let settings = self.settings.gui.for_engine(&self.folders, options.sees);
-                        let eyes = Box::new(self.eyes(&events).await?);
-                        tools
-                            .extend(desktop.insert(Desktop::new(platform, settings, eyes)).tools());
-                    }
+                ToolSet::Desktop => match &scripts.desktop {
+                    Ok(desktop) => tools.extend(desktop.tools(notebook.witness())),
                     Err(why) => notes.push(format!("The desktop tools are left out: {why}.")),
                 },
+                ToolSet::Script(_) => tools.push(scripts.tool(unhinted == Unhinted::ToCaller)),
                 ToolSet::Servers => {
                     for (name, started) in self.start_servers().await {
                         match started {
@@ -93,18 +118,32 @@ impl Host {
 
         self.warnings.iter().chain(&notes).for_each(|line| events.notice(line));
         // A server's last output is for the user: it may hold that server's token.
-        let notes = notes.iter().filter_map(|note| note.lines().next()).map(String::from).collect();
-        let workspace = rules.workspace().clone();
+        let mut notes: Vec<_> =
+            notes.iter().filter_map(|note| note.lines().next()).map(String::from).collect();
+        notes.extend(offers(unhinted).then(|| saved_scripts(&scripts)).flatten());
         let user = User::new(options.asker, events.clone());
         let gate =
             Gate::new(rules, user, options.assume_yes || !self.settings.agent.confirm_actions);
         Ok(Session {
             toolbox: Toolbox::new(tools, gate, events, options.pause),
-            desktop,
-            workspace,
+            scripts,
             notes,
             servers,
         })
+    }
+
+    /// The desktop, or why there is none.
+    async fn desktop(
+        &self,
+        events: &Events,
+        sees: bool,
+    ) -> Result<Result<Desktop, String>, ConfigError> {
+        let platform = match deskhand_platform::connect() {
+            Ok(platform) => platform,
+            Err(why) => return Ok(Err(why.to_string())),
+        };
+        let settings = self.settings.gui.for_engine(&self.folders, sees);
+        Ok(Ok(Desktop::new(platform, settings, Box::new(self.eyes(events).await?))))
     }
 
     async fn eyes(&self, events: &Events) -> Result<Eyes, ConfigError> {

@@ -5,10 +5,10 @@
 //! does hide is each toolkit's quirks, so that a dropdown is a [`Node`] of one shape everywhere.
 
 mod apps;
-
 mod input;
 #[cfg(target_os = "linux")]
 mod linux;
+mod listener;
 mod screen;
 mod tree;
 #[cfg(not(target_os = "linux"))]
@@ -20,11 +20,15 @@ pub use deskhand_geometry::{Point, Rect};
 pub use input::{Button, Input};
 #[cfg(target_os = "linux")]
 pub use linux::{PrivateDesktop, connect};
+pub use listener::{Happening, Listener, UserInput};
 pub use screen::{Clip, ClipKind, Clipboard, Screen};
 pub use tree::{Activity, Handle, Node, Reading, Request, Scope, States, Tree};
 #[cfg(not(target_os = "linux"))]
 pub use unsupported::{PrivateDesktop, connect};
 pub use window::{Window, WindowId, WindowKind, Windows};
+
+/// Whether this system can make a [`PrivateDesktop`].
+pub const HAS_PRIVATE_DESKTOPS: bool = cfg!(target_os = "linux");
 
 /// One desktop.
 #[expect(missing_docs, reason = "each trait says what it is")]
@@ -32,6 +36,7 @@ pub struct Platform {
     pub windows: Box<dyn Windows>,
     pub tree: Box<dyn Tree>,
     pub input: Box<dyn Input>,
+    pub listener: Box<dyn Listener>,
     pub screen: Box<dyn Screen>,
     pub clipboard: Box<dyn Clipboard>,
     pub apps: Box<dyn Apps>,

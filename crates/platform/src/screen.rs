@@ -14,6 +14,9 @@ pub trait Screen: Send + Sync {
     /// Each monitor, the primary one first.
     fn monitors(&self) -> Result<Vec<Rect>>;
 
+    /// How much larger than usual the user has things drawn: 1.5 for 150%.
+    fn scale(&self) -> Result<f64>;
+
     /// The pixels of `area`, which lies within [`Self::bounds`].
     fn capture(&self, area: Rect) -> Result<RgbImage>;
 }

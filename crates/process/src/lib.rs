@@ -56,6 +56,16 @@ impl Job {
         self.child.inner_mut().wait().await
     }
 
+    /// Asks the first process to end, and gives it a moment to clean up before the rest is killed.
+    pub async fn terminate(mut self) {
+        #[cfg(unix)]
+        if self.child.signal(rustix::process::Signal::TERM.as_raw()).is_err() {
+            return;
+        }
+        let grace = std::time::Duration::from_secs(if cfg!(unix) { 5 } else { 0 });
+        let _ = tokio::time::timeout(grace, self.wait()).await;
+    }
+
     /// Whether any of the job's processes is left.
     ///
     /// A job that is over should be dropped at once, before the OS reuses its id.

@@ -21,7 +21,7 @@ pub struct Chord {
 #[strum(serialize_all = "lowercase")]
 pub enum Modifier {
     /// Control.
-    #[strum(to_string = "ctrl", serialize = "control")]
+    #[strum(to_string = "ctrl", serialize = "control", serialize = "ctrlleft")]
     Ctrl,
     /// Shift.
     Shift,
@@ -30,6 +30,7 @@ pub enum Modifier {
     Alt,
     /// The Windows or Command key.
     #[strum(to_string = "super", serialize = "win", serialize = "cmd", serialize = "meta")]
+    #[strum(serialize = "command", serialize = "winleft")]
     Super,
     /// Command on macOS, else Control.
     Mod,
@@ -49,7 +50,9 @@ pub enum Key {
 }
 
 /// A key that is known by a word.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames, strum::VariantArray,
+)]
 #[strum(serialize_all = "lowercase")]
 #[expect(missing_docs, reason = "each variant is the key's name")]
 pub enum NamedKey {
@@ -81,6 +84,11 @@ pub enum NamedKey {
     PrintScreen,
 }
 
+impl NamedKey {
+    /// Each of them.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+}
+
 impl From<NamedKey> for Chord {
     fn from(key: NamedKey) -> Self {
         Self { modifiers: Vec::new(), key: Key::Named(key) }
@@ -92,6 +100,13 @@ impl Chord {
     pub fn keys(&self) -> Vec<Key> {
         self.modifiers.iter().map(|&modifier| Key::Modifier(modifier)).chain([self.key]).collect()
     }
+    /// Whether it is `other`, in whatever order their modifiers are named.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.key == other.key
+            && self.modifiers.len() == other.modifiers.len()
+            && self.modifiers.iter().all(|held| other.modifiers.contains(held))
+    }
+
     /// Reads chords separated by spaces, such as `ctrl+a delete`.
     pub fn parse_sequence(text: &str) -> Result<Vec<Self>, SyntaxError> {
         text.replace(" + ", "+").split_whitespace().map(str::parse).collect()

@@ -1,6 +1,6 @@
 //! The step language: what to do on a desktop, and to which element.
 //!
-//! A model's tool call, the trace and the terminal all hold the same [`Step`]. Parsing settles
+//! A model's tool call, a script, the trace and the terminal all hold the same [`Step`]. Parsing settles
 //! every question of form, so code that runs a step never meets a click without a target or a
 //! key that has no name. Printing a target and parsing it gives the same target, which is why
 //! any line of an outline can be typed back.
@@ -14,7 +14,7 @@ mod target;
 pub use key::{Chord, Key, Modifier, NamedKey};
 pub use name::{Closeness, Name, nearest, normalise, quote};
 pub use role::Role;
-pub use step::{Action, Click, Direction, Step, WindowChange};
+pub use step::{Action, Click, Direction, Fields, Step, Verb, WindowChange};
 pub use target::{Coordinate, Query, Ref, Selector, Target};
 
 /// Text that is not in the step language. The message says how to write it.

@@ -59,6 +59,11 @@ impl Name {
         Err(SyntaxError::new(format!("{text} lacks its closing quote")))
     }
 
+    /// The literal text around its wildcards. Whatever is put there stays literal.
+    pub fn pieces_mut(&mut self) -> &mut [String] {
+        &mut self.pieces
+    }
+
     /// The name as typed, without quotes or escapes.
     pub fn text(&self) -> String {
         self.pieces.join("*")

@@ -59,6 +59,57 @@ pub enum Action {
     Wait(Duration),
 }
 
+impl From<Action> for Step {
+    fn from(action: Action) -> Self {
+        Self { action, optional: false }
+    }
+}
+
+impl Action {
+    /// What it acts on, and then what it drops on.
+    pub fn targets(&self) -> Vec<Target> {
+        let mut targets = Vec::new();
+        self.clone().retarget(|target| targets.push(target.clone()));
+        targets
+    }
+
+    /// Lets `change` rewrite each target. A verb that needs an element takes no point.
+    pub fn retarget(&mut self, mut change: impl FnMut(&mut Target)) {
+        match self {
+            Self::Click(_, on) | Self::Hover(on) => change(on),
+            Self::Type(on, _) | Self::Key(on, _) | Self::Scroll(on, ..) => {
+                on.iter_mut().for_each(change);
+            }
+            Self::Drag(from, to) => [from, to].into_iter().for_each(change),
+            Self::Set(query, _) | Self::Expect(query, _) | Self::ExpectGone(query, _) => {
+                let mut target = Target::Element(query.clone());
+                change(&mut target);
+                if let Target::Element(changed) = target {
+                    *query = changed;
+                }
+            }
+            Self::Open(_)
+            | Self::Focus(_)
+            | Self::Close(_)
+            | Self::Window(_)
+            | Self::Clipboard(_)
+            | Self::Wait(_) => {}
+        }
+    }
+
+    /// Its value, where that is free text and has no grammar of its own.
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Focus(text) | Self::Set(_, text) | Self::Type(_, text) => Some(text),
+            Self::Close(text)
+            | Self::Clipboard(text)
+            | Self::Expect(_, text)
+            | Self::ExpectGone(_, text) => text.as_mut(),
+            _ => None,
+        }
+    }
+}
+
 /// A kind of click.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Click {
@@ -99,10 +150,14 @@ pub enum WindowChange {
     },
 }
 
-#[derive(Debug, Clone, Copy, Display, VariantNames, Serialize, Deserialize)]
+/// The word that names an action.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
-enum Verb {
+#[expect(missing_docs, reason = "`Action` says what each does")]
+pub enum Verb {
     Open,
     Focus,
     Close,
@@ -122,17 +177,22 @@ enum Verb {
     Wait,
 }
 
+/// A step as it is written, before its parts are parsed.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a step such as {\"do\": \"click\", \"on\": \"e9\"}")]
-struct Fields {
+pub struct Fields {
+    /// What to do.
     #[serde(rename = "do")]
-    verb: Verb,
+    pub verb: Verb,
+    /// The target.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    on: Option<String>,
+    pub on: Option<String>,
+    /// Whatever else the verb takes.
     #[serde(default, deserialize_with = "scalar", skip_serializing_if = "Option::is_none")]
-    value: Option<String>,
+    pub value: Option<String>,
+    /// See [`Step::optional`].
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    optional: bool,
+    pub optional: bool,
 }
 
 /// Models write `2` for a wait and `true` for a checkbox, whatever the schema says.

@@ -60,6 +60,21 @@ impl Query {
         &self.0
     }
 
+    /// The selectors, to change.
+    pub fn selectors_mut(&mut self) -> &mut [Selector] {
+        &mut self.0
+    }
+
+    /// The selector of the element itself.
+    pub fn innermost(&self) -> &Selector {
+        &self.0[self.0.len() - 1]
+    }
+
+    /// The query for what the element is looked for in.
+    pub fn outer(&self) -> Option<Self> {
+        Some(Self(self.0[..self.0.len() - 1].to_vec())).filter(|outer| !outer.0.is_empty())
+    }
+
     /// This query, continued inside what it finds.
     pub fn then(mut self, inner: Selector) -> Self {
         self.0.push(inner);

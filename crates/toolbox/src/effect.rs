@@ -2,9 +2,11 @@
 
 use std::ops::Deref;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use deskhand_step::Step;
 use serde_json::Value;
+use similar::TextDiff;
 
 /// Proof that the gate allowed `E`.
 ///
@@ -37,6 +39,19 @@ pub struct Write {
     pub old: Option<Vec<u8>>,
     /// What it will hold.
     pub new: Vec<u8>,
+}
+
+impl Write {
+    /// What would change, as a unified diff.
+    pub fn diff(&self) -> String {
+        let old = self.old.as_deref().unwrap_or_default();
+        if self.new.contains(&0) || old.contains(&0) {
+            return format!("{} bytes that are not text", self.new.len());
+        }
+        let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(&self.new));
+        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
+        diff.unified_diff().missing_newline_hint(false).to_string()
+    }
 }
 
 /// Running a command.

@@ -1,16 +1,17 @@
 //! The one stream that feeds the terminal, `--json` and the log.
 
 use std::ops::AddAssign;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use deskhand_step::Step;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Answer, Code, Delivery, Question};
+use crate::{Answer, Code, Delivery, Question, lock};
 
 /// Something that happened. Its JSON form is public: `docs/events.md` describes each field.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the fields are documented once, with the JSON form")]
 pub enum Event {
@@ -42,6 +43,16 @@ pub enum Event {
         delivery: Option<Delivery>,
         elapsed_ms: u64,
     },
+    /// A script begins a row of its data.
+    ScriptRow { row: u64 },
+    /// A script is about to run one of its steps.
+    ScriptStep { at: String, words: String, hint: Option<String> },
+    /// That step ended.
+    ScriptStepFinished { at: String, ok: bool, text: String, elapsed_ms: u64 },
+    /// A script ended.
+    ScriptFinished { outcome: Outcome, text: String },
+    /// A picture was saved that shows why a step failed.
+    Picture { title: String, path: PathBuf },
     /// The user is being asked.
     Question(Question),
     /// The user answered.
@@ -54,8 +65,8 @@ pub enum Event {
     TaskFinished { outcome: Outcome, text: String, turns: u32, usage: Tokens },
 }
 
-/// How a task ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// How a task or a script ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// The model answered.
@@ -71,7 +82,7 @@ pub enum Outcome {
 }
 
 /// Tokens used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
     /// All that was sent, cached or not.
     pub input: u64,
@@ -94,18 +105,39 @@ type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
 /// Where events go. Listeners run at once and in order, so a step is on the terminal before the
 /// question about it.
 #[derive(Clone, Default)]
-pub struct Events(Vec<Listener>);
+pub struct Events {
+    listeners: Vec<Listener>,
+    secrets: Arc<Mutex<Vec<String>>>,
+}
 
 impl Events {
     /// Adds a listener.
     pub fn with(mut self, listener: impl Fn(&Event) + Send + Sync + 'static) -> Self {
-        self.0.push(Arc::new(listener));
+        self.listeners.push(Arc::new(listener));
         self
     }
 
     /// Tells every listener.
     pub fn emit(&self, event: Event) {
-        self.0.iter().for_each(|listener| listener(&event));
+        self.listeners.iter().for_each(|listener| listener(&event));
+    }
+
+    /// Keeps `secret` out of every result and question from now on.
+    pub fn conceal(&self, secret: &str) {
+        let quoted = deskhand_step::quote(secret);
+        let mut secrets = lock(&self.secrets);
+        for form in [&quoted[1..quoted.len() - 1], secret] {
+            if !form.is_empty() && !secrets.iter().any(|known| known == form) {
+                secrets.push(form.into());
+            }
+        }
+    }
+
+    /// `text` without what was concealed.
+    pub fn masked(&self, text: &str) -> String {
+        lock(&self.secrets)
+            .iter()
+            .fold(text.into(), |text, secret| text.replace(secret, "[secret]"))
     }
 
     /// Emits a [`Event::Notice`].

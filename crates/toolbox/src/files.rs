@@ -100,7 +100,12 @@ pub fn commit(write: &Permit<Write>) -> Result<(), ToolError> {
         let message = format!("{path} changed meanwhile, so nothing was written. Read it again.");
         return Err(ToolError::new(Code::ActionFailed, message));
     }
-    replace(&write.path, &write.new).map_err(|error| failure("write", &write.path, &error))
+    write_own(&write.path, &write.new)
+}
+
+/// Writes a file of Deskhand's own making and naming, whole or not at all. That takes no permit.
+pub fn write_own(path: &Path, content: &[u8]) -> Result<(), ToolError> {
+    replace(path, content).map_err(|error| failure("write", path, &error))
 }
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {

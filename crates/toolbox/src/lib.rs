@@ -21,7 +21,7 @@ pub use effect::{Effect, EffectKind, Permit};
 pub use error::{Code, Delivery, ToolError};
 pub use event::{Event, Events, Outcome, Tokens};
 pub use files::Workspace;
-pub use gate::{Gate, Rules, Safety};
+pub use gate::{Gate, Rules, Safety, mentions};
 pub use output::{Image, MAX_OUTPUT_BYTES, Output, Spool, abridge};
 pub use tool::{DynTool, Spec, Tool};
 pub use toolbox::{Call, Toolbox};

@@ -1,5 +1,6 @@
 //! The tools on offer, and the path of one call.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use serde_json::Value;
 use crate::gate::Grants;
 use crate::{
     Code, DynTool, Effect, EffectKind, Event, Events, Gate, Output, Permit, Spec, Spool, ToolError,
-    User, Workspace,
+    User, Workspace, lock,
 };
 
 /// How many tools the error for an unknown one names.
@@ -41,6 +42,11 @@ impl Toolbox {
         &self.events
     }
 
+    /// The folder that its tools work in.
+    pub fn workspace(&self) -> &Workspace {
+        self.gate.rules().workspace()
+    }
+
     /// Whom its gate asks.
     pub fn user(&self) -> &User {
         self.gate.user()
@@ -70,10 +76,12 @@ impl Toolbox {
             tool.invoke(&parsed?, &call).await
         }
         .await;
-        self.spool.fit(match &mut result {
+        let text = match &mut result {
             Ok(output) => &mut output.text,
             Err(error) => &mut error.message,
-        });
+        };
+        *text = self.events.masked(text);
+        self.spool.fit(text);
         let error = result.as_ref().err();
         self.events.emit(Event::CallFinished {
             id: id.into(),
@@ -108,7 +116,8 @@ impl Toolbox {
         })
     }
 
-    async fn pause(&self) {
+    /// The pause before a step, if the user asked for one.
+    pub async fn pause(&self) {
         if !self.pause.is_zero() {
             self.user().waiting_for(tokio::time::sleep(self.pause)).await;
         }
@@ -153,6 +162,25 @@ impl Call<'_> {
         Ok(Permit(effect))
     }
 
+    /// A permit for what the user has asked for in so many words. Refusals still hold.
+    pub fn permit_unasked<E>(&self, effect: E) -> Result<Permit<E>, ToolError>
+    where
+        for<'e> &'e E: Into<Effect<'e>>,
+    {
+        self.rules().check((&effect).into())?;
+        Ok(Permit(effect))
+    }
+
+    /// Spares this call the question about reading `path`, which the user has named.
+    pub fn approve_read(&self, path: PathBuf) {
+        lock(&self.grants).allow_read(path);
+    }
+
+    /// The toolbox that the call is made in.
+    pub fn toolbox(&self) -> &Toolbox {
+        self.toolbox
+    }
+
     /// The rules, for a tool that must leave refused things out of a listing.
     pub fn rules(&self) -> &std::sync::Arc<crate::Rules> {
         self.toolbox.gate.rules()
@@ -167,7 +195,7 @@ impl Call<'_> {
 
     /// The folder that relative paths start from.
     pub fn workspace(&self) -> &Workspace {
-        self.rules().workspace()
+        self.toolbox.workspace()
     }
 
     /// Where to put output that the model may read later.

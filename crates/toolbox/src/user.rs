@@ -4,12 +4,12 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Event, Events, lock};
 
 /// Something that only the user can decide.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Question {
     /// The question, in one line.
     pub title: String,
@@ -21,7 +21,7 @@ pub struct Question {
 }
 
 /// The user's decision.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
     /// Yes, this time.
@@ -37,6 +37,9 @@ pub enum Answer {
 pub trait Asker: Send + Sync {
     /// Shows the question and waits for the answer.
     async fn ask(&self, question: &Question) -> Answer;
+
+    /// Asks for a text that must not be shown as it is typed.
+    async fn ask_secret(&self, prompt: &str) -> Option<String>;
 }
 
 /// The user, present or not, and how long they have kept Deskhand waiting.
@@ -60,12 +63,19 @@ impl User {
     }
 
     /// The user's answer, or `None` with nobody to ask.
-    pub async fn ask(&self, question: Question) -> Option<Answer> {
+    pub async fn ask(&self, mut question: Question) -> Option<Answer> {
         let asker = self.asker.as_ref()?.lock().await;
+        question.detail = self.events.masked(&question.detail);
         self.events.emit(Event::Question(question.clone()));
         let answer = self.waiting_for(asker.ask(&question)).await;
         self.events.emit(Event::Answered { answer });
         Some(answer)
+    }
+
+    /// A password from the user, or `None` with nobody to ask.
+    pub async fn ask_secret(&self, prompt: &str) -> Option<String> {
+        let asker = self.asker.as_ref()?.lock().await;
+        self.waiting_for(asker.ask_secret(prompt)).await
     }
 
     /// Runs `wait`, and counts its time as the user's, not the task's.

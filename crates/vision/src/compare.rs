@@ -1,9 +1,10 @@
 //! Where two pictures differ.
 
 use deskhand_geometry::Rect;
-use image::RgbImage;
+use image::{Rgb, RgbImage};
 
 use crate::pixels::{area_of, contrast, regions};
+use crate::{Error, Result};
 
 /// Changes this close together are one.
 const CELL: usize = 16;
@@ -38,6 +39,40 @@ pub fn changes(before: &RgbImage, after: &RgbImage) -> Vec<Rect> {
         .filter_map(|region| changed_in(region.bounds))
         .filter(|&area| !is_caret(area))
         .collect()
+}
+
+/// How a picture differs from a stored one.
+pub struct Difference {
+    /// The share of its pixels that differ, in percent.
+    pub percent: f64,
+    /// The picture, faded, with those pixels in red.
+    pub marked: RgbImage,
+}
+
+/// Compares `now` with the picture in the file `stored`. A caret does not count.
+pub fn difference(stored: &[u8], now: &RgbImage) -> Result<Difference> {
+    let stored = image::load_from_memory(stored).map_err(Error::of)?.into_rgb8();
+    if stored.dimensions() != now.dimensions() {
+        let ((width, height), (new_width, new_height)) = (stored.dimensions(), now.dimensions());
+        return Err(Error(format!(
+            "it is {width}x{height}, and what shows is {new_width}x{new_height}"
+        )));
+    }
+    let mut marked = now.clone();
+    marked.iter_mut().for_each(|part| *part = 170 + *part / 3);
+    let mut count = 0;
+    const RED: Rgb<u8> = Rgb([220, 0, 0]);
+    for area in changes(&stored, now) {
+        let rows = area.y as u32..area.bottom() as u32;
+        for at in rows.flat_map(|y| (area.x as u32..area.right() as u32).map(move |x| (x, y))) {
+            if contrast(stored[at].0, now[at].0) > NOISE && marked[at] != RED {
+                marked[at] = RED;
+                count += 1;
+            }
+        }
+    }
+    let percent = f64::from(count) * 100.0 / f64::from(now.width()) / f64::from(now.height());
+    Ok(Difference { percent, marked })
 }
 
 fn is_caret(area: Rect) -> bool {

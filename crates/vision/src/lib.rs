@@ -11,7 +11,7 @@ mod ocr;
 mod pixels;
 mod search;
 
-pub use compare::changes;
+pub use compare::{Difference, changes, difference};
 pub use fit::{Fitted, fit, shrink, to_png};
 pub use image::RgbImage;
 pub use ocr::{Field, Label, Mark, Ocr, Page};

@@ -65,12 +65,13 @@ impl Peer {
         Self { client, window: listed["result"]["structuredContent"]["windows"][0].take() }
     }
 
+    /// With its usual second, it gives up on a part of Calc's window.
     fn read(&mut self) -> String {
         let (pid, window) = (&self.window["pid"], &self.window["window_id"]);
         self.client
             .call(
                 "get_window_state",
-                json!({"pid": pid, "window_id": window, "include_screenshot": false}),
+                json!({"pid": pid, "window_id": window, "include_screenshot": false, "timeout_ms": 5000}),
             )
             .unwrap()
     }

@@ -21,9 +21,7 @@ pub fn is_inside() -> bool {
 
 /// Runs this same command line again, on a private desktop.
 pub async fn run_self(stop: &Stop) -> Result<Exit, Fatal> {
-    let program = std::env::current_exe().map_err(|error| {
-        Fatal(Exit::Failed, format!("Cannot find this program's file: {error}."))
-    })?;
+    let program = super::this_program()?;
     let words: Vec<_> = [program.into()].into_iter().chain(std::env::args_os().skip(1)).collect();
     run(None, &words, stop).await
 }

@@ -3,36 +3,24 @@
 use std::time::Duration;
 
 use deskhand_agent::{Agent, Limits};
-use deskhand_host::{Host, Options, ToolSet};
-use deskhand_toolbox::{Events, Outcome};
+use deskhand_host::{Host, Options, Session, ToolSet, Unhinted};
+use deskhand_script::{Draft, EFFECTS};
+use deskhand_toolbox::Outcome;
 
 use crate::args::RunArgs;
 use crate::signals::Stop;
-use crate::terminal::{self, Progress, Prompt};
 use crate::{Exit, Fatal};
 
-const SLOW_MODE_PAUSE: Duration = Duration::from_secs(3);
+const SETS: &[ToolSet] =
+    &[ToolSet::Code, ToolSet::Desktop, ToolSet::Script(Unhinted::ToCaller), ToolSet::Servers];
 
 pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
-    let host = Host::load()?;
-    let events = if args.json {
-        Events::default().with(terminal::print_json)
-    } else {
-        let progress = Progress::new();
-        Events::default().with(move |event| progress.show(event))
-    };
-    let options = |sees| Options {
-        sees,
-        sets: &[ToolSet::Code, ToolSet::Desktop, ToolSet::Servers],
-        events: events.clone(),
-        asker: Prompt::if_user_is_present(),
-        assume_yes: args.yes,
-        pause: if args.slow_mode { SLOW_MODE_PAUSE } else { Duration::ZERO },
-    };
+    let (host, options) = (Host::load()?, args.manner.options(SETS));
     let start = async {
         let (model, which) = host.model(args.model.as_deref()).await?;
-        which.into_iter().for_each(|line| events.notice(line));
-        let session = host.session(options(model.endpoint().vision)).await?;
+        which.into_iter().for_each(|line| options.events.notice(line));
+        let session = host.session(Options { sees: model.endpoint().vision, ..options }).await?;
+        args.save_as.as_deref().map(|name| session.scripts.library.place(name)).transpose()?;
         Ok((model, session))
     };
     let (model, session) = stop.or(start).await?;
@@ -42,13 +30,41 @@ pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
         max_iterations: settings.max_iterations.get(),
         task_timeout: Duration::from_secs(settings.task_timeout.get().into()),
     };
-    let agent = Agent::new(&model, &session.toolbox, session.workspace.root(), &session.notes);
+    let agent = Agent::new(&model, &session.toolbox, &session.notes);
     let outcome = agent.run(&args.task, limits, stop.requested()).await;
+    let kept = keep_steps(&host, &session, args.save_as.as_deref(), outcome).await;
     session.close().await;
-    Ok(match outcome {
+    kept.map(|()| match outcome {
         Outcome::Done => Exit::Done,
         Outcome::Failed | Outcome::Limit => Exit::Failed,
         Outcome::Misconfigured => Exit::Misconfigured,
         Outcome::Stopped => Exit::Stopped,
     })
+}
+
+/// Keeps the task's steps for `script save`, and saves them now if a `name` was given.
+async fn keep_steps(
+    host: &Host,
+    session: &Session,
+    name: Option<&str>,
+    outcome: Outcome,
+) -> Result<(), Fatal> {
+    let (events, draft) = (session.toolbox.events(), session.scripts.draft());
+    let stash = host.folders().last_task();
+    Draft::unstash(&stash);
+    if let Ok(draft) = &draft
+        && let Err(error) = draft.stash(&stash)
+    {
+        events.notice(error.message);
+    }
+    match name {
+        None => {}
+        Some(name) if outcome == Outcome::Done => {
+            let draft = draft.map_err(|error| Fatal(Exit::Failed, error.message))?;
+            let call = session.toolbox.begin("save", EFFECTS);
+            events.notice(session.scripts.library.save(name, &draft, false, &call).await?);
+        }
+        Some(name) => events.notice(format!("The task did not finish, so {name} was not saved. `deskhand script save` keeps the steps so far.")),
+    }
+    Ok(())
 }

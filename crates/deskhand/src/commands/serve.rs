@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use deskhand_host::{Host, Options, ToolSet};
+use deskhand_host::{Host, Options, ToolSet, Unhinted};
 use deskhand_toolbox::Events;
 
 use crate::args::ServeArgs;
@@ -13,7 +13,7 @@ pub async fn serve(args: ServeArgs, stop: &Stop) -> Result<Exit, Fatal> {
     // Standard output is the protocol's, and standard input cannot carry a question.
     let events = Events::default().with(terminal::print_news);
     let options = Options {
-        sets: &[ToolSet::Desktop],
+        sets: &[ToolSet::Desktop, ToolSet::Script(Unhinted::ToModel)],
         events,
         sees: true,
         asker: None,

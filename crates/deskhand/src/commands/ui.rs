@@ -33,6 +33,6 @@ async fn run(invocation: &Invocation) -> Result<Printout, ConfigError> {
         pause: Duration::ZERO,
     };
     let session = host.session(options).await?;
-    let desktop = session.desktop.as_ref().ok_or_else(|| session.notes.join(" "));
+    let desktop = session.scripts.desktop.as_ref().map_err(|_| session.notes.join(" "));
     Ok(invocation.run(&session.toolbox, desktop, &host.folders().ui_state()?).await)
 }

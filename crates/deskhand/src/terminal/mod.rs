@@ -11,6 +11,7 @@ use std::io::{IsTerminal, Write};
 use anstyle::{AnsiColor, Style};
 use deskhand_host::{Check, Verdict};
 use deskhand_toolbox::Event;
+use deskhand_watch::Case;
 pub use progress::Progress;
 pub use prompt::Prompt;
 
@@ -84,12 +85,25 @@ pub fn print_json(event: &Event) {
     }
 }
 
+pub fn case(case: &Case) {
+    use deskhand_watch::Verdict::{Broken, Failed, Passed};
+    let (style, word, why) = match case.verdict() {
+        Passed => (GREEN, "ok", String::new()),
+        Failed(why) | Broken(why) => (RED, "FAIL", format!("\n{why}")),
+    };
+    verdict(style, word, &format!("{} ({:.1} s){why}", case.name, case.elapsed.as_secs_f64()));
+}
+
 pub fn check(check: &Check) {
     let (style, word) = match check.verdict {
         Verdict::Ok => (GREEN, "ok"),
         Verdict::Warning => (YELLOW, "note"),
         Verdict::Failed => (RED, "FAIL"),
     };
-    let text = harmless(&format!("{}: {}", check.subject, check.detail)).replace('\n', "\n      ");
+    verdict(style, word, &format!("{}: {}", check.subject, check.detail));
+}
+
+fn verdict(style: Style, word: &str, text: &str) {
+    let text = harmless(text).replace('\n', "\n      ");
     let _ = writeln!(anstream::stdout(), "{style}{word:<4}{style:#}  {text}");
 }

@@ -1,6 +1,7 @@
 //! A task's events, for a person.
 
 use std::io::{IsTerminal, Write, stderr, stdout};
+
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::Style;
@@ -16,6 +17,8 @@ pub struct Progress {
     /// it is the answer, so where the answer goes to a file or a pipe, it must wait.
     streams: bool,
     mid_line: AtomicBool,
+    /// Whether a model runs the script, and so has the last word on it.
+    in_task: AtomicBool,
 }
 
 impl Progress {
@@ -23,6 +26,7 @@ impl Progress {
         Self {
             streams: stdout().is_terminal() && stderr().is_terminal(),
             mid_line: AtomicBool::new(false),
+            in_task: AtomicBool::new(false),
         }
     }
 
@@ -60,6 +64,24 @@ impl Progress {
                     .take(if *code == Some(Code::PolicyDenied) { 1 } else { MAX_ERROR_LINES })
                     .for_each(|line| aside("  ", RED, &abridge(line, MAX_LINE_CHARS * 2)));
             }
+            Event::TaskStarted { .. } => self.in_task.store(true, Ordering::Relaxed),
+            Event::ScriptRow { row } => aside("", BOLD, &format!("Row {row}")),
+            Event::ScriptStep { at, words, hint } => {
+                // A step's words are shown with its first hint.
+                let is_new = at
+                    .rsplit('/')
+                    .next()
+                    .and_then(|own| own.split_once('.'))
+                    .is_none_or(|(_, hint)| hint == "1");
+                let parts = [is_new.then_some(words), hint.as_ref()].into_iter().flatten();
+                let line = parts
+                    .fold(format!("{at}."), |line, part| line.trim_end().to_owned() + " " + part);
+                aside("  ", Style::new(), &one_line(&line));
+            }
+            Event::ScriptStepFinished { ok: true, text, .. } => aside("     ", DIM, text),
+            Event::ScriptFinished { .. } if self.in_task.load(Ordering::Relaxed) => {}
+            Event::ScriptFinished { outcome: Outcome::Done, text } => result(text),
+            Event::ScriptFinished { text, .. } => error(text),
             Event::Retry { reason, wait_ms } => {
                 let cause = reason
                     .rsplit_once("). ")

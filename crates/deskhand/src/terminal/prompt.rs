@@ -22,6 +22,10 @@ impl Prompt {
 
 #[async_trait]
 impl Asker for Prompt {
+    async fn ask_secret(&self, prompt: &str) -> Option<String> {
+        let prompt = format!("{} (not shown): ", harmless(prompt));
+        tokio::task::spawn_blocking(move || rpassword::prompt_password(prompt)).await.ok()?.ok()
+    }
     async fn ask(&self, question: &Question) -> Answer {
         aside("", YELLOW.bold(), &question.title);
         let is_diff = question.detail.starts_with("@@");

@@ -11,6 +11,7 @@ mod gate;
 mod mcp;
 mod models;
 mod offscreen;
+mod scripts;
 mod setup;
 mod support;
 mod tasks;

@@ -97,20 +97,3 @@ fn a_value_goes_from_a_server_through_code_into_an_app() {
     assert_eq!(sandbox.read("result.txt"), "timeout = 42\n通过");
     sandbox.assert_nothing_is_left();
 }
-
-#[test]
-fn the_demo_s_stored_calls_do_its_task() {
-    let sandbox = Sandbox::new();
-    let demo = |name| std::fs::read(repository().join("demo").join(name)).unwrap();
-    sandbox.write("settings.ini", demo("project/settings.ini"));
-    sandbox.write("check.sh", demo("project/check.sh"));
-    let model =
-        ScriptedModel::playing(serde_json::from_slice::<Vec<Turn>>(&demo("turns.json")).unwrap())
-            .unwrap();
-    sandbox.use_model(&model, "chat", "");
-
-    sandbox.run(&["run", "--yes", "--offscreen", "task"]).exits(0);
-
-    assert_eq!(sandbox.read("note.txt"), "timeout = 30");
-    assert!(image::image_dimensions(sandbox.path("screenshot.png")).unwrap().0 > 400);
-}

@@ -227,10 +227,13 @@ impl Engine {
 
     /// Waits until what `view` read from pixels has stopped changing, or until `deadline`.
     pub(crate) async fn await_still(&self, view: &View, deadline: Instant) -> Result<()> {
-        let Some(area) = view.surfaces.iter().map(|surface| surface.area).reduce(Rect::union)
-        else {
-            return Ok(());
-        };
+        match view.surfaces.iter().map(|surface| surface.area).reduce(Rect::union) {
+            Some(area) => self.await_stillness(area, deadline).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) async fn await_stillness(&self, area: Rect, deadline: Instant) -> Result<()> {
         let (mut last, mut since) = (self.platform.screen.capture(area)?, Instant::now());
         while since.elapsed() < STILL && Instant::now() < deadline {
             tokio::time::sleep(FRAME).await;

@@ -11,11 +11,10 @@ use crate::error::{Result, fail};
 use crate::outline::title;
 use crate::query::Resolved;
 
-const EXPECT_LIMIT: Duration = Duration::from_secs(10);
-
 impl Batch<'_> {
     pub(super) async fn expect(&mut self, query: &Query, value: Option<&str>) -> Result<Note> {
-        let patience = if self.steps[self.index].optional { Duration::ZERO } else { EXPECT_LIMIT };
+        let patience =
+            if self.steps[self.index].optional { Duration::ZERO } else { self.expect_limit };
         let (met, resolved) = self.await_presence(query, value, true, patience).await?;
         if met {
             return Ok(None);
@@ -27,12 +26,12 @@ impl Batch<'_> {
     }
 
     pub(super) async fn expect_gone(&mut self, query: &Query, value: Option<&str>) -> Result<Note> {
-        match &self.await_presence(query, value, false, EXPECT_LIMIT).await? {
+        match &self.await_presence(query, value, false, self.expect_limit).await? {
             (false, Resolved::Matches(matches)) if let Some(found) = matches.first() => fail(
                 Code::Timeout,
                 format!(
                     "After {} s {} is still there.",
-                    EXPECT_LIMIT.as_secs(),
+                    self.expect_limit.as_secs(),
                     title(&found.node)
                 ),
             ),
@@ -53,6 +52,11 @@ impl Batch<'_> {
             let resolved = self.resolve(query).await?;
             let is_present = matches!(&resolved, Resolved::Matches(matches)
                 if matches.iter().any(|found| value.is_none_or(|value| holds(&found.node, value))));
+            if let Resolved::Matches(matches) = &resolved
+                && let [only] = matches.as_slice()
+            {
+                self.note_element(query, only).await;
+            }
             if is_present == wanted || Instant::now() >= deadline {
                 return Ok((is_present == wanted, resolved));
             }

@@ -319,6 +319,13 @@ fn pointer_spot(found: &Found, shown: deskhand_platform::Rect) -> Point {
         }
         role => matches!(role, Role::Checkbox | Role::RadioButton),
     };
+    // A sign before a drawn label, such as a tree's arrow, is often a control of its own.
+    if found.is(States::PIXELS)
+        && found.node.name.starts_with(|c: char| !c.is_alphanumeric())
+        && shown.width > shown.height * 2
+    {
+        return Point { x: shown.centre().x + shown.height / 2, ..shown.centre() };
+    }
     match is_box && !found.is(States::PIXELS) && shown.width > shown.height * 2 {
         true => Point { x: shown.x + shown.height / 2, ..shown.centre() },
         false => shown.centre(),

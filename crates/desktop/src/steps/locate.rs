@@ -59,7 +59,13 @@ impl Batch<'_> {
     }
 
     /// The one element that `query` means, once it takes input.
-    pub(super) async fn locate(&mut self, query: &Query) -> Result<Found> {
+    pub(crate) async fn locate(&mut self, query: &Query) -> Result<Found> {
+        let found = self.await_ready(query).await?;
+        self.note_element(query, &found).await;
+        Ok(found)
+    }
+
+    async fn await_ready(&mut self, query: &Query) -> Result<Found> {
         let patience =
             if self.steps[self.index].optional { Duration::ZERO } else { self.ready_limit };
         let deadline = Instant::now() + patience;
@@ -82,6 +88,7 @@ impl Batch<'_> {
             let is_late = Instant::now() >= deadline;
             if is_missing
                 && is_late
+                && self.takes_descriptions
                 && let Some(found) = self.find_described(query).await?
             {
                 return Ok(found);
@@ -142,8 +149,10 @@ impl Batch<'_> {
                 format!("{} keeps changing or moving.", title(&found.node)),
             );
         }
-        let only_points =
-            matches!(self.steps[self.index].action, Action::Hover(_) | Action::Scroll(..));
+        let only_points = matches!(
+            self.steps[self.index].action,
+            Action::Hover(_) | Action::Scroll(..) | Action::Expect(..)
+        );
         if found.is(States::DISABLED) && !only_points {
             return fail(
                 Code::ActionFailed,

@@ -10,6 +10,7 @@ mod pixels;
 mod pointer;
 mod set;
 mod windows;
+mod witness;
 
 pub use gesture::Gesture;
 pub use windows::Surroundings;
@@ -33,6 +34,8 @@ use crate::view::{Change, View};
 
 /// How long a target is given to appear and become enabled.
 const READY_LIMIT: Duration = Duration::from_secs(3);
+/// How long `expect` and `expect_gone` wait.
+const EXPECT_LIMIT: Duration = Duration::from_secs(10);
 /// How long an app that has shown no reaction is given to show one. GTK 4 takes 250 ms to fire a
 /// button, and Chromium publishes changes in batches.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -56,9 +59,18 @@ pub(crate) struct Batch<'a> {
     pub call: &'a Call<'a>,
     pub real_input: RealInput,
     pub ready_limit: Duration,
+    pub expect_limit: Duration,
     pub typing_pace: Option<Duration>,
+    /// Whether the vision model is asked for a name that matches nothing.
+    pub takes_descriptions: bool,
     pub used_real_input: bool,
-    intent: String,
+    /// Whether the current step was sent, and nothing changed.
+    pub was_idle: bool,
+    /// Whether the current step typed into a box that hides its text.
+    was_masked: bool,
+    /// Only while the current step has a witness.
+    testimony: Option<witness::Testimony>,
+    pub intent: String,
     /// The app that the call names, until a step needs it. An `open` may come first.
     named_app: Option<String>,
     steps: Arc<[Step]>,
@@ -112,7 +124,12 @@ impl<'a> Batch<'a> {
             real_input: engine.settings.real_input,
             ready_limit: READY_LIMIT,
             typing_pace: engine.settings.typing_pace,
+            expect_limit: EXPECT_LIMIT,
+            takes_descriptions: true,
             used_real_input: false,
+            was_idle: false,
+            was_masked: false,
+            testimony: None,
             engine,
             call,
             intent,
@@ -139,6 +156,7 @@ impl<'a> Batch<'a> {
         (self.index, self.delivery) = (index, Delivery::NotDelivered);
         let step = self.steps[index].clone();
         (self.remark, self.described) = (None, Vec::new());
+        (self.was_idle, self.was_masked) = (false, false);
         let is_absence =
             |code| matches!(code, Code::ElementNotFound | Code::StaleRef | Code::AppNotFound);
         match self.perform(&step.action).await {
@@ -211,7 +229,13 @@ impl<'a> Batch<'a> {
     }
 
     /// Makes sure that there is an app to work in, and that its view is current.
-    async fn prepare(&mut self) -> Result<()> {
+    pub(crate) async fn prepare(&mut self) -> Result<()> {
+        self.freshen().await?;
+        self.note_scene();
+        Ok(())
+    }
+
+    async fn freshen(&mut self) -> Result<()> {
         match &self.scene {
             Some(scene) if scene.read_at.elapsed() < FRESH => Ok(()),
             Some(_) => self.reread().await,
@@ -234,6 +258,10 @@ impl<'a> Batch<'a> {
         self.scene
             .as_ref()
             .map_or_else(|| fail(Code::AppNotFound, "No app is in use. Name one, or open one."), Ok)
+    }
+
+    pub(crate) fn subject(&self) -> Result<&Subject> {
+        Ok(&self.scene()?.subject)
     }
 
     pub(crate) fn view(&self) -> Result<&View> {
@@ -287,7 +315,9 @@ impl<'a> Batch<'a> {
         let is_blind =
             before.front().is_some_and(|pane| !pane.has_tree) && before.surfaces.is_empty();
         self.read_back(|view| is_blind || view.change_since(&before) >= enough).await?;
-        Ok(match self.view()?.change_since(&before) {
+        let change = self.view()?.change_since(&before);
+        self.was_idle = change == Change::Nothing && !is_blind;
+        Ok(match change {
             Change::Content => None,
             _ if is_blind => {
                 Some("sent, but this window cannot be read back. Take a screenshot.".into())

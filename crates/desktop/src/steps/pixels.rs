@@ -174,6 +174,7 @@ impl Batch<'_> {
         match () {
             () if took => Ok(None),
             () if is_repainted && !shown.contains(char::is_alphanumeric) && !value.is_empty() => {
+                self.was_masked = true;
                 Ok(Some("typed, but the box shows no letters, as for a password, so it cannot be checked.".into()))
             }
             () if is_its_end && shown.chars().count() as i32 * bounds.height >= bounds.width => {
@@ -181,7 +182,12 @@ impl Batch<'_> {
             }
             () => fail(
                 Code::ActionFailed,
-                format!("{} reads {}, not {}. The app refused or reshaped it, or OCR misread it.", title(&field.node), quote(&abridge(&shown, 200)), quote(&abridge(value, 200))),
+                format!(
+                    "{} reads {}, not {}. The app refused or reshaped it, or OCR misread it.",
+                    title(&field.node),
+                    quote(&abridge(&shown, 200)),
+                    quote(&abridge(value, 200))
+                ),
             ),
         }
     }

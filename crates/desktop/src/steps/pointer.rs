@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Button, Node, Point, Rect};
+use deskhand_platform::{Button, Node, Point};
 use deskhand_step::{Coordinate, Direction, Target};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit};
@@ -32,6 +32,8 @@ impl Batch<'_> {
         let point = self.reach(target).await?;
         self.enter_app_at(point).await?;
         self.open_canvas_at(point).await?;
+        self.note_scene();
+        self.note_point(target, point).await;
         let view = self.view()?;
         let (window, name) = (
             view.pane_at(point).map(|pane| pane.window.clone()),
@@ -74,15 +76,11 @@ impl Batch<'_> {
     }
 
     async fn place_of(&mut self, coordinate: Coordinate) -> Result<Point> {
-        let within = |area: Rect, x: f64, y: f64| Point {
-            x: area.x + ((f64::from(area.width) * x) as i32).min(area.width - 1),
-            y: area.y + ((f64::from(area.height) * y) as i32).min(area.height - 1),
-        };
         match (coordinate, &self.engine.last_picture) {
             (Coordinate::Screen(x, y), _) => Ok(Point { x, y }),
             (Coordinate::Share(x, y), _) => {
                 self.prepare().await?;
-                Ok(within(self.front_window()?.bounds, x / 100.0, y / 100.0))
+                Ok(self.front_window()?.bounds.at_share(x, y))
             }
             (Coordinate::Picture(x, y), Some(picture)) => picture.on_screen(x, y).map_or_else(
                 || {

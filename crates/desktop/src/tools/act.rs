@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Shared;
-use crate::outline;
 use crate::steps::Batch;
+use crate::{Witness, outline};
 
 const MAX_STEPS: usize = 200;
 
-pub(crate) struct Act(pub Shared);
+pub(crate) struct Act(pub Shared, pub Witness);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -51,7 +51,7 @@ impl Tool for Act {
         let mut lines = Vec::new();
         for (index, step) in steps.iter().enumerate() {
             call.step(index, step).await;
-            match batch.run(index).await {
+            match batch.run_before(&self.1, index).await {
                 Ok(note) => lines.extend(note.map(|note| format!("{}: {note}", name(index)))),
                 Err(error) => {
                     lines.insert(0, format!("{} failed. {}", name(index), error.message));

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use deskhand_desktop::{Backend, Pictures, RealInput};
 use deskhand_model::{Api, Secret};
+use deskhand_step::{Chord, Key, Modifier};
 use deskhand_toolbox::Safety;
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -92,11 +93,16 @@ pub(crate) struct GuiSettings {
     real_input: RealInput,
     mouse_click_interval_ms: Option<u16>,
     typing_speed_wpm: Option<NonZeroU32>,
-    stop_key: Option<String>,
+    #[serde(deserialize_with = "chord")]
+    stop_key: Option<Chord>,
     act_pictures: Pictures,
     screenshot_folder: Option<PathBuf>,
     pub ocr_folder: Option<PathBuf>,
     pub ocr_url: Option<String>,
+}
+
+fn chord<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Chord>, D::Error> {
+    String::deserialize(input)?.parse().map(Some).map_err(serde::de::Error::custom)
 }
 
 impl GuiSettings {
@@ -110,6 +116,10 @@ impl GuiSettings {
                 .as_deref()
                 .map(|folder| folders.resolve(folder)),
             real_input: self.real_input,
+            stop_key: self.stop_key.clone().unwrap_or(Chord {
+                modifiers: vec![Modifier::Ctrl, Modifier::Shift],
+                key: Key::Char('q'),
+            }),
             click_interval: Duration::from_millis(
                 self.mouse_click_interval_ms.unwrap_or(80).into(),
             ),
@@ -172,7 +182,6 @@ impl Settings {
                 any_model(|model| model.tool_calls == ToolCalls::Prompted),
             ),
             ("context_tokens", any_model(|model| model.context_tokens.is_some())),
-            ("stop_key", self.gui.stop_key.is_some()),
         ];
         let idle: Vec<_> =
             idle.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();

@@ -24,6 +24,7 @@ pub fn connect() -> Result<Platform> {
     Ok(Platform {
         windows: Box::new(x11::Ewmh(display.clone())),
         input: Box::new(x11::Xtest::new(display.clone())),
+        listener: Box::new(x11::Record),
         screen: Box::new(x11::Root(display)),
         tree: Box::new(atspi::Atspi::default()),
         clipboard: Box::new(clipboard::Selection::default()),

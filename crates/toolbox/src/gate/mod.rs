@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-pub use rules::{Rules, Safety};
+pub use rules::{Rules, Safety, mentions};
 
 use crate::{Answer, Code, Effect, ToolError, User, lock};
 
@@ -27,6 +27,12 @@ enum Grant {
 
 #[derive(Default)]
 pub(crate) struct Grants(HashSet<Grant>);
+
+impl Grants {
+    pub(crate) fn allow_read(&mut self, path: PathBuf) {
+        self.0.insert(Grant::Read(path));
+    }
+}
 
 /// The only maker of permits.
 pub struct Gate {

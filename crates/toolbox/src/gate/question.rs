@@ -1,11 +1,7 @@
 //! The words in which the gate asks.
 
-use std::time::Duration;
-
-use similar::TextDiff;
-
 use super::Grant;
-use crate::effect::{Operate, Write};
+use crate::effect::Operate;
 use crate::{Effect, Question, Workspace};
 
 pub(super) fn about(effect: Effect<'_>, grant: &Grant, workspace: &Workspace) -> Question {
@@ -15,7 +11,7 @@ pub(super) fn about(effect: Effect<'_>, grant: &Grant, workspace: &Workspace) ->
         }
         Effect::Write(write) => {
             let verb = if write.old.is_some() { "Change" } else { "Create" };
-            (format!("{verb} {}?", workspace.show(&write.path)), diff(write))
+            (format!("{verb} {}?", workspace.show(&write.path)), write.diff())
         }
         Effect::Run(run) => ("Run this command?".into(), run.command.clone()),
         Effect::Look(look) => (format!("Look at {}?", look.app.join(", ")), String::new()),
@@ -62,14 +58,4 @@ fn steps(operate: &Operate) -> String {
         lines.push(format!("{}. {step}{hit}", index + 1));
     }
     lines.join("\n")
-}
-
-fn diff(write: &Write) -> String {
-    let old = write.old.as_deref().unwrap_or_default();
-    if write.new.contains(&0) || old.contains(&0) {
-        return format!("{} bytes that are not text", write.new.len());
-    }
-    let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(&write.new));
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
-    diff.unified_diff().missing_newline_hint(false).to_string()
 }

@@ -132,7 +132,7 @@ impl Rules {
     }
 
     /// Refuses what no answer can allow.
-    pub(super) fn check(&self, effect: Effect<'_>) -> Result<(), ToolError> {
+    pub(crate) fn check(&self, effect: Effect<'_>) -> Result<(), ToolError> {
         match effect {
             Effect::Read(read) => self.check_path(&read.path),
             Effect::Write(write) => self.check_path(&write.path),
@@ -159,7 +159,8 @@ impl Rules {
         self.check_hosts(command)
     }
 
-    fn check_hosts(&self, text: &str) -> Result<(), ToolError> {
+    /// Refuses a text with a URL whose host is denied, or off `only_hosts`.
+    pub fn check_hosts(&self, text: &str) -> Result<(), ToolError> {
         static URL: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"\w://(?:[^\s/\\?#"']*@)?(\[[0-9a-fA-F:.]+\]|[\w.%-]+)"#)
                 .expect("a valid pattern")
@@ -204,8 +205,9 @@ impl Rules {
     }
 }
 
-/// English words match whole. Chinese has no spaces, so its words match anywhere.
-fn mentions(text: &str, word: &str) -> bool {
+/// Whether `text` holds `word`. English words match whole. Chinese has no spaces, so its words
+/// match anywhere.
+pub fn mentions(text: &str, word: &str) -> bool {
     let is_letter = |c: char| c.is_ascii_alphanumeric();
     text.match_indices(word).any(|(at, _)| {
         let joins_left = word.starts_with(is_letter) && text[..at].ends_with(is_letter);

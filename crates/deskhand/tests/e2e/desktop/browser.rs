@@ -86,3 +86,50 @@ fn a_button_that_opens_a_modal_dialog_is_pressed_once() {
     );
     desktop.act(&["click Count up", "expect Counted", "click OK", "expect Count = 1"]);
 }
+
+#[test]
+fn a_recorded_form_replays_and_its_password_reaches_no_model() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    let form = "<label>User <input name=user></label> <label>Password <input name=password type=password></label>\
+        <label>Team <select name=team><option>Red<option>Blue</select></label> <label><input name=keep type=checkbox>Remember</label>";
+    let queries = open_page(&stage, &mut desktop, &format!("{form}{}", orders(3)));
+    let mut user = Recording::start(&stage, &mut desktop, "order");
+    user.click("textfield \"User\"").write("ann").press("Tab").write("CANARY-91");
+    user.click("combobox \"Team\"")
+        .click("option \"Blue\"")
+        .click("Remember")
+        .click("row \"Order 2\" > button");
+    let submitted = queries.recv_timeout(PATIENCE).unwrap();
+    assert_eq!(submitted, "user=ann&password=CANARY-91&team=Blue&keep=on&row=2");
+    let script = user.stop();
+    script
+        .holds("[set:textfield \"Password\" = {{password}}]")
+        .holds("[click:row \"Order 2\" > button \"Open\"]");
+
+    desktop.act(&["set User = x", "set Password = x", "set Team = Red", "set Remember = off"]);
+    stage.write(&script_file("order"), format!("{script}9. See that all is well.\n"));
+    let model = ScriptedModel::playing([say("DONE")]).unwrap();
+    stage.use_model(&model, "chat", "");
+    let mut replay = stage.on_desktop(DESKHAND);
+    Ran::of(replay.args(["script", "run", "order"]).env("DESKHAND_SECRET_PASSWORD", "CANARY-91"))
+        .exits(0);
+
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), submitted);
+    let request = model.requests()[0].body.to_string();
+    request.holds("Password");
+    [script, request, stage.log()].iter().for_each(|text| _ = text.lacks("CANARY"));
+}
+
+#[test]
+fn the_example_signs_in() {
+    let stage = Stage::new();
+    let form = "<label>User name <input name=u></label> <label>Password <input name=p type=password></label> <button>Go</button>";
+    let queries = open_page(&stage, &mut stage.client(), form);
+    let mut replay = stage.on_desktop(DESKHAND);
+    replay
+        .args(["script", "run", "--set", "user=ann"])
+        .arg(repository().join("examples/sign_in.md"));
+    Ran::of(replay.env("DESKHAND_SECRET_PASSWORD", "hunter2")).exits(0);
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "u=ann&p=hunter2");
+}

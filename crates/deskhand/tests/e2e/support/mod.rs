@@ -2,6 +2,7 @@
 
 mod apps;
 mod client;
+mod recording;
 mod stage;
 
 use std::fs;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 pub use apps::*;
 pub use client::Client;
 pub use deskhand_scripted_model::{Request, ScriptedModel, Turn};
+pub use recording::Recording;
 use rustix::process::{Pid, Signal};
 pub use serde_json::{Value, json};
 pub use stage::Stage;
@@ -73,6 +75,23 @@ impl Sandbox {
         ));
     }
 
+    /// Puts a script with these steps, and this front matter, into the library.
+    pub fn save_script(&self, name: &str, front: &str, steps: &[&str]) {
+        let steps: String =
+            steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}\n")).collect();
+        self.write(&script_file(name), format!("---\n{front}\n---\n## Steps\n{steps}"));
+    }
+
+    /// All that was logged.
+    pub fn log(&self) -> String {
+        let files = fs::read_dir(self.path("../deskhand/logs")).unwrap();
+        files
+            .map(|file| {
+                String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).into_owned()
+            })
+            .collect()
+    }
+
     /// Sets up a model that makes `calls` in one turn, and then says "done".
     pub fn script(&self, calls: &[(&str, Value)], more: &str) -> ScriptedModel {
         let model = ScriptedModel::playing([call(calls), say("done")]).unwrap();
@@ -101,6 +120,8 @@ impl Sandbox {
         command
             .env("DESKHAND_HOME", self.root.path().join("deskhand"))
             .env("DESKHAND_OCR_FOLDER", repository().join("target/ocr"))
+            // No test may find the machine's own Ollama.
+            .env("OLLAMA_HOST", "127.0.0.1:0")
             .env("GSETTINGS_BACKEND", "memory");
         command
     }
@@ -255,6 +276,11 @@ pub fn steps(lines: &[&str]) -> Value {
 
 pub fn act(intent: &str, lines: &[&str]) -> (&'static str, Value) {
     ("act", json!({"intent": intent, "steps": steps(lines)}))
+}
+
+/// Where a saved script is, from the workspace.
+pub fn script_file(name: &str) -> String {
+    format!("../deskhand/scripts/{name}.md")
 }
 
 pub fn repository() -> &'static Path {

@@ -63,6 +63,11 @@ impl Stage {
         Client::start(command)
     }
 
+    /// Runs `script run` on the desktop.
+    pub fn replay(&self, args: &[&str]) -> Ran {
+        Ran::of(self.on_desktop(DESKHAND).args(["script", "run"]).args(args))
+    }
+
     /// The envelope that a `ui` command prints.
     pub fn ui(&self, words: &[&str]) -> Value {
         let ran = Ran::of(self.on_desktop(DESKHAND).arg("ui").args(words));

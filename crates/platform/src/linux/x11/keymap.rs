@@ -34,20 +34,23 @@ pub(super) fn state(display: &Display) -> Result<GetStateReply> {
     Ok(display.x.xkb_get_state(KEYBOARD)?.reply()?)
 }
 
+/// Every key, with its symbols on each layout and level.
+pub(super) fn keys(display: &Display) -> Result<impl Iterator<Item = (Keycode, KeySymMap)>> {
+    let (all, part, mods) = (MapPart::KEY_SYMS, MapPart::default(), xkb::VMod::default());
+    let map = display
+        .x
+        .xkb_get_map(KEYBOARD, all, part, 0, 0, 0, 0, 0, 0, 0, 0, mods, 0, 0, 0, 0, 0, 0)?
+        .reply()?;
+    Ok((map.first_key_sym..=Keycode::MAX).zip(map.map.syms_rtrn.unwrap_or_default()))
+}
+
 impl Keymap {
     /// Reads it afresh: the user may have switched layouts since the last key.
     pub(super) fn read(display: &Display) -> Result<Self> {
         let group = usize::from(u8::from(state(display)?.group));
-        let (all, part, mods) = (MapPart::KEY_SYMS, MapPart::default(), xkb::VMod::default());
-        let map = display
-            .x
-            .xkb_get_map(KEYBOARD, all, part, 0, 0, 0, 0, 0, 0, 0, 0, mods, 0, 0, 0, 0, 0, 0)?
-            .reply()?;
         let mut keymap =
             Self { active: HashMap::new(), inactive: HashMap::new(), spare: Vec::new() };
-        for (code, key) in
-            (map.first_key_sym..=Keycode::MAX).zip(map.map.syms_rtrn.unwrap_or_default())
-        {
+        for (code, key) in keys(display)? {
             keymap.add(code, &key, group);
         }
         Ok(keymap)

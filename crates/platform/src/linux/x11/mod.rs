@@ -2,16 +2,18 @@
 
 mod input;
 mod keymap;
+mod record;
 mod screen;
 mod windows;
 
 use std::time::{Duration, Instant};
 
 pub(super) use input::Xtest;
+pub(super) use record::Record;
 pub(super) use screen::Root;
 pub(super) use windows::Ewmh;
 use x11rb::connection::Connection;
-use x11rb::errors::{ConnectionError, ReplyError};
+use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::xproto::{
     AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt, EventMask,
     GetPropertyReply, MapState, Window as Xid,
@@ -53,6 +55,12 @@ x11rb::atom_manager! {
 
 impl From<ConnectionError> for Error {
     fn from(error: ConnectionError) -> Self {
+        Self::Failed(format!("the X server failed: {error}"))
+    }
+}
+
+impl From<ReplyOrIdError> for Error {
+    fn from(error: ReplyOrIdError) -> Self {
         Self::Failed(format!("the X server failed: {error}"))
     }
 }

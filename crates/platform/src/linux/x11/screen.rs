@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use image::RgbImage;
 use x11rb::protocol::randr::ConnectionExt as _;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, ImageFormat};
 
 use super::Display;
 use crate::{Error, Rect, Result, Screen};
@@ -27,6 +27,14 @@ impl Screen for Root {
             height: monitor.height.into(),
         });
         Ok(areas.collect())
+    }
+
+    fn scale(&self) -> Result<f64> {
+        let resources = self.0.property(self.0.root, AtomEnum::RESOURCE_MANAGER)()?.value;
+        let resources = String::from_utf8_lossy(&resources);
+        let dpi =
+            resources.lines().find_map(|line| line.strip_prefix("Xft.dpi:")?.trim().parse().ok());
+        Ok(dpi.unwrap_or(96.0) / 96.0)
     }
 
     fn capture(&self, area: Rect) -> Result<RgbImage> {

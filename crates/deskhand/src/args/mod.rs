@@ -1,9 +1,13 @@
 //! The commands and their flags. The doc comments are the help.
 
+mod script;
+
 use std::ffi::OsString;
 use std::path::Path;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+
+pub use script::{ReplayArgs, ScriptCommand, TestArgs};
 
 pub const DEFAULT_SCREEN: (u16, u16) = (1280, 800);
 
@@ -33,6 +37,11 @@ pub struct Cli {
 pub enum Command {
     /// Do one task, given in a sentence
     Run(RunArgs),
+    /// Replay, record and keep scripts
+    #[command(subcommand)]
+    Script(ScriptCommand),
+    /// Run scripts as a regression suite, each on a private desktop
+    Test(TestArgs),
     /// Write a commented config.toml and make the folders; nothing is overwritten
     Init,
     /// Check the settings, the desktop, OCR, each MCP server and the model
@@ -69,6 +78,19 @@ pub struct RunArgs {
     /// What to do
     #[arg(value_parser = parse_task)]
     pub task: String,
+    /// A [model.NAME] section, or another model of the usual service
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Save the steps that worked as a script
+    #[arg(long, value_name = "NAME")]
+    pub save_as: Option<String>,
+    #[command(flatten)]
+    pub manner: Manner,
+}
+
+/// How a task or a script is run.
+#[derive(Args, Default)]
+pub struct Manner {
     /// Answer every question with yes; refusals still hold
     #[arg(short, long)]
     pub yes: bool,
@@ -81,14 +103,11 @@ pub struct RunArgs {
     /// Work on a private desktop, whose apps close at the end
     #[arg(long)]
     pub offscreen: bool,
-    /// A [model.NAME] section, or another model of the usual service
-    #[arg(long, value_name = "NAME")]
-    pub model: Option<String>,
 }
 
 #[derive(Subcommand)]
 pub enum McpCommand {
-    /// Offer the desktop tools to another agent, over standard input and output
+    /// Offer the desktop tools and scripts to another agent, over standard input and output
     Serve(ServeArgs),
 }
 
@@ -140,7 +159,11 @@ impl Command {
     pub fn wants_private_desktop(&self) -> bool {
         matches!(
             self,
-            Self::Run(RunArgs { offscreen: true, .. })
+            Self::Run(RunArgs { manner: Manner { offscreen: true, .. }, .. })
+                | Self::Script(ScriptCommand::Run(ReplayArgs {
+                    manner: Manner { offscreen: true, .. },
+                    ..
+                }))
                 | Self::Doctor { offscreen: true, .. }
                 | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen: true, .. }))
         )

@@ -1,0 +1,162 @@
+//! `deskhand script`.
+
+use std::io::Read;
+use std::path::Path;
+
+use deskhand_host::{Host, ToolSet, download_script};
+use deskhand_script::{Caller, Draft, EFFECTS, Ending, MAX_SCRIPT_BYTES, Request, Scripts};
+use deskhand_toolbox::{Answer, Call, Event, Outcome, Question};
+use url::Url;
+
+use crate::args::{Manner, ReplayArgs, ScriptCommand};
+use crate::signals::Stop;
+use crate::{Exit, Fatal, terminal};
+
+pub async fn script(command: ScriptCommand, stop: &Stop) -> Result<Exit, Fatal> {
+    let host = Host::load()?;
+    let options = match &command {
+        ScriptCommand::Run(args) => args.manner.options(&[ToolSet::Desktop]),
+        ScriptCommand::Record { .. } => Manner::default().options(&[ToolSet::Desktop]),
+        _ => Manner::default().options(&[]),
+    };
+    let session = host.session(options).await?;
+    let (scripts, call) = (&*session.scripts, &session.toolbox.begin("script", EFFECTS));
+    let library = &scripts.library;
+    let report = match command {
+        ScriptCommand::Run(args) => return replay(args, scripts, call, stop).await,
+        ScriptCommand::Check { scripts: names } => return Ok(check(&names, scripts, call).await),
+        ScriptCommand::List => {
+            let lines = library.list();
+            if lines.is_empty() {
+                call.toolbox().events().notice(
+                    "No script is saved. `script record NAME` and `run --save-as NAME` make one.",
+                );
+                return Ok(Exit::Done);
+            }
+            lines.join("\n")
+        }
+        ScriptCommand::Show { script } => library.show(&script, Caller::User, call).await?,
+        ScriptCommand::Record { name } => {
+            library.place(&name)?;
+            let draft = scripts
+                .record(call, stop.requested())
+                .await
+                .map_err(|error| Fatal(Exit::Failed, error.message))?;
+            let saved = library.save(&name, &draft, false, call).await;
+            // What was recorded must not be lost with a folder that cannot be written.
+            let saved = saved.inspect_err(|_| terminal::result(&draft.text))?;
+            format!("{}\n{saved}", library.show(&name, Caller::User, call).await?)
+        }
+        ScriptCommand::Save { name, file } => {
+            let draft = stop.or(draft_in(file.as_deref(), &host)).await?;
+            library.vet(&name, &draft, call)?;
+            library.save(&name, &draft, false, call).await?
+        }
+        ScriptCommand::Install { url, name, yes } => {
+            stop.or(install(&url, name, yes, scripts, call)).await?
+        }
+        ScriptCommand::Delete { name } => library.delete(&name)?,
+    };
+    terminal::result(&report);
+    Ok(Exit::Done)
+}
+
+async fn replay(
+    args: ReplayArgs,
+    scripts: &Scripts,
+    call: &Call<'_>,
+    stop: &Stop,
+) -> Result<Exit, Fatal> {
+    let ReplayArgs { script, set: params, data, keep_going, heal, from, app, accept, .. } = args;
+    let request = Request { script, params, data, keep_going, from, app, heal, accept };
+    let mut job =
+        stop.or(async { Ok(scripts.prepare(request, Caller::User, call).await?) }).await?;
+    let ending = tokio::select! {
+        ending = scripts.advance(&mut job, call) => Some(ending),
+        () = stop.requested() => None,
+    };
+    Ok(match ending {
+        Some(Ending::Done(_)) => Exit::Done,
+        Some(Ending::Failed(_) | Ending::Paused(_)) => Exit::Failed,
+        None => {
+            call.toolbox().events().emit(Event::ScriptFinished {
+                outcome: Outcome::Stopped,
+                text: job.whereabouts(call),
+            });
+            Exit::Stopped
+        }
+    })
+}
+
+async fn check(names: &[String], scripts: &Scripts, call: &Call<'_>) -> Exit {
+    let mut exit = Exit::Done;
+    for name in names {
+        terminal::result(&scripts.library.check(name, call).await.unwrap_or_else(|error| {
+            exit = Exit::Failed;
+            error.message
+        }));
+    }
+    exit
+}
+
+async fn draft_in(file: Option<&Path>, host: &Host) -> Result<Draft, Fatal> {
+    let last = host.folders().last_task();
+    match file {
+        None if !last.exists() => Err(Fatal(
+            Exit::Misconfigured,
+            "The last task left no steps to save. Name a script's file.".into(),
+        )),
+        Some(file) if file == "-" => {
+            let read = tokio::task::spawn_blocking(|| {
+                let mut bytes = Vec::new();
+                std::io::stdin()
+                    .take(MAX_SCRIPT_BYTES as u64 + 1)
+                    .read_to_end(&mut bytes)
+                    .map(|_| bytes)
+            });
+            let bytes = read.await.map_err(std::io::Error::other).flatten();
+            let bytes = bytes.map_err(|error| {
+                Fatal(Exit::Failed, format!("Cannot read standard input: {error}."))
+            })?;
+            Ok(Draft::from_bytes(bytes, "Standard input")?)
+        }
+        file => Ok(Draft::read(file.unwrap_or(&last))?),
+    }
+}
+
+async fn install(
+    url: &Url,
+    name: Option<String>,
+    yes: bool,
+    scripts: &Scripts,
+    call: &Call<'_>,
+) -> Result<String, Fatal> {
+    let (library, draft) = (&scripts.library, download_script(url, call.rules()).await?);
+    let name = name.or_else(|| draft.own_name()).ok_or_else(|| {
+        Fatal(Exit::Misconfigured, format!("{url} has no `name:` in its front matter. If it is a script's raw text, give --name."))
+    })?;
+    library.vet(&name, &draft, call)?;
+    let path = library.place(&name)?;
+    let verb = if path.exists() { "Replace" } else { "Create" };
+    let question = Question {
+        title: format!("{verb} {} with this script?", path.display()),
+        detail: draft.text.clone(),
+        always: None,
+    };
+    let answer = if yes { None } else { call.toolbox().user().ask(question).await };
+    if answer.is_none() {
+        terminal::result(&draft.text);
+    }
+    match answer {
+        Some(Answer::No) => Err(Fatal(Exit::Failed, "Nothing was saved.".into())),
+        None if !yes => Err(Fatal(
+            Exit::Failed,
+            format!(
+                "Nothing was saved, since nobody is there to ask. Read it, then add --yes to {} {}.",
+                verb.to_lowercase(),
+                path.display()
+            ),
+        )),
+        _ => Ok(library.save(&name, &draft, false, call).await?),
+    }
+}

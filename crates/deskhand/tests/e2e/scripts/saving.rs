@@ -1,0 +1,114 @@
+use super::*;
+
+#[test]
+fn a_task_becomes_a_script_without_its_dead_ends() {
+    let sandbox = Sandbox::new();
+    let ref_of = |outline: &str, start: &str| {
+        let rest = outline.split_once(start).unwrap_or_else(|| panic!("{start} in {outline}")).1;
+        rest.split_whitespace().next().unwrap().to_owned()
+    };
+    let model = ScriptedModel::deciding(move |request| match request.results.as_slice() {
+        [] => call(&[
+            shell("ls"),
+            shell("mkdir -p notes"),
+            act("Open the editor", &["open = Mousepad"]),
+        ]),
+        [_, _, outline] => call(&[
+            act(
+                "Try the wrong menu",
+                &[r#"click menu "File" > menuitem "Open""#, "expect dialog", "click Cancel"],
+            ),
+            act("Try what is not there", &["click Publish"]),
+            act(
+                "Write the note",
+                &[
+                    "set textfield = typo",
+                    &format!("set {} = 你好 [1]", ref_of(outline, "textfield ")),
+                ],
+            ),
+            act("Open Save As", &[r#"click menu "File" > menuitem "Save As""#]),
+        ]),
+        [.., dialog] if request.results.len() == 7 => call(&[act(
+            "Name it and save",
+            &[
+                &format!("set {} = hello.txt", ref_of(dialog, "textfield \"Name:\" ")),
+                &format!("click {}", ref_of(dialog, "button \"Save\" ")),
+                "expect window \"*hello.txt*\"",
+            ],
+        )]),
+        _ => say("done"),
+    })
+    .unwrap();
+    sandbox.use_model(&model, "chat", "");
+
+    sandbox
+        .run(&["run", "--yes", "--offscreen", "--save-as", "note", "Write 你好 [1] to hello.txt"])
+        .exits(0);
+
+    let script = sandbox.read(&script_file("note"));
+    assert_eq!(
+        script,
+        r#"---
+name: note
+description: "Write 你好 (1) to hello.txt"
+app: "mousepad"
+params:
+  text: { default: "你好 [1]" }
+  name: { default: "hello.txt" }
+---
+## Steps
+1. Run a command. [shell:mkdir -p notes]
+2. Open the editor [open:Mousepad]
+3. Write the note [set:textfield = {{text}}]
+4. Open Save As [click:menu "File" > menuitem "Save As"] [expect:dialog "Save As"]
+5. Name it and save [set:textfield "Name:" = {{name}}] [click:button "Save"] [expect:window "*{{name}}*"]
+"#
+    );
+    let calls = model.requests().len();
+    sandbox
+        .run(&[
+            "script",
+            "run",
+            "note",
+            "--yes",
+            "--offscreen",
+            "--set",
+            "text=再见",
+            "--set",
+            "name=bye.txt",
+        ])
+        .exits(0);
+    assert_eq!((sandbox.read("bye.txt").as_str(), model.requests().len()), ("再见", calls));
+
+    sandbox.run(&["script", "save", "again"]).exits(0);
+    assert_eq!(sandbox.read(&script_file("again")), script.replace("name: note", "name: again"));
+}
+
+#[test]
+fn an_mcp_client_saves_with_only_a_name() {
+    let stage = Stage::new();
+    open_tk(&stage, &mut stage.client(), TK_FORM);
+    let mut command = stage.on_desktop(DESKHAND);
+    command.args(["mcp", "serve"]);
+    let mut desktop = Client::start(command);
+    desktop
+        .call("script", json!({"action": "save", "name": "入库"}))
+        .unwrap_err()
+        .holds("nothing to save");
+    desktop.act(&["set 品名 = 螺丝", "set 密码 = CANARY-91", "click 确定", "click Yes"]);
+
+    desktop.call("script", json!({"action": "save", "name": "入库"})).unwrap();
+
+    stage.read(&script_file("入库")).holds("password: { secret: true }").lacks("CANARY");
+    let mut replay = stage.on_desktop(DESKHAND);
+    Ran::of(
+        replay
+            .args(["script", "run", "入库", "--set", "品名=螺母"])
+            .env("DESKHAND_SECRET_PASSWORD", "other-one"),
+    )
+    .exits(0);
+    assert_eq!(
+        stage.read("entry.txt"),
+        "螺丝,1,CANARY-91,北京,0,air\n螺母,1,other-one,北京,0,air\n"
+    );
+}

@@ -1,0 +1,68 @@
+//! A user at the mouse and keyboard, played by xdotool, while `script record` watches.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use super::{Client, DESKHAND, Ran, Stage, eventually, script_file};
+
+pub struct Recording<'a> {
+    stage: &'a Stage,
+    name: &'a str,
+    recorder: Child,
+    /// The user's eyes. It only finds things, and moves the pointer to them.
+    eyes: &'a mut Client,
+}
+
+impl<'a> Recording<'a> {
+    pub fn start(stage: &'a Stage, eyes: &'a mut Client, name: &'a str) -> Self {
+        let mut command = stage.on_desktop(DESKHAND);
+        command.args(["script", "record", name]).env("DESKHAND_LOG", "debug");
+        let mut recorder = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let said = BufReader::new(recorder.stderr.as_mut().unwrap()).lines().next();
+        assert_eq!(said.unwrap().unwrap(), "Recording. Do the task, then press ctrl+shift+q.");
+        Self { stage, name, recorder, eyes }
+    }
+
+    /// A person takes longer over each move than the recorder over a reading, even on a busy machine.
+    fn xdotool(&mut self, words: &[&str]) -> &mut Self {
+        let readings = || self.stage.log().matches(" read app=").count();
+        let so_far = readings();
+        assert!(eventually(|| readings() >= so_far + 3), "the recorder reads nothing");
+        Ran::of(self.stage.on_desktop("xdotool").args(words)).exits(0);
+        self
+    }
+
+    pub fn point(&mut self, target: &str) -> &mut Self {
+        self.eyes.act(&[&format!("hover {target}")]);
+        self
+    }
+
+    pub fn click(&mut self, target: &str) -> &mut Self {
+        self.point(target).xdotool(&["click", "1"])
+    }
+
+    pub fn double_click(&mut self, target: &str) -> &mut Self {
+        self.point(target).xdotool(&["click", "--repeat", "2", "--delay", "80", "1"])
+    }
+
+    pub fn write(&mut self, text: &str) -> &mut Self {
+        self.xdotool(&["type", "--delay", "40", text])
+    }
+
+    pub fn press(&mut self, key: &str) -> &mut Self {
+        self.xdotool(&["key", key])
+    }
+
+    /// Waits for what these steps expect.
+    pub fn see(&mut self, steps: &[&str]) -> &mut Self {
+        self.eyes.act(steps);
+        self
+    }
+
+    /// Presses the stop key, and returns the script.
+    pub fn stop(mut self) -> String {
+        self.press("ctrl+shift+q");
+        Ran::from(self.recorder.wait_with_output().unwrap()).exits(0);
+        self.stage.read(&script_file(self.name))
+    }
+}

@@ -1,0 +1,268 @@
+//! Turning what the user does into steps.
+//!
+//! Input is reported after the app has got it, when the menu that was clicked may be gone. So the
+//! recorder reads the app all the time, keeps those `sightings`, and explains each event by the one
+//! from just before it. `pointer` and `keys` then fold several events into the step that they meant.
+
+mod keys;
+mod pointer;
+mod sightings;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use deskhand_platform::{
+    Handle, Happening, Point, Purpose, UserInput, Window, WindowId, WindowKind,
+};
+use deskhand_step::{Action, Key, Query, Role};
+use deskhand_toolbox::{Call, Event};
+use sightings::Sightings;
+
+use crate::apps::{self, App};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::matching::Found;
+use crate::naming::dialog_of;
+use crate::view::View;
+use crate::{Deed, launch};
+
+/// An event is explained once the app has been read this long after it, so its effect is known too.
+const HINDSIGHT: Duration = Duration::from_millis(150);
+/// The rest between two readings.
+const PACE: Duration = Duration::from_millis(30);
+
+struct Recorder<'a> {
+    engine: &'a mut Engine,
+    call: &'a Call<'a>,
+    sightings: Sightings,
+    entries: Vec<Entry>,
+    /// The processes that had a window before the recording, or have had a step since.
+    known: Vec<u32>,
+    /// The process of the last step.
+    app: Option<(u32, String)>,
+    /// The dialog that the last step was done in.
+    dialog: Option<(WindowId, Query)>,
+    terminals: Vec<deskhand_platform::InstalledApp>,
+    press: Option<Happening>,
+    typing: Option<keys::Typing>,
+    /// When the focus may last have moved.
+    moved_at: Instant,
+    warnings: Vec<String>,
+}
+
+/// A step, with what a later event needs in order to fold it in.
+struct Entry {
+    deed: Deed,
+    element: Option<(Handle, Role)>,
+    click: Option<(Instant, Point)>,
+}
+
+pub(crate) async fn record(
+    engine: &mut Engine,
+    call: &Call<'_>,
+    stop: impl Future<Output = ()>,
+) -> Result<Vec<Deed>> {
+    let stop_key = engine.settings.stop_key.clone();
+    let mut happenings = engine.platform.listener.listen(&stop_key)?;
+    let mut recorder = Recorder::new(engine, call)?;
+    recorder.watch().await?;
+    call.toolbox().events().notice(format!("Recording. Do the task, then press {stop_key}."));
+    let (mut stop, mut stopped_at) = (std::pin::pin!(stop), None);
+    let mut queue = VecDeque::new();
+    loop {
+        let round = Instant::now();
+        recorder.watch().await?;
+        queue.extend(std::iter::from_fn(|| happenings.try_recv().ok()));
+        while let Some(happening) =
+            queue.pop_front_if(|next: &mut Happening| next.at + HINDSIGHT < round)
+        {
+            if matches!(&happening.input, UserInput::Chord(chord) if chord.is_same_as(&stop_key)) {
+                return Ok(recorder.finish(happening.at).await);
+            }
+            recorder.explain(happening).await;
+        }
+        if let Some(at) = stopped_at.filter(|&at| at + HINDSIGHT < round) {
+            recorder.forget_interruption();
+            return Ok(recorder.finish(at).await);
+        }
+        recorder.sightings.forget_before(recorder.oldest_needed(queue.front()));
+        tokio::select! {
+            () = tokio::time::sleep(PACE) => {}
+            () = &mut stop, if stopped_at.is_none() => stopped_at = Some(Instant::now()),
+        }
+    }
+}
+
+impl<'a> Recorder<'a> {
+    fn new(engine: &'a mut Engine, call: &'a Call<'a>) -> Result<Self> {
+        let mut terminals = engine.platform.apps.installed();
+        terminals.retain(|app| app.purposes.contains(&Purpose::Terminal));
+        Ok(Self {
+            known: engine.platform.windows.list()?.iter().map(|window| window.pid).collect(),
+            engine,
+            call,
+            sightings: Sightings::default(),
+            entries: Vec::new(),
+            app: None,
+            dialog: None,
+            terminals,
+            press: None,
+            typing: None,
+            moved_at: Instant::now(),
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Passwords are typed into terminals unseen, and one of them is running the recorder.
+    fn is_recorded(&self, window: &Window) -> bool {
+        window.kind != WindowKind::Furniture
+            && self.call.rules().check_app(&window.app).is_ok()
+            && !self.terminals.iter().any(|terminal| apps::belongs_to(window, terminal))
+    }
+
+    /// Reads the apps that the next event may go to.
+    async fn watch(&mut self) -> Result<()> {
+        let platform = &self.engine.platform;
+        let windows = platform.windows.list()?;
+        let pointed = platform.windows.at(platform.input.pointer()?, &windows).ok().flatten();
+        let active = windows.iter().find(|window| window.active);
+        let watched = active
+            .into_iter()
+            .chain(pointed)
+            .filter(|window| apps::is_listed(window) && self.is_recorded(window));
+        let mut watched: Vec<_> = watched.map(App::of).collect();
+        watched.dedup_by_key(|app| app.pid);
+        for app in watched {
+            // An app that is busy or closing is read again in a moment.
+            if let Err(error) = self.sightings.take(self.engine, app, self.call).await {
+                tracing::debug!(?error, "unread");
+            }
+        }
+        Ok(())
+    }
+
+    fn oldest_needed(&self, queued: Option<&Happening>) -> Instant {
+        let waiting = [queued.map(|next| next.at), self.press.as_ref().map(|press| press.at)];
+        waiting.into_iter().flatten().min().unwrap_or_else(Instant::now)
+    }
+
+    async fn explain(&mut self, happening: Happening) {
+        if let UserInput::Release(_, point) = happening.input {
+            if let Some(press) = self.press.take() {
+                self.explain_gesture(&press, &happening, point).await;
+            }
+            self.moved_at = happening.at;
+            return;
+        }
+        let window = happening.window.clone().filter(|window| self.is_recorded(window));
+        match (&happening.input, window) {
+            (UserInput::Character(_) | UserInput::Chord(_), Some(window)) => {
+                self.explain_key(&happening, &window).await;
+            }
+            (&UserInput::Wheel(direction, point), Some(window)) => {
+                self.end_typing(happening.at).await;
+                self.explain_wheel(happening.at, &window, direction, point);
+            }
+            (_, window) => {
+                self.end_typing(happening.at).await;
+                self.press = window.map(|_| happening);
+            }
+        }
+    }
+
+    /// Adds the steps that lead to `view`: opening or focusing its app, and awaiting its dialog.
+    fn arrive(&mut self, window: &Window, view: Option<&View>) {
+        if self.app.as_ref().is_none_or(|(pid, _)| *pid != window.pid) {
+            let own = view.and_then(View::front).map_or(window, |pane| &pane.window);
+            let name = own.app[0].clone();
+            let is_new = !self.known.contains(&window.pid);
+            let can_open =
+                !launch::meant_by(&name, &self.engine.platform.apps.installed()).is_empty();
+            self.known.push(window.pid);
+            (self.app, self.dialog) = (Some((window.pid, name.clone())), None);
+            self.push(
+                if is_new && can_open { Action::Open(name) } else { Action::Focus(name) },
+                None,
+            );
+        }
+        if let Some(view) = view {
+            self.follow_dialogs(view);
+        }
+    }
+
+    fn follow_dialogs(&mut self, view: &View) {
+        let now = dialog_of(view).map(|(window, query)| (window.id, query));
+        match (std::mem::replace(&mut self.dialog, now.clone()), now) {
+            (old, Some((id, query))) if old.as_ref().is_none_or(|(old, _)| *old != id) => {
+                self.push(Action::Expect(query, None), None);
+            }
+            (Some((_, query)), None) if !view.panes.is_empty() => {
+                self.push(Action::ExpectGone(query, None), None)
+            }
+            _ => {}
+        }
+    }
+
+    fn push(&mut self, action: Action, found: Option<&Found>) {
+        self.push_deed(self.deed(action, found), found);
+    }
+
+    fn deed(&self, action: Action, found: Option<&Found>) -> Deed {
+        Deed {
+            subject: found.map(|found| found.node.name.clone()).unwrap_or_default(),
+            ..Deed::new(action, self.app.as_ref().map(|(_, name)| name.clone()))
+        }
+    }
+
+    fn push_deed(&mut self, deed: Deed, found: Option<&Found>) {
+        let (number, step) = (self.entries.len() + 1, deed.step.clone());
+        self.call.toolbox().events().emit(Event::Step { id: "record".into(), number, step });
+        let element = found.map(|found| (found.node.handle.clone(), found.node.role));
+        self.entries.push(Entry { deed, element, click: None });
+    }
+
+    /// Takes back the last steps, for as long as they pass `test`.
+    fn retract(&mut self, test: impl Fn(&Entry) -> bool) {
+        while self.entries.pop_if(|last| test(last)).is_some() {}
+    }
+
+    fn warn(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|said| said == warning) {
+            self.call.toolbox().events().notice(warning);
+            self.warnings.push(warning.into());
+        }
+    }
+
+    /// Ctrl+C in an editor's own terminal, and the way there, are no part of the task.
+    fn forget_interruption(&mut self) {
+        let is_ctrl_c = |entry: &Entry| matches!(&entry.deed.step.action, Action::Key(_, keys) if keys.iter().any(|chord| chord.key == Key::Char('c')));
+        let arrival = self
+            .entries
+            .iter()
+            .rposition(|entry| matches!(entry.deed.step.action, Action::Focus(_)));
+        if let Some(arrival) = arrival.filter(|_| self.entries.last().is_some_and(is_ctrl_c)) {
+            self.entries.truncate(arrival.max(1));
+            self.dialog = None;
+        }
+    }
+
+    async fn finish(mut self, at: Instant) -> Vec<Deed> {
+        self.end_typing(at).await;
+        if let Some(last) =
+            self.app.as_ref().and_then(|&(pid, _)| self.sightings.of(pid).last()).cloned()
+        {
+            self.follow_dialogs(&last.view);
+        }
+        self.entries.into_iter().map(|entry| entry.deed).collect()
+    }
+}
+
+impl Entry {
+    fn is_on(&self, found: &Found) -> bool {
+        self.element.as_ref().is_some_and(|(handle, _)| *handle == found.node.handle)
+    }
+
+    fn is_click_on(&self, role: Role) -> bool {
+        self.click.is_some() && self.element.as_ref().is_some_and(|&(_, own)| own == role)
+    }
+}

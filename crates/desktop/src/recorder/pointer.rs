@@ -1,0 +1,247 @@
+//! What a click, a drag or a turn of the wheel meant.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use deskhand_platform::{Button, Happening, Point, States, UserInput, Window, WindowKind};
+use deskhand_step::{Action, Click, Direction, Query, Role, Target};
+
+use super::sightings::Sighting;
+use super::{Entry, Recorder};
+use crate::matching::Found;
+use crate::naming::{Named, element_at, name_spot, selector_for, share_of};
+
+const DOUBLE_CLICK: Duration = Duration::from_millis(400);
+/// A pointer that moves no further than this, in pixels, has stayed.
+const WOBBLE: u32 = 6;
+
+/// A place that the pointer was at, and what was there.
+struct Hit {
+    window: Window,
+    point: Point,
+    sighting: Arc<Sighting>,
+    found: Option<Found>,
+}
+
+fn is_same_place(one: Point, other: Point) -> bool {
+    one.x.abs_diff(other.x).max(one.y.abs_diff(other.y)) <= WOBBLE
+}
+
+impl Recorder<'_> {
+    fn hit(&self, at: Instant, window: &Window, point: Point) -> Option<Hit> {
+        self.sightings.around(window.pid, at).find_map(|sighting| {
+            let view = &sighting.view;
+            let own = view.pane(window.id).filter(|pane| pane.window.bounds == window.bounds);
+            let found = match own {
+                Some(pane) => element_at(pane, point),
+                // The items of an open menu or dropdown are in the tree of the window that owns it.
+                None if window.kind == WindowKind::Popup => {
+                    Some(view.panes.iter().find_map(|pane| crate::naming::item_at(pane, point))?)
+                }
+                None => return None,
+            };
+            Some(Hit { window: window.clone(), point, sighting: sighting.clone(), found })
+        })
+    }
+
+    async fn name(&self, hit: &Hit) -> Named {
+        let Sighting { subject, view, .. } = &*hit.sighting;
+        match &hit.found {
+            Some(found) => self.engine.name_element(subject, view, found).await.into(),
+            None => name_spot(view, &hit.window, hit.point).await,
+        }
+    }
+
+    pub(super) async fn explain_gesture(
+        &mut self,
+        press: &Happening,
+        release: &Happening,
+        end: Point,
+    ) {
+        let (&UserInput::Press(button, start, is_modified), Some(window)) =
+            (&press.input, &press.window)
+        else {
+            return;
+        };
+        if !window.bounds.contains(start) {
+            return self.explain_frame_click(window);
+        }
+        if is_modified || button == Button::Middle {
+            self.warn(
+                "A click with a modifier key or the middle button has no step, and is left out.",
+            );
+            return;
+        }
+        let Some(from) = self.hit(press.at, window, start) else {
+            self.warn("A click came before its window was read, so it is recorded by its place. Go a little slower.");
+            self.arrive(window, None);
+            return self.push(Action::Click(Click::Single, share_of(window, start).target), None);
+        };
+        self.arrive(window, Some(&from.sighting.view));
+        let role = from.found.as_ref().map(|found| found.node.role);
+        let to = release.window.as_ref().and_then(|window| self.hit(release.at, window, end));
+        match to {
+            _ if button == Button::Right => self.push_click(Click::Right, &from, press.at).await,
+            // Dragging in a field selects its text, and along a slider sets it.
+            _ if is_same_place(start, end)
+                || matches!(role, Some(Role::TextField | Role::Slider | Role::Button)) =>
+            {
+                self.explain_click(&from, press.at).await;
+            }
+            Some(to) if to.window.kind == WindowKind::Popup => {
+                self.explain_click(&from, press.at).await;
+                self.explain_click(&to, release.at).await;
+            }
+            Some(to) => {
+                let mut ends = Vec::new();
+                for hit in [&from, &to] {
+                    ends.push(if hit.found.is_some() {
+                        self.name(hit).await
+                    } else {
+                        share_of(&hit.window, hit.point)
+                    });
+                }
+                self.push(
+                    Action::Drag(ends[0].target.clone(), ends[1].target.clone()),
+                    from.found.as_ref(),
+                );
+            }
+            // The window has moved with the pointer.
+            None => {}
+        }
+    }
+
+    /// Of all that a title bar does, only closing belongs in a script.
+    fn explain_frame_click(&mut self, window: &Window) {
+        let is_open = |windows: Vec<Window>| windows.iter().any(|other| other.id == window.id);
+        if !self.engine.platform.windows.list().is_ok_and(is_open) {
+            self.arrive(window, None);
+            self.push(Action::Close(None), None);
+        }
+    }
+
+    async fn explain_click(&mut self, hit: &Hit, at: Instant) {
+        let Some(found) = &hit.found else { return self.push_plain_click(hit, at).await };
+        let query =
+            self.engine.name_element(&hit.sighting.subject, &hit.sighting.view, found).await;
+        let is_in_popup = hit.window.kind == WindowKind::Popup;
+        let action = match found.node.role {
+            _ if is_in_popup && found.is(States::PIXELS) => {
+                return self.explain_drawn_item(hit, found, query, at);
+            }
+            Role::MenuItem | Role::Menu if found.openers().next().is_some() => {
+                self.retract(|last| last.is_click_on(Role::Menu));
+                return self.push_click(Click::Single, hit, at).await;
+            }
+            _ if is_in_popup || found.node.role == Role::Option => {
+                match self.take_opener(Role::Combobox) {
+                    Some((dropdown, subject)) => return self.push_choice(dropdown, subject, found),
+                    None => return self.push_click(Click::Single, hit, at).await,
+                }
+            }
+            Role::RadioButton => Action::Set(query, "on".into()),
+            _ if found.is(States::CHECKABLE) && found.node.role != Role::Button => {
+                Action::Set(query, if found.is(States::CHECKED) { "off" } else { "on" }.into())
+            }
+            Role::Slider | Role::Incrementor if let Some(value) = self.new_value(found) => {
+                Action::Set(query, value)
+            }
+            _ => return self.push_plain_click(hit, at).await,
+        };
+        self.retract(|last| last.is_on(found));
+        self.retract_scrolling(found);
+        self.push(action, Some(found));
+    }
+
+    /// In pixels nothing ties a list's item to what opened the list, except that it came next.
+    fn explain_drawn_item(&mut self, hit: &Hit, item: &Found, query: Query, at: Instant) {
+        if let Some((field, subject)) = self.take_opener(Role::TextField) {
+            return self.push_choice(field, subject, item);
+        }
+        let own = selector_for(item.node.role, &item.node.name, true);
+        let path = self.take_opener(Role::StaticText).map_or(query, |(menu, _)| menu.then(own));
+        self.push(Action::Click(Click::Single, Target::Element(path)), Some(item));
+        self.mark_click(at, hit.point);
+    }
+
+    /// Takes back the last step if it was a click on such an element. Returns its query and name.
+    fn take_opener(&mut self, role: Role) -> Option<(Query, String)> {
+        let last = self.entries.last().filter(|last| last.is_click_on(role))?;
+        let Action::Click(Click::Single, Target::Element(query)) = last.deed.step.action.clone()
+        else {
+            return None;
+        };
+        Some((query, self.entries.pop()?.deed.subject))
+    }
+
+    fn push_choice(&mut self, dropdown: Query, subject: String, choice: &Found) {
+        let deed = self.deed(Action::Set(dropdown, choice.node.name.clone()), None);
+        self.push_deed(crate::Deed { subject, ..deed }, None);
+    }
+
+    fn new_value(&self, found: &Found) -> Option<String> {
+        let mut latest = self.sightings.of(found.window.pid).rev();
+        let value =
+            latest.find_map(|sighting| sighting.view.node(&found.node.handle))?.value.clone();
+        value.filter(|value| Some(value) != found.node.value.as_ref())
+    }
+
+    async fn push_plain_click(&mut self, hit: &Hit, at: Instant) {
+        let is_first_half = |last: &mut Entry| {
+            matches!(last.deed.step.action, Action::Click(Click::Single, _))
+                && !last.is_click_on(Role::Button)
+                && last.click.is_some_and(|(then, there)| {
+                    at - then < DOUBLE_CLICK && is_same_place(there, hit.point)
+                })
+        };
+        let Some(Entry { mut deed, .. }) = self.entries.pop_if(is_first_half) else {
+            return self.push_click(Click::Single, hit, at).await;
+        };
+        if let Action::Click(kind, _) = &mut deed.step.action {
+            *kind = Click::Double;
+        }
+        self.push_deed(deed, hit.found.as_ref());
+    }
+
+    async fn push_click(&mut self, kind: Click, hit: &Hit, at: Instant) {
+        let Named { target, picture } = self.name(hit).await;
+        hit.found.iter().for_each(|found| self.retract_scrolling(found));
+        let mut deed = self.deed(Action::Click(kind, target), hit.found.as_ref());
+        deed.pictures.extend(picture);
+        self.push_deed(deed, hit.found.as_ref());
+        self.mark_click(at, hit.point);
+    }
+
+    fn mark_click(&mut self, at: Instant, point: Point) {
+        self.entries.last_mut().into_iter().for_each(|last| last.click = Some((at, point)));
+    }
+
+    /// A step scrolls to an element of a tree by itself.
+    pub(super) fn retract_scrolling(&mut self, found: &Found) {
+        if !found.is(States::PIXELS) {
+            self.retract(|last| matches!(last.deed.step.action, Action::Scroll(..)));
+        }
+    }
+
+    pub(super) fn explain_wheel(
+        &mut self,
+        at: Instant,
+        window: &Window,
+        direction: Direction,
+        point: Point,
+    ) {
+        if window.kind == WindowKind::Popup {
+            return;
+        }
+        let sighting = self.sightings.before(window.pid, at).cloned();
+        self.arrive(window, sighting.as_ref().map(|sighting| &sighting.view));
+        match self.entries.last_mut().map(|last| &mut last.deed.step.action) {
+            Some(Action::Scroll(_, way, notches)) if *way == direction && *notches < 1000 => {
+                *notches += 1
+            }
+            _ => {
+                self.push(Action::Scroll(Some(share_of(window, point).target), direction, 1), None)
+            }
+        }
+    }
+}

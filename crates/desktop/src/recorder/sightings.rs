@@ -1,0 +1,73 @@
+//! The recent past of the apps that the user works in.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use deskhand_toolbox::Call;
+
+use crate::apps::App;
+use crate::engine::{Engine, Subject};
+use crate::error::Result;
+use crate::view::View;
+
+/// How many readings are kept from before the oldest event that is still to be explained.
+const SPARE: usize = 12;
+/// However long a button is held, no more than this many are kept.
+const MAX_KEPT: usize = 200;
+
+/// One reading of one app.
+pub(super) struct Sighting {
+    pub started: Instant,
+    /// From when on input can have had no effect on it. A picture is taken at once; a tree is not.
+    pub fixed: Instant,
+    pub subject: Subject,
+    pub view: View,
+}
+
+/// Oldest first.
+#[derive(Default)]
+pub(super) struct Sightings(VecDeque<Arc<Sighting>>);
+
+impl Sightings {
+    pub(super) async fn take(
+        &mut self,
+        engine: &mut Engine,
+        app: App,
+        call: &Call<'_>,
+    ) -> Result<()> {
+        let subject = engine.turn_to(app, call).await?;
+        let started = Instant::now();
+        let mut view = engine.read(&subject, Default::default()).await?;
+        let fixed = Instant::now();
+        // A window whose tree is on its way is not worth the seconds that OCR would take.
+        let has_had_tree = |old: &Arc<Sighting>| old.view.panes.iter().any(|pane| pane.has_tree);
+        if !view.pending || !self.of(subject.app.pid).any(has_had_tree) {
+            engine.sight.open_canvases(&view, |_| true);
+            engine.add_pixels(&mut view).await?;
+        }
+        self.0.push_back(Arc::new(Sighting { started, fixed, subject, view }));
+        Ok(())
+    }
+
+    pub(super) fn forget_before(&mut self, needed: Instant) {
+        let old = self.0.iter().take_while(|sighting| sighting.fixed < needed).count();
+        self.0.drain(..old.saturating_sub(SPARE).max(self.0.len().saturating_sub(MAX_KEPT)));
+    }
+
+    pub(super) fn of(&self, pid: u32) -> impl DoubleEndedIterator<Item = &Arc<Sighting>> {
+        self.0.iter().filter(move |sighting| sighting.subject.app.pid == pid)
+    }
+
+    /// The last one that an event at `at` cannot have touched.
+    pub(super) fn before(&self, pid: u32, at: Instant) -> Option<&Arc<Sighting>> {
+        self.of(pid).rfind(|sighting| sighting.fixed <= at)
+    }
+
+    /// That one, and then the later ones, for an event that came before its window was read.
+    pub(super) fn around(&self, pid: u32, at: Instant) -> impl Iterator<Item = &Arc<Sighting>> {
+        self.before(pid, at)
+            .into_iter()
+            .chain(self.of(pid).filter(move |sighting| sighting.fixed > at))
+    }
+}

@@ -1,0 +1,189 @@
+//! Running a step, and telling it afterwards in a form that can be done again.
+
+use deskhand_platform::{Point, States};
+use deskhand_step::{Action, Click, NamedKey, Query, Role, Selector, Target, normalise};
+use deskhand_toolbox::ToolError;
+
+use super::{Batch, Note};
+use crate::matching::Found;
+use crate::naming::{Named, dialog_of, element_at, name_spot, selector_for};
+use crate::view::View;
+use crate::{Bearing, Deed, Witness};
+
+/// What the targets of the current step came to.
+#[derive(Default)]
+pub(super) struct Testimony {
+    targets: Vec<(Target, Named, Option<Found>)>,
+    /// The app before the step sent anything.
+    before: Option<View>,
+}
+
+impl Batch<'_> {
+    /// Runs the step at `index`, and tells `witness` if it got done.
+    pub(crate) async fn run_before(
+        &mut self,
+        witness: &Witness,
+        index: usize,
+    ) -> Result<Note, ToolError> {
+        self.testimony = Some(Testimony::default());
+        let ran = self.run(index).await;
+        if let (Ok(_), Some(testimony)) = (&ran, self.testimony.take()) {
+            self.deeds(testimony).into_iter().for_each(|deed| witness(deed));
+        }
+        ran
+    }
+
+    /// Keeps the view that the step starts from.
+    pub(super) fn note_scene(&mut self) {
+        if let (Some(testimony), Some(scene)) = (&mut self.testimony, &self.scene) {
+            testimony.before.get_or_insert_with(|| scene.view.clone());
+        }
+    }
+
+    /// Keeps what `query` has come to. A query in words stays as the caller wrote it.
+    pub(super) async fn note_element(&mut self, query: &Query, found: &Found) {
+        let target = Target::Element(query.clone());
+        let (Some(scene), true) = (&self.scene, self.is_unnoted(&target)) else { return };
+        let is_fleeting =
+            query.selectors().iter().any(|part| part.reference.is_some() || part.nth.is_some());
+        let is_spot = found.is(States::PIXELS) && found.node.role == Role::Image;
+        let named = match found.node.bounds {
+            // A script would look for the file beside itself.
+            _ if let Some(file) = &query.innermost().image => {
+                let path = self.call.workspace().resolve(file).ok();
+                let image = path.map(|path| path.to_string_lossy().into_owned());
+                Query::from(Selector { image, ..query.innermost().clone() }).into()
+            }
+            Some(bounds) if is_spot => name_spot(&scene.view, &found.window, bounds.centre()).await,
+            _ if is_fleeting => {
+                self.engine.name_element(&scene.subject, &scene.view, found).await.into()
+            }
+            _ => query.clone().into(),
+        };
+        self.note(target, named, Some(found.clone()));
+    }
+
+    /// Keeps what is at the point that `target` has come to.
+    pub(super) async fn note_point(&mut self, target: &Target, point: Point) {
+        let (Some(scene), true) = (&self.scene, self.is_unnoted(target)) else { return };
+        let Some(pane) = scene.view.pane_at(point) else { return };
+        // Where a drag starts and ends within an element matters.
+        let is_drag =
+            matches!(self.steps[self.index].action, Action::Drag(..) | Action::Scroll(..));
+        let found =
+            element_at(pane, point).filter(|found| !is_drag && found.node.role != Role::Slider);
+        let named = match &found {
+            Some(found) => {
+                self.engine.name_element(&scene.subject, &scene.view, found).await.into()
+            }
+            None if is_drag => crate::naming::share_of(&pane.window, point),
+            None => name_spot(&scene.view, &pane.window, point).await,
+        };
+        self.note(target.clone(), named, found);
+    }
+
+    fn is_unnoted(&self, target: &Target) -> bool {
+        self.testimony
+            .as_ref()
+            .is_some_and(|so_far| so_far.targets.iter().all(|(noted, ..)| noted != target))
+    }
+
+    fn note(&mut self, target: Target, named: Named, found: Option<Found>) {
+        self.testimony
+            .iter_mut()
+            .for_each(|so_far| so_far.targets.push((target.clone(), named.clone(), found.clone())));
+    }
+
+    fn deeds(&self, Testimony { targets, before }: Testimony) -> Vec<Deed> {
+        let app = self.scene.as_ref().map(|scene| scene.subject.app.names[0].clone());
+        let mut deed = Deed {
+            step: self.steps[self.index].clone(),
+            intent: self.intent.clone(),
+            ..Deed::new(Action::Clipboard(None), app)
+        };
+        deed.step.action.retarget(|target| {
+            match targets.iter().find(|(noted, ..)| noted == target) {
+                Some((_, named, _)) => {
+                    deed.pictures.extend(named.picture.clone());
+                    *target = named.target.clone();
+                }
+                None => self.spell_out_refs(target),
+            }
+        });
+        let (before, after) = (before.unwrap_or_default(), self.view().ok());
+        let found = targets.first().and_then(|(.., found)| found.as_ref());
+        let element = found.map(|found| &found.node);
+        let receiver = element.or(before.focused());
+        deed.subject = receiver.map(|node| node.name.clone()).unwrap_or_default();
+        deed.is_secret = matches!(deed.step.action, Action::Set(..) | Action::Type(..))
+            && (self.was_masked
+                || receiver.is_some_and(|node| node.states.contains(States::SECURE)));
+        // A click toggles, and so depends on the state that a replay finds.
+        if let (Action::Click(Click::Single, Target::Element(query)), Some(found)) =
+            (&deed.step.action, found)
+            && matches!(found.node.role, Role::Checkbox | Role::Switch)
+        {
+            deed.step.action = Action::Set(
+                query.clone(),
+                if found.is(States::CHECKED) { "off" } else { "on" }.into(),
+            );
+        }
+        let Some(after) = after else { return vec![deed] };
+        let is_control = element.is_some_and(|node| {
+            node.role != Role::StaticText || node.states.contains(States::PIXELS)
+        });
+        deed.bearing = bearing(&deed, self.was_idle && !is_control, &before, after);
+        let arrival = dialog_of(after).filter(|(dialog, _)| {
+            deed.bearing == Bearing::Opened && before.pane(dialog.id).is_none()
+        });
+        let arrival = arrival.map(|(_, query)| Deed {
+            intent: deed.intent.clone(),
+            bearing: Bearing::Prepared,
+            ..Deed::new(Action::Expect(query, None), deed.app.clone())
+        });
+        [deed].into_iter().chain(arrival).collect()
+    }
+
+    /// Gives a ref that found nothing, as in `expect_gone`, the role and name that it had.
+    fn spell_out_refs(&self, target: &mut Target) {
+        let Target::Element(query) = target else { return };
+        for selector in query.selectors_mut() {
+            if let Some(known) =
+                selector.reference.and_then(|reference| self.engine.refs.get(reference))
+            {
+                *selector = selector_for(known.role, &known.name, known.is_pixels);
+            }
+        }
+    }
+}
+
+fn bearing(deed: &Deed, hit_nothing: bool, before: &View, after: &View) -> Bearing {
+    let is_cancel = |name: &str| matches!(normalise(name).as_str(), "cancel" | "取消");
+    let depth =
+        |view: &View| view.popups + view.panes.iter().filter(|pane| !pane.is_popup()).count();
+    // Escape also dismisses the message that a job is done, and that has no Cancel.
+    let can_cancel = before.popups > 0 || before.nodes().any(|node| is_cancel(&node.name));
+    let (is_deeper, is_shallower) = (depth(after) > depth(before), depth(after) < depth(before));
+    match &deed.step.action {
+        Action::Click(..) if hit_nothing => Bearing::Missed,
+        Action::Click(..) if is_shallower && is_cancel(&deed.subject) => Bearing::BackedOut,
+        Action::Key(_, keys)
+            if is_shallower && can_cancel && *keys == [NamedKey::Escape.into()] =>
+        {
+            Bearing::BackedOut
+        }
+        Action::Click(..) | Action::Key(..)
+            if is_deeper || (before.popups > 0 && dialog_of(after).is_some()) =>
+        {
+            Bearing::Opened
+        }
+        Action::Type(_, text) if text.contains('\n') => Bearing::Acted,
+        Action::Set(..)
+        | Action::Type(..)
+        | Action::Hover(_)
+        | Action::Scroll(..)
+        | Action::Expect(..)
+        | Action::Wait(_) => Bearing::Prepared,
+        _ => Bearing::Acted,
+    }
+}

@@ -1,0 +1,123 @@
+//! What scripts need of the host: their folders, a model and downloads.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use deskhand_agent::Agent;
+use deskhand_desktop::Desktop;
+use deskhand_model::{Model, http_client};
+use deskhand_script::{Draft, Errand, Helper, Library, MAX_SCRIPT_BYTES, Notebook, Scripts};
+use deskhand_toolbox::{Code, Rules, ToolError, Toolbox, Workspace};
+use tokio::sync::OnceCell;
+use url::Url;
+
+use crate::Host;
+
+const DOWNLOAD_LIMIT: Duration = Duration::from_secs(60);
+const MAX_REDIRECTS: usize = 10;
+
+/// Who does a script's steps that have no hint.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unhinted {
+    /// The configured model; over MCP with none, the caller.
+    ToModel,
+    /// The agent that runs the script, which is that model already.
+    ToCaller,
+}
+
+impl Host {
+    pub(crate) fn scripts(
+        &self,
+        workspace: &Workspace,
+        desktop: Result<Desktop, String>,
+        notebook: Arc<Notebook>,
+        unhinted: Unhinted,
+    ) -> Scripts {
+        let automate = std::env::home_dir().map(|home| home.join(".automate").join("scripts"));
+        let project = workspace.root().join(".deskhand").join("scripts");
+        let helper = ConfiguredModel { host: self.clone(), model: OnceCell::new() };
+        Scripts {
+            library: Library {
+                user: self.folders.scripts(),
+                others: [project].into_iter().chain(automate).collect(),
+            },
+            desktop,
+            shell: deskhand_code::shell(),
+            helper: (unhinted == Unhinted::ToModel).then(|| Box::new(helper) as _),
+            notebook,
+            failures: self.folders.failures(),
+        }
+    }
+}
+
+/// It is looked for only when a script needs it, so a replay with hints asks no server anything.
+struct ConfiguredModel {
+    host: Host,
+    model: OnceCell<Model>,
+}
+
+impl ConfiguredModel {
+    async fn model(&self) -> Result<&Model, String> {
+        let find = async || self.host.model(None).await.map(|(model, _)| model);
+        self.model.get_or_try_init(find).await.map_err(|error| error.to_string())
+    }
+}
+
+#[async_trait]
+impl Helper for ConfiguredModel {
+    async fn check(&self) -> Result<(), String> {
+        self.model().await.map(drop)
+    }
+
+    async fn run(
+        &self,
+        errand: Errand,
+        toolbox: &Toolbox,
+    ) -> Result<(&'static str, String), String> {
+        let Errand { instructions, brief, tools, verdicts } = errand;
+        let agent = Agent::new(self.model().await?, toolbox, &[]);
+        agent.errand(instructions, brief, tools, verdicts).await
+    }
+}
+
+/// The script at `url`. The rules judge its host, and that of each redirection.
+pub async fn download_script(url: &Url, rules: &Rules) -> Result<Draft, ToolError> {
+    let failed = |why: &dyn std::fmt::Display| {
+        ToolError::new(
+            Code::ActionFailed,
+            format!("Cannot download {url}: {why}. Check the address."),
+        )
+    };
+    let mut next = url.clone();
+    for _ in 0..MAX_REDIRECTS {
+        rules.check_hosts(next.as_str())?;
+        let client = http_client(&next)
+            .redirect(reqwest::redirect::Policy::none())
+            .timeout(DOWNLOAD_LIMIT)
+            .build();
+        let sent = client.map_err(|error| failed(&error))?.get(next.clone()).send().await;
+        let mut response = sent
+            .and_then(reqwest::Response::error_for_status)
+            .map_err(|error| failed(&error.without_url()))?;
+        let location = response
+            .headers()
+            .get(reqwest::header::LOCATION)
+            .filter(|_| response.status().is_redirection());
+        if let Some(location) = location {
+            next = next
+                .join(&String::from_utf8_lossy(location.as_bytes()))
+                .map_err(|error| failed(&error))?;
+            continue;
+        }
+        let mut bytes = Vec::new();
+        while bytes.len() <= MAX_SCRIPT_BYTES
+            && let Some(chunk) =
+                response.chunk().await.map_err(|error| failed(&error.without_url()))?
+        {
+            bytes.extend(chunk);
+        }
+        return Draft::from_bytes(bytes, url.as_str());
+    }
+    Err(failed(&"it redirects again and again"))
+}

@@ -1,0 +1,169 @@
+//! The user's input, through the RECORD extension, which copies events and delays none.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use deskhand_step::{Chord, Direction, Key, Modifier, NamedKey};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use x11rb::connection::Connection;
+use x11rb::protocol::record::{self, ConnectionExt as _};
+use x11rb::protocol::xproto::{
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, GrabMode, KEY_PRESS_EVENT,
+    KeyPressEvent, ModMask,
+};
+use x11rb::x11_utils::TryParse;
+use xkeysym::Keysym;
+
+use super::keymap::{self, Keymap};
+use super::{Display, Ewmh};
+use crate::{Button, Error, Happening, Listener, Point, Result, UserInput, Windows};
+
+const MODIFIERS: [(Modifier, ModMask); 4] = [
+    (Modifier::Ctrl, ModMask::CONTROL),
+    (Modifier::Alt, ModMask::M1),
+    (Modifier::Shift, ModMask::SHIFT),
+    (Modifier::Super, ModMask::M4),
+];
+const NUM_LOCK: ModMask = ModMask::M2;
+const ALT_GR: ModMask = ModMask::M5;
+
+pub(crate) struct Record;
+
+impl Listener for Record {
+    fn listen(&self, withheld: &Chord) -> Result<UnboundedReceiver<Happening>> {
+        // A connection that records can do nothing else, so another asks about windows and keys.
+        let (control, data) = (Arc::new(Display::connect()?), Display::connect()?);
+        let context = control.x.generate_id()?;
+        let device_events = record::Range8 { first: KEY_PRESS_EVENT, last: BUTTON_RELEASE_EVENT };
+        let range = record::Range { device_events, ..record::Range::default() };
+        let everyone = [record::CS::ALL_CLIENTS.into()];
+        (control.x.record_create_context(context, 0, &everyone, &[range]))
+            .map_err(|_| Error::Unavailable("the X server lacks the RECORD extension".into()))?
+            .check()?;
+        withhold(&control, withheld)?;
+
+        let (report, happenings) = unbounded_channel();
+        let (announce, started) = std::sync::mpsc::channel();
+        std::thread::spawn(move || -> Result<()> {
+            for reply in data.x.record_enable_context(context)? {
+                let _ = announce.send(());
+                if !relay(&control, &reply?.data, &report) {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        started.recv().map_err(|_| Error::Failed("the X server did not start recording".into()))?;
+        Ok(happenings)
+    }
+}
+
+/// Takes a shortcut from the apps, for as long as `display` stays connected.
+fn withhold(display: &Display, chord: &Chord) -> Result<()> {
+    let Some(stroke) = Keymap::read(display)?.shortcut(keymap::symbol(chord.key)) else {
+        return Ok(());
+    };
+    let held = MODIFIERS.iter().filter(|(modifier, _)| chord.modifiers.contains(modifier));
+    let held = held.fold(ModMask::default(), |all, &(_, mask)| all | mask);
+    for locks in [ModMask::default(), ModMask::LOCK, NUM_LOCK, ModMask::LOCK | NUM_LOCK] {
+        let mode = GrabMode::ASYNC;
+        // Where another program has the shortcut already, it is recorded all the same.
+        display
+            .x
+            .grab_key(false, display.root, held | locks, stroke.code, mode, mode)?
+            .ignore_error();
+    }
+    display.sync()
+}
+
+/// Reports the events in `data`, and says whether anyone still listens.
+fn relay(display: &Arc<Display>, mut data: &[u8], report: &UnboundedSender<Happening>) -> bool {
+    // Key and button events have one layout.
+    while let Ok((event, rest)) = KeyPressEvent::try_parse(data) {
+        let at = Instant::now();
+        data = rest;
+        let point = Point { x: event.root_x.into(), y: event.root_y.into() };
+        let Some(input) = interpret(display, &event, point) else { continue };
+        let system = Ewmh(display.clone());
+        let windows = system.list().unwrap_or_default();
+        let window = match event.response_type {
+            KEY_PRESS_EVENT => windows.iter().find(|window| window.active),
+            _ => system.at(point, &windows).ok().flatten(),
+        };
+        let _ = report.send(Happening { at, window: window.cloned(), input });
+    }
+    !report.is_closed()
+}
+
+fn interpret(display: &Display, event: &KeyPressEvent, point: Point) -> Option<UserInput> {
+    let state = u16::from(event.state);
+    let button = [Button::Left, Button::Middle, Button::Right];
+    let button = button.get(usize::from(event.detail).wrapping_sub(1)).copied();
+    let wheel = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
+    let wheel = wheel.get(usize::from(event.detail).wrapping_sub(4));
+    match event.response_type {
+        KEY_PRESS_EVENT => {
+            let (_, key) = keymap::keys(display).ok()?.find(|&(code, _)| code == event.detail)?;
+            let layouts: Vec<_> = key.syms.chunks(usize::from(key.width).max(1)).collect();
+            let active = usize::from(state >> 13 & 3) % layouts.len().max(1);
+            keystroke(layouts.first()?, layouts[active], state)
+        }
+        BUTTON_PRESS_EVENT => (button
+            .map(|button| UserInput::Press(button, point, !held(state).is_empty())))
+        .or(wheel.map(|&direction| UserInput::Wheel(direction, point))),
+        BUTTON_RELEASE_EVENT => Some(UserInput::Release(button?, point)),
+        _ => None,
+    }
+}
+
+fn held(state: u16) -> Vec<Modifier> {
+    let down = MODIFIERS.iter().filter(|&&(_, mask)| state & u16::from(mask) != 0);
+    down.map(|&(modifier, _)| modifier).collect()
+}
+
+/// What a key does, given its symbols on the first layout and on the active one.
+fn keystroke(first: &[u32], active: &[u32], state: u16) -> Option<UserInput> {
+    let is_on = |mask: ModMask| state & u16::from(mask) != 0;
+    let level =
+        |index: usize| active.get(index).filter(|&&raw| raw != 0).map(|&raw| Keysym::new(raw));
+    let (plain, modifiers) = (level(0)?, held(state));
+    let is_letter = plain.key_char().is_some_and(char::is_alphabetic);
+    let is_locked =
+        (is_letter && is_on(ModMask::LOCK)) || (plain.is_keypad_key() && is_on(NUM_LOCK));
+    let index = usize::from(is_on(ModMask::SHIFT) != is_locked) + 2 * usize::from(is_on(ALT_GR));
+    let character = level(index).unwrap_or(plain).key_char().filter(|c| !c.is_control());
+    if let (Some(character), [] | [Modifier::Shift]) = (character, modifiers.as_slice()) {
+        return Some(UserInput::Character(character));
+    }
+    let key = key_for(Keysym::new(*first.first()?))?;
+    Some(UserInput::Chord(Chord { modifiers, key }))
+}
+
+fn key_for(symbol: Keysym) -> Option<Key> {
+    let symbol = if symbol == Keysym::KP_Enter { Keysym::Return } else { symbol };
+    let mut named =
+        NamedKey::ALL.iter().map(|&name| Key::Named(name)).chain((1..=24).map(Key::Function));
+    (named.find(|&key| keymap::symbol(key) == symbol))
+        .or_else(|| symbol.key_char().filter(|c| !c.is_control()).map(Key::Char))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_a_character_or_a_chord() {
+        let (latin, cyrillic) =
+            ([Keysym::s, Keysym::S], [Keysym::Cyrillic_yeru, Keysym::Cyrillic_YERU]);
+        let press = |active: [Keysym; 2], state: ModMask| {
+            keystroke(&latin.map(Keysym::raw), &active.map(Keysym::raw), state.into())
+        };
+        assert_eq!(press(latin, ModMask::LOCK), Some(UserInput::Character('S')));
+        assert_eq!(press(cyrillic, NUM_LOCK), Some(UserInput::Character('ы')));
+        assert_eq!(
+            press(cyrillic, ModMask::CONTROL),
+            Some(UserInput::Chord("ctrl+s".parse().unwrap()))
+        );
+        assert_eq!(keystroke(&[Keysym::Shift_L.raw()], &[Keysym::Shift_L.raw()], 0), None);
+    }
+}

@@ -1,0 +1,268 @@
+//! From what was done to the text of a script.
+
+mod notebook;
+mod params;
+mod prose;
+mod prune;
+
+use std::fs;
+use std::path::Path;
+
+use deskhand_desktop::Deed;
+use deskhand_step::{Action, Target, quote};
+use deskhand_toolbox::{Call, abridge, files};
+pub(crate) use notebook::Entry;
+pub use notebook::Notebook;
+use params::Params;
+
+use crate::format::{self, Hint, Script, command};
+use crate::values::Values;
+use crate::{Result, Scripts, invalid};
+
+/// What a draft is called until it is saved.
+const UNNAMED: &str = "draft";
+
+/// A script that is not in the library yet.
+#[derive(Debug, Clone, Default)]
+pub struct Draft {
+    /// The name that its text uses for itself and for the folder of its pictures.
+    name: String,
+    /// The Markdown.
+    pub text: String,
+    pub(crate) pictures: Vec<(String, Vec<u8>)>,
+}
+
+impl Draft {
+    /// The script in `bytes`. `source` says where they came from.
+    pub fn from_bytes(bytes: Vec<u8>, source: &str) -> Result<Self> {
+        Ok(Self {
+            name: UNNAMED.into(),
+            text: format::decode(bytes, source)?,
+            pictures: Vec::new(),
+        })
+    }
+
+    /// The script in a file, with its pictures.
+    pub fn read(path: &Path) -> Result<Self> {
+        let script = Script::read(path)?;
+        let mut pictures = Vec::new();
+        for entry in fs::read_dir(script.pictures()).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            pictures.extend(files::current(&entry.path())?.map(|png| (name, png)));
+        }
+        Ok(Self { name: script.name(), text: script.text, pictures })
+    }
+
+    /// Writes it where only [`Self::read`] will look for it, in place of what was there.
+    pub fn stash(&self, path: &Path) -> Result<()> {
+        let Self { text, pictures, .. } =
+            self.named(&path.file_stem().unwrap_or_default().to_string_lossy());
+        Self::unstash(path);
+        pictures.iter().try_for_each(|(file, png)| {
+            files::write_own(&path.with_extension("files").join(file), png)
+        })?;
+        files::write_own(path, text.as_bytes())
+    }
+
+    /// Removes what [`Self::stash`] wrote, if anything.
+    pub fn unstash(path: &Path) {
+        let _ = (fs::remove_file(path), fs::remove_dir_all(path.with_extension("files")));
+    }
+
+    /// The name in its front matter.
+    pub fn own_name(&self) -> Option<String> {
+        Some(Script::parse(Path::new(""), self.text.clone()).front.name)
+            .filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Self {
+        let old = &self.name;
+        let text =
+            self.text.replace(&format!("image={old}.files/"), &format!("image={name}.files/"));
+        let text =
+            text.replacen(&format!("---\nname: {old}\n"), &format!("---\nname: {name}\n"), 1);
+        Self { name: name.into(), text, pictures: self.pictures.clone() }
+    }
+
+    /// `typed_values` says whether every entered text becomes a parameter, or only the secrets.
+    fn of(task: &str, entries: Vec<Entry>, typed_values: bool) -> Self {
+        let entries = with_focus(entries, None);
+        let mut params = Params::default();
+        let own: Vec<_> = (entries.iter())
+            .map(|entry| match entry {
+                Entry::Deed(deed) if typed_values || deed.is_secret => params.add(deed),
+                _ => None,
+            })
+            .collect();
+        let mut draft = Self { name: UNNAMED.into(), ..Self::default() };
+        let (mut steps, mut left_out) = (Vec::<(String, String)>::new(), String::new());
+        let app = entries.iter().find_map(|entry| match entry {
+            Entry::Deed(deed) => {
+                Some((deed.app.clone()?, matches!(deed.step.action, Action::Open(_))))
+            }
+            _ => None,
+        });
+        for (entry, own) in entries.into_iter().zip(own) {
+            let (words, hint) = match entry {
+                Entry::Deed(deed) => {
+                    let is_check =
+                        matches!(deed.step.action, Action::Expect(..) | Action::ExpectGone(..));
+                    let words = match steps.last() {
+                        _ if !deed.intent.trim().is_empty() => Some(deed.intent.clone()),
+                        Some(_) if is_check => None,
+                        _ => Some(prose::for_deed(&deed)),
+                    };
+                    (
+                        words,
+                        Hint::Step(
+                            params.generalise_step(draft.adopt_pictures(deed).step, own.as_deref()),
+                        ),
+                    )
+                }
+                Entry::Hint(Hint::Shell(line)) => {
+                    let general = params.generalise(&format::template::fill(&line, &Values::new()));
+                    let line = if command::check(&general).is_ok() {
+                        general
+                    } else {
+                        params.without_secrets(&line)
+                    };
+                    (Some("Run a command.".into()), Hint::Shell(line))
+                }
+                Entry::Hint(hint) => (Some("Run another script.".into()), hint),
+                Entry::Unscriptable(call) => {
+                    left_out += &format!(
+                        "- {}\n",
+                        prose::plain(&params.without_secrets(&abridge(&call, 200)))
+                    );
+                    continue;
+                }
+            };
+            let words = words.map(|words| prose::plain(&params.without_secrets(&words)));
+            match steps.last_mut() {
+                Some((last, hints))
+                    if words.as_ref().is_none_or(|words| typed_values && words == last) =>
+                {
+                    *hints += &format!(" {hint}")
+                }
+                _ => steps.push((words.unwrap_or_default(), hint.to_string())),
+            }
+        }
+        let description = match task.trim() {
+            "" => steps
+                .iter()
+                .take(8)
+                .map(|(words, _)| words.trim_end_matches(['.', '。']))
+                .collect::<Vec<_>>()
+                .join("; "),
+            task => prose::plain(&params.without_secrets(task)),
+        };
+        let text = &mut draft.text;
+        *text =
+            format!("---\nname: {UNNAMED}\ndescription: {}\n", quote(&abridge(&description, 300)));
+        text.extend(app.as_ref().map(|(app, _)| format!("app: {}\n", quote(app))));
+        text.extend([params.declaration(), "---\n## Steps\n".into()]);
+        text.extend(
+            steps
+                .iter()
+                .zip(1..)
+                .map(|((words, hints), number)| format!("{number}. {words} {hints}\n")),
+        );
+        if !left_out.is_empty() {
+            text.extend([
+                "\n## Notes\nThe task also made these calls, which no step here repeats:\n",
+                &left_out,
+            ]);
+        }
+        draft
+    }
+
+    /// Takes over the pictures of `deed`, and points its targets at their new place.
+    fn adopt_pictures(&mut self, mut deed: Deed) -> Deed {
+        deed.step.action.retarget(|target| {
+            let Target::Element(query) = target else { return };
+            let files = query.selectors_mut().iter_mut().flat_map(|selector| &mut selector.image);
+            for file in files.filter(|file| deed.pictures.iter().any(|(own, _)| own == *file)) {
+                *file = format!("{UNNAMED}.files/{file}");
+            }
+        });
+        self.pictures.append(&mut deed.pictures);
+        deed
+    }
+}
+
+/// A caller names its app with each call. A script must say when it turns to another.
+fn with_focus(entries: Vec<Entry>, mut app: Option<String>) -> Vec<Entry> {
+    let mut all = Vec::new();
+    for entry in entries {
+        if let Entry::Deed(deed @ Deed { app: Some(name), .. }) = &entry
+            && !matches!(deed.step.action, Action::Clipboard(_) | Action::Wait(_))
+        {
+            let names_its_app = matches!(
+                deed.step.action,
+                Action::Open(_) | Action::Focus(_) | Action::Close(Some(_))
+            );
+            if app.replace(name.clone()).as_ref() != Some(name) && !names_its_app {
+                let step = Action::Focus(name.clone()).into();
+                all.push(Entry::Deed(Deed {
+                    step,
+                    is_secret: false,
+                    pictures: Vec::new(),
+                    ..deed.clone()
+                }));
+            }
+        }
+        all.push(entry);
+    }
+    all
+}
+
+/// The hints that do again what a model did for a step, if they would do so for any `values`.
+pub(crate) fn hints_for(
+    done: Vec<Entry>,
+    app: Option<String>,
+    values: &Values,
+) -> Option<Vec<Hint>> {
+    let params =
+        Params(values.iter().map(|(name, value)| (name.clone(), value.clone(), false)).collect());
+    let hint = |entry| match entry {
+        Entry::Deed(deed) if !deed.is_secret && deed.pictures.is_empty() => {
+            Some(Hint::Step(params.generalise_step(deed.step, None)))
+        }
+        _ => None,
+    };
+    let hints: Vec<_> =
+        with_focus(prune::prune(done), app).into_iter().map(hint).collect::<Option<_>>()?;
+    let used: Vec<_> = hints.iter().flat_map(Hint::parameters).collect();
+    (!hints.is_empty() && values.keys().all(|name| used.contains(name))).then_some(hints)
+}
+
+impl Scripts {
+    /// A script of what this session has got done since the last save.
+    pub fn draft(&self) -> Result<Draft> {
+        let (task, entries) = self.notebook.contents();
+        if entries.len() >= notebook::MAX_ENTRIES {
+            return invalid(format!(
+                "Over {} steps were done since the last save. Do the task again in a new session.",
+                notebook::MAX_ENTRIES
+            ));
+        }
+        let entries = prune::prune(entries);
+        if entries.iter().all(|entry| matches!(entry, Entry::Unscriptable(_))) {
+            return invalid(
+                "There is nothing to save: a script holds desktop steps and commands, and none has been done.",
+            );
+        }
+        Ok(Draft::of(&task, entries, true))
+    }
+
+    /// Watches the user until the stop key or `stop`, and returns a script of what they did.
+    pub async fn record(&self, call: &Call<'_>, stop: impl Future<Output = ()>) -> Result<Draft> {
+        let deeds = self.desktop()?.record(call, stop).await?;
+        if deeds.is_empty() {
+            return invalid(
+                "Nothing was recorded, so nothing was saved. Terminals and refused apps are not watched.",
+            );
+        }
+        Ok(Draft::of("", deeds.into_iter().map(Entry::Deed).collect(), false))
+    }
+}

@@ -1,0 +1,72 @@
+//! Leaving out the dead ends.
+//!
+//! A step that changed nothing on screen may still have saved a file, so a step goes only where the
+//! screen shows that it was undone or replaced.
+
+use deskhand_desktop::{Bearing, Deed};
+use deskhand_step::Action;
+
+use super::Entry;
+
+pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
+    let mut kept: Vec<Entry> = Vec::new();
+    for entry in entries {
+        let Entry::Deed(deed) = &entry else {
+            kept.push(entry);
+            continue;
+        };
+        // Where the latest run of steps that committed nothing begins.
+        let prepared = kept
+            .iter()
+            .rposition(|entry| as_deed(entry).is_none_or(|deed| deed.bearing != Bearing::Prepared));
+        let start = prepared.and_then(|index| Some((index, as_deed(&kept[index])?)));
+        match (&deed.step.action, start) {
+            _ if deed.bearing == Bearing::Missed => continue,
+            (Action::Clipboard(None), _) => continue,
+            (_, Some((index, opener)))
+                if deed.bearing == Bearing::BackedOut && opener.bearing == Bearing::Opened =>
+            {
+                kept.truncate(index);
+                // The menu that led to a cancelled dialog has closed with it.
+                while kept.pop_if(|last| as_deed(last).is_some_and(opens_menu)).is_some() {}
+                continue;
+            }
+            (Action::Close(_), Some((index, opener)))
+                if index + 1 == kept.len()
+                    && matches!(opener.step.action, Action::Open(_))
+                    && opener.app == deed.app =>
+            {
+                kept.pop();
+                continue;
+            }
+            (Action::Set(field, _), _) => {
+                let is_set = |entry: &Entry| {
+                    as_deed(entry).is_some_and(|earlier| {
+                        matches!(earlier.step.action, Action::Set(..)) && earlier.app == deed.app
+                    })
+                };
+                let is_same = |entry: &Entry| {
+                    as_deed(entry).is_some_and(|earlier| matches!(&earlier.step.action, Action::Set(other, _) if other == field))
+                };
+                let run = kept.len() - kept.iter().rev().take_while(|entry| is_set(entry)).count();
+                kept.extract_if(run.., |entry| is_same(entry)).for_each(drop);
+            }
+            _ => {}
+        }
+        kept.push(entry);
+    }
+    kept
+}
+
+fn as_deed(entry: &Entry) -> Option<&Deed> {
+    match entry {
+        Entry::Deed(deed) => Some(deed),
+        _ => None,
+    }
+}
+
+fn opens_menu(deed: &Deed) -> bool {
+    use deskhand_step::{Role, Target};
+    deed.bearing == Bearing::Opened
+        && matches!(&deed.step.action, Action::Click(_, Target::Element(query)) if query.innermost().role == Some(Role::Menu))
+}

@@ -1,0 +1,135 @@
+//! `{{name}}`, and filling it in so that the value stays data.
+
+use std::sync::LazyLock;
+
+use deskhand_step::{Action, Query, Step, Target};
+use regex::{Captures, Regex};
+
+use super::{command, pattern};
+use crate::values::Values;
+
+/// The name of the placeholder that stands for two braces.
+const BRACES: &str = "{{";
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{ *(\w+|\{\{) *\}\}"));
+
+pub(crate) fn is_name(text: &str) -> bool {
+    names(&placeholder(text)).eq([text])
+}
+
+pub(crate) fn placeholder(name: &str) -> String {
+    format!("{{{{{name}}}}}")
+}
+
+/// The parameters that `text` uses.
+pub(crate) fn names(text: &str) -> impl Iterator<Item = &str> {
+    places(text).map(|(_, name)| name)
+}
+
+/// The same, each with where it starts.
+pub(crate) fn places(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let all = PLACEHOLDER
+        .captures_iter(text)
+        .map(|found| (found.get_match().start(), found.extract::<1>().1[0]));
+    all.filter(|&(_, name)| name != BRACES)
+}
+
+/// `text`, written so that filling it in changes nothing.
+pub(crate) fn escape(text: &str) -> String {
+    PLACEHOLDER
+        .replace_all(text, |found: &Captures<'_>| placeholder(BRACES) + &found[0][2..])
+        .into()
+}
+
+/// `text` without spaces in its placeholders, so that it can be split into words.
+pub(crate) fn tighten(text: &str) -> String {
+    PLACEHOLDER.replace_all(text, |found: &Captures<'_>| placeholder(&found[1])).into()
+}
+
+pub(crate) fn fill(text: &str, values: &Values) -> String {
+    fill_with(text, values, |_, value| value.into())
+}
+
+/// Fills `text` in. `write` gets all of it before a placeholder, and that placeholder's value.
+pub(crate) fn fill_with(
+    text: &str,
+    values: &Values,
+    write: impl Fn(&str, &str) -> String,
+) -> String {
+    let replace = |found: &Captures<'_>| match values.get(&found[1]) {
+        Some(value) => write(&text[..found.get_match().start()], value),
+        None if &found[1] == BRACES => BRACES.into(),
+        None => found[0].into(),
+    };
+    PLACEHOLDER.replace_all(text, replace).into()
+}
+
+/// Lets `change` rewrite the text in each name of `query`.
+pub(crate) fn rewrite_names(query: &mut Query, mut change: impl FnMut(&str) -> String) {
+    for selector in query.selectors_mut() {
+        let pieces = selector.name.iter_mut().flat_map(|name| name.pieces_mut());
+        for text in pieces.chain(&mut selector.id).chain(&mut selector.image) {
+            *text = change(text);
+        }
+    }
+}
+
+pub(crate) fn fill_query(query: &Query, values: &Values) -> Query {
+    let mut query = query.clone();
+    rewrite_names(&mut query, |text| fill(text, values));
+    query
+}
+
+pub(crate) fn fill_step(step: &Step, values: &Values) -> Step {
+    let mut step = step.clone();
+    step.action.retarget(|target| {
+        if let Target::Element(query) = target {
+            *query = fill_query(query, values);
+        }
+    });
+    match &mut step.action {
+        Action::Open(what) if PLACEHOLDER.is_match(what) => {
+            *what = fill_open(&tighten(what), values)
+        }
+        action => action.text_mut().into_iter().for_each(|text| *text = fill(text, values)),
+    }
+    step
+}
+
+/// A value becomes part of one argument, whatever it holds.
+fn fill_open(what: &str, values: &Values) -> String {
+    let words = shlex::split(what)
+        .filter(|_| what.contains([' ', '"', '\'']))
+        .unwrap_or_else(|| vec![what.into()]);
+    let words = words.iter().map(|word| command::Shell::Posix.quote(&fill(word, values)));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_is_never_syntax() {
+        let values =
+            Values::from([("a".into(), "* > b\" @2 {{b}}".into()), ("b".into(), "no".into())]);
+        let filled = |step| fill_step(&serde_json::from_value(step).unwrap(), &values).to_string();
+        assert_eq!(filled(json!({"do": "click", "on": "{{a}}*"})), r#"click "\* > b\" @2 {{b}}*""#);
+        assert_eq!(
+            filled(json!({"do": "open", "value": "app x/{{ a }}"})),
+            r#"open 'app' 'x/* > b" @2 {{b}}'"#
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn escaped_text_is_filled_in_as_itself(text in "(\\{|\\}|\\{\\{|\\}\\}|a| ){0,10}") {
+            prop_assert_eq!(fill(&escape(&text), &Values::from([("a".into(), "!".into())])), text);
+        }
+    }
+}

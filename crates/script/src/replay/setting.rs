@@ -1,0 +1,76 @@
+//! Comparing the machine with what a script was written for.
+
+use deskhand_step::Action;
+use deskhand_toolbox::{Call, ToolError};
+
+use super::Request;
+use crate::format::Hint;
+use crate::plan::{Kind, Op, Plan};
+use crate::{Result, Scripts};
+
+/// Shows the script's prose and each mismatch, and turns to the app that it starts in.
+pub(super) async fn check(
+    scripts: &Scripts,
+    plan: &Plan,
+    start: usize,
+    request: &Request,
+    call: &Call<'_>,
+) -> Result<Option<String>> {
+    let (script, front, events) = (&plan.script, &plan.script.front, call.toolbox().events());
+    for (title, prose) in [("Prerequisites", &script.prerequisites), ("Notes", &script.notes)] {
+        if !prose.trim().is_empty() {
+            events.notice(format!("{title}:\n{}", prose.trim()));
+        }
+    }
+    let mismatch = |wanted: String, here: String| {
+        events.notice(format!("{} was written for {wanted}, and this is {here}.", script.name()));
+    };
+    let system = std::env::consts::OS;
+    let is_here = |name: &String| match name.as_str() {
+        "win" | "win32" | "win10" | "win11" => system == "windows",
+        "mac" | "darwin" | "osx" => system == "macos",
+        name => [system, "all", "any"].contains(&name),
+    };
+    if !front.platforms.is_empty() && !front.platforms.iter().any(is_here) {
+        mismatch(front.platforms.join(", "), system.into());
+    }
+    let on_desktop = |op: &&Op| {
+        !matches!(op.kind, Kind::Leave)
+            && !matches!(op.hint(), Some(Hint::Shell(_) | Hint::Run(..)))
+    };
+    let Some(first) = plan.ops[start..].iter().find(on_desktop) else { return Ok(None) };
+    let mut driver = scripts.desktop()?.drive(call).await;
+    let screen = driver.monitors()?.first().copied().unwrap_or_default();
+    if let Some((width, height)) =
+        front.resolution.filter(|&size| size != (screen.width, screen.height))
+    {
+        mismatch(
+            format!("a screen of {width}x{height}"),
+            format!("{}x{}", screen.width, screen.height),
+        );
+    }
+    let scale = driver.scale()?;
+    if let Some(wanted) = front.scale.filter(|wanted| (wanted - scale).abs() > 0.02) {
+        mismatch(format!("a scale of {:.0}%", wanted * 100.0), format!("{:.0}%", scale * 100.0));
+    }
+    let Some(app) = request.app.as_ref().or(front.app.as_ref()) else { return Ok(None) };
+    let opens =
+        matches!(first.hint(), Some(Hint::Step(step)) if matches!(step.action, Action::Open(_)));
+    let may_start_it = opens || first.hint().is_none() || !std::ptr::eq(first, &plan.ops[start]);
+    match driver.window_of(app) {
+        Ok(window) => driver.turn_to(&window).await?,
+        Err(_) if may_start_it && driver.is_installed(app) => {}
+        Err(_) if may_start_it => events.notice(format!(
+            "{} was written for {app}, which is neither open nor installed under that name.",
+            script.name()
+        )),
+        // Its keys would go to whatever is in front.
+        Err(error) => {
+            return Err(ToolError {
+                message: format!("{} starts in {app}. {}", script.name(), error.message),
+                ..error
+            });
+        }
+    }
+    Ok(driver.app().map(String::from))
+}

@@ -1,0 +1,80 @@
+//! Comparing what shows with a stored picture.
+
+use std::time::{Duration, Instant};
+
+use deskhand_toolbox::effect::Write;
+use deskhand_toolbox::{Code, ToolError, files};
+use deskhand_vision::{RgbImage, difference};
+
+use super::Runner;
+use crate::Result;
+use crate::format::{Snapshot, template};
+use crate::plan::Op;
+use crate::values::Values;
+
+/// How long a picture is given to settle, and to become like the stored one.
+const LIMIT: Duration = Duration::from_secs(3);
+
+fn failed(message: String) -> ToolError {
+    ToolError::new(Code::ActionFailed, message)
+}
+
+pub(super) fn png(picture: &RgbImage) -> Result<Vec<u8>> {
+    deskhand_vision::to_png(picture)
+        .map_err(|error| failed(format!("The picture cannot be stored: {error}.")))
+}
+
+impl Runner<'_> {
+    pub(super) async fn snapshot(
+        &mut self,
+        op: &Op,
+        snapshot: &Snapshot,
+        values: &Values,
+    ) -> Result<Option<String>> {
+        let path = op.script.pictures().join(format!("{}.png", snapshot.name));
+        let (file, stored) = (self.call.workspace().show(&path), files::current(&path)?);
+        let driver = self.driver(op).await?;
+        let area = match &snapshot.of {
+            Some(of) => driver.locate(&template::fill_query(of, values)).await?.0.bounds,
+            None => driver.view().await?.front().map(|pane| pane.window.bounds),
+        };
+        let area = area.ok_or_else(|| {
+            failed("What the snapshot is of is not on screen. Scroll to it first.".into())
+        })?;
+        let deadline = Instant::now() + LIMIT;
+        let (now, compared) = loop {
+            let now = driver.capture_still(area, deadline).await?;
+            let compared = stored.as_ref().map(|stored| difference(stored, &now));
+            match &compared {
+                Some(Ok(difference)) if difference.percent <= snapshot.tolerance => {
+                    return Ok(None);
+                }
+                Some(_) if Instant::now() < deadline => {}
+                _ => break (now, compared),
+            }
+        };
+        if self.request.accept {
+            files::commit(&self.call.permit_unasked(Write {
+                path,
+                old: stored,
+                new: png(&now)?,
+            })?)?;
+            return Ok(Some(format!("stored as {file}.")));
+        }
+        stored.map(|stored| self.keep_file(op, "stored", &stored)).transpose()?;
+        self.keep(op, "actual", &now)?;
+        let fault = match compared {
+            None => format!("There is no stored picture {file}."),
+            Some(Err(error)) => format!("{file} cannot be compared: {error}."),
+            Some(Ok(difference)) => {
+                let marked = self.keep(op, "difference", &difference.marked)?;
+                let (percent, tolerance) = (difference.percent, snapshot.tolerance);
+                format!(
+                    "{percent:.3}% of the pixels differ from {file}, and {tolerance}% may. They are red in {}.",
+                    marked.display()
+                )
+            }
+        };
+        Err(failed(format!("{fault} If what shows is right, run with --accept.")))
+    }
+}

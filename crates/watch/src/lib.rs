@@ -1,0 +1,105 @@
+//! Pages drawn from events: so far, the two reports on a suite of scripts.
+//!
+//! Both are written with `maud`, which escapes all that it is given, so no text from a script or a
+//! screen can become markup.
+
+mod html;
+mod junit;
+
+use std::time::Duration;
+
+use deskhand_toolbox::{Event, Outcome};
+pub use html::html;
+pub use junit::junit;
+
+/// One script's run in a suite.
+#[derive(Debug, Clone)]
+pub struct Case {
+    /// The script's path, as the user knows it.
+    pub name: String,
+    /// What it emitted.
+    pub events: Vec<Event>,
+    /// What it and its desktop wrote to standard error.
+    pub log: String,
+    /// How long it took, with the start of its desktop.
+    pub elapsed: Duration,
+}
+
+/// How a [`Case`] ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict<'a> {
+    /// Every step ran.
+    Passed,
+    /// A step failed, for this reason.
+    Failed(&'a str),
+    /// It never came to its end, as for a fault in the script.
+    Broken(&'a str),
+}
+
+/// A step of a [`Case`].
+struct Step<'a> {
+    at: &'a str,
+    words: &'a str,
+    hint: &'a str,
+    /// Whether it worked, what it said and its milliseconds, if it ended.
+    ending: Option<(bool, &'a str, u64)>,
+}
+
+impl Case {
+    /// How it ended.
+    pub fn verdict(&self) -> Verdict<'_> {
+        let ending = self.events.iter().rev().find_map(|event| match event {
+            Event::ScriptFinished { outcome: Outcome::Done, .. } => Some(Verdict::Passed),
+            Event::ScriptFinished { text, .. } => Some(Verdict::Failed(text)),
+            _ => None,
+        });
+        let log = self.log.trim();
+        ending.unwrap_or(Verdict::Broken(if log.is_empty() {
+            "It ended without a result."
+        } else {
+            log
+        }))
+    }
+
+    fn steps(&self) -> Vec<Step<'_>> {
+        let mut steps = Vec::new();
+        for event in &self.events {
+            match (event, steps.last_mut()) {
+                (Event::ScriptStep { at, words, hint }, _) => {
+                    steps.push(Step {
+                        at,
+                        words,
+                        hint: hint.as_deref().unwrap_or_default(),
+                        ending: None,
+                    });
+                }
+                (Event::ScriptStepFinished { ok, text, elapsed_ms, .. }, Some(step)) => {
+                    step.ending = Some((*ok, text, *elapsed_ms));
+                }
+                _ => {}
+            }
+        }
+        steps
+    }
+
+    /// The notices, the model's calls, and standard error.
+    fn whole_log(&self) -> String {
+        let lines = self.events.iter().filter_map(|event| match event {
+            Event::Notice { text } => Some(text.clone()),
+            Event::CallStarted { tool, arguments, .. } => Some(format!("{tool} {arguments}")),
+            Event::CallFinished { text, .. } => Some(text.clone()),
+            _ => None,
+        });
+        lines.chain([self.log.clone()]).collect::<Vec<_>>().join("\n").trim().into()
+    }
+}
+
+/// `text` without the characters that XML forbids even when escaped.
+fn printable(text: &str) -> String {
+    let is_allowed = |c: char| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
+    text.chars().map(|c| if is_allowed(c) { c } else { char::REPLACEMENT_CHARACTER }).collect()
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.2}", time.as_secs_f64())
+}

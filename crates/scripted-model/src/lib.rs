@@ -1,5 +1,4 @@
-//! A model server that plays given replies, on all three protocols. It is not part of the product:
-//! the tests use it, and so does the demo when the user has no model.
+//! A model server that plays given replies, on all three protocols. Only the tests use it.
 //!
 //! It is as strict as the real services where they are strict. A request is refused unless it
 //! repeats the history so far unchanged, with the reasoning, and answers every call.
@@ -12,12 +11,10 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use protocol::Protocol;
-use serde::Deserialize;
 use serde_json::Value;
 
 /// What the model does when asked.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone)]
 pub enum Turn {
     /// Answers in words.
     Say(String),

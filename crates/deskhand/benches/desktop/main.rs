@@ -4,13 +4,22 @@
 
 mod ocr;
 mod peer;
+mod replay;
 mod rows;
 mod soak;
 #[path = "../../tests/e2e/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
+mod tasks;
 
 use std::time::Instant;
+
+/// The variables that start an app in Chinese. `scripts/bench` compiles the locale.
+const IN_CHINESE: &str = concat!(
+    "LANG=zh_CN.UTF-8 LANGUAGE=zh_CN LOCPATH=",
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../target/locales"
+);
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -21,6 +30,9 @@ fn main() {
         ("labels", || ocr::accuracy(ocr::REPORTED)),
         ("tuning", || ocr::accuracy(ocr::TUNING)),
         ("ocr", ocr::speed),
+        ("recorded", replay::recorded),
+        ("replay", peer::replay),
+        ("batch", replay::batch),
     ];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
@@ -36,13 +48,12 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0
 }
 
-/// The most memory that a server has held.
-fn peak_mib(server: &support::Client) -> u64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap();
-    let peak = status.lines().find_map(|line| {
-        line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok()
-    });
-    peak.unwrap() / 1024
+/// The most memory that a living process has held.
+fn peak_mib(child: &std::process::Child) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    status.lines().find_map(|line| {
+        Some(line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok()? / 1024)
+    })
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {

@@ -4,7 +4,7 @@
 use std::process::Command;
 
 use crate::support::*;
-use crate::{median, milliseconds, peak_mib};
+use crate::{IN_CHINESE, median, milliseconds, peak_mib};
 
 /// Prints each line's text and middle, then the median time of five reads after the first.
 const RAPIDOCR: &str = "import json, sys, time, rapidocr
@@ -21,13 +21,21 @@ pub const TUNING: &[Scene] = &[
     ("gtk3-widget-factory", &[]),
     ("cmake-gui build", &[]),
     ("chromium", &["key = ctrl+l", "type = chrome://settings/appearance\n"]),
-];
-pub const REPORTED: &[Scene] = &[
     ("mousepad --preferences", &[]),
     ("mousepad", &["key = ctrl+o", "expect dialog"]),
     ("gtk3-demo", &[]),
     ("sqlitebrowser", &[]),
     ("chromium", &["key = ctrl+l", "type = chrome://settings/accessibility\n"]),
+];
+pub const REPORTED: &[Scene] = &[
+    ("mousepad", &["key = ctrl+r", "expect dialog"]),
+    ("mousepad", &["key = ctrl+p", "expect dialog"]),
+    ("gtk3-icon-browser", &[]),
+    ("qt5ct", &[]),
+    ("featherpad", &[]),
+    ("keepassxc", &[]),
+    ("chromium", &["key = ctrl+l", "type = chrome://settings/privacy\n"]),
+    ("chromium", &["key = ctrl+l", "type = chrome://settings/performance\n"]),
 ];
 
 /// Chinese or English, dark or light, and the scale.
@@ -58,9 +66,8 @@ fn controls(node: &Value, scale: f64, found: &mut Vec<Control>) {
     let least_width: f64 =
         name.chars().map(|c| if c.is_ascii() { 6.0 } else { 12.0 }).sum::<f64>() * scale;
     let draws_name = match role {
-        "button" | "checkbox" | "radiobutton" => width > height * 1.6,
-        "menu" | "menuitem" | "tab" | "link" | "cell" | "columnheader" | "statictext"
-        | "heading" => true,
+        "button" | "checkbox" | "radiobutton" | "link" => width > height * 1.6,
+        "menu" | "menuitem" | "tab" | "cell" | "columnheader" | "statictext" | "heading" => true,
         _ => false,
     };
     let is_plain =
@@ -97,11 +104,7 @@ fn rapidocr(stage: &Stage, picture: &str, timed_reads: usize) -> Value {
 fn open(stage: &Stage, (program, steps): Scene, (is_chinese, is_dark, scale): (bool, bool, f64)) {
     let mut variables = format!("QT_SCALE_FACTOR={scale}");
     if is_chinese {
-        stage.sh("localedef -i zh_CN -f UTF-8 ../home/zh_CN.UTF-8");
-        variables += &format!(
-            " LOCPATH={} LANG=zh_CN.UTF-8 LANGUAGE=zh_CN",
-            stage.path("../home").display()
-        );
+        variables += &format!(" {IN_CHINESE}");
     }
     stage.write("dark.qss", "* { background: #303030; color: #e0e0e0 }");
     stage.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(demo C)\noption(启用日志 \"\")\nset(输出目录 结果 CACHE STRING \"\")");
@@ -112,7 +115,7 @@ fn open(stage: &Stage, (program, steps): Scene, (is_chinese, is_dark, scale): (b
             chromium(),
             dark("--force-dark-mode")
         ),
-        "cmake-gui" | "sqlitebrowser" => {
+        "cmake-gui" | "sqlitebrowser" | "qt5ct" | "featherpad" | "keepassxc" => {
             stage.sh("cmake -B build");
             format!("{program} {}", dark("-stylesheet=dark.qss"))
         }
@@ -147,8 +150,16 @@ pub fn accuracy(scenes: &[Scene]) {
             let is_alone = |label: &&Control| {
                 known.iter().filter(|other| plain(&other.name) == plain(&label.name)).count() == 1
             };
-            let labels: Vec<_> =
-                known.iter().filter(|control| control.is_label).filter(is_alone).collect();
+            let is_in_view = |label: &&Control| {
+                let [x, y, right, bottom] = label.sides;
+                x >= left && y >= top && right <= left + width && bottom <= top + height
+            };
+            let labels: Vec<_> = known
+                .iter()
+                .filter(|control| control.is_label)
+                .filter(is_in_view)
+                .filter(is_alone)
+                .collect();
             for label in labels {
                 let ours = point_at(&stage, &mut desktop, &label.name);
                 let theirs = peer_s_point(&peer, &label.name).map(|(x, y)| (x + left, y + top));
@@ -237,7 +248,7 @@ pub fn speed() {
                 milliseconds(|| texts = desktop.look(json!({"app": "chromium"})).lines().count());
             stage.sh("xdotool type ab; sleep 0.5");
             let next = milliseconds(|| drop(desktop.look(json!({}))));
-            memory = memory.max(peak_mib(&desktop));
+            memory = memory.max(peak_mib(&desktop.child).unwrap());
             (first, next)
         };
         let (first, next) = (0..5).map(&mut round).unzip();

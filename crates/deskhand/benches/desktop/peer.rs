@@ -180,3 +180,25 @@ pub fn run() {
         bytes[0] * 100 / bytes[1]
     );
 }
+
+/// Five clicks: as a script, from the start of the program to its end, and through cua-driver.
+pub fn replay() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    desktop.act(&["open = cmake-gui"]);
+    let boxes = ["Advanced", "Grouped", "Advanced", "Grouped", "Advanced"];
+    let steps = boxes.map(|name| format!("[click:checkbox \"{name}\"]"));
+    stage.save_script("five", "app: cmake-gui", &steps.each_ref().map(String::as_str));
+    let mut peer = Peer::start(&stage);
+    let (ours, theirs) = in_turn(
+        || milliseconds(|| _ = stage.replay(&["five"]).exits(0).stderr.lacks("sent, but")),
+        || {
+            boxes
+                .iter()
+                .map(|name| peer.click_and_read((&format!("check box \"{name}\""), 0)))
+                .sum()
+        },
+    );
+    desktop.look(json!({"app": "cmake-gui"})).holds("Advanced").lacks(" checked");
+    println!("| Deskhand, ms | cua-driver, ms |\n|---|---|\n| {ours:.0} | {theirs:.0} |");
+}

@@ -25,6 +25,6 @@ pub fn run() {
         };
         let look = time(json!({"app": "chromium"}), "Order 1");
         let find = time(json!({"find": wanted}), &format!("cell \"{wanted}\""));
-        println!("| {rows} | {look:.0} | {find:.0} | {} |", peak_mib(&desktop));
+        println!("| {rows} | {look:.0} | {find:.0} | {} |", peak_mib(&desktop.child).unwrap());
     }
 }

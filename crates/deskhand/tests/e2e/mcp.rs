@@ -73,7 +73,7 @@ fn the_desktop_tools_are_served_behind_the_gate() {
     let mut client = Client::start(sandbox.command(&["mcp", "serve", "--offscreen"]));
     let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
     let names: Vec<_> = tools.as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["look", "act", "screenshot"]);
+    assert_eq!(names, ["look", "act", "screenshot", "script"]);
     assert_eq!(tools[0]["annotations"]["readOnlyHint"], true);
 
     client.act(&["open = mousepad served.txt", "set textfield = 你好", "click File > Save"]);

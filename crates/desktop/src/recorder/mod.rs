@@ -146,7 +146,13 @@ impl<'a> Recorder<'a> {
         waiting.into_iter().flatten().min().unwrap_or_else(Instant::now)
     }
 
-    async fn explain(&mut self, happening: Happening) {
+    async fn explain(&mut self, mut happening: Happening) {
+        // A menu closes faster than the system can be asked what the pointer was over.
+        if let UserInput::Press(_, point, _) | UserInput::Release(_, point) = happening.input
+            && let Some(popup) = self.sightings.popup_at(point, self.moved_at, happening.at)
+        {
+            happening.window = Some(popup.clone());
+        }
         if let UserInput::Release(_, point) = happening.input {
             if let Some(press) = self.press.take() {
                 self.explain_gesture(&press, &happening, point).await;

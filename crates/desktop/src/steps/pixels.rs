@@ -2,6 +2,7 @@
 //! box, and saying where the picture changed.
 
 use std::io::Read;
+use std::time::{Duration, Instant};
 
 use deskhand_platform::{Error, Handle, Node, Rect, States};
 use deskhand_step::{
@@ -23,6 +24,8 @@ use crate::view::{Pane, View};
 const MAX_ICON_BYTES: u64 = 8 << 20;
 /// A box this high, in pixels, may hold several lines.
 const TALL: i32 = 48;
+/// The longest that a box takes to show its text as selected.
+const SELECTING: Duration = Duration::from_millis(300);
 
 impl Batch<'_> {
     /// Every place in the app's windows that shows the picture in `file`.
@@ -137,8 +140,14 @@ impl Batch<'_> {
         let point = self.aim(permit, field).await?;
         self.click_at(permit, point, Click::Single).await?;
         self.read_back(|_| true).await?;
-        let (before, bounds) = (self.view()?.clone(), field.node.bounds.unwrap_or_default());
-        if before.popups > popups {
+        let bounds = field.node.bounds.unwrap_or_default();
+        let (inside, mut selected) = (bounds.grow(-3, -3), None);
+        let capture = |batch: &Self| -> Result<_> {
+            let surface =
+                batch.engine.capture_surface(&field.node.handle, inside, &field.window)?;
+            Ok(surface.ok_or(Error::Gone)?.0)
+        };
+        if self.view()?.popups > popups {
             self.choose_in_pixels(query, value).await?;
         } else {
             // Ctrl+A does not select all in Tk or Motif.
@@ -153,6 +162,10 @@ impl Batch<'_> {
                 )
                 .await?;
             }
+            // One password looks like another of its length, but not like a selection.
+            let before = capture(self)?;
+            self.engine.await_stillness(before.area, Instant::now() + SELECTING).await?;
+            selected = Some(capture(self)?);
             self.replace_selection(permit, field, value).await?;
         }
         self.read_back(|_| true).await?;
@@ -162,11 +175,8 @@ impl Batch<'_> {
             })
             .await?;
         let shown = now.value.unwrap_or_default();
-        let is_repainted = self
-            .view()?
-            .repainted_since(&before)
-            .iter()
-            .any(|area| area.intersect(bounds.grow(-3, -3)).is_some());
+        let typed = capture(self)?;
+        let is_repainted = selected.is_some_and(|before| !typed.changes_since(&before).is_empty());
         // The first character of a text that overflows its box is cut through.
         let tail: String = shown.chars().skip(1).collect();
         let is_its_end =

@@ -78,6 +78,13 @@ struct Line<'a> {
     text: &'a str,
 }
 
+/// The step that the next line may continue.
+#[derive(Debug, Clone, Copy)]
+struct OpenStep {
+    indent: usize,
+    last_line: usize,
+}
+
 /// The text of a script's file.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
@@ -149,7 +156,7 @@ impl Script {
 
     fn read_body(&mut self, mut lines: &[Line<'_>]) {
         let (mut section, mut code) = (Section::Notes, Vec::new());
-        let (mut has_steps, mut step_indent) = (false, None);
+        let (mut has_steps, mut open_step) = (false, None);
         while let [line, rest @ ..] = lines {
             lines = rest;
             if let Some(language) = line.text.trim().strip_prefix("```") {
@@ -169,9 +176,9 @@ impl Script {
                     Section::Notes
                 });
                 has_steps |= section == Section::Steps;
-                step_indent = None;
+                open_step = None;
             } else if section == Section::Steps {
-                self.read_step_line(line, &mut step_indent);
+                self.read_step_line(line, &mut open_step);
             } else {
                 let prose = if section == Section::Prerequisites {
                     &mut self.prerequisites
@@ -193,22 +200,23 @@ impl Script {
         }
     }
 
-    /// `step_indent` is that of the step which the line may continue.
-    fn read_step_line(&mut self, line: &Line<'_>, step_indent: &mut Option<usize>) {
+    fn read_step_line(&mut self, line: &Line<'_>, open_step: &mut Option<OpenStep>) {
         let indent = line.text.len() - line.text.trim_start().len();
         let is_bullet = line.text.trim_start().starts_with(['-', '*', '+']);
         let marker = ITEM
             .find(line.text)
-            .filter(|_| !is_bullet || step_indent.is_none_or(|outer| indent <= outer));
+            .filter(|_| !is_bullet || open_step.is_none_or(|outer| indent <= outer.indent));
         let skipped = marker.map_or(0, |marker| marker.end());
         let scan = hint::scan(&line.text[skipped..], line.start + skipped);
-        let follows_at_once = self.tasks.last().is_some_and(|task| line.start <= task.end + 2);
+        let continues = |step: &&mut OpenStep| indent > 0 || line.number == step.last_line + 1;
         if marker.is_some() {
-            *step_indent = Some(indent);
+            *open_step = Some(OpenStep { indent, last_line: line.number });
             self.tasks.push(Task { line: line.number, ..Task::default() });
         } else if line.text.trim().is_empty() {
             return;
-        } else if step_indent.is_none() || (indent == 0 && !follows_at_once) {
+        } else if let Some(step) = open_step.as_mut().filter(continues) {
+            step.last_line = line.number;
+        } else {
             if !scan.hints.is_empty() || !scan.faults.is_empty() {
                 self.fault(
                     line.number,

@@ -102,3 +102,16 @@ fn a_moved_button_is_followed_and_a_doubled_one_stops_the_replay() {
     stage.replay(&["save", "--yes", "--heal"]).exits(1).stderr.holds("matches 2 elements");
     assert_eq!(stage.read("clicks.txt"), "");
 }
+
+#[test]
+fn two_quick_clicks_are_a_double_click() {
+    let stage = Stage::new();
+    ["a", "b"].iter().for_each(|name| stage.write(&format!("{name}.txt"), format!("text {name}")));
+    let mut desktop = stage.client();
+    desktop.act(&["open = mousepad a.txt"]);
+    let mut user = Recording::start(&stage, &mut desktop, "open");
+    user.press("ctrl+o").see(&["expect cell \"b.txt\""]);
+    user.double_click("cell \"b.txt\"").see(&["expect textfield = text b"]);
+
+    user.stop().holds("[key:ctrl+o] [expect:dialog").holds("[double_click:cell \"b.txt\"]");
+}

@@ -105,19 +105,20 @@ fn an_automate_script_from_notepad_runs_as_it_is() {
     stage.write("long.txt", (1..=300).map(|line| format!("line {line}\n")).collect::<String>());
     stage.client().act(&["open = mousepad long.txt", "window = 600x400 at 100,100"]);
     let text = "\u{feff}---\nname: 记一笔\ndescription: 用途: 记一笔\ncreated: 2026-01-02\nresolution: 1920x1080\nplatforms: [windows]\n---\n\n\
-        ## 前置条件\n1. 编辑器已打开\n\n## 步骤\n1. 点正文 `[click:coord=400,300]`\n2. 往下 [scroll_down]\n3. 到开头 [key:ctrl+home] [wait:0.1]\n\
+        ## 前置条件\n1. 编辑器已打开\n\n## 步骤\n1. 点正文 `[click:coord=400,300]`\n2. 往下 [scroll_down] [click:coord=400,300] [type:<]\n3. 到开头 [key:ctrl+home] [wait:0.1]\n\
         4. 输入 [type:你好 = \"世界\"]\n5. 保存 [KEY:Ctrl+S]\n\n## Notes\n1. 不是步骤 [key:ctrl+q]\n\n\
         ## Code\n```python\nopen('code.txt', 'w').write(f\"{{{1 + 1}}}\")\n```\n";
     stage.write("../home/.automate/scripts/记一笔.md", text.replace('\n', "\r\n"));
 
     let ran = stage.replay(&["记一笔"]).exits(1);
 
-    stage.await_file("long.txt", |text| text.starts_with("你好 = \"世界\"line 1\n"));
+    let saved = stage.await_file("long.txt", |text| text.starts_with("你好 = \"世界\"line 1\n"));
+    // Without the scrolling, that point is on one of the first dozen lines.
+    assert!(saved.lines().position(|line| line.ends_with('<')) > Some(12), "{saved}");
     ran.stderr
         .holds("Prerequisites:\n1. 编辑器已打开")
         .holds("written for windows, and this is linux")
         .holds("written for a screen of 1920x1080, and this is 1280x800")
-        .holds("2. 往下 [scroll_down]\n  3.1")
         .holds("needs approval")
         .holds("--from 6");
     assert!(!stage.has("code.txt"));

@@ -92,13 +92,15 @@ pub fn open_tk(stage: &Stage, desktop: &mut Client, script: &str) -> String {
 
 /// Opens cmake-gui on `build`, which has the options GREET and TITLE.
 pub fn open_cmake(stage: &Stage, desktop: &mut Client) {
-    let options = "option(GREET \"\" OFF)\nset(TITLE old CACHE STRING \"\")";
-    stage.write(
-        "CMakeLists.txt",
-        format!("cmake_minimum_required(VERSION 3.10)\nproject(demo NONE)\n{options}"),
-    );
-    stage.sh("cmake -B build");
+    configure_cmake(stage, "option(GREET \"\" OFF)\nset(TITLE old CACHE STRING \"\")");
     desktop.act(&["open = cmake-gui build", "expect cell \"GREET\""]);
+}
+
+/// Makes `build`, for a project with these options.
+pub fn configure_cmake(stage: &Stage, options: &str) {
+    let project = "cmake_minimum_required(VERSION 3.10)\nproject(demo NONE)";
+    stage.write("CMakeLists.txt", format!("{project}\n{options}"));
+    stage.sh("cmake -B build");
 }
 
 /// Opens `sheet.fods` in Calc, with "item" in A1. Returns the report.

@@ -35,6 +35,9 @@ impl Sandbox {
         for folder in ["work", "home", "deskhand", "tmp"] {
             fs::create_dir(sandbox.root.path().join(folder)).unwrap();
         }
+        // The machine may have other editors.
+        let editor = "[Default Applications]\ntext/plain=org.xfce.mousepad.desktop\n";
+        sandbox.write("../home/.config/mimeapps.list", editor);
         sandbox
     }
 

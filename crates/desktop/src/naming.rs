@@ -132,11 +132,14 @@ fn row_names(view: &View, found: &Found) -> (Vec<String>, Vec<String>) {
 pub(crate) fn element_at(pane: &Pane, point: Point) -> Option<Found> {
     let nearness = |node: &Node| {
         let bounds = node.bounds.filter(|_| !node.states.contains(States::OFFSCREEN))?;
+        // A menu's item reaches right across it.
+        let reach = match pane.is_popup() {
+            true => pane.window.bounds.width,
+            false => LABEL_MARGIN.0.min(bounds.height * 3 / 2),
+        };
         let is_near = node.states.contains(States::PIXELS)
             && node.role != Role::TextField
-            && bounds
-                .grow(LABEL_MARGIN.0.min(bounds.height * 3 / 2), LABEL_MARGIN.1)
-                .contains(point);
+            && bounds.grow(reach, LABEL_MARGIN.1).contains(point);
         let gap = (bounds.x - point.x).max(point.x - bounds.right()).max(0);
         (!is_container(node.role) && (is_near || bounds.contains(point)))
             .then_some((gap, i64::from(bounds.width) * i64::from(bounds.height)))
@@ -147,13 +150,14 @@ pub(crate) fn element_at(pane: &Pane, point: Point) -> Option<Found> {
             && clips.any(|outer| outer.bounds.is_some_and(|bounds| !bounds.contains(point)))
     };
     let hits = Found::root_of(pane).search(&nearness).into_iter().rev();
-    let (_, hit) =
-        hits.filter(|(_, found)| !is_clipped(found)).min_by_key(|&(nearness, _)| nearness)?;
+    let hits = hits.filter(|(_, found)| !found.trail.is_empty() && !is_clipped(found));
+    let (_, hit) = hits.min_by_key(|&(nearness, _)| nearness)?;
     // The text or icon of a control stands for the control.
     let holds_it = |outer: &Node| {
         !is_container(outer.role) && outer.bounds.is_some_and(|bounds| bounds.contains(point))
     };
-    let is_part = matches!(hit.node.role, Role::StaticText | Role::Image);
+    let is_part =
+        matches!(hit.node.role, Role::StaticText | Role::Image) && !hit.is(States::PIXELS);
     match hit.trail.iter().rposition(holds_it).filter(|_| is_part) {
         Some(depth) => Some(Found {
             node: hit.trail[depth].clone(),
@@ -177,7 +181,10 @@ pub(crate) fn item_at(pane: &Pane, point: Point) -> Option<Found> {
 fn is_container(role: Role) -> bool {
     role.is_frame()
         || role.scrolls()
-        || matches!(role, Role::Group | Role::Toolbar | Role::TabList | Role::Row | Role::Alert)
+        || matches!(
+            role,
+            Role::Group | Role::Toolbar | Role::TabList | Role::Row | Role::Alert | Role::Canvas
+        )
 }
 
 /// A point as a share of its window, which at least moves with that.

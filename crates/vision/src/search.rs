@@ -127,8 +127,10 @@ fn matches(icon: &RgbImage, scale: f32, screen: &RgbImage) -> Result<Vec<(f32, R
             height: height as i32,
         });
         loop {
-            let around = [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(x, y)| judge(best.1.shift(x, y)));
-            match around.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
+            // Along a slanted stroke, only a slanted move gets better.
+            let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| (x, y)));
+            match around.map(|(x, y)| judge(best.1.shift(x, y))).max_by(|a, b| a.0.total_cmp(&b.0))
+            {
                 Some(better) if better.0 > best.0 => best = better,
                 _ => return best,
             }

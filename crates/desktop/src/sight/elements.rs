@@ -1,13 +1,13 @@
 //! What OCR found, as elements.
 
-use deskhand_platform::{Handle, Node, Rect, States};
+use deskhand_platform::{Handle, Node, Rect, States, WindowKind};
 use deskhand_step::Role;
 use deskhand_vision::{Field, Label};
 
 use super::Surface;
 
 /// The elements of `surface`, in reading order.
-pub(super) fn of(surface: &Surface) -> Vec<Node> {
+pub(super) fn of(surface: &Surface, window: WindowKind) -> Vec<Node> {
     // Pixels have no identity. The same words in the same place are taken for the same element.
     let node = |role, label: &Label, bounds: Rect| {
         let kind = if role == Role::TextField { "field" } else { "text" };
@@ -21,7 +21,8 @@ pub(super) fn of(surface: &Surface) -> Vec<Node> {
             ..Node::new(Handle(handle.into()), role, label.text.clone())
         }
     };
-    let fields = &surface.page.fields;
+    // What looks like an input box in a menu is its highlighted item.
+    let fields = if window == WindowKind::Popup { &[][..] } else { &surface.page.fields };
     let mut nodes = Vec::new();
     for label in &surface.page.labels {
         let field = fields.iter().find(|field| field.label.bounds == label.bounds);

@@ -137,7 +137,7 @@ impl Engine {
                             surface
                         }
                     };
-                    node.children = elements::of(&surface);
+                    node.children = elements::of(&surface, pane.window.kind);
                     pane.is_covered |= is_covered;
                     view.surfaces.push(surface);
                 }

@@ -13,6 +13,8 @@ use crate::pixels::{area_of, contrast, regions};
 const SMOOTH: u8 = 4;
 /// Forms align their boxes, so a short label may stand this many of its heights away.
 const MAX_GAP: i32 = 16;
+/// The widest gap that a caret leaves in a smooth area.
+const CARET: i32 = 4;
 
 pub(super) fn find(
     picture: &RgbImage,
@@ -36,7 +38,7 @@ pub(super) fn find(
                 .filter(|&&other| is_placed(label, other))
                 .min_by_key(|other| other.x + other.y);
             // Text that is selected has a ground of its own, and the rest of the box begins after it.
-            let with_selection = |&area: &Rect| {
+            let with_selection = |area: Rect| {
                 let is_selected = |text: &&Label| {
                     *text != label
                         && area.shift(-6, 0).intersect(text.bounds).is_some()
@@ -44,8 +46,16 @@ pub(super) fn find(
                 };
                 labels.iter().filter(is_selected).fold(area, |area, text| area.union(text.bounds))
             };
+            // A caret as high as the box cuts it in two.
+            let past_caret = |area: Rect| {
+                let is_rest = |rest: &&Rect| {
+                    (rest.y, rest.height) == (area.y, area.height)
+                        && (0..=CARET).contains(&(rest.x - area.right()))
+                };
+                boxes.iter().find(is_rest).map_or(area, |&rest| area.union(rest))
+            };
             let Some(bounds) = nearest
-                .map(with_selection)
+                .map(|&area| with_selection(past_caret(area)))
                 .filter(|other| !is_taken(other) && is_field_of(label, *other, labels, &boxes))
             else {
                 continue;

@@ -18,14 +18,16 @@ use x11rb::protocol::xproto::{
 use x11rb::protocol::xtest::ConnectionExt as _;
 use xkeysym::Keysym;
 
-use super::Display;
 use super::keymap::{self, KEYBOARD, Keymap, Stroke};
+use super::{Display, UNPINGABLE_WAIT};
 use crate::linux::lock;
 use crate::{Button, Error, Input, Point, Result, WindowId};
 
 /// How many characters are sent before the app must catch up.
 const BURST: usize = 48;
 const READ_LIMIT: Duration = Duration::from_secs(10);
+/// How long an app that answers no ping is given to read one changed key.
+const REMAPPING: Duration = Duration::from_millis(10);
 
 pub(crate) struct Xtest {
     display: Arc<Display>,
@@ -88,7 +90,12 @@ impl Xtest {
     }
 
     /// Takes from `text` as much as one burst holds, and finds or borrows a key for each character.
-    fn plan(&self, text: &mut &str, keymap: &Keymap) -> Result<Vec<Stroke>> {
+    async fn plan(
+        &self,
+        window: WindowId,
+        text: &mut &str,
+        keymap: &Keymap,
+    ) -> Result<Vec<Stroke>> {
         let mut spare = keymap.spare.iter();
         let mut borrowed = HashMap::new();
         let mut strokes = Vec::new();
@@ -97,7 +104,11 @@ impl Xtest {
             strokes.push(match keymap.typing(symbol).or_else(|| borrowed.get(&symbol).copied()) {
                 Some(stroke) => stroke,
                 None => match spare.next() {
-                    Some(&code) => *borrowed.entry(symbol).or_insert(self.borrow(code, symbol)?),
+                    Some(&code) => {
+                        // Xlib loses a change of the layout that arrives while it reads the one before.
+                        self.await_reading(window, REMAPPING).await?;
+                        *borrowed.entry(symbol).or_insert(self.borrow(code, symbol)?)
+                    }
                     None if strokes.is_empty() => return Err(no_spare_key(Key::Char(c))),
                     None => break,
                 },
@@ -105,6 +116,11 @@ impl Xtest {
             *text = &text[c.len_utf8()..];
         }
         Ok(strokes)
+    }
+
+    async fn await_reading(&self, window: WindowId, guess: Duration) -> Result<()> {
+        let silent = self.display.ping(&[window.0 as u32], guess, READ_LIMIT).await?;
+        if silent.is_empty() { Ok(()) } else { Err(Error::Unresponsive) }
     }
 
     fn undo(&self) -> Result<()> {
@@ -206,7 +222,7 @@ impl Input for Xtest {
             self.set_caps_lock(false)?;
         }
         while !text.is_empty() {
-            for stroke in self.plan(&mut text, &keymap)? {
+            for stroke in self.plan(window, &mut text, &keymap).await? {
                 self.stroke(stroke, true, &keymap)?;
                 self.stroke(stroke, false, &keymap)?;
                 if let Some(pace) = pace {
@@ -214,9 +230,7 @@ impl Input for Xtest {
                     tokio::time::sleep(pace).await;
                 }
             }
-            if !self.display.ping(&[window.0 as u32], READ_LIMIT).await?.is_empty() {
-                return Err(Error::Unresponsive);
-            }
+            self.await_reading(window, UNPINGABLE_WAIT).await?;
         }
         self.restore_keyboard()
     }

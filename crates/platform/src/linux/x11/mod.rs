@@ -129,7 +129,8 @@ impl Display {
     /// Pings `windows`, and returns those that stay silent for `limit`.
     ///
     /// An app reads its events in order, so an answer proves that it has read all earlier input.
-    async fn ping(&self, windows: &[Xid], limit: Duration) -> Result<Vec<Xid>> {
+    /// One that takes no pings is given the time `guess`.
+    async fn ping(&self, windows: &[Xid], guess: Duration, limit: Duration) -> Result<Vec<Xid>> {
         let listen = |mask| {
             self.x.change_window_attributes(
                 self.root,
@@ -151,7 +152,7 @@ impl Display {
                 self.x.send_event(false, window, EventMask::NO_EVENT, message)?.ignore_error();
                 silent.push(window);
             } else {
-                least = UNPINGABLE_WAIT;
+                least = guess;
             }
         }
         while (!silent.is_empty() || start.elapsed() < least) && start.elapsed() < limit {

@@ -11,7 +11,7 @@ use x11rb::protocol::xproto::{
     Window as Xid, WindowClass,
 };
 
-use super::{Display, numbers};
+use super::{Display, UNPINGABLE_WAIT, numbers};
 use crate::{Error, Point, Rect, Result, Window, WindowId, WindowKind, Windows};
 
 /// Marks a request as the user's own, which focus-stealing prevention lets through.
@@ -244,6 +244,12 @@ impl Windows for Ewmh {
 
     async fn lagging(&self, windows: &[WindowId], limit: Duration) -> Result<Vec<WindowId>> {
         let ids: Vec<_> = windows.iter().map(|window| window.0 as Xid).collect();
-        Ok(self.0.ping(&ids, limit).await?.into_iter().map(|id| WindowId(id.into())).collect())
+        Ok(self
+            .0
+            .ping(&ids, UNPINGABLE_WAIT, limit)
+            .await?
+            .into_iter()
+            .map(|id| WindowId(id.into()))
+            .collect())
     }
 }

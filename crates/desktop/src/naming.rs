@@ -100,6 +100,16 @@ impl Engine {
                 return candidate;
             }
         }
+        // A count within a row outlasts new rows.
+        for name in &in_table {
+            let row = Query::from(selector_for(Role::Row, name, false));
+            if let Some((index, _)) = place_among(&in_row(name), false).await {
+                let counted = row.then(Selector { nth: Some(index + 1), ..own.clone() });
+                if place_among(&counted, false).await == Some((0, 1)) {
+                    return counted;
+                }
+            }
+        }
         let nth = place_among(&own.clone().into(), false).await.map(|(index, _)| index + 1);
         Selector { nth, ..own }.into()
     }

@@ -12,7 +12,8 @@ use crate::tidy::tidy;
 use crate::view::{View, descendants};
 
 /// Everything that an element holds, shown or not.
-pub(crate) const WHOLE: Scope = Scope { offscreen: true, menus: true, ids: false };
+pub(crate) const WHOLE: Scope =
+    Scope { offscreen: true, menus: true, ids: false, cell_focus: false };
 
 /// How many elements a `>` looks into beyond what shows, and how many an error lists.
 const FEW: usize = 10;
@@ -71,7 +72,7 @@ impl Engine {
                 self.sheet_cell(first, view.panes.iter().map(Found::root_of).collect()).await?;
         }
         // Only a ref can name an item of a closed menu, since `look` has then shown it.
-        let wider = Scope { offscreen: true, menus: first.reference.is_some(), ids };
+        let wider = Scope { offscreen: true, menus: first.reference.is_some(), ids, ..WHOLE };
         let holds_more = |node: &Node| node.unread > 0 && (wider.menus || node.role != Role::Menu);
         if scopes.is_empty() && (ids || view.nodes().any(holds_more)) {
             scopes = self.select_in_windows(first, &self.read(subject, wider).await?, outermost);

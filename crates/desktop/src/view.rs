@@ -3,6 +3,7 @@
 use deskhand_platform::{Handle, Node, Point, Reading, Rect, States, Window, WindowId, WindowKind};
 use deskhand_step::Role;
 
+use crate::matching::Found;
 use crate::sight::Surface;
 use crate::tidy::tidy;
 
@@ -138,6 +139,12 @@ impl View {
     /// The element with this handle, if it shows.
     pub fn node(&self, handle: &Handle) -> Option<&Node> {
         self.nodes().find(|node| node.handle == *handle)
+    }
+
+    /// The same, with what is around it.
+    pub(crate) fn find(&self, handle: &Handle) -> Option<Found> {
+        let is_it = |node: &Node| (node.handle == *handle).then_some(());
+        self.panes.iter().find_map(|pane| Some(Found::root_of(pane).search(&is_it).pop()?.1))
     }
 
     /// The name of the innermost named element at `point`.

@@ -101,6 +101,8 @@ pub struct Scope {
     pub menus: bool,
     /// The toolkit's ids.
     pub ids: bool,
+    /// Which cell of a spreadsheet has the focus. Every cell on screen must be asked.
+    pub cell_focus: bool,
 }
 
 /// The trees of one app's windows.

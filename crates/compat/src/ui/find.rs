@@ -146,7 +146,8 @@ fn search<'a>(
 impl Ui<'_> {
     pub(super) async fn find(&mut self, args: &Args) -> Outcome {
         args.filter.states()?;
-        let scope = Scope { offscreen: true, menus: false, ids: args.filter.native_id.is_some() };
+        let scope =
+            Scope { offscreen: true, ids: args.filter.native_id.is_some(), ..Scope::default() };
         let read = tokio::time::timeout(
             Duration::from_millis(args.timeout_ms),
             self.read(&args.region, scope),

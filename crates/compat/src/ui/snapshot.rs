@@ -104,7 +104,9 @@ impl Ui<'_> {
     pub(super) async fn read(&mut self, region: &Region, scope: Scope) -> Result<Read, Fault> {
         region.check()?;
         if let Some(root) = &region.root {
-            let live = self.live(root, Scope { offscreen: true, menus: true, ids: true }).await?;
+            let live = self
+                .live(root, Scope { offscreen: true, menus: true, ids: true, ..Scope::default() })
+                .await?;
             return Ok(Read { window: live.window, root: live.node, is_complete: true });
         }
         let window = self.window(&region.which)?;

@@ -90,7 +90,7 @@ pub const TASKS: [Task; 10] = [
         },
         changes: &[Reordered, Renamed],
         perform: |user| {
-            user.click("row \"GREET\" > cell @2").press("space").click("Add Entry");
+            user.click("row \"GREET\" > cell @2").click("Add Entry");
             user.see(&["expect dialog"]).click("textfield \"Name\"").write("ADDED").click("OK");
             user.see(&["expect_gone dialog"]).click("button \"Generate\"");
         },

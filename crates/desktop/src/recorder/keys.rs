@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Handle, Happening, Node, States, UserInput, Window};
+use deskhand_platform::{Happening, Node, States, UserInput, Window};
 use deskhand_step::{Action, Chord, Key, Modifier, NamedKey, Role};
 
 use super::sightings::Sighting;
 use super::{Entry, Recorder};
 use crate::matching::Found;
 use crate::sight::looks_like;
-use crate::view::View;
 
 /// How long an app takes to show a key's effect.
 const ECHO: Duration = Duration::from_millis(40);
@@ -41,11 +40,6 @@ fn only_edits(chord: &Chord) -> bool {
         Key::Char('a' | 'v' | 'z') => chord.modifiers == [Modifier::Ctrl],
         _ => false,
     }
-}
-
-fn find(view: &View, handle: &Handle) -> Option<Found> {
-    let is_it = |node: &Node| (node.handle == *handle).then_some(());
-    view.panes.iter().find_map(|pane| Some(Found::root_of(pane).search(&is_it).pop()?.1))
 }
 
 impl Entry {
@@ -143,23 +137,19 @@ impl Recorder<'_> {
         if let Some(cell) = first.view.focused().filter(is_cell).filter(|_| !typing.is_edited) {
             return Some((
                 first.clone(),
-                find(&first.view, &cell.handle)?,
+                first.view.find(&cell.handle)?,
                 Some(typing.text.clone()),
             ));
         }
         let last = last?;
-        let field = find(&last.view, &last.view.focused().filter(|node| is_field(node))?.handle)?;
+        let field = last.view.find(&last.view.focused().filter(|node| is_field(node))?.handle)?;
         if field.is(States::SECURE) {
             return Some((last.clone(), field, None));
         }
         let shown = field.node.value.clone().filter(|_| !field.is(States::CUT))?;
         let afterwards = || {
-            let mut later = self
-                .sightings
-                .of(typing.window.pid)
-                .filter(|later| later.started > typing.last_at + ECHO);
-            later
-                .next()?
+            self.sightings
+                .after(typing.window.pid, typing.last_at + ECHO)?
                 .view
                 .node(&field.node.handle)?
                 .value
@@ -199,7 +189,7 @@ impl Recorder<'_> {
             (old.value.clone().unwrap_or_default(), now(old).unwrap_or_default());
         Some((
             first.clone(),
-            find(&first.view, &old.handle)?,
+            first.view.find(&old.handle)?,
             drawn_text(&initial, &typing.text, &shown),
         ))
     }
@@ -209,7 +199,12 @@ impl Recorder<'_> {
         if typing.is_edited {
             self.warn("Some editing keys went to no field that could be read, and are left out.");
         }
-        if typing.text.is_empty() {
+        if typing.text.trim().is_empty() {
+            // Outside a field, the space bar presses a control.
+            let spaces = vec![NamedKey::Space.into(); typing.text.len()];
+            if !spaces.is_empty() {
+                self.push(Action::Key(None, spaces), None);
+            }
             return;
         }
         let mut seen =
@@ -220,8 +215,7 @@ impl Recorder<'_> {
                 let shows = |text: &String| {
                     text.to_lowercase().contains(&typed) || looks_like(text, &typed)
                 };
-                !typed.is_empty()
-                    && !seen.any(|node| shows(&node.name) || node.value.as_ref().is_some_and(shows))
+                !seen.any(|node| shows(&node.name) || node.value.as_ref().is_some_and(shows))
             }
             false => {
                 let is_secure = |node: &Node| node.states.contains(States::SECURE);

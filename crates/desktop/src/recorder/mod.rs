@@ -141,17 +141,23 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
+    fn has_closed(&self, window: &Window) -> bool {
+        let lacks_it = |open: Vec<Window>| open.iter().all(|other| other.id != window.id);
+        self.engine.platform.windows.list().is_ok_and(lacks_it)
+    }
+
     fn oldest_needed(&self, queued: Option<&Happening>) -> Instant {
         let waiting = [queued.map(|next| next.at), self.press.as_ref().map(|press| press.at)];
         waiting.into_iter().flatten().min().unwrap_or_else(Instant::now)
     }
 
     async fn explain(&mut self, mut happening: Happening) {
-        // A menu closes faster than the system can be asked what the pointer was over.
+        // A menu or a dialog closes faster than the system can be asked what the pointer was over.
         if let UserInput::Press(_, point, _) | UserInput::Release(_, point) = happening.input
-            && let Some(popup) = self.sightings.popup_at(point, self.moved_at, happening.at)
+            && let Some(seen) = self.sightings.window_at(point, self.moved_at, happening.at)
+            && self.has_closed(seen)
         {
-            happening.window = Some(popup.clone());
+            happening.window = Some(seen.clone());
         }
         if let UserInput::Release(_, point) = happening.input {
             if let Some(press) = self.press.take() {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Button, Happening, Point, States, UserInput, Window, WindowKind};
+use deskhand_platform::{Button, Happening, Node, Point, States, UserInput, Window, WindowKind};
 use deskhand_step::{Action, Click, Direction, Query, Role, Target};
 
 use super::sightings::Sighting;
-use super::{Entry, Recorder};
+use super::{Entry, HINDSIGHT, Recorder};
 use crate::matching::Found;
 use crate::naming::{Named, element_at, name_spot, selector_for, share_of};
 
@@ -44,6 +44,18 @@ impl Recorder<'_> {
         })
     }
 
+    /// A sheet does not say where its cells are, so the one that was clicked is known by its focus.
+    fn hit_cell(&self, at: Instant, window: &Window, point: Point) -> Option<Hit> {
+        let is_sheet = |node: &Node| {
+            node.states.contains(States::SHEET)
+                && node.bounds.is_some_and(|area| area.contains(point))
+        };
+        let sighting = self.sightings.after(window.pid, at + HINDSIGHT)?.clone();
+        let cell = sighting.view.find(&sighting.view.focused()?.handle)?;
+        let is_hit = cell.window.id == window.id && cell.trail.last().is_some_and(is_sheet);
+        is_hit.then(|| Hit { window: window.clone(), point, sighting, found: Some(cell) })
+    }
+
     async fn name(&self, hit: &Hit) -> Named {
         let Sighting { subject, view, .. } = &*hit.sighting;
         match &hit.found {
@@ -72,7 +84,8 @@ impl Recorder<'_> {
             );
             return;
         }
-        let Some(from) = self.hit(press.at, window, start) else {
+        let cell = self.hit_cell(release.at, window, start).filter(|_| is_same_place(start, end));
+        let Some(from) = cell.or_else(|| self.hit(press.at, window, start)) else {
             self.warn("A click came before its window was read, so it is recorded by its place. Go a little slower.");
             self.arrive(window, None);
             return self.push(Action::Click(Click::Single, share_of(window, start).target), None);
@@ -113,8 +126,7 @@ impl Recorder<'_> {
 
     /// Of all that a title bar does, only closing belongs in a script.
     fn explain_frame_click(&mut self, window: &Window) {
-        let is_open = |windows: Vec<Window>| windows.iter().any(|other| other.id == window.id);
-        if !self.engine.platform.windows.list().is_ok_and(is_open) {
+        if self.has_closed(window) {
             self.arrive(window, None);
             self.push(Action::Close(None), None);
         }

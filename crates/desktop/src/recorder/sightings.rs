@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use deskhand_platform::{Point, Window, WindowKind};
+use deskhand_platform::{Point, Scope, Window};
 use deskhand_toolbox::Call;
 
 use crate::apps::App;
@@ -24,8 +24,8 @@ pub(super) struct Sighting {
     pub fixed: Instant,
     pub subject: Subject,
     pub view: View,
-    /// The menus and lists that were open as it began, front first.
-    popups: Vec<Window>,
+    /// Every window that was open as it began, front first.
+    windows: Vec<Window>,
 }
 
 /// Oldest first.
@@ -41,9 +41,9 @@ impl Sightings {
     ) -> Result<()> {
         let subject = engine.turn_to(app, call).await?;
         let started = Instant::now();
-        let mut popups = engine.platform.windows.list()?;
-        popups.retain(|window| window.kind == WindowKind::Popup && window.pid == subject.app.pid);
-        let mut view = engine.read(&subject, Default::default()).await?;
+        let windows = engine.platform.windows.list()?;
+        let mut view =
+            engine.read(&subject, Scope { cell_focus: true, ..Scope::default() }).await?;
         let fixed = Instant::now();
         // A window whose tree is on its way is not worth the seconds that OCR would take.
         let has_had_tree = |old: &Arc<Sighting>| old.view.panes.iter().any(|pane| pane.has_tree);
@@ -51,7 +51,7 @@ impl Sightings {
             engine.sight.open_canvases(&view, |_| true);
             engine.add_pixels(&mut view).await?;
         }
-        self.0.push_back(Arc::new(Sighting { started, fixed, subject, view, popups }));
+        self.0.push_back(Arc::new(Sighting { started, fixed, subject, view, windows }));
         Ok(())
     }
 
@@ -69,13 +69,15 @@ impl Sightings {
         self.of(pid).rfind(|sighting| sighting.fixed <= at)
     }
 
-    /// The popup that was at `point` just before `at`, if it was seen there after `since`.
-    pub(super) fn popup_at(&self, point: Point, since: Instant, at: Instant) -> Option<&Window> {
-        let recent = self.0.iter().rev().filter(|sighting| sighting.fixed <= at);
-        // Two apps are read in turn while the pointer is over another than the active one.
-        let mut recent = recent.take(2).filter(|sighting| sighting.started > since);
-        recent
-            .find_map(|sighting| sighting.popups.iter().find(|popup| popup.bounds.contains(point)))
+    /// The window that was at `point` just before `at`, if it was seen there after `since`.
+    pub(super) fn window_at(&self, point: Point, since: Instant, at: Instant) -> Option<&Window> {
+        let last = self.0.iter().rfind(|sighting| (since..=at).contains(&sighting.started))?;
+        last.windows.iter().find(|window| !window.minimized && window.frame.contains(point))
+    }
+
+    /// The first one that was begun after `at`.
+    pub(super) fn after(&self, pid: u32, at: Instant) -> Option<&Arc<Sighting>> {
+        self.of(pid).find(|sighting| sighting.started > at)
     }
 
     /// The one [`Self::before`] it, and then the later ones, for an event that came before its window was read.

@@ -141,7 +141,7 @@ impl Batch<'_> {
         }
         let screen = self.engine.platform.screen.bounds()?;
         let in_menu = found.openers().next().is_some();
-        let (start, mut revealed) = (Instant::now(), false);
+        let (start, mut revealed, mut has_pointed) = (Instant::now(), false, false);
         let mut last = self.view()?.node(&found.node.handle).and_then(|node| node.bounds);
         loop {
             let now = self.refresh(found).await?;
@@ -162,8 +162,11 @@ impl Batch<'_> {
                         self.read_back(|view| view.popups == 0).await?;
                     }
                     self.check_uncovered(&now.window, point, in_menu)?;
-                    self.open_canvas_at(point).await?;
-                    return Ok(point);
+                    if in_menu || has_pointed || self.stays_under_pointer(&now, point).await? {
+                        self.open_canvas_at(point).await?;
+                        return Ok(point);
+                    }
+                    has_pointed = true;
                 }
                 None if !std::mem::replace(&mut revealed, true) => {
                     self.reveal(permit, found).await?
@@ -284,6 +287,16 @@ impl Batch<'_> {
         self.engine.platform.input.type_text(window.id, &text.replace("\r\n", "\n"), pace).await?;
         self.delivery = Delivery::DeliveredUnverified;
         Ok(())
+    }
+
+    /// LibreOffice has its places wrong by a menu bar's height, until the pointer comes over it.
+    async fn stays_under_pointer(&mut self, found: &Found, point: Point) -> Result<bool> {
+        if found.is(States::PIXELS) {
+            return Ok(true);
+        }
+        self.engine.platform.input.move_to(point)?;
+        self.engine.platform.windows.lagging(&[found.window.id], READ_LIMIT).await?;
+        Ok(self.refresh(found).await?.node.bounds == found.node.bounds)
     }
 
     /// Waits until the app has read the real input sent so far.

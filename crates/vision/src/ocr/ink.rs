@@ -106,10 +106,7 @@ pub(super) fn pieces(picture: &RgbImage, Line { core, hull }: Line) -> Vec<Piece
             {
                 rest
             }
-            [icon, rest @ ..]
-                if is_square(*icon)
-                    && vividness(picture, *icon) > 30 + vividness(picture, span(rest)) =>
-            {
+            [icon, rest @ ..] if is_square(*icon) && is_more_vivid(picture, *icon, span(rest)) => {
                 rest
             }
             all => all,
@@ -131,9 +128,14 @@ pub(super) fn pieces(picture: &RgbImage, Line { core, hull }: Line) -> Vec<Piece
         .collect()
 }
 
+fn is_more_vivid(picture: &RgbImage, icon: Rect, text: Rect) -> bool {
+    // Before the first character of a selection lies another ground than the text's.
+    let ground = colour(picture, icon.right(), icon.y - 1);
+    vividness(picture, icon, ground) > vividness(picture, text, ground).saturating_add(30)
+}
+
 /// How far from grey the ink in `area` is, on the whole.
-fn vividness(picture: &RgbImage, area: Rect) -> u8 {
-    let ground = colour(picture, area.x - 1, area.y - 1);
+fn vividness(picture: &RgbImage, area: Rect, ground: [u8; 3]) -> u8 {
     let part = crop(picture, area);
     let ink: Vec<_> = part.pixels().filter(|pixel| contrast(pixel.0, ground) > INK).collect();
     let mean = |channel| {

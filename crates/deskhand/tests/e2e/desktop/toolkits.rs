@@ -137,3 +137,16 @@ fn calc_s_cells_go_by_their_names() {
         .holds("of:=[.B2]*2")
         .holds("office:value=\"42\"");
 }
+
+#[test]
+fn a_recording_in_calc_names_its_cells() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    open_sheet(&stage, &mut desktop);
+    desktop.act(&["window = 900x600 at 200,100"]);
+    let mut user = Recording::start(&stage, &mut desktop, "sum");
+    user.click("cell \"B2\"").write("21").press("Return").see(&["expect cell \"B2\" = 21"]);
+    user.click("cell \"D5\"").press("ctrl+s");
+
+    user.stop().holds("[set:cell \"B2\" = 21]\n3. Click \"D5\". [click:cell \"D5\"]");
+}

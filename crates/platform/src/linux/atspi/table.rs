@@ -88,7 +88,7 @@ pub(super) async fn rows<'a>(reader: &Reader<'a>, table: &Object<'a>, context: C
             .await;
     };
     if columns >= SHEET_COLUMNS {
-        return sheet(table).await.unwrap_or_default();
+        return sheet(table, reader.scope.cell_focus).await.unwrap_or_default();
     }
     let columns = columns.min(MAX_COLUMNS);
     let wanted = match rows > FEW_ROWS && !reader.scope.offscreen && !reader.scope.menus {
@@ -176,8 +176,8 @@ fn sheet_cell(sheet: &Handle, row: i32, column: i32, text: String) -> Node {
     }
 }
 
-/// The cells on screen that hold something, between the two corner cells, which mark the range.
-async fn sheet(table: &Object<'_>) -> Result<Found> {
+/// The cells on screen that hold something or have the focus, between the two corner cells, which mark the range.
+async fn sheet(table: &Object<'_>, seeks_focus: bool) -> Result<Found> {
     let area: Rect = table.extents().await?;
     let corner = |x, y| async move {
         parse_address(&cell_at_point(table, Point { x, y }).await?.name().await)
@@ -195,9 +195,13 @@ async fn sheet(table: &Object<'_>) -> Result<Found> {
         .collect();
     let handle = &table.handle();
     let read = |(row, column)| async move {
-        let text = table.cell_at(row, column).await.ok()?.text(-1).await.ok()?;
-        (!text.is_empty() || [first, last].contains(&(row, column)))
-            .then(|| sheet_cell(handle, row, column, text))
+        let cell = table.cell_at(row, column).await.ok()?;
+        let text = cell.text(-1).await.ok()?;
+        let has_focus = seeks_focus && cell.states().await.ok()?.contains(State::Focused);
+        let is_listed = !text.is_empty() || has_focus || [first, last].contains(&(row, column));
+        let mut cell = is_listed.then(|| sheet_cell(handle, row, column, text))?;
+        cell.states.set(States::FOCUSED, has_focus);
+        Some(cell)
     };
     let cells: Vec<_> = stream::iter(positions).map(read).buffered(WIDTH).boxed().collect().await;
     Ok(Found { nodes: cells.into_iter().flatten().collect(), unread: 0 })
@@ -210,7 +214,10 @@ pub(super) fn name_sheet(table: &mut Node) {
     {
         table.value = Some(format!("{}:{}", first.name, last.name));
         table.states |= States::SHEET;
-        table.children.retain(|cell| cell.value.as_ref().is_some_and(|text| !text.is_empty()));
+        table.children.retain(|cell| {
+            cell.states.contains(States::FOCUSED)
+                || cell.value.as_ref().is_some_and(|text| !text.is_empty())
+        });
     }
 }
 

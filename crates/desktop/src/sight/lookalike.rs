@@ -10,6 +10,15 @@ pub(crate) fn looks_like(read: &str, wanted: &str) -> bool {
     shapes(read) == shapes(wanted)
 }
 
+/// Whether an input box that held `old` and is now `read` has taken `typed`.
+pub(crate) fn box_shows(read: &str, typed: &str, old: &str) -> bool {
+    // The caret stands last. An old text that looks the same may have stayed there instead.
+    let with_caret = !looks_like(old, "|") && looks_like(read, &format!("{typed}|"));
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let in_units = number(typed).is_some() && number(read.trim_end_matches(['%', '°'])) == number(typed);
+    looks_like(read, typed) || with_caret || in_units
+}
+
 fn shapes(text: &str) -> String {
     let narrow = |c: char| match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
@@ -34,7 +43,13 @@ fn shapes(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::looks_like;
+    use super::*;
+
+    #[test]
+    fn a_box_may_add_a_caret_or_a_unit() {
+        assert!(box_shows("a.pngl", "a.png", "b.png") && box_shows("60.00%", "60", "100.00%"));
+        assert!(!box_shows("121", "12", "1") && !box_shows("6%", "60", ""));
+    }
 
     #[test]
     fn shapes_may_differ_and_words_may_not() {

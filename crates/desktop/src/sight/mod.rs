@@ -16,7 +16,7 @@ use deskhand_platform::{Handle, Node, Rect, States, Window, WindowKind};
 use deskhand_step::Role;
 use deskhand_toolbox::Code;
 use deskhand_vision::{Fitted, Ocr, Page, RgbImage, area_of, changes, crop, draw};
-pub(crate) use lookalike::looks_like;
+pub(crate) use lookalike::{box_shows, looks_like};
 pub(crate) use picture::Picture;
 
 use crate::Backend;

@@ -60,9 +60,10 @@ fn lines_under(is_drawn: &impl Fn(i32, i32) -> bool, whole: Rect, text: Rect) ->
             let is_border = length > text.width && !(text.y..text.bottom()).contains(&y);
             // An underscore has no letter above it, and a Chinese character's last stroke is wider.
             let is_underline = y >= text.y + text.height * 3 / 4
-                && (text.height * 2 / 5..text.height * 9 / 10).contains(&length)
+                && (3..text.height * 9 / 10).contains(&length)
                 && is_clear(y - 1)
-                && is_clear(y + thickness)
+                // One under an I is short, but flatter than the dot of a "!".
+                && is_clear(y + if length < text.height * 2 / 5 { length / 3 } else { thickness })
                 && !(y - thickness - 1..y).all(is_clear);
             let height = if is_border { 1 } else { thickness };
             found.extend((is_border || is_underline).then_some(Rect {

@@ -28,6 +28,12 @@ pub(super) fn find(
         [&sure, &unsure].into_iter().flat_map(|some| [is_beside, is_below].map(|test| (some, test)))
     {
         for &label in candidates {
+            let is_value = |field: &Field| {
+                !is_tall(&field.label, field.bounds) && field.bounds.contains(label.bounds.centre())
+            };
+            if fields.iter().any(is_value) {
+                continue;
+            }
             let is_taken = |other: &Rect| {
                 fields
                     .iter()
@@ -61,11 +67,16 @@ pub(super) fn find(
                 continue;
             };
             let is_tall = is_tall(label, bounds);
-            let inside: Vec<_> = labels
-                .iter()
-                .filter(|text| bounds.contains(text.bounds.centre()))
-                .map(|text| text.text.as_str())
-                .collect();
+            let mut inside: Vec<_> =
+                labels.iter().filter(|text| bounds.contains(text.bounds.centre())).collect();
+            // A dropdown's arrow, or the button that clears the box.
+            if let [_, .., last] = inside[..]
+                && last.text.chars().count() == 1
+                && bounds.right() - last.bounds.x <= bounds.height * 3 / 2
+            {
+                inside.pop();
+            }
+            let inside: Vec<_> = inside.iter().map(|text| text.text.as_str()).collect();
             let value = match inside.as_slice() {
                 // The detector often misses a lone digit, so the box itself is read.
                 [] if !is_tall => recogniser.text(picture, &text_blots(picture, bounds, label))?,

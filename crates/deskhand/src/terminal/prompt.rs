@@ -1,6 +1,6 @@
 //! Asking at the terminal.
 
-use std::io::{IsTerminal, Write, stderr, stdin};
+use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin};
 
 use anstyle::Style;
 use async_trait::async_trait;
@@ -24,8 +24,13 @@ impl Prompt {
 impl Asker for Prompt {
     async fn ask_secret(&self, prompt: &str) -> Option<String> {
         let prompt = format!("{} (not shown): ", harmless(prompt));
-        tokio::task::spawn_blocking(move || rpassword::prompt_password(prompt)).await.ok()?.ok()
+        match tokio::task::spawn_blocking(move || rpassword::prompt_password(prompt)).await.ok()? {
+            // Ctrl+C is no answer. Its signal is on the way, and ends the work that asked.
+            Err(error) if error.kind() == ErrorKind::Interrupted => std::future::pending().await,
+            typed => typed.ok(),
+        }
     }
+
     async fn ask(&self, question: &Question) -> Answer {
         aside("", YELLOW.bold(), &question.title);
         let is_diff = question.detail.starts_with("@@");

@@ -15,7 +15,8 @@ pub(crate) fn box_shows(read: &str, typed: &str, old: &str) -> bool {
     // The caret stands last. An old text that looks the same may have stayed there instead.
     let with_caret = !looks_like(old, "|") && looks_like(read, &format!("{typed}|"));
     let number = |text: &str| text.trim().parse::<f64>().ok();
-    let in_units = number(typed).is_some() && number(read.trim_end_matches(['%', '°'])) == number(typed);
+    let in_units =
+        number(typed).is_some() && number(read.trim_end_matches(['%', '°'])) == number(typed);
     looks_like(read, typed) || with_caret || in_units
 }
 

@@ -171,7 +171,8 @@ impl Batch<'_> {
         self.read_back(|_| true).await?;
         let text_of = |node: &Node| node.value.clone().unwrap_or_default();
         let old = text_of(&field.node);
-        let (took, now) = self.await_element(field, |node| box_shows(&text_of(node), value, &old)).await?;
+        let (took, now) =
+            self.await_element(field, |node| box_shows(&text_of(node), value, &old)).await?;
         let shown = now.value.unwrap_or_default();
         let typed = capture(self)?;
         let is_repainted = selected.is_some_and(|before| !typed.changes_since(&before).is_empty());
@@ -227,8 +228,10 @@ impl Batch<'_> {
             let (Some(bounds), middle) = (node.bounds, area.centre()) else { return u32::MAX };
             bounds.centre().x.abs_diff(middle.x) + bounds.centre().y.abs_diff(middle.y)
         };
-        let there = view.pane_at(area.centre()).into_iter().flat_map(|pane| descendants(&pane.root));
-        let nearest = there.filter(|node| node.states.contains(States::PIXELS)).min_by_key(distance);
+        let there =
+            view.pane_at(area.centre()).into_iter().flat_map(|pane| descendants(&pane.root));
+        let nearest =
+            there.filter(|node| node.states.contains(States::PIXELS)).min_by_key(distance);
         let near =
             nearest.map(|node| format!(", nearest to {}", quote(&node.name))).unwrap_or_default();
         Ok(Some(format!("sent. No text changed, but pixels did, in {area}{near}.")))

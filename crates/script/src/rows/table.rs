@@ -19,6 +19,8 @@ pub(super) struct Table {
     reader: Reader<BufReader<File>>,
     pub separator: u8,
     pub header: StringRecord,
+    /// Whether its separators have spaces beside them, as the header shows.
+    is_padded: bool,
     /// How many rows have been read, the header included.
     count: u64,
 }
@@ -81,9 +83,11 @@ impl Table {
             reader: reader(file, separator),
             separator,
             header: StringRecord::new(),
+            is_padded: false,
             count: 0,
         };
         table.header = table.next_record()?.map(|(_, header)| header).unwrap_or_default();
+        table.is_padded = table.header.iter().any(|cell| cell.starts_with(' '));
         table.header.trim();
         Ok(table)
     }
@@ -96,6 +100,9 @@ impl Table {
             return invalid(format!(
                 "Row {row} of {file} has more cells than the header's {width}. Put a value that holds the separator in quotes."
             ));
+        }
+        if self.is_padded {
+            record.trim();
         }
         record.truncate(width);
         (record.len()..width).for_each(|_| record.push_field(""));

@@ -134,3 +134,12 @@ fn the_setting_forces_either_route() {
     desktop.act(&["expect checkbox \"Advanced\" = on"]);
     open_tk(&stage, &mut desktop, TK_FORM).holds("(no accessibility tree)").lacks("确定");
 }
+
+#[test]
+fn a_label_beats_a_window_of_its_name() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    open_tk(&stage, &mut desktop, &format!("{TK_FORM}\nwm title . 保存"));
+    desktop.act(&["click 保存"]);
+    stage.await_file("entry.txt", |entry| entry == "保存\n");
+}

@@ -44,6 +44,11 @@ fn a_secret_is_asked_for_unseen_and_kept_out_of_the_question() {
     sandbox.run(&["script", "run", "login"]).exits(2).stderr.holds("Set DESKHAND_SECRET_TOKEN");
 
     let mut terminal = sandbox.at_terminal(&["script", "run", "login"]);
+    terminal.exp_string("(not shown): ").unwrap();
+    terminal.send_control('c').unwrap();
+    terminal.exp_string("Stopped.").unwrap();
+
+    let mut terminal = sandbox.at_terminal(&["script", "run", "login"]);
     terminal.exp_string("token for login (not shown): ").unwrap();
     terminal.send_line("CANARY-91").unwrap();
     terminal.exp_string("[n] no").unwrap().holds("echo '[secret]'").lacks("CANARY");

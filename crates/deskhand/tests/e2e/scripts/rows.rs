@@ -12,6 +12,7 @@ fn a_table_gives_the_same_however_it_was_saved() {
         "name,unit_price\n\"张三, 李四\",007\n=1+1,\n",
         "\u{feff}Name,Unit Price,\r\n\r\n\"张三, 李四\",007,\r\n,,\r\n=1+1\r\n",
         "sep=;\r\nNAME;unit_price\r\n张三, 李四;007\r\n=1+1;",
+        "name | unit_price\n张三, 李四 | 007\n=1+1 | \n",
         "note\tunit_price\t name\nx\t007\t张三, 李四\ny\t\t=1+1\n",
     ];
     for (number, table) in tables.iter().enumerate() {

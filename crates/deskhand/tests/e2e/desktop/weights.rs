@@ -1,30 +1,18 @@
 //! Where the OCR weights come from, and life without them.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 
 use crate::support::*;
 
 /// A mirror of the model hub. Returns its address, and the name of each file asked for.
 fn mirror(is_honest: bool) -> (String, Receiver<String>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, (report, asked)) =
-        (format!("http://{}", listener.local_addr().unwrap()), channel());
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let name = head[0].split(' ').nth(1).unwrap().rsplit('/').next().unwrap();
-            let mut file = std::fs::read(repository().join("target/ocr").join(name)).unwrap();
-            file[1000] ^= u8::from(!is_honest);
-            let _ = report.send(name.to_owned());
-            let _ = write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n")
-                .and_then(|()| stream.write_all(&file));
-        }
+    let (report, asked) = channel();
+    let address = serve(move |path| {
+        let name = path.rsplit('/').next().unwrap();
+        let mut file = std::fs::read(repository().join("target/ocr").join(name)).unwrap();
+        file[1000] ^= u8::from(!is_honest);
+        let _ = report.send(name.to_owned());
+        ("200 OK", file)
     });
     (address, asked)
 }

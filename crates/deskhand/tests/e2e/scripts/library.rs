@@ -1,31 +1,14 @@
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-
 use super::*;
 
 const GREET: &str = "---\nname: greet\ndescription: Says hello\nparams:\n  who: { default: you }\n---\n## Steps\n1. Greet. [shell:echo hello {{who}} > greeting.txt]\n";
 
-/// Serves [`GREET`] at `/greet.md`, and sends every other path there.
-fn serve() -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let _ = match head[0].contains("/greet.md") {
-                true => write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{GREET}"),
-                false => write!(
-                    stream,
-                    "HTTP/1.1 302 Found\r\nlocation: /greet.md\r\nconnection: close\r\n\r\n"
-                ),
-            };
-        }
+/// A URL that leads on to [`GREET`].
+fn publish() -> String {
+    let site = serve(|path| match path {
+        "/greet.md" => ("200 OK", GREET.into()),
+        _ => ("302 Found\r\nlocation: /greet.md", Vec::new()),
     });
-    format!("http://{address}/latest")
+    format!("{site}/latest")
 }
 
 #[test]
@@ -67,7 +50,7 @@ fn a_script_is_saved_listed_shown_and_deleted() {
 
 #[test]
 fn install_shows_the_script_and_asks() {
-    let (sandbox, url) = (Sandbox::new(), serve());
+    let (sandbox, url) = (Sandbox::new(), publish());
     sandbox.run(&["script", "install", &url]).exits(1).stdout.holds("echo hello");
     assert!(!sandbox.has(&script_file("greet")));
 

@@ -1,10 +1,8 @@
 //! Apps that need something to open.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 
-use super::{Client, Stage};
+use super::{Client, Stage, serve};
 
 /// Opens a form with this body in Chromium. Returns each query that the form submits.
 pub fn open_page(stage: &Stage, desktop: &mut Client, body: &str) -> Receiver<String> {
@@ -17,25 +15,12 @@ pub fn open_page_with(
     flags: &str,
     body: &str,
 ) -> Receiver<String> {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
     let (report, queries) = channel();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let _ = stream.write_all(b"HTTP/1.1 204 No Content\r\nconnection: close\r\n\r\n");
-            if let Some(query) =
-                head.first().and_then(|line| line.split(' ').nth(1)?.strip_prefix("/?"))
-            {
-                let _ = report.send(query.to_owned());
-            }
-        }
+    let url = serve(move |path| {
+        let _ = path.strip_prefix("/?").map(|query| report.send(query.to_owned()));
+        ("204 No Content", Vec::new())
     });
-    stage.write("page.html", format!("<!doctype html><meta charset=utf-8><title>Form</title><form action='http://{address}/'>{body}</form>"));
+    stage.write("page.html", format!("<!doctype html><meta charset=utf-8><title>Form</title><form action='{url}/'>{body}</form>"));
     desktop.act(&[&format!("open = {} {flags} page.html", chromium()), "expect webarea \"Form\""]);
     queries
 }

@@ -4,6 +4,7 @@ mod apps;
 mod client;
 mod recording;
 mod stage;
+mod web;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use rustix::process::{Pid, Signal};
 pub use serde_json::{Value, json};
 pub use stage::Stage;
 use tempfile::TempDir;
+pub use web::serve;
 
 pub const DESKHAND: &str = env!("CARGO_BIN_EXE_deskhand");
 pub const APIS: [&str; 3] = ["chat", "responses", "messages"];

@@ -33,6 +33,10 @@ const EXPANDS: [&str; 4] = ["expand or contract", "click", "press", "open"];
 /// read, and what came of it is for the caller to see.
 const REPLY_WAIT: Duration = Duration::from_millis(500);
 
+/// GTK 4 runs a button this long after its press. No state shows that, so any other change meanwhile
+/// would pass for the effect, and a second press would be dropped.
+const GTK4_PRESS: Duration = Duration::from_millis(250);
+
 pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -> Result<()> {
     let object = Object::of(app, element).await?;
     let offers = object.call::<Vec<String>>(ACCESSIBLE, "GetInterfaces", &()).await?;
@@ -44,7 +48,15 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
         {
             Err(Error::Unsupported)
         }
-        Request::Press if offers(ACTION) => do_action(&object, &CLICKS).await,
+        Request::Press if offers(ACTION) => {
+            let is_late = app.toolkit == Toolkit::Gtk4
+                && matches!(object.role().await?, Native::Button | Native::ToggleButton);
+            do_action(&object, &CLICKS).await?;
+            if is_late {
+                tokio::time::sleep(GTK4_PRESS).await;
+            }
+            Ok(())
+        }
         Request::Expand if offers(ACTION) => do_action(&object, &EXPANDS).await,
         Request::Select => select(&object).await,
         Request::Focus => {

@@ -187,9 +187,13 @@ impl Ui<'_> {
         let numbers = writer.numbers;
         self.store(&snapshot)?;
         if self.globals.outline {
-            return Ok(
-                json!({"outline": outline(&root, |node| numbers.get(&node.handle).map(|&number| snapshot.name(number)))}),
-            );
+            let mut text = outline(&root, |node| {
+                numbers.get(&node.handle).map(|&number| snapshot.name(number))
+            });
+            if !read.is_complete {
+                text += "\n(not read whole: raise --timeout-ms, or drill down with --root)";
+            }
+            return Ok(json!({"outline": text}));
         }
         let mut data = json!({
             "app": read.window.app[0],

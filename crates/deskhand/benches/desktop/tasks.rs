@@ -192,13 +192,14 @@ fn fill_in_form(user: &mut Recording) {
 const GTK_FORM: &str = "import gi; gi.require_version('Gtk', '3.0')
 from gi.repository import Gtk
 window, column, rush = Gtk.Window(title='Form'), Gtk.VBox(), Gtk.CheckButton(label='Rush')
-entries = {name: Gtk.Entry() for name in fields}
+entries, said = {name: Gtk.Entry() for name in fields}, Gtk.Label()
 for name, entry in entries.items(): column.add(Gtk.Label(label=name, mnemonic_widget=entry)); column.add(entry)
 column.add(rush)
 for name in buttons:
     column.add(button := Gtk.Button(label=name))
     button.connect('clicked', lambda _, name=name: note(name, entries['Name'].get_text(), entries['City'].get_text(), rush.get_active()))
-window.add(column); window.show_all(); Gtk.main()";
+    button.connect('clicked', lambda _: said.set_text('Done: ' + entries['Name'].get_text()))
+column.add(said); window.add(column); window.show_all(); Gtk.main()";
 
 const QT_FORM: &str = "from PyQt5 import QtWidgets as qt
 app = qt.QApplication(['form']); window = qt.QWidget(windowTitle='Form'); rows = qt.QFormLayout(window)

@@ -82,7 +82,7 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
     }
 }
 
-/// Sends a call that runs the app's own code. See [`App::on_spare_link`] for how, and why.
+/// Sends a call that runs the app's own code. See [`super::spare`] for how, and why.
 async fn send(
     object: &Object<'_>,
     interface: &str,
@@ -91,10 +91,10 @@ async fn send(
 ) -> Result<()> {
     let app = object.app;
     let spare = app.on_spare_link().await?;
-    let our_end = spare.spare_end.as_ref().map(|end| Value::from(Fd::from(end)));
+    let enclosures = spare.enclosures.iter().map(|file| Value::from(Fd::from(file)));
     let arguments = arguments
         .into_iter()
-        .chain(our_end)
+        .chain(enclosures)
         .fold(StructureBuilder::new(), StructureBuilder::append_field);
     let object = object.over(&spare);
     let reply = async {

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use zbus::Connection;
 
 use super::object::{APPLICATION, Object, ROOT};
+use super::spare::Spare;
 use super::{ANSWER_LIMIT, socket};
 use crate::linux::lock;
 use crate::{Error, Handle, Result};
@@ -30,8 +31,9 @@ pub(super) struct App {
     pub toolkit: Toolkit,
     /// Its own socket where it has one, else the bus.
     pub link: Connection,
-    /// On a spare link, our end of its socket.
-    pub spare_end: Option<OwnedFd>,
+    /// On a spare link, the files that its request must carry.
+    pub enclosures: Vec<OwnedFd>,
+    spare: Mutex<Option<Spare>>,
     own_socket: Option<String>,
     first_seen: Mutex<VecDeque<(Handle, Instant)>>,
     answers: AtomicU64,
@@ -46,7 +48,8 @@ impl App {
             name,
             toolkit: Toolkit::Other,
             link: bus.clone(),
-            spare_end: None,
+            enclosures: Vec::new(),
+            spare: Mutex::default(),
             own_socket: None,
             first_seen,
             answers,
@@ -77,26 +80,28 @@ impl App {
         Object::new(self, ROOT.into())
     }
 
-    /// The same app, over a connection for one request.
-    ///
-    /// When a request opens a modal dialog, GTK 3 runs the dialog inside the request's handler.
-    /// Until it closes, anything that arrives on that connection, even its closing, freezes the app
-    /// for good at the next key press. So the request is the last thing sent, and it carries our
-    /// end of the socket as an extra argument, which the app ignores. The app then holds the
-    /// connection open itself until the handler returns, whether or not Deskhand still runs.
+    /// The same app, over a [`Spare`] connection that is free for one request.
     pub(super) async fn on_spare_link(&self) -> Result<Self> {
-        let (link, spare_end) = match &self.own_socket {
+        let (link, enclosures) = match &self.own_socket {
             Some(address) => {
-                socket::for_one_request(address).await.map(|(link, end)| (link, Some(end)))?
+                let last = lock(&self.spare).take().filter(Spare::is_free);
+                let mut spare = match last {
+                    Some(last) => last,
+                    None => Spare::open(address).await?,
+                };
+                let lent = spare.lend().map_err(zbus::Error::from)?;
+                *lock(&self.spare) = Some(spare);
+                lent
             }
-            None => (self.link.clone(), None),
+            None => (self.link.clone(), Vec::new()),
         };
-        let (first_seen, answers, gone) = Default::default();
+        let (spare, first_seen, answers, gone) = Default::default();
         Ok(Self {
             first_seen,
             name: self.name.clone(),
             link,
-            spare_end,
+            enclosures,
+            spare,
             own_socket: None,
             answers,
             gone,

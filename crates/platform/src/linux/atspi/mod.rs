@@ -15,6 +15,7 @@ mod reader;
 mod roles;
 mod scrolling;
 mod socket;
+mod spare;
 mod table;
 
 use std::collections::HashMap;

@@ -35,9 +35,9 @@ pub(super) async fn to_app(address: &str) -> Result<Connection> {
     Ok(builder(address).await?.p2p().build().await?)
 }
 
-/// Connects straight to an app, for one request. Also returns our end of the socket: the
+/// Connects straight to an app, unbuffered. Also returns our end of the socket: the
 /// connection stays open for as long as anyone holds that.
-pub(super) async fn for_one_request(address: &str) -> Result<(Connection, OwnedFd)> {
+pub(super) async fn for_requests(address: &str) -> Result<(Connection, OwnedFd)> {
     let stream = open(address).await?;
     let end = stream.as_fd().try_clone_to_owned().map_err(zbus::Error::from)?;
     let (reader, writer) = stream.into_split();

@@ -18,6 +18,8 @@ use crate::{RealInput, apps};
 pub(super) const WINDOW_LIMIT: Duration = Duration::from_secs(3);
 /// How long an app gets to read its input.
 const READ_LIMIT: Duration = Duration::from_secs(5);
+/// GTK holds a move of the pointer back until its next frame, and announces nothing then.
+const MOTION_DELAY: Duration = Duration::from_millis(40);
 /// Two clicks at one point within this time would be taken for a double click.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(450);
 
@@ -296,6 +298,7 @@ impl Batch<'_> {
         }
         self.engine.platform.input.move_to(point)?;
         self.engine.platform.windows.lagging(&[found.window.id], READ_LIMIT).await?;
+        tokio::time::sleep(MOTION_DELAY).await;
         Ok(self.refresh(found).await?.node.bounds == found.node.bounds)
     }
 

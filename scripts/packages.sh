@@ -21,3 +21,39 @@ need_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# Installs the named npm packages, each with its version, into the folder $1.
+need_npm() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/installed" 2>/dev/null) == "$*" ]] && return
+  echo "Installing into $folder: $*" >&2
+  npm install --silent --no-save --no-package-lock --ignore-scripts --prefix "$folder" "$@"
+  echo "$*" >"$folder/installed"
+}
+
+# The same for Python packages, in a virtual environment at $1.
+need_python() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/installed" 2>/dev/null) == "$*" ]] && return
+  echo "Installing into $folder: $*" >&2
+  python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+  echo "$*" >"$folder/installed"
+}
+
+# Puts a Node of at least the major version $1 on the path.
+need_node() {
+  local version
+  PATH=$PWD/target/node/bin:$PATH
+  version=$(node --version 2>/dev/null || echo v0)
+  version=${version#v}
+  ((${version%%.*} < $1)) || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs Node $1 or later. Install it, or micromamba, which is then used to fetch it." >&2
+    return 1
+  fi
+  echo "Installing Node into target/node" >&2
+  micromamba create --quiet --yes --prefix "$PWD/target/node" --channel conda-forge "nodejs>=$1" >/dev/null
+}

@@ -5,25 +5,22 @@ use deskhand_toolbox::{Output, abridge};
 
 use crate::{Agent, Halt};
 
-const MAX_TURNS: u32 = 10;
-
 impl Agent<'_> {
-    /// Does what `brief` asks, with only the `tools` named. Returns the one of `verdicts` that the
+    /// Does what `brief` asks, in at most `max_turns`. Returns the one of `verdicts` that the
     /// answer starts with, and the rest of it.
     pub async fn errand(
         mut self,
         instructions: &str,
         brief: Output,
-        tools: &[&str],
+        max_turns: u32,
         verdicts: &[&'static str],
     ) -> Result<(&'static str, String), String> {
         self.system = instructions.into();
-        self.tools.retain(|tool| tools.contains(&tool.name.as_str()));
         let images = brief.images.into_iter().filter(|_| self.model.endpoint().vision);
         let images = images.map(|image| Image::new(image.media_type, &image.bytes)).collect();
         self.history.push(Message::User(brief.text, images));
         let mut made = Vec::new();
-        while self.turns < MAX_TURNS {
+        while self.turns < max_turns {
             let reply = self.ask_model().await.map_err(|Halt(_, why)| why)?;
             self.history.push(Message::Assistant(reply.clone()));
             if reply.calls.is_empty() {
@@ -39,10 +36,9 @@ impl Agent<'_> {
             }
             let mut results = Vec::new();
             for call in &reply.calls {
-                let result = match tools.contains(&call.name.as_str()) {
-                    _ if reply.stop == deskhand_model::Stop::Truncated => self.skip_truncated(call),
-                    true => self.run_call(call).await,
-                    false => crate::failure(call, format!("Use only: {}.", tools.join(", "))),
+                let result = match reply.stop {
+                    deskhand_model::Stop::Truncated => self.skip_truncated(call),
+                    _ => self.run_call(call).await,
                 };
                 let deed = (call.name.clone(), call.arguments.clone(), result.text.clone());
                 if made.contains(&deed) {
@@ -54,7 +50,7 @@ impl Agent<'_> {
             }
             self.history.push(Message::Results(results));
         }
-        Err(format!("it had not finished after {MAX_TURNS} model calls."))
+        Err(format!("it had not finished after {max_turns} model calls."))
     }
 }
 

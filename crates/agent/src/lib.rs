@@ -10,7 +10,7 @@ use deskhand_model::{
     Image, Message, Model, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolDef,
     ToolResult,
 };
-use deskhand_toolbox::{Event, Outcome, Tokens, Toolbox};
+use deskhand_toolbox::{Event, Outcome, Spec, Tokens, Toolbox};
 use limits::Budget;
 pub use limits::Limits;
 
@@ -35,16 +35,12 @@ impl<'a> Agent<'a> {
     pub fn new(model: &'a Model, toolbox: &'a Toolbox, notes: &[String]) -> Self {
         let workspace = toolbox.workspace().root();
         let place = format!("System: {}. Workspace: {}", std::env::consts::OS, workspace.display());
-        let tools = toolbox.specs().map(|spec| ToolDef {
-            name: spec.name.clone(),
-            description: spec.description.clone(),
-            schema: spec.schema.clone(),
-        });
+
         Self {
             model,
             toolbox,
             system: [&[SYSTEM_PROMPT.into(), place], notes].concat().join("\n"),
-            tools: tools.collect(),
+            tools: Vec::new(),
             history: Vec::new(),
             turns: 0,
             usage: Tokens::default(),
@@ -113,6 +109,7 @@ impl<'a> Agent<'a> {
 
     async fn ask_model(&mut self) -> Result<Reply, Halt> {
         let events = self.toolbox.events();
+        self.refresh_tools();
         self.turns += 1;
         events.emit(Event::TurnStarted { turn: self.turns });
         let request = Request { system: &self.system, tools: &self.tools, messages: &self.history };
@@ -138,6 +135,15 @@ impl<'a> Agent<'a> {
         let (turn, text, calls) = (self.turns, reply.text.clone(), reply.calls.len());
         events.emit(Event::TurnFinished { turn, text, calls, usage });
         Ok(reply)
+    }
+
+    fn refresh_tools(&mut self) {
+        let define = |Spec { name, description, schema, .. }| ToolDef { name, description, schema };
+        let tools: Vec<_> = self.toolbox.specs().into_iter().map(define).collect();
+        if tools != self.tools {
+            self.tools = tools;
+            self.history.iter_mut().for_each(Message::unbind);
+        }
     }
 
     fn halt(&self, error: &ModelError) -> Halt {

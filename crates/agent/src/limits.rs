@@ -66,7 +66,7 @@ impl<'a> Budget<'a> {
 
     async fn ask_to_go_on(&self, used: &str, setting: &str) -> Result<(), Halt> {
         let title = format!("The task has taken {used}. Go on?");
-        match self.user.ask(Question { title, detail: String::new(), always: None }).await {
+        match self.user.ask(Question::new(title, "")).await {
             Some(Answer::Once | Answer::Always) => Ok(()),
             Some(Answer::No) | None => Err(Halt(
                 Outcome::Limit,

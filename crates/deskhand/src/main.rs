@@ -8,7 +8,7 @@ mod terminal;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use args::{Cli, Command, McpCommand};
+use args::{Cli, Command};
 
 /// How the program ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,10 +72,11 @@ async fn dispatch(command: Command) -> Result<Exit, Fatal> {
         Command::Run(args) => commands::run::run(args, &stop).await,
         Command::Script(command) => commands::script::script(command, &stop).await,
         Command::Test(args) => commands::test::test(args, &stop).await,
-        Command::Init => commands::setup::init(),
+        Command::Init { template } => commands::setup::init(template.as_deref()),
+        Command::Trust { revoke } => commands::setup::trust(!revoke),
         Command::Ui { words } => stop.or(commands::ui::ui(words)).await,
         Command::Doctor { parts, .. } => stop.or(commands::setup::doctor(parts)).await,
-        Command::Mcp(McpCommand::Serve(args)) => commands::serve::serve(args, &stop).await,
+        Command::Mcp(command) => commands::mcp::mcp(command, &stop).await,
         Command::Offscreen { size, command } => {
             commands::offscreen::run(size, &command, &stop).await
         }

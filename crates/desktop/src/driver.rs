@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use deskhand_platform::{Clipboard, Error, Node, Point, Rect, Scope, Window};
 use deskhand_step::{Action, Query, Selector, Step};
-use deskhand_toolbox::{Delivery, ToolError};
-use deskhand_vision::RgbImage;
+use deskhand_toolbox::{Code, Delivery, ToolError};
+use deskhand_vision::{Page, RgbImage};
 
 use crate::apps::App;
 use crate::error::{Failure, Result};
 use crate::matching::Found;
 use crate::query::Resolved;
+use crate::sight::aside;
 use crate::steps::Batch;
 use crate::{Gesture, RealInput, Surroundings, View, apps, launch};
 
@@ -214,6 +215,25 @@ impl Driver<'_> {
     /// The pixels of `area`, with refused apps painted over.
     pub fn capture(&self, area: Rect) -> Result<RgbImage, ToolError> {
         Ok(self.0.engine.capture(self.on_screen(area)?, self.0.call)?)
+    }
+
+    /// The whole screen.
+    pub fn screen(&self) -> Result<Rect, ToolError> {
+        Ok(self.0.engine.platform.screen.bounds().map_err(Failure::from)?)
+    }
+
+    /// What OCR finds in `area`, counted from its corner.
+    pub async fn read_pixels(&self, area: Rect) -> Result<Page, ToolError> {
+        let pixels = self.capture(area)?;
+        let ocr = self.0.engine.sight.eyes.ocr().await.map_err(|why| {
+            ToolError::new(Code::PlatformNotSupported, format!("There is no OCR: {why}."))
+        })?;
+        Ok(aside(move || ocr.read(&pixels, None)).await?)
+    }
+
+    /// Lets other Deskhands use the pointer and keyboard, until the next step needs them.
+    pub fn give_way(&self) {
+        self.0.engine.platform.input.release_all();
     }
 
     fn on_screen(&self, area: Rect) -> Result<Rect> {

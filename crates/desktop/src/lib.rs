@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 pub use deed::{Bearing, Deed, Witness};
 use deskhand_platform::Platform;
-use deskhand_toolbox::{Call, DynTool, ToolError};
+use deskhand_toolbox::{Call, DynTool, Tool, ToolError};
 pub use driver::{Driver, Effect};
 pub use outline::{outline, takes_ref};
 pub use settings::{Backend, Pictures, RealInput, Settings};
@@ -43,6 +43,9 @@ pub use view::{Pane, View, descendants};
 pub struct Desktop(tools::Shared);
 
 impl Desktop {
+    /// The names of [`Self::tools`].
+    pub const TOOLS: [&str; 3] = [tools::Look::NAME, tools::Act::NAME, tools::Screenshot::NAME];
+
     /// The engine over `platform`.
     pub fn new(platform: Platform, settings: Settings, eyes: Box<dyn Eyes>) -> Self {
         Self(Arc::new(tokio::sync::Mutex::new(engine::Engine::new(platform, settings, eyes))))
@@ -51,10 +54,15 @@ impl Desktop {
     /// `look`, `act` and `screenshot`. `witness` hears of each step that `act` gets done.
     pub fn tools(&self, witness: Witness) -> Vec<Box<dyn DynTool>> {
         vec![
-            Box::new(tools::Look(self.0.clone())),
+            self.look(),
             Box::new(tools::Act(self.0.clone(), witness)),
             Box::new(tools::Screenshot(self.0.clone())),
         ]
+    }
+
+    /// `look` alone.
+    pub fn look(&self) -> Box<dyn DynTool> {
+        Box::new(tools::Look(self.0.clone()))
     }
 
     /// Watches the user until the stop key or `stop`, and returns what they did.

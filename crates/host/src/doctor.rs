@@ -7,8 +7,8 @@ use deskhand_platform::Rect;
 use deskhand_toolbox::Events;
 use serde_json::{Map, json};
 
-use crate::Host;
 use crate::weights::Source;
+use crate::{Host, Options, ToolSet};
 
 /// A local model may have to be loaded first.
 const MODEL_LIMIT: Duration = Duration::from_secs(120);
@@ -111,15 +111,28 @@ impl Host {
     }
 
     async fn check_servers(&self) -> Vec<Check> {
-        let mut checks = Vec::new();
-        for (name, started) in self.start_servers().await {
-            let tools = started.as_ref().map(|server| format!("{} tools", server.tools().count()));
-            checks.push(Check::new(&format!("mcp {name}"), tools.map_err(String::clone)));
-            if let Ok(server) = started {
-                server.close().await;
-            }
+        let session =
+            match self.session(Options { sets: &[ToolSet::Servers], ..Options::default() }).await {
+                Ok(session) => session,
+                Err(error) => return vec![Check::new("mcp", Err(error.to_string()))],
+            };
+        let (all, faults) = self.servers();
+        let mut checks: Vec<_> =
+            faults.into_iter().map(|fault| Check::new("mcp", Err(fault))).collect();
+        for server in session.servers.all() {
+            let (subject, settled) = (format!("mcp {}", server.name()), server.settled().await);
+            let catalogue = server.catalogue();
+            let tools = settled.map(|()| format!("{} tools", catalogue.tools.len()));
+            checks.push(Check::new(&subject, tools.map_err(|failure| failure.why)));
+            checks.extend(
+                catalogue.warnings.iter().map(|warning| Check::warning(&subject, warning.clone())),
+            );
         }
-        checks
+        session.close().await;
+        let held = all.iter().filter_map(|server| {
+            Some(Check::warning(&format!("mcp {}", server.settings.name), server.held?.into()))
+        });
+        checks.into_iter().chain(held).collect()
     }
 
     /// Asks the model to call a tool, since one that only talks is of no use.

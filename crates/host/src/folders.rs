@@ -4,6 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use deskhand_net::Token;
+use deskhand_toolbox::files;
+
 use crate::ConfigError;
 
 const CONFIG_FILE: &str = "config.toml";
@@ -57,11 +60,49 @@ impl Folders {
         self.config.join("scripts")
     }
 
+    /// Each plugin's folder, by name.
+    pub(crate) fn plugins(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.config.join("plugins")).into_iter().flatten().flatten();
+        let mut folders: Vec<_> =
+            entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+        folders.sort();
+        folders
+    }
+
+    pub(crate) fn projects(&self) -> PathBuf {
+        self.private("projects")
+    }
+
+    pub(crate) fn servers(&self) -> PathBuf {
+        self.private("mcp")
+    }
+
+    /// What callers of `mcp serve --http` must show, and where it comes from. It stays the same from
+    /// run to run, since clients keep it in their settings.
+    pub fn token(&self) -> Result<(Token, String), ConfigError> {
+        const VARIABLE: &str = "DESKHAND_TOKEN";
+        let given = |text: &String| !text.trim().is_empty();
+        if let Some(token) = env::var(VARIABLE).ok().filter(given) {
+            return Ok((token.as_str().into(), VARIABLE.into()));
+        }
+        let file = self.servers().join("token");
+        let token = match fs::read_to_string(&file).ok().filter(given) {
+            Some(token) => token.as_str().into(),
+            None => {
+                let token = Token::random().map_err(|error| ConfigError(error.to_string()))?;
+                files::write_own(&file, token.expose().as_bytes())
+                    .map_err(|error| ConfigError(unwritable(&file, &error.message)))?;
+                token
+            }
+        };
+        Ok((token, file.display().to_string()))
+    }
+
     pub(crate) fn failures(&self) -> PathBuf {
         self.private("failures")
     }
 
-    /// A folder for what was on the user's screen. If it cannot be made, writing in it will say so.
+    /// A folder for what nobody else may read. If it cannot be made, writing in it will say so.
     fn private(&self, name: &str) -> PathBuf {
         let folder = self.data.join(name);
         let _ = create_private(&folder);

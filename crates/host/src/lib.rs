@@ -8,9 +8,13 @@ mod eyes;
 mod folders;
 mod log;
 mod models;
+mod project;
 mod scripts;
+mod servers;
 mod session;
 mod settings;
+mod templates;
+mod tool_set;
 mod weights;
 
 use std::sync::Arc;
@@ -18,10 +22,14 @@ use std::sync::Arc;
 pub use deskhand_model::Model;
 pub use doctor::{Check, Part, Verdict};
 pub use folders::Folders;
+pub use project::{Project, Trust};
 pub use scripts::{Unhinted, download_script};
-pub use session::{Options, Session, ToolSet};
-pub use settings::AgentSettings;
+pub use servers::{Configured, ServerOptions, Wanted};
+pub use session::{Options, Session};
 use settings::Settings;
+pub use settings::{AgentSettings, ServerSettings};
+pub use templates::TEMPLATES;
+pub use tool_set::ToolSet;
 
 /// A fault in the settings or the environment. The text names the cause and the fix.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +41,7 @@ pub struct ConfigError(String);
 pub struct Host {
     folders: Folders,
     settings: Arc<Settings>,
+    project: Project,
     /// What the user should hear about the settings, although they work.
     warnings: Vec<String>,
 }
@@ -42,9 +51,15 @@ impl Host {
     pub fn load() -> Result<Self, ConfigError> {
         let folders = Folders::find()?;
         let settings = Settings::load(&folders.config_file())?;
+        let project = Project::here(&folders)?;
         let mut warnings = settings.warnings();
         warnings.extend(log::start(&folders, settings.secrets()).err());
-        Ok(Self { folders, settings: Arc::new(settings), warnings })
+        Ok(Self { folders, settings: Arc::new(settings), project, warnings })
+    }
+
+    /// The folder that Deskhand was started in.
+    pub fn project(&self) -> &Project {
+        &self.project
     }
 
     /// Deskhand's own folders.

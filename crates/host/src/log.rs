@@ -20,6 +20,10 @@ static SECRETS: std::sync::OnceLock<Vec<String>> = std::sync::OnceLock::new();
 
 /// Sends this process's log to today's file, or says why it cannot.
 pub(crate) fn start(folders: &Folders, secrets: Vec<String>) -> Result<(), String> {
+    // A program that uses the C library may load the settings many times.
+    if SECRETS.get().is_some() {
+        return Ok(());
+    }
     let folder = folders.logs();
     create_private(&folder).map_err(|error| unwritable(&folder, &error))?;
     let file = RollingFileAppender::builder()

@@ -6,9 +6,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use deskhand_agent::Agent;
 use deskhand_desktop::Desktop;
-use deskhand_model::{Model, http_client};
+use deskhand_model::Model;
+use deskhand_net::{body_up_to, http_client};
 use deskhand_script::{Draft, Errand, Helper, Library, MAX_SCRIPT_BYTES, Notebook, Scripts};
-use deskhand_toolbox::{Code, Rules, ToolError, Toolbox, Workspace};
+use deskhand_toolbox::{Code, Rules, ToolError, Toolbox};
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -29,18 +30,18 @@ pub enum Unhinted {
 impl Host {
     pub(crate) fn scripts(
         &self,
-        workspace: &Workspace,
         desktop: Result<Desktop, String>,
         notebook: Arc<Notebook>,
         unhinted: Unhinted,
     ) -> Scripts {
         let automate = std::env::home_dir().map(|home| home.join(".automate").join("scripts"));
-        let project = workspace.root().join(".deskhand").join("scripts");
+        let project = self.project.workspace.root().join(".deskhand").join("scripts");
+        let plugins = self.folders.plugins().into_iter().map(|folder| folder.join("scripts"));
         let helper = ConfiguredModel { host: self.clone(), model: OnceCell::new() };
         Scripts {
             library: Library {
                 user: self.folders.scripts(),
-                others: [project].into_iter().chain(automate).collect(),
+                others: [project].into_iter().chain(plugins).chain(automate).collect(),
             },
             desktop,
             shell: deskhand_code::shell(),
@@ -66,8 +67,8 @@ impl ConfiguredModel {
 
 #[async_trait]
 impl Helper for ConfiguredModel {
-    async fn check(&self) -> Result<(), String> {
-        self.model().await.map(drop)
+    async fn check(&self) -> Result<String, String> {
+        Ok(self.model().await?.endpoint().model.clone())
     }
 
     async fn run(
@@ -75,29 +76,29 @@ impl Helper for ConfiguredModel {
         errand: Errand,
         toolbox: &Toolbox,
     ) -> Result<(&'static str, String), String> {
-        let Errand { instructions, brief, tools, verdicts } = errand;
-        let agent = Agent::new(self.model().await?, toolbox, &[]);
-        agent.errand(instructions, brief, tools, verdicts).await
+        let Errand { instructions, brief, mut tools, max_turns, verdicts } = errand;
+        tools.retain(|tool| !self.host.settings.tools.disabled.matches(&tool.spec().name));
+        let toolbox = toolbox.holding(tools);
+        Agent::new(self.model().await?, &toolbox, &[])
+            .errand(instructions, brief, max_turns, verdicts)
+            .await
     }
 }
 
 /// The script at `url`. The rules judge its host, and that of each redirection.
-pub async fn download_script(url: &Url, rules: &Rules) -> Result<Draft, ToolError> {
+pub async fn download_script(url: &str, rules: &Rules) -> Result<Draft, ToolError> {
     let failed = |why: &dyn std::fmt::Display| {
         ToolError::new(
             Code::ActionFailed,
             format!("Cannot download {url}: {why}. Check the address."),
         )
     };
-    let mut next = url.clone();
+    let mut next = Url::parse(url).map_err(|error| failed(&error))?;
     for _ in 0..MAX_REDIRECTS {
         rules.check_hosts(next.as_str())?;
-        let client = http_client(&next)
-            .redirect(reqwest::redirect::Policy::none())
-            .timeout(DOWNLOAD_LIMIT)
-            .build();
+        let client = http_client(&next).timeout(DOWNLOAD_LIMIT).build();
         let sent = client.map_err(|error| failed(&error))?.get(next.clone()).send().await;
-        let mut response = sent
+        let response = sent
             .and_then(reqwest::Response::error_for_status)
             .map_err(|error| failed(&error.without_url()))?;
         let location = response
@@ -110,14 +111,8 @@ pub async fn download_script(url: &Url, rules: &Rules) -> Result<Draft, ToolErro
                 .map_err(|error| failed(&error))?;
             continue;
         }
-        let mut bytes = Vec::new();
-        while bytes.len() <= MAX_SCRIPT_BYTES
-            && let Some(chunk) =
-                response.chunk().await.map_err(|error| failed(&error.without_url()))?
-        {
-            bytes.extend(chunk);
-        }
-        return Draft::from_bytes(bytes, url.as_str());
+        let bytes = body_up_to(response, MAX_SCRIPT_BYTES).await;
+        return Draft::from_bytes(bytes.map_err(|error| failed(&error.without_url()))?, url);
     }
     Err(failed(&"it redirects again and again"))
 }

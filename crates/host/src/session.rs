@@ -4,32 +4,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_desktop::Desktop;
-use deskhand_mcp::{Server, StdioCommand};
+use deskhand_mcp::client::Servers;
+use deskhand_mcp::server::Served;
+use deskhand_net::{Door, Token};
 use deskhand_script::{Notebook, Scripts};
-use deskhand_toolbox::{Asker, Events, Gate, Rules, Toolbox, User, Workspace};
-use futures_util::future::join_all;
+use deskhand_toolbox::{Approver, Asker, Events, Gate, Rules, Toolbox, User, abridge};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::eyes::Eyes;
-use crate::settings::{ServerSettings, Transport};
-use crate::{ConfigError, Host, Unhinted, log};
+use crate::{ConfigError, Host, ServerOptions, ToolSet, Unhinted, log};
 
 /// How many saved scripts a model is told of before it asks.
 const LISTED_SCRIPTS: usize = 40;
-
-/// Tools that come together.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ToolSet {
-    /// Files and commands.
-    Code,
-    /// `look`, `act` and `screenshot`.
-    Desktop,
-    /// `script`.
-    Script(Unhinted),
-    /// Those of the MCP servers in the settings.
-    Servers,
-}
+/// How many bytes of the servers' schemas are sent with each request: about 6,000 tokens.
+const SCHEMA_BYTES: usize = 24_000;
+/// How much a model is told of what all the servers say of themselves.
+const INSTRUCTION_CHARS: usize = 2000;
 
 /// What a front end wants of a session.
+#[derive(Default)]
 pub struct Options<'a> {
     /// The tools.
     pub sets: &'a [ToolSet],
@@ -43,6 +36,8 @@ pub struct Options<'a> {
     pub sees: bool,
     /// The pause before each step.
     pub pause: Duration,
+    /// For [`ToolSet::Servers`].
+    pub servers: ServerOptions,
 }
 
 /// A toolbox, with what its tools depend on.
@@ -53,14 +48,41 @@ pub struct Session {
     pub scripts: Arc<Scripts>,
     /// What a model should be told: why tools are missing, and which scripts are saved.
     pub notes: Vec<String>,
-    servers: Vec<Server>,
+    /// The MCP servers at work.
+    pub servers: Servers,
+    _bridge: Option<AbortOnDropHandle<std::io::Result<()>>>,
 }
 
 impl Session {
     /// Ends the session politely. Dropping it ends it too, by killing.
     pub async fn close(self) {
         drop((self.toolbox, self.scripts));
-        join_all(self.servers.into_iter().map(Server::close)).await;
+        self.servers.close().await;
+    }
+
+    /// Gives new servers a moment to say what they offer, and notes what a model should know of them.
+    pub async fn meet_servers(&mut self) {
+        self.servers.meet().await;
+        let all = self.servers.all();
+        let said = all.iter().map(|server| (server.name(), server.catalogue()));
+        let said: Vec<_> =
+            said.filter(|(_, catalogue)| !catalogue.instructions.trim().is_empty()).collect();
+        let notes = said.iter().map(|(name, catalogue)| {
+            format!(
+                "The MCP server {name} says: {}",
+                abridge(catalogue.instructions.trim(), INSTRUCTION_CHARS / said.len())
+            )
+        });
+        self.notes.extend(notes.take(INSTRUCTION_CHARS / 100));
+        // A server's last output is for the user: it may hold that server's token.
+        self.notes.extend(all.iter().filter_map(|server| match server.state() {
+            deskhand_mcp::client::State::Failed(failure) => Some(format!(
+                "The MCP server {} is left out: {}",
+                server.name(),
+                failure.why.lines().next()?
+            )),
+            _ => None,
+        }));
     }
 }
 
@@ -80,55 +102,62 @@ fn saved_scripts(scripts: &Scripts) -> Option<String> {
 impl Host {
     /// Gathers the tools. A set that cannot be had is left out, with one line that says why.
     pub async fn session(&self, options: Options<'_>) -> Result<Session, ConfigError> {
-        let rules = self.rules()?;
-        let (mut tools, mut notes, mut servers) = (Vec::new(), Vec::new(), Vec::new());
         let notebook = Arc::<Notebook>::default();
         let listener = notebook.clone();
         let events = options.events.with(log::record).with(move |event| listener.overhear(event));
-        let desktop = match options.sets.contains(&ToolSet::Desktop) {
-            true => self.desktop(&events, options.sees).await?,
+        let user = Arc::new(User::new(options.asker, events.clone()));
+        let assume_yes = options.assume_yes || !self.settings.agent.confirm_actions;
+        let empty = Toolbox::new(
+            Gate::new(self.rules()?, user.clone(), assume_yes),
+            events.clone(),
+            options.pause,
+        );
+        let servers = match options.sets.contains(&ToolSet::Servers) {
+            true => self.wanted_servers(options.servers.only.as_deref(), &events)?,
+            false => Vec::new(),
+        };
+        let wants_bridge = servers.iter().any(|server| server.settings.bridge);
+
+        let mut notes = Vec::new();
+        let desktop = match wants_bridge || options.sets.iter().any(ToolSet::wants_desktop) {
+            true => self.desktop(&events, options.sees).await?.inspect_err(|why| {
+                notes.push(format!("The desktop tools are left out: {why}."));
+            }),
             false => Err("this command has none".into()),
         };
+        self.warnings.iter().chain(&notes).for_each(|line| events.notice(line));
         let offers = |unhinted| options.sets.contains(&ToolSet::Script(unhinted));
         let unhinted =
             if offers(Unhinted::ToCaller) { Unhinted::ToCaller } else { Unhinted::ToModel };
-        let scripts =
-            Arc::new(self.scripts(rules.workspace(), desktop, notebook.clone(), unhinted));
-        for set in options.sets {
-            match set {
-                ToolSet::Code => tools.extend(deskhand_code::tools()),
-                ToolSet::Desktop => match &scripts.desktop {
-                    Ok(desktop) => tools.extend(desktop.tools(notebook.witness())),
-                    Err(why) => notes.push(format!("The desktop tools are left out: {why}.")),
-                },
-                ToolSet::Script(_) => tools.push(scripts.tool(unhinted == Unhinted::ToCaller)),
-                ToolSet::Servers => {
-                    for (name, started) in self.start_servers().await {
-                        match started {
-                            Ok(server) => servers.push(server),
-                            Err(why) => {
-                                notes.push(format!("The MCP server {name} is left out: {why}"))
-                            }
-                        }
-                    }
-                    tools.extend(servers.iter().flat_map(Server::tools));
-                }
-            }
-        }
+        let scripts = Arc::new(self.scripts(desktop, notebook, unhinted));
+        let toolbox = empty.holding(self.tools(options.sets, &scripts)?);
 
-        self.warnings.iter().chain(&notes).for_each(|line| events.notice(line));
-        // A server's last output is for the user: it may hold that server's token.
-        let mut notes: Vec<_> =
-            notes.iter().filter_map(|note| note.lines().next()).map(String::from).collect();
+        let door = match wants_bridge {
+            true => Some(async { Door::open(0, Token::random()?).await }.await),
+            false => None,
+        };
+        let door = door
+            .transpose()
+            .map_err(|error| ConfigError(format!("The bridge cannot listen: {error}.")))?;
+        let servers = self.start_servers(&servers, options.servers, door.as_ref(), &events, user);
+        let bridge = match door {
+            Some(door) => {
+                let lent = empty
+                    .holding(self.tools(&ToolSet::SERVED, &scripts)?)
+                    .approved_by(Approver::Host);
+                let routes = door.guard(Served::new(lent, &notes).routes());
+                Some(AbortOnDropHandle::new(tokio::spawn(door.serve(routes))))
+            }
+            None => None,
+        };
         notes.extend(offers(unhinted).then(|| saved_scripts(&scripts)).flatten());
-        let user = User::new(options.asker, events.clone());
-        let gate =
-            Gate::new(rules, user, options.assume_yes || !self.settings.agent.confirm_actions);
+        let supplier = servers.supplier(self.settings.tools.schema_bytes.unwrap_or(SCHEMA_BYTES));
         Ok(Session {
-            toolbox: Toolbox::new(tools, gate, events, options.pause),
+            toolbox: toolbox.supplied_by(supplier),
             scripts,
             notes,
             servers,
+            _bridge: bridge,
         })
     }
 
@@ -160,44 +189,7 @@ impl Host {
     }
 
     pub(crate) fn rules(&self) -> Result<Rules, ConfigError> {
-        let workspace = std::env::current_dir().and_then(|folder| Workspace::new(&folder));
-        let workspace = workspace.map_err(|error| {
-            ConfigError(format!("The current folder cannot be used: {error}. Start in another."))
-        })?;
-        Rules::new(&self.settings.safety, workspace)
+        Rules::new(&self.settings.safety, self.project.workspace.clone())
             .map_err(|problem| self.fault(&format!("[safety] has a fault in {problem}")))
-    }
-
-    /// Starts every server in the settings, side by side.
-    pub(crate) async fn start_servers(&self) -> Vec<(&str, Result<Server, String>)> {
-        let start = async |(index, server): (usize, &ServerSettings)| {
-            Server::start(&self.command_for(index, server)?).await
-        };
-        let servers = &self.settings.mcp.servers;
-        let started = join_all(servers.iter().enumerate().map(start)).await;
-        servers.iter().map(|server| server.name.as_str()).zip(started).collect()
-    }
-
-    fn command_for(&self, index: usize, server: &ServerSettings) -> Result<StdioCommand, String> {
-        if let Some(error) = self.settings.unusable.get(&format!("mcp.servers.{index}")) {
-            return Err(error.to_string());
-        }
-        if self.settings.mcp.servers[..index].iter().any(|earlier| earlier.name == server.name) {
-            return Err("an earlier server has the same name. Rename one".into());
-        }
-        if server.transport.map_or(server.url.is_some(), |transport| transport != Transport::Stdio)
-        {
-            return Err("this version starts only stdio servers. Give it a `command`".into());
-        }
-        Ok(StdioCommand {
-            name: server.name.clone(),
-            command: server.command.clone().ok_or("it has no `command`. Add one")?,
-            args: server.args.clone(),
-            env: server
-                .env
-                .iter()
-                .map(|(name, value)| (name.clone(), value.expose().into()))
-                .collect(),
-        })
     }
 }

@@ -84,7 +84,10 @@ impl File {
             )
         };
         let url = Url::parse(&address).map_err(|error| failed(&error))?;
-        let client = deskhand_model::http_client(&url).read_timeout(STALL_LIMIT).build();
+        let client = deskhand_net::http_client(&url)
+            .redirect(reqwest::redirect::Policy::default())
+            .read_timeout(STALL_LIMIT)
+            .build();
         let mut content = Vec::with_capacity(self.size);
         let fetch = async {
             let mut response = client?.get(url).send().await?.error_for_status()?;

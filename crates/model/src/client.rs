@@ -3,17 +3,17 @@
 use std::fmt;
 use std::time::Duration;
 
+use deskhand_net::{body_up_to, http_client, root_cause};
 use futures_util::StreamExt;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use serde::Deserialize;
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
-use crate::error::{root_cause, words_of};
+use crate::error::words_of;
 use crate::wire::{self, Sink};
 use crate::{ModelError, Progress, Reply, Request, retry};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_STREAM_BYTES: usize = 256 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 
@@ -205,48 +205,13 @@ impl Model {
     }
 }
 
-async fn start_of_body(mut response: reqwest::Response) -> String {
-    let mut body = Vec::new();
-    while body.len() < MAX_ERROR_BYTES
-        && let Ok(Some(chunk)) = response.chunk().await
-    {
-        body.extend_from_slice(&chunk);
-    }
+async fn start_of_body(response: reqwest::Response) -> String {
+    let body = body_up_to(response, MAX_ERROR_BYTES).await.unwrap_or_default();
     String::from_utf8_lossy(&body).into_owned()
 }
 
 fn client_for(url: &Url) -> Result<reqwest::Client, ModelError> {
-    // A redirect would carry `x-api-key` to another host.
-    let client = http_client(url).redirect(reqwest::redirect::Policy::none());
-    client.build().map_err(|error| ModelError::Unreachable(root_cause(&error)))
-}
-
-/// An HTTP client for `url`, with Deskhand's TLS and proxy rules.
-pub fn http_client(url: &Url) -> reqwest::ClientBuilder {
-    // This fails only when a provider is installed already.
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but builds for every target"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut client = reqwest::Client::builder()
-        .user_agent(concat!("deskhand/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(CONNECT_TIMEOUT);
-    let is_local = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    if is_local {
-        // A proxy set for the internet cannot reach a model on this machine.
-        client = client.no_proxy();
-    }
-    if url.scheme() == "http" {
-        // Loading the system's certificates is most of the start-up time.
-        client = client.tls_certs_only([]);
-    }
-    client
+    http_client(url).build().map_err(|error| ModelError::Unreachable(root_cause(&error)))
 }
 
 /// The chat models of the Ollama at `server`, newest first, or `None` if none runs there.

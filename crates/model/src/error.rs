@@ -120,11 +120,6 @@ pub(crate) fn words_of(body: &Value) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(400).collect()
 }
 
-/// The innermost cause, which is the one that says "connection refused".
-pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -12,7 +12,7 @@ mod message;
 mod retry;
 mod wire;
 
-pub use client::{Api, Endpoint, Model, Secret, http_client, ollama_models};
+pub use client::{Api, Endpoint, Model, Secret, ollama_models};
 pub use error::ModelError;
 pub use message::{
     Image, Message, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult, Usage,

@@ -19,7 +19,7 @@ pub struct Request<'a> {
 }
 
 /// A tool, as offered to a model.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ToolDef {
     /// Its name.
     pub name: String,
@@ -38,6 +38,16 @@ pub enum Message {
     Assistant(Reply),
     /// The result of every call in the reply before.
     Results(Vec<ToolResult>),
+}
+
+impl Message {
+    /// Call this on every message once anything before the newest has changed, the tools included.
+    /// Anthropic signs reasoning for all that precedes it, and rejects it in any other company.
+    pub fn unbind(&mut self) {
+        if let Self::Assistant(reply) = self {
+            reply.origin.take_if(|(api, _)| *api == Api::Messages);
+        }
+    }
 }
 
 /// What a model answered.

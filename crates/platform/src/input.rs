@@ -19,6 +19,10 @@ pub enum Button {
 /// The pointer and the keyboard.
 #[async_trait]
 pub trait Input: Send + Sync {
+    /// Takes the turn at this desktop's input, unless another Deskhand has it. The turn lasts until
+    /// [`Self::release_all`], or the end of the process.
+    fn claim(&self) -> Result<bool>;
+
     /// Where the pointer is.
     fn pointer(&self) -> Result<Point>;
 
@@ -41,6 +45,6 @@ pub trait Input: Send + Sync {
     /// character, it goes as fast as the app reads.
     async fn type_text(&self, window: WindowId, text: &str, pace: Option<Duration>) -> Result<()>;
 
-    /// Lets go of every key and button that we hold, and puts the keyboard back as it was.
+    /// Lets go of every key and button that we hold, puts the keyboard back as it was, and ends the turn.
     fn release_all(&self);
 }

@@ -9,6 +9,7 @@
 mod draft;
 mod format;
 mod library;
+mod offered;
 mod plan;
 mod replay;
 mod rows;
@@ -25,6 +26,9 @@ pub use draft::{Draft, Notebook};
 pub use format::MAX_SCRIPT_BYTES;
 pub use library::Library;
 pub use replay::{Ending, Job, Request};
+
+/// How often a model is asked about one step.
+const ERRAND_TURNS: u32 = 10;
 
 /// All that a script may ask the gate for.
 pub const EFFECTS: &[EffectKind] =
@@ -47,7 +51,8 @@ pub struct Scripts {
 }
 
 impl Scripts {
-    fn desktop(&self) -> Result<&Desktop> {
+    /// The desktop, or an error that says why there is none.
+    pub fn desktop(&self) -> Result<&Desktop> {
         let lacking = |why| {
             ToolError::new(Code::PlatformNotSupported, format!("This needs a desktop, and {why}."))
         };
@@ -62,13 +67,15 @@ pub enum Caller {
     User,
     /// A model, through the `script` tool.
     Model,
+    /// A model or a program, through a tool that can neither pause nor resume.
+    Program,
 }
 
 /// A model that does a small job for a script.
 #[async_trait]
 pub trait Helper: Send + Sync {
-    /// Says why there is no model, if there is none.
-    async fn check(&self) -> Result<(), String>;
+    /// The model's name, or why there is no model.
+    async fn check(&self) -> Result<String, String>;
 
     /// Returns the model's verdict, which is one of the errand's, and the words after it.
     async fn run(
@@ -85,7 +92,9 @@ pub struct Errand {
     /// The job, with a picture for a model that can see.
     pub brief: Output,
     /// The tools that it may use.
-    pub tools: &'static [&'static str],
+    pub tools: Vec<Box<dyn DynTool>>,
+    /// How often the model may be asked.
+    pub max_turns: u32,
     /// The words that its answer may start with.
     pub verdicts: &'static [&'static str],
 }

@@ -57,8 +57,15 @@ fn scripts_in(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
 }
 
 impl Library {
-    fn all(&self) -> BTreeMap<String, PathBuf> {
+    pub(crate) fn all(&self) -> BTreeMap<String, PathBuf> {
         self.others.iter().rev().chain([&self.user]).flat_map(|folder| scripts_in(folder)).collect()
+    }
+
+    /// Each script's name, and what it says that it does.
+    pub fn descriptions(&self) -> Vec<(String, String)> {
+        let about =
+            |path| Script::read(path).map(|script| script.front.description).unwrap_or_default();
+        self.all().iter().map(|(name, path)| (name.clone(), about(path))).collect()
     }
 
     /// A line for each script, with its parameters and what it does.
@@ -189,7 +196,7 @@ pub(crate) async fn readable(path: &str, caller: Caller, call: &Call<'_>) -> Res
     let read = Read { path: call.workspace().resolve(path)? };
     let permit = match caller {
         Caller::User => call.permit_unasked(read)?,
-        Caller::Model => call.permit(read).await?,
+        Caller::Model | Caller::Program => call.permit(read).await?,
     };
     Ok(permit.path.clone())
 }

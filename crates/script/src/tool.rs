@@ -50,7 +50,7 @@ struct Args {
 }
 
 /// Models write a number where a text is wanted.
-fn text(value: Value) -> String {
+pub(crate) fn as_text(value: Value) -> String {
     match value {
         Value::String(text) => text,
         other => other.to_string(),
@@ -94,10 +94,10 @@ impl Tool for ScriptTool {
                         .params
                         .into_iter()
                         .flatten()
-                        .map(|(key, value)| (key, text(value)))
+                        .map(|(key, value)| (key, as_text(value)))
                         .collect(),
                     data: given(args.data),
-                    from: given(args.from.map(text)),
+                    from: given(args.from.map(as_text)),
                     heal: args.heal.unwrap_or_default(),
                     ..Request::default()
                 };
@@ -117,13 +117,10 @@ impl Tool for ScriptTool {
 
 impl ScriptTool {
     async fn advance(&self, mut job: Job, call: &Call<'_>) -> Result<Output> {
-        match self.scripts.advance(&mut job, call).await {
-            Ending::Done(report) => Ok(report.into()),
-            Ending::Failed(error) => Err(error),
-            Ending::Paused(brief) => {
-                *lock(&self.paused) = Some(job);
-                Ok(brief)
-            }
+        let ending = self.scripts.advance(&mut job, call).await;
+        if let Ending::Paused(_) = ending {
+            *lock(&self.paused) = Some(job);
         }
+        ending.into_result()
     }
 }

@@ -123,6 +123,7 @@ fn lack(
     let how = match caller {
         Caller::User => format!("Give it with --set {key}=VALUE, or as a column of --data"),
         Caller::Model => "Give it in `params`".into(),
+        Caller::Program => "Give it as an argument, or give it a default".into(),
     };
     format!("{file}:{line}: the parameter `{key}`{what} has no value. {how}.")
 }
@@ -132,7 +133,7 @@ async fn secret(key: &str, script: &Script, call: &Call<'_>) -> Result<String> {
     if let Ok(value) = std::env::var(&variable) {
         return Ok(value);
     }
-    let asked = call.toolbox().user().ask_secret(&format!("{key} for {}", script.name())).await;
+    let asked = call.toolbox().user().ask_text(&format!("{key} for {}", script.name()), true).await;
     asked.map_or_else(
         || {
             invalid(format!(

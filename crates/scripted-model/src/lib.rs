@@ -1,4 +1,4 @@
-//! A model server that plays given replies, on all three protocols. Only the tests use it.
+//! A model server that plays given replies, on all three protocols. Only tests and benchmarks use it.
 //!
 //! It is as strict as the real services where they are strict. A request is refused unless it
 //! repeats the history so far unchanged, with the reasoning, and answers every call.
@@ -41,6 +41,19 @@ pub struct Request {
     pub results: Vec<String>,
     /// How many pictures the conversation holds.
     pub images: usize,
+}
+
+impl Request {
+    /// The tools on offer, each with its `name`.
+    pub fn tools(&self) -> Vec<&Value> {
+        let tools = self.body["tools"].as_array().into_iter().flatten();
+        tools.map(|tool| tool.get("function").unwrap_or(tool)).collect()
+    }
+
+    /// Their names.
+    pub fn tool_names(&self) -> Vec<&str> {
+        self.tools().into_iter().filter_map(|tool| tool["name"].as_str()).collect()
+    }
 }
 
 /// A running server. It lasts as long as the process.

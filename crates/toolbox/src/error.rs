@@ -13,6 +13,8 @@ pub struct ToolError {
     pub message: String,
     /// Whether input reached an app, for calls that send any.
     pub delivery: Option<Delivery>,
+    /// See [`crate::Output::data`].
+    pub data: Option<Box<serde_json::Value>>,
 }
 
 /// A kind of failure. Programs match on these names, so they never change.
@@ -67,7 +69,7 @@ pub enum Delivery {
 impl ToolError {
     /// A failure with a message that names the cause and the next step.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), delivery: None }
+        Self { code, message: message.into(), delivery: None, data: None }
     }
 }
 

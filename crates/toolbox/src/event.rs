@@ -31,6 +31,8 @@ pub enum Event {
     CallStarted { id: String, tool: String, summary: String, arguments: Value },
     /// A call is about to run one of its steps.
     Step { id: String, number: usize, step: Step },
+    /// A call that takes long says how far it is.
+    Progress { id: String, text: String },
     /// A call ended.
     CallFinished {
         id: String,
@@ -138,6 +140,16 @@ impl Events {
         lock(&self.secrets)
             .iter()
             .fold(text.into(), |text, secret| text.replace(secret, "[secret]"))
+    }
+
+    /// Takes what was concealed out of every text in `json`.
+    pub fn mask_json(&self, json: &mut Value) {
+        match json {
+            Value::String(text) => *text = self.masked(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
+            _ => {}
+        }
     }
 
     /// Emits a [`Event::Notice`].

@@ -17,6 +17,8 @@ pub struct Output {
     pub text: String,
     /// What a model that can see is shown.
     pub images: Vec<Image>,
+    /// The result as JSON, for programs, where the tool has that form.
+    pub data: Option<Box<serde_json::Value>>,
 }
 
 /// An encoded picture.
@@ -30,7 +32,14 @@ pub struct Image {
 
 impl From<String> for Output {
     fn from(text: String) -> Self {
-        Self { text, images: Vec::new() }
+        Self { text, ..Self::default() }
+    }
+}
+
+impl Output {
+    /// A result with pictures.
+    pub fn new(text: String, images: impl IntoIterator<Item = Image>) -> Self {
+        Self { text, images: images.into_iter().collect(), data: None }
     }
 }
 

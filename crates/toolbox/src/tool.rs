@@ -1,5 +1,7 @@
 //! The traits that a capability implements.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -57,37 +59,52 @@ pub trait DynTool: Send + Sync {
     async fn invoke(&self, arguments: &Value, call: &Call<'_>) -> Result<Output, ToolError>;
 }
 
+/// Tools that come and go, as those of MCP servers do.
+#[async_trait]
+pub trait Supplier: Send + Sync {
+    /// What a caller is told of now.
+    fn specs(&self) -> Vec<Spec>;
+
+    /// The tool called `name`, told of or not. This may wait for its source to start.
+    async fn find(&self, name: &str) -> Option<Arc<dyn DynTool>>;
+}
+
+/// The schema of `T`, in the form that every model service takes.
+pub fn schema_of<T: JsonSchema>() -> Map<String, Value> {
+    let generator = SchemaSettings::draft07()
+        .with(|settings| {
+            settings.inline_subschemas = true;
+            settings.meta_schema = None;
+        })
+        .with_transform(RecursiveTransform(simplify))
+        .into_generator();
+    std::mem::take(generator.into_root_schema_for::<T>().ensure_object())
+}
+
 #[async_trait]
 impl<T: Tool> DynTool for T {
     fn spec(&self) -> Spec {
-        let generator = SchemaSettings::draft07()
-            .with(|settings| {
-                settings.inline_subschemas = true;
-                settings.meta_schema = None;
-            })
-            .with_transform(RecursiveTransform(simplify))
-            .into_generator();
-        let mut schema = generator.into_root_schema_for::<T::Args>();
         Spec {
             name: T::NAME.into(),
             description: T::DESCRIPTION.trim().into(),
-            schema: std::mem::take(schema.ensure_object()),
+            schema: schema_of::<T::Args>(),
             effects: T::EFFECTS,
         }
     }
 
     fn summarise(&self, arguments: &Value) -> String {
-        parse::<T>(arguments).map(|args| T::summary(&args)).unwrap_or_default()
+        parse_arguments(T::NAME, arguments).map(|args| T::summary(&args)).unwrap_or_default()
     }
 
     async fn invoke(&self, arguments: &Value, call: &Call<'_>) -> Result<Output, ToolError> {
-        self.run(parse::<T>(arguments)?, call).await
+        self.run(parse_arguments(T::NAME, arguments)?, call).await
     }
 }
 
-fn parse<T: Tool>(arguments: &Value) -> Result<T::Args, ToolError> {
+/// Reads the `arguments` of a call to `tool`, or says which one is wrong.
+pub fn parse_arguments<T: DeserializeOwned>(tool: &str, arguments: &Value) -> Result<T, ToolError> {
     serde_path_to_error::deserialize(arguments).map_err(|error| {
-        let message = format!("Wrong arguments for `{}`: {error}. Nothing was done.", T::NAME);
+        let message = format!("Wrong arguments for `{tool}`: {error}. Nothing was done.");
         ToolError::new(Code::InvalidArgs, message)
     })
 }

@@ -1,7 +1,7 @@
 //! The tools on offer, and the path of one call.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use deskhand_step::Step;
@@ -9,32 +9,66 @@ use serde_json::Value;
 
 use crate::gate::Grants;
 use crate::{
-    Code, DynTool, Effect, EffectKind, Event, Events, Gate, Output, Permit, Spec, Spool, ToolError,
-    User, Workspace, lock,
+    Approver, Code, DynTool, Effect, EffectKind, Event, Events, Gate, Output, Permit, Spec, Spool,
+    Supplier, ToolError, User, Workspace, lock,
 };
 
 /// How many tools the error for an unknown one names.
 const MAX_LISTED: usize = 40;
 
-/// Tools behind a gate.
+/// Tools behind a gate. A clone shares them.
+#[derive(Clone)]
 pub struct Toolbox {
-    tools: Vec<(Spec, Box<dyn DynTool>)>,
-    gate: Gate,
+    tools: Arc<[(Spec, Arc<dyn DynTool>)]>,
+    supplier: Option<Arc<dyn Supplier>>,
+    approver: Approver,
+    cuts: bool,
+    gate: Arc<Gate>,
     events: Events,
-    spool: Spool,
+    spool: Arc<Spool>,
     pause: Duration,
 }
 
 impl Toolbox {
-    /// A toolbox that waits for `pause` before each step, so that a person can follow.
-    pub fn new(tools: Vec<Box<dyn DynTool>>, gate: Gate, events: Events, pause: Duration) -> Self {
-        let tools = tools.into_iter().map(|tool| (tool.spec(), tool)).collect();
-        Self { tools, gate, events, spool: Spool::default(), pause }
+    /// An empty toolbox that waits for `pause` before each step, so that a person can follow.
+    pub fn new(gate: Gate, events: Events, pause: Duration) -> Self {
+        Self {
+            tools: Arc::default(),
+            supplier: None,
+            approver: Approver::User,
+            cuts: true,
+            gate: gate.into(),
+            events,
+            spool: Arc::default(),
+            pause,
+        }
     }
 
-    /// What is on offer, in a stable order.
-    pub fn specs(&self) -> impl Iterator<Item = &Spec> {
-        self.tools.iter().map(|(spec, _)| spec)
+    /// Just these `tools`, behind the same gate.
+    pub fn holding(&self, tools: impl IntoIterator<Item = Box<dyn DynTool>>) -> Self {
+        let tools = tools.into_iter().map(|tool| (tool.spec(), tool.into())).collect();
+        Self { tools, supplier: None, ..self.clone() }
+    }
+
+    /// This toolbox, with the tools of `supplier` after its own.
+    pub fn supplied_by(self, supplier: Arc<dyn Supplier>) -> Self {
+        Self { supplier: Some(supplier), ..self }
+    }
+
+    /// This toolbox, for calls that `approver` has seen.
+    pub fn approved_by(self, approver: Approver) -> Self {
+        Self { approver, ..self }
+    }
+
+    /// This toolbox, for a caller that takes output of any length.
+    pub fn uncut(self) -> Self {
+        Self { cuts: false, ..self }
+    }
+
+    /// What is on offer now, in a stable order.
+    pub fn specs(&self) -> Vec<Spec> {
+        let own = self.tools.iter().map(|(spec, _)| spec.clone());
+        own.chain(self.supplier.iter().flat_map(|supplier| supplier.specs())).collect()
     }
 
     /// Where this toolbox reports.
@@ -55,8 +89,8 @@ impl Toolbox {
     /// Runs the tool called `name`. `arguments` is JSON text, as a model wrote it.
     pub async fn call(&self, id: &str, name: &str, arguments: &str) -> Result<Output, ToolError> {
         let start = Instant::now();
-        let found = self.find(name);
-        let parsed = parse_arguments(arguments);
+        let found = self.find(name).await;
+        let parsed = parse_object(arguments);
         self.events.emit(Event::CallStarted {
             id: id.into(),
             tool: name.into(),
@@ -67,21 +101,24 @@ impl Toolbox {
             arguments: parsed.clone().unwrap_or_else(|_| arguments.into()),
         });
         let mut result = async {
-            let (spec, tool) = found?;
-            let call = self.begin(id, spec.effects);
+            let (effects, tool) = found?;
+            let call = self.begin(id, effects);
             // A tool that operates apps announces its own steps.
-            if !spec.effects.contains(&EffectKind::Operate) {
+            if !effects.contains(&EffectKind::Operate) {
                 self.pause().await;
             }
             tool.invoke(&parsed?, &call).await
         }
         .await;
-        let text = match &mut result {
-            Ok(output) => &mut output.text,
-            Err(error) => &mut error.message,
+        let (text, data) = match &mut result {
+            Ok(output) => (&mut output.text, &mut output.data),
+            Err(error) => (&mut error.message, &mut error.data),
         };
+        data.iter_mut().for_each(|data| self.events.mask_json(data));
         *text = self.events.masked(text);
-        self.spool.fit(text);
+        if self.cuts {
+            self.spool.fit(text);
+        }
         let error = result.as_ref().err();
         self.events.emit(Event::CallFinished {
             id: id.into(),
@@ -103,17 +140,25 @@ impl Toolbox {
         Call { id, effects, toolbox: self, grants: Mutex::default() }
     }
 
-    fn find(&self, name: &str) -> Result<&(Spec, Box<dyn DynTool>), ToolError> {
-        self.tools.iter().find(|(spec, _)| spec.name == name).ok_or_else(|| {
-            let mut names: Vec<_> = self.specs().map(|spec| spec.name.as_str()).collect();
-            if names.len() > MAX_LISTED {
-                names = deskhand_step::nearest(name, names, |name| name, MAX_LISTED);
-            }
-            ToolError::new(
-                Code::UnknownTool,
-                format!("There is no tool `{name}`. Use one of: {}.", names.join(", ")),
-            )
-        })
+    async fn find(
+        &self,
+        name: &str,
+    ) -> Result<(&'static [EffectKind], Arc<dyn DynTool>), ToolError> {
+        if let Some((spec, tool)) = self.tools.iter().find(|(spec, _)| spec.name == name) {
+            return Ok((spec.effects, tool.clone()));
+        }
+        if let Some(supplier) = &self.supplier
+            && let Some(tool) = supplier.find(name).await
+        {
+            return Ok((tool.spec().effects, tool));
+        }
+        let specs = self.specs();
+        let mut names: Vec<_> = specs.iter().map(|spec| spec.name.as_str()).collect();
+        if names.len() > MAX_LISTED {
+            names = deskhand_step::nearest(name, names, |name| name, MAX_LISTED);
+        }
+        let message = format!("There is no tool `{name}`. Use one of: {}.", names.join(", "));
+        Err(ToolError::new(Code::UnknownTool, message))
     }
 
     /// The pause before a step, if the user asked for one.
@@ -124,7 +169,7 @@ impl Toolbox {
     }
 }
 
-fn parse_arguments(text: &str) -> Result<Value, ToolError> {
+fn parse_object(text: &str) -> Result<Value, ToolError> {
     let problem = match serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }) {
         Ok(object @ Value::Object(_)) => return Ok(object),
         Ok(_) => "are not a JSON object".to_owned(),
@@ -157,7 +202,10 @@ impl Call<'_> {
                 return Err(ToolError::new(Code::PolicyDenied, message));
             }
             Effect::Read(read) if self.toolbox.spool.holds(&read.path) => {}
-            asked => self.toolbox.gate.pass(asked, &self.grants).await?,
+            asked => {
+                let Toolbox { gate, approver, .. } = self.toolbox;
+                gate.pass(asked, *approver, self.effects, &self.grants).await?;
+            }
         }
         Ok(Permit(effect))
     }
@@ -191,6 +239,11 @@ impl Call<'_> {
         let event = Event::Step { id: self.id.into(), number: index + 1, step: step.clone() };
         self.toolbox.events.emit(event);
         self.toolbox.pause().await;
+    }
+
+    /// Says how far a long call is.
+    pub fn progress(&self, text: String) {
+        self.toolbox.events.emit(Event::Progress { id: self.id.into(), text });
     }
 
     /// The folder that relative paths start from.

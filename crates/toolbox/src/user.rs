@@ -20,6 +20,13 @@ pub struct Question {
     pub always: Option<String>,
 }
 
+impl Question {
+    /// A question that takes yes or no.
+    pub fn new(title: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { title: title.into(), detail: detail.into(), always: None }
+    }
+}
+
 /// The user's decision.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,17 +42,21 @@ pub enum Answer {
 /// A front end that can put a question to the user.
 #[async_trait]
 pub trait Asker: Send + Sync {
+    /// Whether anybody would see a question now.
+    fn is_attended(&self) -> bool;
+
     /// Shows the question and waits for the answer.
     async fn ask(&self, question: &Question) -> Answer;
 
-    /// Asks for a text that must not be shown as it is typed.
-    async fn ask_secret(&self, prompt: &str) -> Option<String>;
+    /// Asks for a line of text. A secret one is not shown as it is typed.
+    async fn ask_text(&self, prompt: &str, is_secret: bool) -> Option<String>;
 }
 
 /// The user, present or not, and how long they have kept Deskhand waiting.
 pub struct User {
-    /// Locked for the length of a question, so that two are never open at once.
-    asker: Option<tokio::sync::Mutex<Box<dyn Asker>>>,
+    asker: Option<Box<dyn Asker>>,
+    /// Held for the length of a question, so that two are never open at once.
+    turn: tokio::sync::Mutex<()>,
     events: Events,
     waits: Mutex<Waits>,
 }
@@ -59,12 +70,16 @@ struct Waits {
 impl User {
     /// A user reached through `asker`; with none, nobody is there.
     pub fn new(asker: Option<Box<dyn Asker>>, events: Events) -> Self {
-        Self { asker: asker.map(tokio::sync::Mutex::new), events, waits: Mutex::default() }
+        Self { asker, turn: Default::default(), events, waits: Mutex::default() }
+    }
+
+    fn asker(&self) -> Option<&dyn Asker> {
+        self.asker.as_deref().filter(|asker| asker.is_attended())
     }
 
     /// The user's answer, or `None` with nobody to ask.
     pub async fn ask(&self, mut question: Question) -> Option<Answer> {
-        let asker = self.asker.as_ref()?.lock().await;
+        let (asker, _turn) = (self.asker()?, self.turn.lock().await);
         question.detail = self.events.masked(&question.detail);
         self.events.emit(Event::Question(question.clone()));
         let answer = self.waiting_for(asker.ask(&question)).await;
@@ -72,14 +87,14 @@ impl User {
         Some(answer)
     }
 
-    /// A password from the user, or `None` with nobody to ask.
-    pub async fn ask_secret(&self, prompt: &str) -> Option<String> {
-        let asker = self.asker.as_ref()?.lock().await;
-        self.waiting_for(asker.ask_secret(prompt)).await
+    /// A line of text from the user, or `None` with nobody to ask.
+    pub async fn ask_text(&self, prompt: &str, is_secret: bool) -> Option<String> {
+        let (asker, _turn) = (self.asker()?, self.turn.lock().await);
+        self.waiting_for(asker.ask_text(prompt, is_secret)).await
     }
 
     /// Runs `wait`, and counts its time as the user's, not the task's.
-    pub(crate) async fn waiting_for<T>(&self, wait: impl Future<Output = T>) -> T {
+    pub async fn waiting_for<T>(&self, wait: impl Future<Output = T>) -> T {
         struct Open<'a>(&'a Mutex<Waits>);
         impl Drop for Open<'_> {
             fn drop(&mut self) {

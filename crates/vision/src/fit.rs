@@ -1,8 +1,10 @@
 //! Fitting a picture to what a model takes.
 
-use image::RgbImage;
+use std::io::Cursor;
+
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ImageReader, Rgb, RgbImage};
 
 use crate::pixels::{area_of, resize};
 use crate::{Error, Result};
@@ -27,7 +29,8 @@ pub fn shrink(picture: RgbImage) -> Result<RgbImage> {
     if longest <= MAX_SIDE {
         return Ok(picture);
     }
-    let scaled = |side: u32| side * MAX_SIDE / longest;
+    let scaled =
+        |side: u32| (u64::from(side) * u64::from(MAX_SIDE) / u64::from(longest)).max(1) as u32;
     resize(&picture, area_of(&picture), (scaled(picture.width()), scaled(picture.height())))
 }
 
@@ -42,6 +45,19 @@ pub fn fit(picture: &RgbImage) -> Result<Fitted> {
     Ok(Fitted { media_type: "image/jpeg", bytes })
 }
 
+/// Encodes for a model the PNG, JPEG, GIF or WebP in `file`, whatever its size.
+///
+/// It is always decoded, since one damaged picture in a conversation fails every later request.
+pub fn fit_file(file: &[u8]) -> Result<Fitted> {
+    let reader = ImageReader::new(Cursor::new(file)).with_guessed_format().map_err(Error::of)?;
+    let clear = reader.decode().map_err(Error::of)?.into_rgba8();
+    let on_white = RgbImage::from_fn(clear.width(), clear.height(), |x, y| {
+        let [red, green, blue, alpha] = clear[(x, y)].0.map(u16::from);
+        Rgb([red, green, blue].map(|level| (level * alpha / 255 + 255 - alpha) as u8))
+    });
+    fit(&shrink(on_white)?)
+}
+
 /// Encodes `picture` without loss.
 pub fn to_png(picture: &RgbImage) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -52,7 +68,6 @@ pub fn to_png(picture: &RgbImage) -> Result<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
-    use image::Rgb;
 
     use super::*;
 

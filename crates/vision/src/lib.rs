@@ -12,7 +12,7 @@ mod pixels;
 mod search;
 
 pub use compare::{Difference, changes, difference};
-pub use fit::{Fitted, fit, shrink, to_png};
+pub use fit::{Fitted, fit, fit_file, shrink, to_png};
 pub use image::RgbImage;
 pub use ocr::{Field, Label, Mark, Ocr, Page};
 pub use pixels::{area_of, crop};

@@ -1,13 +1,12 @@
-//! `batch`: entries are turned back into command lines, so they parse exactly as those do.
+//! `batch`.
 
 use std::time::{Duration, Instant};
 
-use clap::CommandFactory;
 use deskhand_toolbox::{Code, Delivery};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::cli::{Cli, Command, milliseconds};
+use super::cli::{Command, milliseconds};
 use super::envelope::{self, Fault, Outcome};
 use super::{Invocation, Ui, merged, refs};
 
@@ -38,44 +37,14 @@ struct Entry {
 
 impl Entry {
     fn parse(&self) -> Result<Invocation, Fault> {
-        let mut args = self.args.clone().unwrap_or_default();
-        let cli = Cli::command();
-        let mut words = vec![self.command.clone()];
-        let allowed =
-            !matches!(self.command.as_str(), "batch" | "cursor-overlay" | "clipboard-hold");
-        let definition = cli.find_subcommand(&self.command).filter(|_| allowed);
-        let mut definition = definition.ok_or_else(|| {
-            Fault::invalid(format!("`{}` is no command that a batch can hold.", self.command))
-        })?;
-        if definition.has_subcommands()
-            && let Some(Value::String(action)) = args.shift_remove("action")
-        {
-            definition = definition.find_subcommand(&action).unwrap_or(definition);
-            words.push(action);
+        if matches!(self.command.as_str(), "batch" | "mcp" | "cursor-overlay" | "clipboard-hold") {
+            return Err(Fault::invalid(format!(
+                "`{}` is no command that a batch can hold.",
+                self.command
+            )));
         }
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-        let positional: Vec<_> = definition
-            .get_positionals()
-            .filter_map(|arg| args.shift_remove(arg.get_id().as_str()))
-            .collect();
-        for (key, value) in &args {
-            if key == "stdin" || definition.get_arguments().all(|arg| arg.get_id() != key) {
-                return Err(Fault::invalid(format!("`{}` takes no `{key}` here.", self.command)));
-            }
-            let flag = format!("--{}", key.replace('_', "-"));
-            match value {
-                Value::Null | Value::Bool(false) => {}
-                Value::Bool(true) => words.push(flag),
-                Value::Array(values) => {
-                    words.extend(values.iter().map(|value| format!("{flag}={}", text(value))))
-                }
-                value => words.push(format!("{flag}={}", text(value))),
-            }
-        }
-        words.push("--".into());
-        words.extend(positional.iter().filter(|value| !value.is_null()).map(text));
-        let invocation = Invocation::from_words(words.into_iter().map(Into::into).collect())
-            .map_err(|error| Fault::usage(&error))?;
+        let invocation =
+            Invocation::from_json(&self.command, self.args.clone().unwrap_or_default())?;
         match &invocation.cli.command {
             Command::Element(command) => refs::parse(command.parts().1).map(drop)?,
             Command::Snapshot(args) => args.region.check()?,

@@ -8,7 +8,9 @@ mod elements;
 mod envelope;
 mod find;
 mod input;
+mod json;
 mod refs;
+mod served;
 mod sessions;
 mod shapes;
 mod snapshot;
@@ -78,7 +80,12 @@ impl Invocation {
 
     /// The answer when the settings keep the command from running at all.
     pub fn refuse(&self, why: &str) -> Printout {
-        self.print(&Err(Fault::invalid(why)))
+        Self::refusal(&self.name, why)
+    }
+
+    /// The answer when `command` cannot even be put together.
+    pub fn refusal(command: &str, why: &str) -> Printout {
+        Printout { text: envelope::wrap(command, &Err(Fault::invalid(why))).to_string(), status: 1 }
     }
 
     /// Runs the command. `desktop` may be the reason why there is none, and `state` is a private folder.
@@ -88,22 +95,30 @@ impl Invocation {
         desktop: Result<&Desktop, String>,
         state: &Path,
     ) -> Printout {
-        let call = toolbox.begin("ui", EFFECTS);
+        self.print(&self.perform(&toolbox.begin("ui", EFFECTS), desktop, state).await)
+    }
+
+    async fn perform(
+        &self,
+        call: &Call<'_>,
+        desktop: Result<&Desktop, String>,
+        state: &Path,
+    ) -> Outcome {
         let driver = match desktop {
-            Ok(desktop) => Ok(desktop.drive(&call).await),
+            Ok(desktop) => Ok(desktop.drive(call).await),
             Err(why) => Err(why),
         };
         let globals = self.cli.globals.clone();
         let mut ui = Ui {
             driver,
-            call: &call,
+            call,
             state: state.into(),
             globals,
             in_batch: false,
             subject: None,
             baseline: None,
         };
-        self.print(&ui.run(self).await)
+        ui.run(self).await
     }
 
     fn print(&self, outcome: &Outcome) -> Printout {

@@ -32,8 +32,8 @@ pub(super) enum Command {
     },
     /// Not offered: use `deskhand offscreen`
     Sandbox(Ignored),
-    #[command(hide = true)]
-    Mcp(Ignored),
+    /// Offer these commands as MCP tools, over standard input and output
+    Mcp,
     #[command(hide = true)]
     CursorOverlay(Ignored),
     #[command(hide = true)]
@@ -142,9 +142,7 @@ impl Ui<'_> {
             Command::Sandbox(_) => Err(Fault::unsupported(
                 "For a private desktop, run `deskhand offscreen -- COMMAND`.",
             )),
-            Command::Mcp(_) => Err(Fault::unsupported(
-                "The MCP server is `deskhand mcp serve`, with Deskhand's own tools.",
-            )),
+            Command::Mcp => Err(Fault::invalid("`mcp` runs only from the command line.")),
             Command::CursorOverlay(_) => Err(no_overlay()),
             Command::OpenSystemSurface(_) => Err(Fault::unsupported(
                 "X11 has no common start menu or tray. Use `launch`, or `press` the desktop's shortcut.",

@@ -144,42 +144,11 @@ impl<'a> Ui<'a> {
             return Err(super::system::no_notifications());
         }
         let before = self.baseline.take().map_or_else(|| self.windows_of(None), Ok)?;
-        self.poll(mode, args.timeout, async |ui| ui.check(args, &before).await).await
-    }
-
-    /// Repeats `check` until it gives something. An app or element that is not there yet may come.
-    async fn poll(
-        &mut self,
-        predicate: &str,
-        timeout_ms: u64,
-        check: impl AsyncFn(&mut Self) -> Result<Option<Value>, Fault>,
-    ) -> Outcome {
-        let start = Instant::now();
-        let may_pass =
-            [Code::AppNotFound, Code::WindowNotFound, Code::ElementNotFound, Code::StaleRef];
+        let patience = Patience::new(mode, args.timeout);
         loop {
-            let last_error = match check(self).await {
-                Ok(Some(found)) => {
-                    return Ok(merged(
-                        json!({"found": true, "elapsed_ms": start.elapsed().as_millis() as u64}),
-                        found,
-                    ));
-                }
-                Ok(None) => None,
-                Err(fault) if may_pass.iter().any(|&code| fault.is(code)) => {
-                    Some(json!({"code": fault.code, "message": fault.message}))
-                }
-                Err(fault) => return Err(fault),
-            };
-            if start.elapsed() >= Duration::from_millis(timeout_ms) {
-                let details = json!({"kind": "wait_timeout", "predicate": predicate, "timeout_ms": timeout_ms, "last_error": last_error});
-                return Err(Fault::new(
-                    Code::Timeout,
-                    format!("The wait for `{predicate}` was not met in {timeout_ms} ms."),
-                )
-                .with(details));
+            if let Some(outcome) = patience.judge(self.check(args, &before).await).await {
+                return outcome;
             }
-            tokio::time::sleep(POLL).await;
         }
     }
 
@@ -256,6 +225,28 @@ impl<'a> Ui<'a> {
             .then(|| json!({"surface": open.map(shapes::Surface::json)})))
     }
 
+    async fn check_selector(
+        &mut self,
+        command: &Command,
+        subject: &Window,
+        filter: &Filter,
+        wants_it: bool,
+    ) -> Result<Option<Value>, Fault> {
+        let view = self.driver()?.read(subject, Scope::default()).await?;
+        let holder =
+            view.panes.iter().find(|pane| descendants(&pane.root).any(|node| filter.matches(node)));
+        let window = holder
+            .filter(|pane| pane.window.kind != WindowKind::Popup)
+            .or(view.front())
+            .map(|pane| &pane.window);
+        match (holder.is_some() == wants_it, command, window) {
+            (false, ..) => Ok(None),
+            (true, Command::Snapshot(args), _) => self.snapshot(args).await.map(Some),
+            (true, _, Some(window)) => self.snapshot(&snapshot::Args::of(window)).await.map(Some),
+            (true, _, None) => Ok(Some(json!({}))),
+        }
+    }
+
     /// Carries out `--wait-for` and `--wait-for-gone`, whose answer is a new snapshot.
     pub(super) async fn wait_after(&mut self, command: &Command, data: Value) -> Outcome {
         let wants_it = self.globals.wait_for.is_some();
@@ -265,21 +256,11 @@ impl<'a> Ui<'a> {
         };
         let subject = self.subject.clone().map_or_else(|| self.window(&Which::default()), Ok)?;
         let filter = Filter::of_selector(&selector);
-        let check = async |ui: &mut Self| {
-            let view = ui.driver()?.read(&subject, Scope::default()).await?;
-            let holder = view
-                .panes
-                .iter()
-                .find(|pane| descendants(&pane.root).any(|node| filter.matches(node)));
-            let window = holder
-                .filter(|pane| pane.window.kind != WindowKind::Popup)
-                .or(view.front())
-                .map(|pane| &pane.window);
-            match (holder.is_some() == wants_it, command, window) {
-                (false, ..) => Ok(None),
-                (true, Command::Snapshot(args), _) => ui.snapshot(args).await.map(Some),
-                (true, _, Some(window)) => ui.snapshot(&snapshot::Args::of(window)).await.map(Some),
-                (true, _, None) => Ok(Some(json!({}))),
+        let patience = Patience::new("selector", self.globals.wait_timeout);
+        let outcome = loop {
+            let checked = self.check_selector(command, &subject, &filter, wants_it).await;
+            if let Some(outcome) = patience.judge(checked).await {
+                break outcome;
             }
         };
         let action = if matches!(command, Command::Snapshot(_)) {
@@ -287,7 +268,7 @@ impl<'a> Ui<'a> {
         } else {
             json!({"after_action": data})
         };
-        match self.poll("selector", self.globals.wait_timeout, check).await {
+        match outcome {
             Ok(found) => Ok(merged(merged(found, json!({"matched_selector": selector})), action)),
             Err(mut fault) => {
                 if action["after_action"]["disposition"]["retry"] == "unsafe" {
@@ -297,5 +278,46 @@ impl<'a> Ui<'a> {
                 Err(fault.with(merged(details, action)))
             }
         }
+    }
+}
+
+/// One wait for a predicate.
+struct Patience<'a> {
+    predicate: &'a str,
+    timeout_ms: u64,
+    start: Instant,
+}
+
+impl<'a> Patience<'a> {
+    fn new(predicate: &'a str, timeout_ms: u64) -> Self {
+        Self { predicate, timeout_ms, start: Instant::now() }
+    }
+
+    /// How the wait ends, or `None` when it is time to check again. An app or element that is not
+    /// there yet may come.
+    async fn judge(&self, checked: Result<Option<Value>, Fault>) -> Option<Outcome> {
+        let Self { predicate, timeout_ms, start } = *self;
+        let may_pass =
+            [Code::AppNotFound, Code::WindowNotFound, Code::ElementNotFound, Code::StaleRef];
+        let last_error = match checked {
+            Ok(Some(found)) => {
+                return Some(Ok(merged(
+                    json!({"found": true, "elapsed_ms": start.elapsed().as_millis() as u64}),
+                    found,
+                )));
+            }
+            Ok(None) => None,
+            Err(fault) if may_pass.iter().any(|&code| fault.is(code)) => {
+                Some(json!({"code": fault.code, "message": fault.message}))
+            }
+            Err(fault) => return Some(Err(fault)),
+        };
+        if start.elapsed() >= Duration::from_millis(timeout_ms) {
+            let details = json!({"kind": "wait_timeout", "predicate": predicate, "timeout_ms": timeout_ms, "last_error": last_error});
+            let message = format!("The wait for `{predicate}` was not met in {timeout_ms} ms.");
+            return Some(Err(Fault::new(Code::Timeout, message).with(details)));
+        }
+        tokio::time::sleep(POLL).await;
+        None
     }
 }

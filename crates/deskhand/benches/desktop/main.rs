@@ -6,6 +6,7 @@ mod ocr;
 mod peer;
 mod replay;
 mod rows;
+mod servers;
 mod soak;
 #[path = "../../tests/e2e/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -33,6 +34,7 @@ fn main() {
         ("recorded", replay::recorded),
         ("replay", peer::replay),
         ("batch", replay::batch),
+        ("servers", servers::run),
     ];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

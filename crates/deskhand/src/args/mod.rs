@@ -1,5 +1,6 @@
 //! The commands and their flags. The doc comments are the help.
 
+mod mcp;
 mod script;
 
 use std::ffi::OsString;
@@ -7,6 +8,7 @@ use std::path::Path;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+pub use mcp::{AddArgs, CallArgs, Client, McpCommand, ServeArgs};
 pub use script::{ReplayArgs, ScriptCommand, TestArgs};
 
 pub const DEFAULT_SCREEN: (u16, u16) = (1280, 800);
@@ -22,15 +24,22 @@ pub const DEFAULT_SCREEN: (u16, u16) = (1280, 800);
 #[command(
     after_help = "Exit status: 0 done, 1 failed or hit a limit, 2 bad usage or settings, 130 stopped."
 )]
+#[group(multiple = false)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     /// The same as `init`
-    #[arg(long, conflicts_with = "doctor")]
+    #[arg(long)]
     init: bool,
     /// The same as `doctor`
     #[arg(long)]
     doctor: bool,
+    /// The same as `mcp list`
+    #[arg(long)]
+    mcp_list: bool,
+    /// The same as `mcp probe`
+    #[arg(long, value_name = "NAME")]
+    mcp_probe: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -43,7 +52,17 @@ pub enum Command {
     /// Run scripts as a regression suite, each on a private desktop
     Test(TestArgs),
     /// Write a commented config.toml and make the folders; nothing is overwritten
-    Init,
+    Init {
+        /// Also add servers, rules and a sample task for this kind of work
+        #[arg(long, value_parser = deskhand_host::TEMPLATES.map(|(name, _)| name))]
+        template: Option<String>,
+    },
+    /// Let this project's own files start servers
+    Trust {
+        /// Take it back
+        #[arg(long)]
+        revoke: bool,
+    },
     /// Check the settings, the desktop, OCR, each MCP server and the model
     Doctor {
         /// Check only these
@@ -105,22 +124,6 @@ pub struct Manner {
     pub offscreen: bool,
 }
 
-#[derive(Subcommand)]
-pub enum McpCommand {
-    /// Offer the desktop tools and scripts to another agent, over standard input and output
-    Serve(ServeArgs),
-}
-
-#[derive(Args)]
-pub struct ServeArgs {
-    /// Let through what would need the user's approval; refusals still hold
-    #[arg(short, long)]
-    pub yes: bool,
-    /// Serve a private desktop
-    #[arg(long)]
-    pub offscreen: bool,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Part {
     Settings,
@@ -147,11 +150,15 @@ impl Cli {
     }
 
     fn into_command(self) -> Command {
-        self.command.unwrap_or(if self.init {
-            Command::Init
-        } else {
-            Command::Doctor { parts: Vec::new(), offscreen: false }
-        })
+        match self {
+            Self { command: Some(command), .. } => command,
+            Self { init: true, .. } => Command::Init { template: None },
+            Self { mcp_list: true, .. } => {
+                Command::Mcp(McpCommand::List { name: None, json: false })
+            }
+            Self { mcp_probe: Some(name), .. } => Command::Mcp(McpCommand::Probe { name }),
+            _ => Command::Doctor { parts: Vec::new(), offscreen: false },
+        }
     }
 }
 

@@ -15,12 +15,14 @@ const SETS: &[ToolSet] =
     &[ToolSet::Code, ToolSet::Desktop, ToolSet::Script(Unhinted::ToCaller), ToolSet::Servers];
 
 pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
-    let (host, options) = (Host::load()?, args.manner.options(SETS));
+    let (host, options) = (stop.or(super::host_for_task()).await?, args.manner.options(SETS));
     let start = async {
         let (model, which) = host.model(args.model.as_deref()).await?;
         which.into_iter().for_each(|line| options.events.notice(line));
-        let session = host.session(Options { sees: model.endpoint().vision, ..options }).await?;
+        let mut session =
+            host.session(Options { sees: model.endpoint().vision, ..options }).await?;
         args.save_as.as_deref().map(|name| session.scripts.library.place(name)).transpose()?;
+        session.meet_servers().await;
         Ok((model, session))
     };
     let (model, session) = stop.or(start).await?;

@@ -1,6 +1,5 @@
 //! `deskhand script`.
 
-use std::io::Read;
 use std::path::Path;
 
 use deskhand_host::{Host, ToolSet, download_script};
@@ -107,18 +106,7 @@ async fn draft_in(file: Option<&Path>, host: &Host) -> Result<Draft, Fatal> {
             "The last task left no steps to save. Name a script's file.".into(),
         )),
         Some(file) if file == "-" => {
-            let read = tokio::task::spawn_blocking(|| {
-                let mut bytes = Vec::new();
-                std::io::stdin()
-                    .take(MAX_SCRIPT_BYTES as u64 + 1)
-                    .read_to_end(&mut bytes)
-                    .map(|_| bytes)
-            });
-            let bytes = read.await.map_err(std::io::Error::other).flatten();
-            let bytes = bytes.map_err(|error| {
-                Fatal(Exit::Failed, format!("Cannot read standard input: {error}."))
-            })?;
-            Ok(Draft::from_bytes(bytes, "Standard input")?)
+            Ok(Draft::from_bytes(super::piped(MAX_SCRIPT_BYTES as u64).await?, "Standard input")?)
         }
         file => Ok(Draft::read(file.unwrap_or(&last))?),
     }
@@ -131,7 +119,7 @@ async fn install(
     scripts: &Scripts,
     call: &Call<'_>,
 ) -> Result<String, Fatal> {
-    let (library, draft) = (&scripts.library, download_script(url, call.rules()).await?);
+    let (library, draft) = (&scripts.library, download_script(url.as_str(), call.rules()).await?);
     let name = name.or_else(|| draft.own_name()).ok_or_else(|| {
         Fatal(Exit::Misconfigured, format!("{url} has no `name:` in its front matter. If it is a script's raw text, give --name."))
     })?;

@@ -1,20 +1,38 @@
-//! `deskhand init` and `deskhand doctor`.
+//! `deskhand init`, `trust` and `doctor`.
 
 use clap::ValueEnum;
-use deskhand_host::{Folders, Host, Verdict};
+use deskhand_host::{Folders, Host, Trust, Verdict};
 
 use crate::args::Part;
 use crate::{Exit, Fatal, terminal};
 
-pub fn init() -> Result<Exit, Fatal> {
-    for (path, is_new) in Folders::find()?.init()? {
+pub fn init(template: Option<&str>) -> Result<Exit, Fatal> {
+    let folders = Folders::find()?;
+    for (path, is_new) in folders.init()? {
         terminal::result(&format!(
             "{} {}",
             if is_new { "Created" } else { "Kept   " },
             path.display()
         ));
     }
-    terminal::result("Next: name a model in config.toml, then run `deskhand doctor`.");
+    terminal::result(&match template {
+        Some(name) => folders.apply_template(name)?.join("\n"),
+        None => "Next: name a model in config.toml, then run `deskhand doctor`.".into(),
+    });
+    Ok(Exit::Done)
+}
+
+pub fn trust(is_trusted: bool) -> Result<Exit, Fatal> {
+    let host = Host::load()?;
+    let project = host.project();
+    project.judge(is_trusted)?;
+    terminal::result(&match project.trust() {
+        Trust::Needless => "This project has no files that need trust.".into(),
+        Trust::Given => {
+            format!("{}This project is trusted, until these files change.", project.contents())
+        }
+        Trust::Undecided | Trust::Withheld => "This project is not trusted.".into(),
+    });
     Ok(Exit::Done)
 }
 

@@ -2,37 +2,47 @@
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::time::Duration;
+use std::path::PathBuf;
 
-use deskhand_compat::ui::{Invocation, Printout};
-use deskhand_host::{ConfigError, Host, Options, ToolSet};
+use deskhand_compat::ui::Invocation;
+use deskhand_host::{ConfigError, Host, Options, Session, ToolSet};
+use deskhand_mcp::server::Served;
 use deskhand_toolbox::Events;
 
 use crate::{Exit, Fatal};
 
 pub async fn ui(words: Vec<OsString>) -> Result<Exit, Fatal> {
     let printout = match Invocation::parse(words) {
-        Ok(invocation) => {
-            run(&invocation).await.unwrap_or_else(|error| invocation.refuse(&error.to_string()))
-        }
+        Ok(invocation) => match prepare().await {
+            Ok((session, state)) => {
+                let desktop = session.scripts.desktop.clone().map_err(|_| session.notes.join(" "));
+                if let Some(tools) = invocation.tools(&desktop, &state) {
+                    return super::mcp::on_stdio(Served::new(
+                        session.toolbox.holding(tools),
+                        &session.notes,
+                    ))
+                    .await;
+                }
+                invocation
+                    .run(&session.toolbox, desktop.as_ref().map_err(String::clone), &state)
+                    .await
+            }
+            Err(error) => invocation.refuse(&error.to_string()),
+        },
         Err(printout) => printout,
     };
     let _ = writeln!(std::io::stdout(), "{}", printout.text.trim_end());
     Ok(Exit::Like(printout.status))
 }
 
-async fn run(invocation: &Invocation) -> Result<Printout, ConfigError> {
+async fn prepare() -> Result<(Session, PathBuf), ConfigError> {
     let host = Host::load()?;
     // Typing the command is the approval. Refusals still hold.
     let options = Options {
         sets: &[ToolSet::Desktop],
         events: Events::default().with(crate::terminal::print_download),
-        sees: false,
-        asker: None,
         assume_yes: true,
-        pause: Duration::ZERO,
+        ..Options::default()
     };
-    let session = host.session(options).await?;
-    let desktop = session.scripts.desktop.as_ref().map_err(|_| session.notes.join(" "));
-    Ok(invocation.run(&session.toolbox, desktop, &host.folders().ui_state()?).await)
+    Ok((host.session(options).await?, host.folders().ui_state()?))
 }

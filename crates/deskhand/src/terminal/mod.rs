@@ -48,10 +48,16 @@ pub fn error(text: &str) {
     aside("", RED, &format!("deskhand: {text}"));
 }
 
+/// Says something beside the result.
+pub fn hint(text: &str) {
+    aside("", DIM, text);
+}
+
 /// Shows what a user should hear of, whatever the command.
 pub fn print_news(event: &Event) {
     match event {
         Event::Notice { text } => aside("", YELLOW, text),
+        Event::Progress { text, .. } => aside("  ", DIM, text),
         _ => print_download(event),
     }
 }
@@ -79,8 +85,8 @@ pub fn result(text: &str) {
     let _ = writeln!(std::io::stdout(), "{}", harmless(text.trim()));
 }
 
-pub fn print_json(event: &Event) {
-    if let Ok(line) = serde_json::to_string(event) {
+pub fn print_json(value: &impl serde::Serialize) {
+    if let Ok(line) = serde_json::to_string(value) {
         let _ = writeln!(std::io::stdout(), "{line}");
     }
 }

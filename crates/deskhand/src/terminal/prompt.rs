@@ -22,7 +22,14 @@ impl Prompt {
 
 #[async_trait]
 impl Asker for Prompt {
-    async fn ask_secret(&self, prompt: &str) -> Option<String> {
+    fn is_attended(&self) -> bool {
+        true
+    }
+
+    async fn ask_text(&self, prompt: &str, is_secret: bool) -> Option<String> {
+        if !is_secret {
+            return read_line(&format!("{}:", harmless(prompt))).await;
+        }
         let prompt = format!("{} (not shown): ", harmless(prompt));
         match tokio::task::spawn_blocking(move || rpassword::prompt_password(prompt)).await.ok()? {
             // Ctrl+C is no answer. Its signal is on the way, and ends the work that asked.
@@ -51,18 +58,9 @@ impl Asker for Prompt {
             None => "[y] yes  [n] no".into(),
         };
         loop {
-            let _ = write!(anstream::stderr(), "{BOLD}{choices} >{BOLD:#} ");
             // The end of the input, or a failure to read it, is a no.
-            let line = tokio::task::spawn_blocking(|| stdin().lines().next()).await;
-            match line
-                .ok()
-                .flatten()
-                .and_then(Result::ok)
-                .unwrap_or_else(|| "n".into())
-                .trim()
-                .to_lowercase()
-                .as_str()
-            {
+            let line = read_line(&format!("{choices} >")).await.unwrap_or_else(|| "n".into());
+            match line.trim().to_lowercase().as_str() {
                 "y" | "yes" | "once" | "是" => return Answer::Once,
                 "a" | "always" if question.always.is_some() => return Answer::Always,
                 "n" | "no" | "否" => return Answer::No,
@@ -70,4 +68,9 @@ impl Asker for Prompt {
             }
         }
     }
+}
+
+async fn read_line(prompt: &str) -> Option<String> {
+    let _ = write!(anstream::stderr(), "{BOLD}{prompt}{BOLD:#} ");
+    tokio::task::spawn_blocking(|| stdin().lines().next()).await.ok()??.ok()
 }

@@ -80,6 +80,7 @@ impl Engine {
         let ((width, height), area) = (picture.pixels.dimensions(), picture.area);
         self.last_picture = Some(picture);
         Ok(Some(Output {
+            data: None,
             text: format!(
                 "A {width}x{height} picture of the screen's {area}. Target a point in it as pixel=X,Y."
             ),

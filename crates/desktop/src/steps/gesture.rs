@@ -99,7 +99,7 @@ impl Batch<'_> {
                 self.engine.platform.input.button(*button, *down)?;
             }
             Gesture::Keys(chord, down) => {
-                self.need_real_input()?;
+                self.need_real_input().await?;
                 let _permit = self.permit_in(self.engine.active_app()?.names, None).await?;
                 let mut keys = chord.keys();
                 if !down {
@@ -149,7 +149,7 @@ impl Batch<'_> {
         match (is_list, open) {
             (true, true) => self.open_menu(&permit, &found).await?,
             (true, false) => {
-                self.need_real_input()?;
+                self.need_real_input().await?;
                 self.close_menus(1).await?;
             }
             (false, _) if self.request(&permit, &found, Request::Expand).await? => {

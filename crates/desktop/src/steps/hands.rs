@@ -18,6 +18,8 @@ use crate::{RealInput, apps};
 pub(super) const WINDOW_LIMIT: Duration = Duration::from_secs(3);
 /// How long an app gets to read its input.
 const READ_LIMIT: Duration = Duration::from_secs(5);
+/// How long another Deskhand gets to finish with the pointer and keyboard.
+const TURN_LIMIT: Duration = Duration::from_secs(60);
 /// GTK holds a move of the pointer back until its next frame, and announces nothing then.
 const MOTION_DELAY: Duration = Duration::from_millis(40);
 /// Two clicks at one point within this time would be taken for a double click.
@@ -33,15 +35,31 @@ impl Batch<'_> {
     }
 
     /// Every use of the pointer or keyboard starts here.
-    pub(super) fn need_real_input(&mut self) -> Result<()> {
+    pub(super) async fn need_real_input(&mut self) -> Result<()> {
         self.used_real_input = true;
         match self.may_use_real_input() {
-            true => Ok(()),
+            true => self.take_turn().await,
             false => fail(
                 Code::PolicyDenied,
                 "This needs the real pointer or keyboard, and real_input is \"never\".",
             ),
         }
+    }
+
+    /// Waits until no other Deskhand uses the pointer, the keyboard or the focus. They are then ours
+    /// for the rest of the batch.
+    pub(super) async fn take_turn(&self) -> Result<()> {
+        let start = Instant::now();
+        while !self.engine.platform.input.claim()? {
+            if start.elapsed() > TURN_LIMIT {
+                return fail(
+                    Code::Timeout,
+                    "Another Deskhand is using the pointer and keyboard. Try again when it is done.",
+                );
+            }
+            tokio::time::sleep(TICK).await;
+        }
+        Ok(())
     }
 
     /// Sends an accessibility request, and says whether the element took it.
@@ -96,6 +114,7 @@ impl Batch<'_> {
         _: &Permit<Operate>,
         window: &Window,
     ) -> Result<()> {
+        self.take_turn().await?;
         let windows = self.engine.platform.windows.list()?;
         // Raising a window would close its open menu, which has the input already.
         let has_menu =
@@ -134,7 +153,7 @@ impl Batch<'_> {
 
     /// Makes `found` reachable by the pointer, and returns the point at which it is.
     pub(super) async fn aim(&mut self, permit: &Permit<Operate>, found: &Found) -> Result<Point> {
-        self.need_real_input()?;
+        self.need_real_input().await?;
         self.bring_forward(permit, &found.window).await?;
         if found.is(States::OFFSCREEN) {
             for menu in found.openers() {

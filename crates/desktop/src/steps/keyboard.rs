@@ -138,7 +138,7 @@ impl Batch<'_> {
 
     /// Puts the keyboard where the step wants it, and returns the window that has it.
     async fn aim_keyboard(&mut self, on: Option<&Target>) -> Result<Window> {
-        self.need_real_input()?;
+        self.need_real_input().await?;
         match on {
             Some(Target::Element(query)) => {
                 let (found, permit) = self.approach(query, false).await?;
@@ -177,7 +177,7 @@ impl Batch<'_> {
         permit: &Permit<Operate>,
         found: &Found,
     ) -> Result<()> {
-        self.need_real_input()?;
+        self.need_real_input().await?;
         self.bring_forward(permit, &found.window).await?;
         let has_focus =
             |node: &Node| descendants(node).any(|inner| inner.states.contains(States::FOCUSED));

@@ -24,7 +24,7 @@ impl Batch<'_> {
         target: &Target,
         triggers_it: bool,
     ) -> Result<(Point, Permit<Operate>)> {
-        self.need_real_input()?;
+        self.need_real_input().await?;
         if let Target::Element(query) = target {
             let (found, permit) = self.approach(query, triggers_it).await?;
             return Ok((self.aim(&permit, &found).await?, permit));
@@ -60,7 +60,7 @@ impl Batch<'_> {
 
     /// Where `target` is. For a point this touches no window, so it is safe in the midst of a drag.
     pub(super) async fn reach(&mut self, target: &Target) -> Result<Point> {
-        self.need_real_input()?;
+        self.need_real_input().await?;
         let Target::Point(coordinate) = target else {
             return Ok(Box::pin(self.point_at(target, false)).await?.0);
         };

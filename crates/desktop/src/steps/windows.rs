@@ -45,6 +45,8 @@ impl Batch<'_> {
                 .unwrap_or_else(|_| what.into());
             self.call.permit(effect::Run { command }).await?;
         }
+        // The new window will take the keyboard.
+        self.take_turn().await?;
         let before = self.engine.platform.windows.list()?;
         let folder = surroundings.folder.as_deref().unwrap_or(self.call.workspace().root());
         let mut process =

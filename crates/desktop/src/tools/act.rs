@@ -73,7 +73,7 @@ impl Tool for Act {
             if changes.is_empty() && lines.is_empty() { " The outline is unchanged." } else { "" };
         let lines =
             [done + unchanged].into_iter().chain(lines).chain(changes).chain([picture.text]);
-        Ok(Output { text: outline::join(lines), images: picture.images })
+        Ok(Output::new(outline::join(lines), picture.images))
     }
 }
 

@@ -1,9 +1,12 @@
 //! What `config.toml` may hold.
 
+mod edit;
 mod parse;
+mod servers;
 mod variables;
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,9 +14,11 @@ use std::time::Duration;
 use deskhand_desktop::{Backend, Pictures, RealInput};
 use deskhand_model::{Api, Secret};
 use deskhand_step::{Chord, Key, Modifier};
-use deskhand_toolbox::Safety;
+use deskhand_toolbox::{Patterns, Safety};
 use indexmap::IndexMap;
 use serde::Deserialize;
+pub use servers::ServerSettings;
+pub(crate) use servers::Transport;
 
 use crate::models::KEY_VARIABLES;
 use crate::{ConfigError, Folders};
@@ -26,6 +31,7 @@ pub(crate) struct Settings {
     pub gui: GuiSettings,
     pub safety: Safety,
     pub mcp: McpSettings,
+    pub tools: ToolSettings,
     /// Why a section cannot be used, by its path, such as `model.openai`. A key that is not set
     /// must not stop a user who never asks for that model.
     #[serde(skip)]
@@ -133,43 +139,40 @@ impl GuiSettings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct McpSettings {
     pub servers: Vec<ServerSettings>,
+    pub registry: Option<url::Url>,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ServerSettings {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub transport: Option<Transport>,
-    pub command: Option<String>,
-    #[serde(default)]
-    pub args: Vec<String>,
-    #[serde(default)]
-    pub env: BTreeMap<String, Secret>,
-    pub url: Option<String>,
-    #[serde(default)]
-    pub headers: BTreeMap<String, Secret>,
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ToolSettings {
+    pub disabled: Patterns,
+    pub schema_bytes: Option<usize>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Transport {
-    Stdio,
-    Http,
-    Sse,
+/// A file of settings, or what to tell the user of it.
+pub(crate) fn read_text(file: &Path) -> Result<String, String> {
+    const MAX_BYTES: u64 = 4 << 20;
+    let text = deskhand_toolbox::files::open(file)
+        .and_then(|file| std::io::read_to_string(file.take(MAX_BYTES + 1)));
+    match text {
+        Ok(text) if text.len() as u64 > MAX_BYTES => {
+            Err(format!("{} is over 4 MiB, which no settings are.", file.display()))
+        }
+        Ok(text) => Ok(text),
+        Err(error) => Err(format!(
+            "Cannot read {}: {error}. It must be a text file in UTF-8: in Notepad, use Save As and pick that encoding.",
+            file.display()
+        )),
+    }
 }
 
 impl Settings {
     /// The settings in `file`, or the defaults if there is none.
     pub(crate) fn load(file: &Path) -> Result<Self, ConfigError> {
-        match std::fs::read_to_string(file) {
-            Ok(text) => parse::parse(&text, file, &|name| std::env::var(name).ok()),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(ConfigError(format!(
-                "Cannot read {}: {error}. It must be a text file in UTF-8: in Notepad, use Save As and pick that encoding.",
-                file.display()
-            ))),
+        if !file.exists() {
+            return Ok(Self::default());
         }
+        parse::parse(&read_text(file).map_err(ConfigError)?, file, &|name| std::env::var(name).ok())
     }
 
     /// A line for settings that are valid and that this version does not act on.
@@ -192,12 +195,8 @@ impl Settings {
     /// Every value that may be a key.
     pub(crate) fn secrets(&self) -> Vec<String> {
         let keys = self.model.values().filter_map(|model| model.api_key.as_ref());
-        let of_servers = self
-            .mcp
-            .servers
-            .iter()
-            .flat_map(|server| server.env.values().chain(server.headers.values()));
-        let configured = keys.chain(of_servers).map(|secret| secret.expose().to_owned());
+        let of_servers = self.mcp.servers.iter().flat_map(ServerSettings::secrets);
+        let configured = keys.map(Secret::expose).chain(of_servers).map(String::from);
         let found = KEY_VARIABLES
             .iter()
             .filter_map(|(_, variable)| Some(std::env::var(variable).ok()?.trim().to_owned()));

@@ -30,6 +30,7 @@ pub(super) fn way_back(caller: Caller, op: &Op, app: Option<&str>) -> String {
             )
         }
         Caller::Model => format!("To resume there, run it again with \"from\": {}.", quote(&op.at)),
+        Caller::Program => "The steps before it ran.".into(),
     }
 }
 

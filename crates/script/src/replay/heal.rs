@@ -148,7 +148,8 @@ impl Runner<'_> {
         let errand = Errand {
             instructions: include_str!("../../prompts/heal.md"),
             brief: self.brief(op, &question).await?,
-            tools: &["look"],
+            tools: vec![self.scripts.desktop()?.look()],
+            max_turns: crate::ERRAND_TURNS,
             verdicts: &["TARGET", "NONE"],
         };
         Ok(match helper.run(errand, self.call.toolbox()).await {

@@ -1,6 +1,6 @@
 //! Doing what a hint says.
 
-use deskhand_desktop::Effect;
+use deskhand_desktop::{Driver, Effect};
 use deskhand_platform::States;
 use deskhand_step::{Action, Coordinate, Query, Step, Target, quote};
 use deskhand_toolbox::{Code, ToolError, abridge};
@@ -32,6 +32,8 @@ impl Runner<'_> {
                 Ok(driver.act(Action::Scroll(Some(here), *direction, 3)).await?.note)
             }
             Hint::Shell(line) => {
+                // The command may be another Deskhand.
+                self.driver.iter().for_each(Driver::give_way);
                 let arguments =
                     json!({"command": command::fill(line, values), "timeout": COMMAND_SECONDS});
                 let output = self.scripts.shell.invoke(&arguments, self.call).await?.text;

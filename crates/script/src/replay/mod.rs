@@ -56,6 +56,17 @@ pub enum Ending {
     Paused(Output),
 }
 
+impl Ending {
+    /// As a tool's result.
+    pub(crate) fn into_result(self) -> Result<Output> {
+        match self {
+            Self::Done(report) => Ok(report.into()),
+            Self::Failed(error) => Err(error),
+            Self::Paused(brief) => Ok(brief),
+        }
+    }
+}
+
 /// A run that has been checked, and may be under way.
 pub struct Job {
     plan: Plan,
@@ -113,7 +124,7 @@ impl Scripts {
             Some(helper) if unhinted.is_some() || request.heal => helper.check().await,
             _ => Err(String::new()),
         };
-        if let (Some(op), Err(why), Caller::User) = (unhinted, &model, caller) {
+        if let (Some(op), Err(why), Caller::User | Caller::Program) = (unhinted, &model, caller) {
             let (file, line) = (call.workspace().show(&op.script.path), op.task().line);
             return invalid(format!(
                 "{file}:{line}: step {} has no hint, so it needs a model. Add a hint, or set one up. {why}",
@@ -244,7 +255,7 @@ impl Scripts {
                 Ok(Progress::Ran(remark)) => {
                     finish(true, remark.as_deref().unwrap_or_default());
                     let is_told =
-                        job.caller == Caller::Model || matches!(op.hint(), Some(Hint::Read(..)));
+                        job.caller != Caller::User || matches!(op.hint(), Some(Hint::Read(..)));
                     if let Some(remark) = remark
                         .filter(|_| is_told && job.rows.is_none() && remarks.len() < MAX_REMARKS)
                     {

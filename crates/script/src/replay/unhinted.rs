@@ -67,7 +67,8 @@ impl Runner<'_> {
         let errand = Errand {
             instructions: include_str!("../../prompts/step.md"),
             brief,
-            tools: &["look", "act", "screenshot"],
+            tools: self.scripts.desktop()?.tools(self.scripts.notebook.witness()),
+            max_turns: crate::ERRAND_TURNS,
             verdicts: &["DONE", "DECIDED", "FAILED"],
         };
         let mark = self.scripts.notebook.len();
@@ -116,6 +117,6 @@ impl Runner<'_> {
             .toolbox()
             .events()
             .masked(&format!("{question}\n{context}On screen:\n{outline}"));
-        Ok(Output { text, images: images.into_iter().collect() })
+        Ok(Output::new(text, images))
     }
 }

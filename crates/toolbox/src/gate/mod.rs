@@ -12,7 +12,27 @@ use std::sync::{Arc, Mutex};
 
 pub use rules::{Rules, Safety, mentions};
 
-use crate::{Answer, Code, Effect, ToolError, User, lock};
+use crate::{Answer, Code, Effect, EffectKind, ToolError, User, lock};
+
+/// Who has seen a call before the gate does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Approver {
+    /// Nobody. The user is asked about whatever needs it.
+    User,
+    /// The program that sent it, which asks its own user. That covers what a call shows on its
+    /// face, but not the element that a step turns out to hit, or a command inside a desktop task.
+    Host,
+}
+
+impl Approver {
+    fn has_seen(self, grant: &Grant, declared: &[EffectKind]) -> bool {
+        match (self, grant) {
+            (Self::User, _) | (Self::Host, Grant::DangerWord { .. }) => false,
+            (Self::Host, Grant::Command(_)) => !declared.contains(&EffectKind::Operate),
+            (Self::Host, _) => true,
+        }
+    }
+}
 
 /// What a yes covers.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -37,14 +57,14 @@ impl Grants {
 /// The only maker of permits.
 pub struct Gate {
     rules: Arc<Rules>,
-    user: User,
+    user: Arc<User>,
     assume_yes: bool,
     always: Mutex<Grants>,
 }
 
 impl Gate {
     /// A gate that asks `user`, unless told to `assume_yes`. That never overrides a refusal.
-    pub fn new(rules: Rules, user: User, assume_yes: bool) -> Self {
+    pub fn new(rules: Rules, user: Arc<User>, assume_yes: bool) -> Self {
         Self { rules: Arc::new(rules), user, assume_yes, always: Mutex::default() }
     }
 
@@ -59,6 +79,8 @@ impl Gate {
     pub(crate) async fn pass(
         &self,
         effect: Effect<'_>,
+        approver: Approver,
+        declared: &[EffectKind],
         call: &Mutex<Grants>,
     ) -> Result<(), ToolError> {
         self.rules.check(effect)?;
@@ -66,7 +88,8 @@ impl Gate {
             return Ok(());
         }
         for grant in self.rules.needs(effect) {
-            if lock(&self.always).0.contains(&grant) || lock(call).0.contains(&grant) {
+            let is_granted = |grants| lock::<Grants>(grants).0.contains(&grant);
+            if approver.has_seen(&grant, declared) || is_granted(&self.always) || is_granted(call) {
                 continue;
             }
             let question = question::about(effect, &grant, self.rules.workspace());
@@ -82,8 +105,12 @@ impl Gate {
                 }
                 None => {
                     let setting = question::setting(&grant);
+                    let client = match approver {
+                        Approver::User => "",
+                        Approver::Host => " An MCP client with elicitation is asked instead.",
+                    };
                     let message = format!(
-                        "This needs approval, and nobody is there to ask: {title} The user can start Deskhand with --yes{setting}."
+                        "This needs approval, and nobody is there to ask: {title} The user can start Deskhand with --yes{setting}.{client}"
                     );
                     return Err(ToolError::new(Code::PolicyDenied, message));
                 }

@@ -6,12 +6,11 @@ use std::sync::LazyLock;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::Regex;
 use serde::Deserialize;
-use wildmatch::WildMatch;
 
 use super::Grant;
 use super::command::CommandLine;
 use crate::effect::Operate;
-use crate::{Code, Effect, ToolError, Workspace};
+use crate::{Code, Effect, Patterns, ToolError, Workspace};
 
 const DANGER_WORDS: &[&str] = &[
     "delete",
@@ -65,23 +64,18 @@ pub struct Rules {
 /// A `deny_` list and an `only_` list of names with wildcards.
 struct Names {
     kind: &'static str,
-    deny: Vec<WildMatch>,
-    only: Vec<WildMatch>,
+    deny: Patterns,
+    only: Patterns,
 }
 
 impl Names {
     fn new(kind: &'static str, deny: &[String], only: &[String]) -> Self {
-        let compile = |list: &[String]| {
-            list.iter().map(|name| WildMatch::new_case_insensitive(name)).collect()
-        };
-        Self { kind, deny: compile(deny), only: compile(only) }
+        Self { kind, deny: deny.to_vec().into(), only: only.to_vec().into() }
     }
 
     /// Judges one thing that goes by several names.
     fn check(&self, names: &[String]) -> Result<(), ToolError> {
-        let on = |list: &[WildMatch]| {
-            list.iter().any(|rule| names.iter().any(|name| rule.matches(name)))
-        };
+        let on = |list: &Patterns| names.iter().any(|name| list.matches(name));
         let what = names.first().map_or("This", String::as_str);
         listed(what, self.kind, on(&self.deny), self.only.is_empty() || on(&self.only))
     }

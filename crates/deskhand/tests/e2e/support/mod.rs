@@ -3,6 +3,7 @@
 mod apps;
 mod client;
 mod recording;
+mod servers;
 mod stage;
 mod web;
 
@@ -17,6 +18,7 @@ pub use deskhand_scripted_model::{Request, ScriptedModel, Turn};
 pub use recording::Recording;
 use rustix::process::{Pid, Signal};
 pub use serde_json::{Value, json};
+pub use servers::*;
 pub use stage::Stage;
 use tempfile::TempDir;
 pub use web::serve;
@@ -292,9 +294,14 @@ pub fn repository() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }
 
-/// The command that starts the MCP project's own example server.
-pub fn everything() -> String {
-    let program = repository().join("target/npm/node_modules/.bin/mcp-server-everything");
-    assert!(program.exists(), "run scripts/test once: it installs {}", program.display());
-    program.display().to_string()
+/// The call that writes `text` into `file` with Mousepad.
+pub fn note(file: &str, text: &str) -> (&'static str, Value) {
+    act(
+        "Write a note",
+        &[
+            &format!("open = mousepad {file}"),
+            &format!("set textfield = {text}"),
+            "click File > Save",
+        ],
+    )
 }

@@ -41,6 +41,7 @@ struct Changes {
     keys: Vec<(Key, Stroke)>,
     borrowed: HashSet<Keycode>,
     caps_lock: bool,
+    has_turn: bool,
 }
 
 impl Xtest {
@@ -128,7 +129,12 @@ impl Xtest {
         held.into_iter().try_for_each(|key| self.key(key, false))?;
         let buttons = std::mem::take(&mut lock(&self.to_undo).buttons);
         buttons.into_iter().try_for_each(|button| self.send(BUTTON_RELEASE_EVENT, button))?;
-        self.restore_keyboard()
+        self.restore_keyboard()?;
+        if std::mem::take(&mut lock(&self.to_undo).has_turn) {
+            let Display { x, atoms, .. } = &*self.display;
+            x.set_selection_owner(x11rb::NONE, atoms._DESKHAND_INPUT, x11rb::CURRENT_TIME)?;
+        }
+        self.display.sync()
     }
 
     fn restore_keyboard(&self) -> Result<()> {
@@ -151,6 +157,21 @@ fn no_spare_key(key: Key) -> Error {
 
 #[async_trait]
 impl Input for Xtest {
+    /// The turn is an X selection, which the server takes back from a client that dies.
+    fn claim(&self) -> Result<bool> {
+        let Display { x, root, atoms } = &*self.display;
+        let mut changes = lock(&self.to_undo);
+        if !changes.has_turn {
+            x.grab_server()?;
+            changes.has_turn =
+                x.get_selection_owner(atoms._DESKHAND_INPUT)?.reply()?.owner == x11rb::NONE;
+            if changes.has_turn {
+                x.set_selection_owner(*root, atoms._DESKHAND_INPUT, x11rb::CURRENT_TIME)?;
+            }
+            x.ungrab_server()?.check()?;
+        }
+        Ok(changes.has_turn)
+    }
     fn pointer(&self) -> Result<Point> {
         let pointer = self.display.x.query_pointer(self.display.root)?.reply()?;
         Ok(Point { x: pointer.root_x.into(), y: pointer.root_y.into() })

@@ -32,6 +32,7 @@ x11rb::atom_manager! {
     Atoms: AtomsCookie {
         WM_CHANGE_STATE,
         WM_PROTOCOLS,
+        _DESKHAND_INPUT,
         _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST_STACKING,

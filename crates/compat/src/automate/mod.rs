@@ -1,0 +1,99 @@
+//! autoMate's MCP tools, under its names and arguments. `docs/automate.md` lists where the two differ.
+
+mod hands;
+mod library;
+mod vision;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use deskhand_script::{EFFECTS, Scripts};
+use deskhand_toolbox::{
+    Call, Code, DynTool, EffectKind, Output, Spec, ToolError, abridge, parse_arguments, schema_of,
+};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use library::Download;
+
+const READS: [&str; 8] = [
+    "screenshot",
+    "get_screen_size",
+    "get_cursor_position",
+    "list_scripts",
+    "show_script",
+    "cloud_vision_config",
+    "warm_endpoints",
+    "parse_screen",
+];
+
+/// All 21 of them.
+pub fn tools(scripts: &Arc<Scripts>, download: Download) -> Vec<Box<dyn DynTool>> {
+    let host = Host { scripts: scripts.clone(), download };
+    [tools_of::<hands::Request>, tools_of::<library::Request>, tools_of::<vision::Request>]
+        .iter()
+        .flat_map(|group| group(&host))
+        .collect()
+}
+
+#[derive(Clone)]
+struct Host {
+    scripts: Arc<Scripts>,
+    download: Download,
+}
+
+/// An enum with a variant for each tool of a group, tagged `tool`. Its doc comments are the descriptions.
+trait Group: DeserializeOwned + JsonSchema + Send + 'static {
+    fn run(
+        self,
+        host: &Host,
+        call: &Call<'_>,
+    ) -> impl Future<Output = Result<Output, ToolError>> + Send;
+}
+
+struct Member<G> {
+    spec: Spec,
+    host: Host,
+    group: std::marker::PhantomData<fn() -> G>,
+}
+
+fn tools_of<G: Group>(host: &Host) -> Vec<Box<dyn DynTool>> {
+    let member = |variant: &Value| -> Option<Box<dyn DynTool>> {
+        let mut schema = variant.as_object()?.clone();
+        let tag = schema["properties"].as_object_mut()?.shift_remove("tool")?;
+        schema["required"].as_array_mut()?.retain(|key| key != "tool");
+        let name = tag["const"].as_str()?.to_owned();
+        let description = schema.shift_remove("description")?.as_str()?.into();
+        let effects = if READS.contains(&name.as_str()) {
+            &[EffectKind::Look, EffectKind::Read]
+        } else {
+            EFFECTS
+        };
+        let spec = Spec { name, description, schema, effects };
+        Some(Box::new(Member::<G> { spec, host: host.clone(), group: Default::default() }))
+    };
+    schema_of::<G>()["oneOf"].as_array().into_iter().flatten().filter_map(member).collect()
+}
+
+#[async_trait]
+impl<G: Group> DynTool for Member<G> {
+    fn spec(&self) -> Spec {
+        self.spec.clone()
+    }
+
+    fn summarise(&self, arguments: &Value) -> String {
+        abridge(&arguments.to_string(), 200)
+    }
+
+    async fn invoke(&self, arguments: &Value, call: &Call<'_>) -> Result<Output, ToolError> {
+        let mut tagged = arguments.as_object().cloned().unwrap_or_default();
+        tagged.retain(|_, value| !value.is_null());
+        tagged.insert("tool".into(), self.spec.name.as_str().into());
+        parse_arguments::<G>(&self.spec.name, &tagged.into())?.run(&self.host, call).await
+    }
+}
+
+fn invalid(message: impl ToString) -> ToolError {
+    ToolError::new(Code::InvalidArgs, message.to_string())
+}

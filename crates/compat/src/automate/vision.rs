@@ -1,0 +1,135 @@
+//! The five tools that autoMate sends to cloud endpoints. Here they use our OCR and the configured model.
+
+use std::sync::{Arc, Mutex};
+
+use deskhand_desktop::{Deed, Driver};
+use deskhand_platform::Rect;
+use deskhand_script::{Errand, Helper};
+use deskhand_toolbox::{Call, Code, Output, ToolError, lock};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::hands::{area, picture};
+use super::{Group, Host};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "tool", rename_all = "snake_case")]
+pub(super) enum Request {
+    /// Say what reads the screen, and which model reasons about it
+    CloudVisionConfig {},
+    /// Load what reads the screen, so that the first use is quick
+    WarmEndpoints {
+        #[expect(dead_code, reason = "taken for compatibility")]
+        timeout_seconds: Option<f64>,
+    },
+    /// List the texts and input boxes on the screen, or in a region [x, y, width, height]
+    #[expect(dead_code, reason = "the thresholds are taken for compatibility")]
+    ParseScreen {
+        region: Option<Vec<i32>>,
+        bbox_threshold: Option<f64>,
+        iou_threshold: Option<f64>,
+    },
+    /// Ask the model what to do next for a task. Nothing is done
+    #[expect(dead_code, reason = "max_tokens is taken for compatibility")]
+    ReasonAction {
+        task: String,
+        use_parser: Option<bool>,
+        region: Option<Vec<i32>>,
+        max_tokens: Option<u32>,
+    },
+    /// Have the model do a task on the desktop, in 10 turns unless given
+    #[expect(dead_code, reason = "step_delay is taken for compatibility")]
+    SmartAct { task: String, max_steps: Option<u32>, step_delay: Option<f64> },
+}
+
+fn failed(why: String) -> ToolError {
+    ToolError::new(Code::ActionFailed, why)
+}
+
+impl Host {
+    async fn model(&self) -> Result<(&dyn Helper, String), ToolError> {
+        let helper = self
+            .scripts
+            .helper
+            .as_deref()
+            .ok_or_else(|| failed("There is no model here.".into()))?;
+        Ok((helper, helper.check().await.map_err(failed)?))
+    }
+}
+
+/// A row for each thing that OCR finds in `area`, in the screen's pixels.
+async fn rows(area: Rect, driver: &Driver<'_>) -> Result<String, ToolError> {
+    let page = driver.read_pixels(area).await?;
+    let texts = page.labels.iter().map(|label| ("text", label.bounds, &label.text));
+    let found: Vec<_> = texts
+        .chain(page.fields.iter().map(|field| ("input", field.bounds, &field.label.text)))
+        .collect();
+    let count = format!("Detected {} elements:", found.len());
+    Ok(found.iter().enumerate().fold(count, |all, (id, (kind, bounds, label))| {
+        let bounds = bounds.shift(area.x, area.y);
+        let (Rect { x, y, width, height }, centre) = (bounds, bounds.centre());
+        let (right, bottom) = (x + width, y + height);
+        format!(
+            "{all}\n[{id}] {kind} center=({},{}) bbox=({x},{y},{right},{bottom}) {label}",
+            centre.x, centre.y
+        )
+    }))
+}
+
+impl Group for Request {
+    async fn run(self, host: &Host, call: &Call<'_>) -> Result<Output, ToolError> {
+        let drive = async || Ok::<_, ToolError>(host.scripts.desktop()?.drive(call).await);
+        let model_or_advice =
+            async || host.model().await.map_or_else(|advice| advice.message, |(_, name)| name);
+        Ok(match self {
+            Self::CloudVisionConfig {} => {
+                format!("{:#}", json!({"screen_parser": "Deskhand's OCR, on this machine", "action_model": model_or_advice().await}))
+            }
+            Self::WarmEndpoints { .. } => {
+                let driver = drive().await?;
+                driver.read_pixels(Rect { width: 32, height: 32, ..driver.screen()? }).await?;
+                format!("{:#}", json!({"screen_parser": "ready", "action_model": model_or_advice().await}))
+            }
+            Self::ParseScreen { region, .. } => {
+                let driver = drive().await?;
+                rows(area(region.as_deref(), &driver)?, &driver).await?
+            }
+            Self::ReasonAction { task, use_parser, region, .. } => {
+                let ((helper, name), driver) = (host.model().await?, drive().await?);
+                let area = area(region.as_deref(), &driver)?;
+                let mut brief = picture(area, &driver)?;
+                let found = if use_parser == Some(false) { String::new() } else { rows(area, &driver).await? };
+                drop(driver);
+                brief.text = format!("The task: {task}\n{}\n{found}", brief.text);
+                let instructions = include_str!("../../prompts/reason_action.md");
+                let errand = Errand { instructions, brief, tools: Vec::new(), max_turns: 2, verdicts: &["ACTION"] };
+                let (_, action) = helper.run(errand, call.toolbox()).await.map_err(failed)?;
+                format!("Model: {name}\n\n{action}")
+            }
+            Self::SmartAct { task, max_steps, .. } => {
+                let (helper, done) = (host.model().await?.0, Arc::new(Mutex::new(Vec::new())));
+                let record = done.clone();
+                let witness = move |deed: Deed| {
+                    lock(&record).push(if deed.is_secret { "(a password)".into() } else { deed.step.to_string() });
+                };
+                let errand = Errand {
+                    instructions: include_str!("../../prompts/smart_act.md"),
+                    brief: task.into(),
+                    tools: host.scripts.desktop()?.tools(Arc::new(witness)),
+                    // The last turn is for the verdict.
+                    max_turns: max_steps.unwrap_or(10).clamp(1, 200) + 1,
+                    verdicts: &["DONE", "FAILED"],
+                };
+                let ended = helper.run(errand, call.toolbox()).await;
+                let done = lock(&done);
+                let steps: String = done.iter().zip(1..).map(|(step, number)| format!("\n{number}. {step}")).collect();
+                match ended {
+                    Ok(("DONE", words)) => format!("Completed {} step(s):{steps}\n{words}", done.len()),
+                    Ok((_, why)) | Err(why) => return Err(failed(format!("Not done, after {} step(s):{steps}\n{why}", done.len()))),
+                }
+            }
+        }
+        .into())
+    }
+}

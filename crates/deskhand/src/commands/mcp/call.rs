@@ -1,0 +1,107 @@
+//! `deskhand mcp call`.
+
+use deskhand_host::{Host, Options, ServerOptions, ToolSet};
+use deskhand_mcp::client::Server;
+use deskhand_toolbox::{Code, EffectKind, Events, Output, ToolError, Toolbox};
+use serde_json::{Map, Value};
+
+use crate::args::CallArgs;
+use crate::terminal::{self, Prompt};
+use crate::{Exit, Fatal};
+
+pub async fn call(host: &Host, mut args: CallArgs) -> Result<Exit, Fatal> {
+    if args.arguments == ["-"] {
+        args.arguments = vec![
+            String::from_utf8_lossy(&crate::commands::piped(super::MAX_PIPED_BYTES).await?).into(),
+        ];
+    }
+    let options = Options {
+        sets: &[ToolSet::Servers],
+        events: Events::default().with(terminal::print_news),
+        asker: Prompt::if_user_is_present(),
+        // Typing the command is the approval. Refusals still hold.
+        assume_yes: true,
+        servers: ServerOptions {
+            only: Some(args.server.clone()),
+            logs_in: true,
+            accepts_defaults: args.yes,
+            tap: None,
+        },
+        ..Options::default()
+    };
+    let session = host.session(options).await?;
+    let result = match session.servers.all() {
+        [server] if server.settled().await.is_ok() => {
+            perform(server, &args, &session.toolbox.clone().uncut()).await
+        }
+        _ => Err(ToolError::new(
+            Code::ActionFailed,
+            format!("Nothing was sent. `deskhand mcp probe {}` shows more.", args.server),
+        )),
+    };
+    session.close().await;
+    if args.json {
+        let exit = if result.is_ok() { Exit::Done } else { Exit::Failed };
+        terminal::print_json(&deskhand_mcp::server::as_json(result));
+        return Ok(exit);
+    }
+    super::done(&result?.text)
+}
+
+async fn perform(server: &Server, args: &CallArgs, toolbox: &Toolbox) -> Result<Output, ToolError> {
+    let call = toolbox.begin("call", &[EffectKind::Remote]);
+    if args.resource {
+        return server.read(&args.tool, &call).await;
+    }
+    if args.prompt {
+        return server.prompt(&args.tool, &arguments(&args.arguments, &Map::new())?, &call).await;
+    }
+    let catalogue = server.catalogue();
+    let listed = catalogue
+        .tools
+        .iter()
+        .find(|listed| listed.tool.name == args.tool || listed.spec.name == args.tool);
+    let unknown =
+        format!("{0} has no tool {1}. `deskhand mcp list {0}` names them.", args.server, args.tool);
+    let spec = &listed.ok_or(ToolError::new(Code::NotFound, unknown))?.spec;
+    toolbox
+        .call(
+            "call",
+            &spec.name,
+            &Value::from(arguments(&args.arguments, &spec.schema)?).to_string(),
+        )
+        .await
+}
+
+/// In `KEY=VALUE`, the value is text unless the schema wants something else.
+fn arguments(
+    words: &[String],
+    schema: &Map<String, Value>,
+) -> Result<Map<String, Value>, ToolError> {
+    let wrong = |why: String| {
+        ToolError::new(
+            Code::InvalidArgs,
+            format!("{why}. Give one JSON object, or KEY=VALUE pairs."),
+        )
+    };
+    if let [json] = words
+        && let json = json.trim_start_matches('\u{feff}').trim()
+        && json.starts_with('{')
+    {
+        return serde_json::from_str(json)
+            .map_err(|error| wrong(format!("The arguments are not valid JSON ({error})")));
+    }
+    let pair = |word: &String| {
+        let (key, text) =
+            word.split_once('=').ok_or_else(|| wrong(format!("`{word}` has no `=`")))?;
+        let is_text = schema
+            .get("properties")
+            .and_then(|all| all.get(key))
+            .is_none_or(|field| field["type"] == "string");
+        Ok((
+            key.into(),
+            serde_json::from_str(text).ok().filter(|_| !is_text).unwrap_or_else(|| text.into()),
+        ))
+    };
+    words.iter().map(pair).collect()
+}

@@ -1,0 +1,80 @@
+//! `deskhand mcp entry`: this program, in another agent's settings.
+
+use deskhand_host::Host;
+use serde_json::{Value, json};
+
+use crate::args::{Client, ServeArgs};
+use crate::{Exit, Fatal, terminal};
+
+/// What the server needs of its environment. Many clients pass on none of it.
+const VARIABLES: [&str; 6] = [
+    "DESKHAND_HOME",
+    "DISPLAY",
+    "XAUTHORITY",
+    "WAYLAND_DISPLAY",
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+];
+
+pub fn print(host: &Host, client: Client, serve: &ServeArgs) -> Result<Exit, Fatal> {
+    let mut args = vec!["mcp".to_owned(), "serve".into()];
+    args.extend((!serve.tools.is_empty()).then(|| format!("--tools={}", serve.tools.join(","))));
+    args.extend(
+        [("--yes", serve.yes), ("--offscreen", serve.offscreen)]
+            .into_iter()
+            .filter(|&(_, on)| on)
+            .map(|(flag, _)| flag.into()),
+    );
+    let entry = match serve.http {
+        Some(_) if client == Client::ClaudeDesktop => {
+            return Err(Fatal(
+                Exit::Misconfigured,
+                "Claude Desktop starts its own servers. Leave out --http.".into(),
+            ));
+        }
+        Some(port) => {
+            terminal::hint(&format!(
+                "Keep this running: deskhand {} --http {port}",
+                args.join(" ")
+            ));
+            let bearer = format!("Bearer {}", host.folders().token()?.0.expose());
+            json!({"type": "http", "url": format!("http://127.0.0.1:{port}/mcp"), "headers": {"Authorization": bearer}})
+        }
+        None => {
+            let env = VARIABLES.iter().filter_map(|&name| Some((name, std::env::var(name).ok()?)));
+            json!({"type": "stdio", "command": crate::commands::this_program()?.to_string_lossy(), "args": args, "env": env.collect::<Value>()})
+        }
+    };
+    let under = |key: &str| format!("{:#}", json!({key: {"deskhand": entry}}));
+    let (place, text) = match client {
+        Client::ClaudeDesktop => {
+            ("claude_desktop_config.json (Settings, Developer, Edit Config)", under("mcpServers"))
+        }
+        Client::ClaudeCode => (".mcp.json in the project", under("mcpServers")),
+        Client::Cursor => ("~/.cursor/mcp.json", under("mcpServers")),
+        Client::Vscode => (".vscode/mcp.json in the project", under("servers")),
+        Client::Jetbrains => {
+            ("Settings, Tools, AI Assistant, Model Context Protocol", under("mcpServers"))
+        }
+        Client::Codex => ("~/.codex/config.toml", for_codex(&entry)),
+    };
+    terminal::hint(&format!("Paste this into {place}:"));
+    super::done(&text)
+}
+
+/// These texts and lists are written in TOML as they are in JSON.
+fn for_codex(entry: &Value) -> String {
+    let reach = match &entry["url"] {
+        Value::Null => format!(
+            "command = {}\nargs = {}\nenv_vars = {}",
+            entry["command"],
+            entry["args"],
+            json!(VARIABLES)
+        ),
+        url => format!(
+            "url = {url}\nhttp_headers = {{ Authorization = {} }}",
+            entry["headers"]["Authorization"]
+        ),
+    };
+    format!("[mcp_servers.deskhand]\n{reach}\ntool_timeout_sec = 600")
+}

@@ -1,0 +1,43 @@
+//! Texts and panics, where Rust meets C.
+
+use std::ffi::{CStr, CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(crate) const BROKE_DOWN: &str =
+    "Deskhand broke down in this call, which may have had an effect.";
+
+/// Runs `work`, and turns a panic into a failure.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(BROKE_DOWN.into()))
+}
+
+/// A copy of the caller's text, or `None` for null.
+///
+/// # Safety
+///
+/// `pointer` is null or a C string.
+pub(crate) unsafe fn text(pointer: *const c_char) -> Result<Option<String>, String> {
+    // SAFETY: it is not null, so the caller promises a C string.
+    let bytes = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) });
+    let text = bytes
+        .map(CStr::to_str)
+        .transpose()
+        .map_err(|_| "A text is not UTF-8. Convert it first.")?;
+    Ok(text.map(String::from))
+}
+
+/// A text for the caller to own.
+pub(crate) fn give(text: &str) -> *mut c_char {
+    CString::new(text.replace('\0', "")).unwrap_or_default().into_raw()
+}
+
+/// # Safety
+///
+/// `handle` is null or from `Box::into_raw`, and is not used again.
+pub(crate) unsafe fn destroy<T>(handle: *mut T) {
+    let _ = guarded(|| {
+        // SAFETY: as the caller promises.
+        drop((!handle.is_null()).then(|| unsafe { Box::from_raw(handle) }));
+        Ok(())
+    });
+}

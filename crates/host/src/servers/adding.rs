@@ -1,0 +1,169 @@
+//! `mcp add` and `mcp remove`.
+
+use std::path::Path;
+
+use url::Url;
+
+use crate::settings::ServerSettings;
+use crate::{ConfigError, Host};
+
+/// A server as the user gives it.
+#[derive(Default)]
+pub struct Wanted {
+    /// A name in the registry, a URL, a JSON block, or the words of a command.
+    pub words: Vec<String>,
+    /// What to call it, where not the name that it suggests.
+    pub name: Option<String>,
+    /// Variables for a program.
+    pub env: Vec<(String, String)>,
+    /// Headers for a remote server.
+    pub headers: Vec<(String, String)>,
+}
+
+/// `io.github.someone/server`, as against a path or a package.
+fn is_registry_name(word: &str) -> bool {
+    let is_plain = |part: &str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+    };
+    word.split_once('/')
+        .is_some_and(|(space, name)| space.contains('.') && is_plain(space) && is_plain(name))
+        && !Path::new(word).exists()
+}
+
+/// A short name for a package, a file or a host: `@acme/mcp-server-orders@2` gives `orders`.
+pub(super) fn short_name(source: &str) -> String {
+    const FILLERS: [&str; 12] =
+        ["mcp", "server", "api", "www", "index", "main", "dist", "src", "build", "bin", "py", "js"];
+    let words_of = |part: &str| {
+        let bare = part.trim_start_matches('@').split(['@', '=', ':']).next().unwrap_or_default();
+        let words = bare
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty() && !FILLERS.contains(word));
+        Some(words.collect::<Vec<_>>().join("-")).filter(|name| !name.is_empty())
+    };
+    source.rsplit(['/', '\\']).find_map(words_of).unwrap_or("server".into())
+}
+
+fn name_for(server: &ServerSettings) -> String {
+    const LAUNCHERS: [&str; 14] = [
+        "npx", "uvx", "uv", "bunx", "pipx", "node", "deno", "python", "python3", "docker", "java",
+        "dotnet", "run", "cmd",
+    ];
+    if let Some(url) = server.url.as_deref().and_then(|url| Url::parse(url).ok()) {
+        return short_name(
+            &url.domain()
+                .unwrap_or("local")
+                .rsplit('.')
+                .take(2)
+                .last()
+                .unwrap_or_default()
+                .replace("localhost", "local"),
+        );
+    }
+    let mut words = server.command.iter().chain(&server.args);
+    short_name(
+        words
+            .find(|word| {
+                !word.starts_with('-') && *word != "/c" && !LAUNCHERS.contains(&word.as_str())
+            })
+            .map_or("", String::as_str),
+    )
+}
+
+impl Host {
+    /// Writes the servers that `wanted` describes into the settings, and returns them.
+    pub async fn add_servers(&self, wanted: Wanted) -> Result<Vec<ServerSettings>, ConfigError> {
+        let program = |words: &[String]| ServerSettings {
+            command: words.first().cloned(),
+            args: words.iter().skip(1).cloned().collect(),
+            ..ServerSettings::default()
+        };
+        let mut servers = match wanted.words.as_slice() {
+            [json] if json.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '"']) => {
+                ServerSettings::all_in_json(json)
+                    .map_err(|why| ConfigError(format!("Nothing was added: {why}.")))?
+            }
+            [url] if url.starts_with("http://") || url.starts_with("https://") => {
+                vec![ServerSettings { url: Some(url.clone()), ..ServerSettings::default() }]
+            }
+            [name] if is_registry_name(name) => vec![self.registered(name).await?],
+            [line] if !Path::new(line).exists() => {
+                vec![program(&shlex::split(line).unwrap_or_default())]
+            }
+            words => vec![program(words)],
+        };
+        let only_one = servers.len() == 1;
+        for server in &mut servers {
+            let own = Some(server.name.clone()).filter(|name| !name.is_empty());
+            server.name = wanted
+                .name
+                .clone()
+                .filter(|_| only_one)
+                .or(own)
+                .unwrap_or_else(|| name_for(server));
+            server.env.extend(
+                wanted.env.iter().map(|(name, value)| (name.clone(), value.clone().into())),
+            );
+            server.headers.extend(
+                wanted.headers.iter().map(|(name, value)| (name.clone(), value.clone().into())),
+            );
+        }
+        if servers.is_empty()
+            || servers.iter().any(|server| server.command.is_none() && server.url.is_none())
+        {
+            return Err(ConfigError(
+                "Nothing was added: each server needs a `command` or a `url`.".into(),
+            ));
+        }
+        self.folders.edit(|draft| {
+            match servers.iter().find(|server| !draft.add_server(server)) {
+                Some(ServerSettings { name, .. }) => Err(format!(
+                    "There is a server called {name} already. Give --name, or remove it first."
+                )),
+                None => Ok(()),
+            }
+        })?;
+        Ok(servers)
+    }
+
+    /// See [`deskhand_mcp::client::log_out`].
+    pub fn log_out(&self, name: &str, for_good: bool) -> Result<bool, ConfigError> {
+        let server = self.servers().0.into_iter().find(|server| server.settings.name == name);
+        let url = server.ok_or_else(|| ConfigError(unknown(name)))?.settings.url;
+        let url = url.and_then(|url| Url::parse(url.trim()).ok());
+        Ok(url.is_some_and(|url| {
+            deskhand_mcp::client::log_out(&url, &self.folders.servers(), for_good)
+        }))
+    }
+
+    /// Takes the server called `name` out of the settings.
+    pub fn remove_server(&self, name: &str) -> Result<(), ConfigError> {
+        let elsewhere = self.servers().0.into_iter().find(|server| server.settings.name == name);
+        self.folders.edit(|draft| match elsewhere {
+            _ if draft.remove_server(name) => Ok(()),
+            Some(server) => {
+                Err(format!("{name} is set up in {}. Take it out there.", server.source))
+            }
+            None => Err(unknown(name)),
+        })
+    }
+}
+
+fn unknown(name: &str) -> String {
+    format!("No MCP server is called {name}. `deskhand mcp list` names them.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_suggests_its_own_name() {
+        let name = |json: &str| name_for(&ServerSettings::all_in_json(json).unwrap()[0]);
+        assert_eq!(name(r#"{command: "npx", args: ["-y", "@playwright/mcp@1.0"]}"#), "playwright");
+        assert_eq!(name(r#"{command: "uvx", args: ["mcp-server-git==1.0"]}"#), "git");
+        assert_eq!(name(r#"{command: "node", args: ["C:\\work\\订单\\dist\\index.js"]}"#), "订单");
+        assert_eq!(name(r#"{url: "https://mcp.orders.example/sse"}"#), "orders");
+    }
+}

@@ -1,0 +1,214 @@
+//! One MCP server's settings, in our TOML and in the JSON that other programs use.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use deskhand_model::Secret;
+use serde::Deserialize;
+use serde_json::Value;
+use toml_edit::{InlineTable, Table, value};
+
+use super::variables::{Lookup, expand};
+
+/// One `[[mcp.servers]]`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ServerSettings {
+    /// The user's name for it.
+    pub name: String,
+    #[serde(rename = "type")]
+    pub(crate) transport: Option<Transport>,
+    pub(crate) command: Option<String>,
+    #[serde(default)]
+    pub(crate) args: Vec<String>,
+    #[serde(default)]
+    pub(crate) env: BTreeMap<String, Secret>,
+    pub(crate) cwd: Option<String>,
+    pub(crate) url: Option<String>,
+    #[serde(default)]
+    pub(crate) headers: BTreeMap<String, Secret>,
+    pub(crate) enabled: Option<bool>,
+    pub(crate) timeout: Option<NonZeroU32>,
+    #[serde(default)]
+    pub(crate) bridge: bool,
+    #[serde(default)]
+    pub(crate) oauth: OAuthSettings,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct OAuthSettings {
+    pub client_id: Option<String>,
+    pub client_secret: Option<Secret>,
+    pub client_metadata_url: Option<String>,
+    pub scopes: Vec<String>,
+    pub callback_port: u16,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Transport {
+    Stdio,
+    Http,
+    Sse,
+}
+
+impl ServerSettings {
+    /// The servers in a `.mcp.json`, or in the part of one that a README gives to paste.
+    pub(crate) fn all_in_json(text: &str) -> Result<Vec<Self>, String> {
+        let text = text.trim_start_matches('\u{feff}').trim();
+        let whole = if text.starts_with('"') || text.is_empty() {
+            format!("{{{text}}}")
+        } else {
+            text.into()
+        };
+        if whole.matches(['{', '[']).count() > MAX_BRACKETS {
+            return Err(format!("it holds over {MAX_BRACKETS} brackets"));
+        }
+        let json: Value =
+            json5::from_str(&whole).map_err(|error| format!("it is not JSON ({error})"))?;
+        if is_entry(&json) {
+            return Ok(vec![Self::from_json(json["name"].as_str().unwrap_or_default(), &json)]);
+        }
+        let places = [&json["mcpServers"], &json["servers"], &json["mcp"]["servers"], &json];
+        let entries =
+            places.into_iter().find_map(Value::as_object).ok_or("it holds no `mcpServers`")?;
+        Ok(entries.iter().map(|(name, entry)| Self::from_json(name, entry)).collect())
+    }
+
+    /// Other programs keep settings of their own here, so what is unknown is passed over.
+    fn from_json(name: &str, entry: &Value) -> Self {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let field = |key: &str| entry[key].as_str().map(String::from);
+        let table = |key: &str| {
+            let pairs =
+                entry[key].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+            pairs.map(|(name, value)| (name.clone(), text(value).into())).collect()
+        };
+        Self {
+            name: name.into(),
+            transport: field("type").and_then(|kind| match kind.to_lowercase().as_str() {
+                "sse" => Some(Transport::Sse),
+                kind => kind.ends_with("http").then_some(Transport::Http),
+            }),
+            command: field("command"),
+            args: entry["args"].as_array().into_iter().flatten().map(text).collect(),
+            env: table("env"),
+            cwd: field("cwd"),
+            url: URL_KEYS.into_iter().find_map(field),
+            headers: table("headers"),
+            enabled: entry["enabled"]
+                .as_bool()
+                .or(entry["disabled"].as_bool().map(|off| !off))
+                .filter(|on| !on),
+            bridge: entry["bridge"] == true,
+            ..Self::default()
+        }
+    }
+
+    /// Fills in its variables, or gives the name of one that is not set.
+    pub(crate) fn expand(&mut self, lookup: &Lookup<'_>) -> Result<(), String> {
+        for text in
+            self.command.iter_mut().chain(&mut self.args).chain(&mut self.cwd).chain(&mut self.url)
+        {
+            *text = expand(text, lookup)?;
+        }
+        for secret in self.env.values_mut().chain(self.headers.values_mut()) {
+            *secret = expand(secret.expose(), lookup)?.into();
+        }
+        Ok(())
+    }
+
+    /// Every value that may be a key.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = &str> {
+        let whole = self.env.values().chain(&self.oauth.client_secret).map(Secret::expose);
+        // A server may repeat a token without its `Bearer`.
+        whole.chain(self.headers.values().filter_map(|header| header.expose().rsplit(' ').next()))
+    }
+
+    /// What will run, or where calls will go. It holds no key.
+    pub fn summary(&self) -> String {
+        let words = self.command.iter().chain(&self.args).map(String::as_str);
+        let mut summary =
+            self.url.clone().unwrap_or_else(|| shlex::try_join(words).unwrap_or_default());
+        let names: Vec<_> =
+            self.env.keys().chain(self.headers.keys()).map(String::as_str).collect();
+        summary.extend((!names.is_empty()).then(|| format!(" (with {})", names.join(", "))));
+        summary
+    }
+
+    /// What [`Self::from_json`] reads, as the lines under `[[mcp.servers]]`.
+    pub(crate) fn to_toml(&self) -> String {
+        let mut table = Table::new();
+        let kind = self.transport.map(|kind| format!("{kind:?}").to_lowercase());
+        let texts = [
+            ("name", &Some(self.name.clone())),
+            ("type", &kind),
+            ("command", &self.command),
+            ("url", &self.url),
+            ("cwd", &self.cwd),
+        ];
+        table
+            .extend(texts.into_iter().filter_map(|(key, text)| Some((key, value(text.as_ref()?)))));
+        table.extend(
+            (!self.args.is_empty())
+                .then(|| ("args", value(toml_edit::Array::from_iter(&self.args)))),
+        );
+        for (key, pairs) in [("env", &self.env), ("headers", &self.headers)] {
+            let pairs: InlineTable =
+                pairs.iter().map(|(name, secret)| (name, secret.expose())).collect();
+            table.extend((!pairs.is_empty()).then(|| (key, value(pairs))));
+        }
+        table.extend(self.enabled.map(|on| ("enabled", value(on))));
+        table.extend(self.bridge.then(|| ("bridge", value(true))));
+        table.to_string()
+    }
+}
+
+/// The parser recurses, and each level of nesting takes one.
+const MAX_BRACKETS: usize = 1000;
+const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
+
+fn is_entry(json: &Value) -> bool {
+    URL_KEYS.iter().chain(&["command"]).any(|key| json[key].is_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_block_is_read_in_each_form_that_people_paste() {
+        let entry = r#""db": {"command": "npx", "args": ["-y", 5], "autoApprove": [],}"#;
+        for text in [
+            entry.into(),
+            format!("{{{entry}}}"),
+            format!("\u{feff}{{\r\n// ours\r\n\"servers\": {{{entry}}}}}"),
+            format!("\"mcpServers\": {{{entry}}},"),
+        ] {
+            let servers = ServerSettings::all_in_json(&text).unwrap();
+            assert_eq!(
+                (servers[0].name.as_str(), servers[0].summary()),
+                ("db", "npx -y 5".into()),
+                "{text}"
+            );
+        }
+        assert!(ServerSettings::all_in_json(&"[".repeat(100_000)).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_text_survives_the_way_from_json_to_toml(text in "[ -~\n\t中]{1,12}") {
+            let pasted = json!({"mcpServers": {&text: {"command": text, "args": [text], "env": {&text: "v"}}}});
+            let toml = ServerSettings::all_in_json(&pasted.to_string()).unwrap()[0].to_toml();
+            let server: ServerSettings = toml::from_str(&toml).unwrap();
+            prop_assert_eq!([&server.name, &server.command.unwrap(), &server.args[0], server.env.keys().next().unwrap()], [&text; 4]);
+        }
+    }
+}

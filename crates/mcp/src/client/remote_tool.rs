@@ -1,0 +1,69 @@
+//! A server's tool, as one of ours.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use deskhand_toolbox::{Call, Code, DynTool, Output, Spec, ToolError, abridge, effect};
+use rmcp::model::CallToolRequestParams;
+use serde_json::Value;
+
+use super::connection::Link;
+use super::{Listed, Server, content, schema};
+
+pub(super) struct RemoteTool {
+    pub server: Arc<Server>,
+    pub listed: Arc<Listed>,
+}
+
+#[async_trait]
+impl DynTool for RemoteTool {
+    fn spec(&self) -> Spec {
+        self.listed.spec.clone()
+    }
+
+    fn summarise(&self, arguments: &Value) -> String {
+        abridge(&arguments.to_string(), 200)
+    }
+
+    async fn invoke(&self, arguments: &Value, call: &Call<'_>) -> Result<Output, ToolError> {
+        // What was listed may be from an earlier run, and the gate must hear what is true now.
+        self.server.reach().await?;
+        let (catalogue, name) = (self.server.catalogue(), &self.listed.spec.name);
+        let gone = || ToolError::new(Code::NotFound, format!("The server no longer has `{name}`."));
+        let tool =
+            &catalogue.tools.iter().find(|now| now.spec.name == *name).ok_or_else(gone)?.tool;
+        let arguments =
+            schema::checked(&tool.schema_as_json_value(), arguments).map_err(|faults| {
+                ToolError::new(
+                    Code::InvalidArgs,
+                    format!("Wrong arguments for `{name}`: {faults}. Nothing was sent."),
+                )
+            })?;
+        let permit = call
+            .permit(effect::Remote {
+                server: self.server.name().into(),
+                tool: tool.name.to_string(),
+                arguments,
+                read_only: tool.annotations.as_ref().and_then(|hints| hints.read_only_hint)
+                    == Some(true),
+            })
+            .await?;
+        let arguments = permit.arguments.as_object().cloned().unwrap_or_default();
+        let request = &CallToolRequestParams::new(permit.tool.clone()).with_arguments(arguments);
+        let send = |link: Arc<Link>| async move { link.service.call_tool(request.clone()).await };
+        let result = self.server.request(call, send).await?;
+
+        let has_text = result.content.iter().any(|block| block.as_text().is_some());
+        let mut output = content::to_output(result.content, call);
+        if let Some(data) = result.structured_content.as_ref().filter(|_| !has_text) {
+            output.text = format!("{data}\n{}", output.text).trim_end().into();
+        }
+        if output.text.is_empty() {
+            output.text = "[The result is empty.]".into();
+        }
+        match result.is_error {
+            Some(true) => Err(ToolError::new(Code::ActionFailed, output.text)),
+            _ => Ok(Output { data: result.structured_content.map(Box::new), ..output }),
+        }
+    }
+}

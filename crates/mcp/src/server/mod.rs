@@ -1,0 +1,219 @@
+//! The toolbox, served: over standard streams, or on loopback as MCP and as plain JSON.
+
+mod bridge;
+mod caller;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+pub use bridge::as_json;
+pub use caller::{Caller, relay};
+use caller::{Exchange, News};
+use deskhand_net::Token;
+use deskhand_toolbox::{Code, EffectKind, Output, Question, Spec, ToolError, Toolbox, lock};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest,
+    ElicitRequestParams, ElicitationSchema, InputRequest, InputRequiredResult, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
+};
+use rmcp::service::{RequestContext, RoleServer, ServerInitializeError};
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, ServerHandler, ServiceExt};
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+/// A toolbox, as an MCP server. For its questions to reach the client, its user must be [`Caller`].
+#[derive(Clone)]
+pub struct Served {
+    toolbox: Toolbox,
+    notes: Arc<str>,
+    /// Calls that wait in mid-step, while a client of the newest revision takes their question
+    /// to its user. Each is resumed, never run again.
+    parked: Arc<Mutex<HashMap<String, Parked>>>,
+}
+
+struct Parked {
+    exchange: Exchange,
+    question: Question,
+    answer: oneshot::Sender<bool>,
+}
+
+const APPROVAL: &str = "approval";
+
+impl Served {
+    /// `notes` reach the client as the server's instructions. They say why tools are missing.
+    pub fn new(toolbox: Toolbox, notes: &[String]) -> Self {
+        Self { toolbox, notes: notes.join("\n").into(), parked: Arc::default() }
+    }
+
+    /// Serves on standard input and output, until the client leaves.
+    pub async fn on_stdio(self) -> Result<(), String> {
+        match self.serve(rmcp::transport::stdio()).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    /// `/mcp`, and the bridge beside it.
+    pub fn routes(self) -> axum::Router {
+        bridge::routes(self.toolbox.clone()).merge(mcp_route(self))
+    }
+
+    /// The call that `request` starts or resumes, and its question if that is still unanswered.
+    fn exchange_for(
+        &self,
+        request: CallToolRequestParams,
+        id: String,
+        can_ask: bool,
+    ) -> Result<(Exchange, Option<News>), ErrorData> {
+        let Some(state) = &request.request_state else {
+            let arguments = Value::from(request.arguments.unwrap_or_default()).to_string();
+            return Ok((
+                Exchange::start(self.toolbox.clone(), id, request.name.into(), arguments, can_ask),
+                None,
+            ));
+        };
+        let parked = lock(&self.parked).remove(state);
+        let Parked { exchange, question, answer } = parked.ok_or_else(|| {
+            ErrorData::invalid_params(
+                "No call waits under this requestState. Look before you call again.",
+                None,
+            )
+        })?;
+        Ok(match request.input_responses.as_ref().and_then(|responses| responses.get(APPROVAL)) {
+            Some(response) => {
+                let _ = answer.send(response["action"] == "accept");
+                (exchange, None)
+            }
+            None => (exchange, Some(News::Question(question, answer))),
+        })
+    }
+
+    fn park(&self, parked: Parked) -> Result<CallToolResponse, ErrorData> {
+        let state =
+            Token::random().map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        let form = InputRequest::Elicitation(ElicitRequest::new(form(&parked.question)));
+        let mut all = lock(&self.parked);
+        all.retain(|_, parked| !parked.exchange.is_stale());
+        all.insert(state.expose().into(), parked);
+        Ok(InputRequiredResult::new(
+            Some([(APPROVAL.into(), form)].into()),
+            Some(state.expose().into()),
+        )
+        .into())
+    }
+
+    fn reply(&self, result: Result<Output, ToolError>) -> Result<CallToolResult, ErrorData> {
+        match result {
+            Ok(Output { text, images, data }) => {
+                let images = images.into_iter().map(|image| {
+                    ContentBlock::image(STANDARD.encode(image.bytes), image.media_type)
+                });
+                let text = data.as_ref().map_or(text, |data| data.to_string());
+                let mut result = CallToolResult::success(
+                    [ContentBlock::text(text)].into_iter().chain(images).collect(),
+                );
+                result.structured_content = data.map(|data| *data);
+                Ok(result)
+            }
+            Err(ToolError { data: Some(data), .. }) => Ok(CallToolResult::structured_error(*data)),
+            Err(ToolError { code: Code::UnknownTool, message, .. }) => {
+                Err(ErrorData::invalid_params(
+                    format!("{message} {}", self.notes).trim_end().to_owned(),
+                    None,
+                ))
+            }
+            Err(error) => Ok(CallToolResult::error(vec![ContentBlock::text(error.to_string())])),
+        }
+    }
+}
+
+/// `handler` at `/mcp`, over Streamable HTTP. It checks no caller: put it behind a [`deskhand_net::Door`].
+pub fn mcp_route(handler: impl ServerHandler + Clone) -> axum::Router {
+    let (sessions, config) =
+        (Arc::new(LocalSessionManager::default()), StreamableHttpServerConfig::default());
+    let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
+    axum::Router::new().route_service("/mcp", service)
+}
+
+fn listing(spec: Spec) -> Tool {
+    let only_reads =
+        spec.effects.iter().all(|effect| matches!(effect, EffectKind::Read | EffectKind::Look));
+    Tool::new(spec.name, spec.description, spec.schema)
+        .with_annotations(ToolAnnotations::new().read_only(only_reads))
+}
+
+/// A form with no fields: accepting it is the yes.
+fn form(question: &Question) -> ElicitRequestParams {
+    ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: format!("{}\n{}", question.title, question.detail).trim_end().into(),
+        requested_schema: ElicitationSchema::new(Default::default()),
+    }
+}
+
+impl ServerHandler for Served {
+    fn get_info(&self) -> ServerConfig {
+        let mut config = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(crate::implementation());
+        config.instructions = Some(self.notes.to_string()).filter(|notes| !notes.is_empty());
+        config
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.toolbox.specs().into_iter().map(listing).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let can_ask = context
+            .client_capabilities()
+            .and_then(|all| all.elicitation)
+            .is_some_and(|asks| asks.supports_form());
+        let is_legacy = context.protocol_version().is_none_or(|revision| revision.has_initialize());
+        let (mut exchange, mut unanswered) =
+            self.exchange_for(request, context.id.to_string(), can_ask)?;
+        let attend = async {
+            let mut reported = 0.0;
+            loop {
+                let news = match unanswered.take() {
+                    Some(news) => news,
+                    None => exchange.next().await,
+                };
+                match news {
+                    News::Done(result) => return self.reply(result).map(Into::into),
+                    News::Progress(message) => {
+                        let Some(token) = context.meta.get_progress_token() else { continue };
+                        reported += 1.0;
+                        let progress =
+                            ProgressNotificationParam::new(token, reported).with_message(message);
+                        let _ = context.peer.notify_progress(progress).await;
+                    }
+                    News::Question(question, mut answer) if is_legacy => tokio::select! {
+                        asked = context.peer.create_elicitation(form(&question)) => {
+                            let _ = answer.send(asked.is_ok_and(|given| given.action == rmcp::model::ElicitationAction::Accept));
+                        }
+                        () = answer.closed() => {}
+                    },
+                    News::Question(question, answer) => {
+                        return self.park(Parked { exchange, question, answer });
+                    }
+                }
+            }
+        };
+        let attended = context.ct.run_until_cancelled(attend).await;
+        attended.unwrap_or_else(|| Err(ErrorData::internal_error("The call was cancelled.", None)))
+    }
+}

@@ -1,0 +1,7 @@
+//! HTTP: out to any host under one set of rules, and in from this machine alone.
+
+mod client;
+mod loopback;
+
+pub use client::{body_up_to, http_client, root_cause};
+pub use loopback::{Door, Token, refusal};

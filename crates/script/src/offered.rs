@@ -1,0 +1,83 @@
+//! A script as a tool of its own, with its parameters as the schema.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use deskhand_toolbox::{Call, DynTool, Output, Spec, ToolError, parse_arguments, portable_name};
+use serde_json::{Map, Value, json};
+
+use crate::format::Script;
+use crate::tool::as_text;
+use crate::{Caller, EFFECTS, Request, Result, Scripts};
+
+struct Offered {
+    scripts: Arc<Scripts>,
+    script: String,
+    spec: Spec,
+}
+
+impl Scripts {
+    /// A tool for the saved script called `name`, or for each one if that is `*`.
+    pub fn as_tools(self: &Arc<Self>, name: &str) -> Result<Vec<Box<dyn DynTool>>> {
+        let offer = |script: Script| -> Box<dyn DynTool> {
+            let (name, spec) = (script.name().to_string(), spec_of(&script));
+            Box::new(Offered { scripts: self.clone(), script: name, spec })
+        };
+        Ok(match name {
+            "*" => {
+                self.library.all().values().flat_map(|path| Script::read(path)).map(offer).collect()
+            }
+            name => vec![offer(Script::read(&self.library.find(name, None)?)?)],
+        })
+    }
+
+    /// Runs a script for a caller that cannot be handed a step to do.
+    pub async fn run_through(&self, request: Request, call: &Call<'_>) -> Result<Output> {
+        let mut job = self.prepare(request, Caller::Program, call).await?;
+        self.advance(&mut job, call).await.into_result()
+    }
+}
+
+fn spec_of(script: &Script) -> Spec {
+    let (name, params) = (script.name().to_string(), &script.front.params);
+    let mut properties = Map::new();
+    for (key, param) in params {
+        let mut property = json!({"type": "string"});
+        for (field, text) in [("description", &param.description), ("default", &param.default)] {
+            text.iter().for_each(|text| property[field] = text.as_str().into());
+        }
+        properties.insert(key.clone(), property);
+    }
+    // A secret may come from the environment.
+    let required = params.iter().filter(|(_, param)| param.default.is_none() && !param.secret);
+    Spec {
+        name: portable_name(&[&name]),
+        description: format!("Runs the script {name}. {}", script.front.description).trim().into(),
+        schema: Map::from_iter([
+            ("type".into(), "object".into()),
+            ("properties".into(), properties.into()),
+            ("required".into(), required.map(|(key, _)| key.as_str()).collect()),
+        ]),
+        effects: EFFECTS,
+    }
+}
+
+#[async_trait]
+impl DynTool for Offered {
+    fn spec(&self) -> Spec {
+        self.spec.clone()
+    }
+
+    fn summarise(&self, _: &Value) -> String {
+        String::new()
+    }
+
+    async fn invoke(&self, arguments: &Value, call: &Call<'_>) -> Result<Output, ToolError> {
+        let given: BTreeMap<String, Value> = parse_arguments(&self.spec.name, arguments)?;
+        let given = given.into_iter().filter(|(_, value)| !value.is_null());
+        let params = given.map(|(key, value)| (key, as_text(value))).collect();
+        let request = Request { script: self.script.clone(), params, ..Request::default() };
+        self.scripts.run_through(request, call).await
+    }
+}

@@ -1,28 +1,54 @@
 //! The loop: ask the model, run the tools that it calls, and repeat until it answers.
 //!
-//! The agent gets its tools as a [`Toolbox`] and knows none of them. It prints nothing: all that
-//! it has to tell, its ending included, is an [`Event`].
+//! The agent gets its tools as a [`Toolbox`] and knows none but its own. It prints nothing: all that
+//! it has to tell, its ending included, is an [`Event`]. All that outlasts a task is in its
+//! [`Conversation`], so a task is stopped by dropping it, and the next one goes on from there.
 
+mod context;
+mod conversation;
 mod errand;
 mod limits;
+mod loops;
+pub mod memory;
+mod turn;
 
-use deskhand_model::{
-    Image, Message, Model, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolDef,
-    ToolResult,
+use std::sync::{Arc, Mutex};
+
+use conversation::Record;
+pub use conversation::{Conversation, Conversations, Listing};
+use deskhand_model::{Image, Message, Model, Stop, ToolCall, ToolDef, ToolResult, Usage};
+use deskhand_toolbox::{
+    Answer, Event, Outcome, Output, Question, Tokens, Toolbox, abridge, lock, prompt, tr,
 };
-use deskhand_toolbox::{Event, Outcome, Spec, Tokens, Toolbox};
+pub use errand::errand;
 use limits::Budget;
 pub use limits::Limits;
 
-const SYSTEM_PROMPT: &str = include_str!("../prompts/system.md");
+/// What the user types while a task runs. The model gets it before its next turn.
+#[derive(Clone, Default)]
+pub struct Inbox(Arc<Mutex<Vec<String>>>);
+
+impl Inbox {
+    /// Adds a message.
+    pub fn send(&self, text: String) {
+        lock(&self.0).push(text);
+    }
+
+    /// Takes those that the model has not had.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0))
+    }
+}
 
 /// A model at work with a toolbox.
 pub struct Agent<'a> {
     model: &'a Model,
+    small_model: Option<&'a Model>,
     toolbox: &'a Toolbox,
+    conversation: &'a mut Conversation,
     system: String,
     tools: Vec<ToolDef>,
-    history: Vec<Message>,
+    loops: loops::Loops,
     turns: u32,
     usage: Tokens,
 }
@@ -31,51 +57,78 @@ pub struct Agent<'a> {
 struct Halt(Outcome, String);
 
 impl<'a> Agent<'a> {
-    /// An agent that is told the `notes`, such as why a tool is missing.
-    pub fn new(model: &'a Model, toolbox: &'a Toolbox, notes: &[String]) -> Self {
+    /// An agent that is told the `notes`, such as a project's rules. A `small_model` writes its summaries.
+    pub fn new(
+        model: &'a Model,
+        small_model: Option<&'a Model>,
+        toolbox: &'a Toolbox,
+        notes: &[String],
+        conversation: &'a mut Conversation,
+    ) -> Self {
         let workspace = toolbox.workspace().root();
         let place = format!("System: {}. Workspace: {}", std::env::consts::OS, workspace.display());
-
-        Self {
-            model,
-            toolbox,
-            system: [&[SYSTEM_PROMPT.into(), place], notes].concat().join("\n"),
-            tools: Vec::new(),
-            history: Vec::new(),
-            turns: 0,
-            usage: Tokens::default(),
-        }
+        let system =
+            [&[toolbox.prompts().get(prompt!("system")).into(), place], notes].concat().join("\n");
+        let (tools, loops, turns, usage) = Default::default();
+        Self { model, small_model, toolbox, conversation, system, tools, loops, turns, usage }
     }
 
-    /// Does `task`, unless `stop` comes first.
+    /// Does `task`, unless `stop` comes first. `attached` is what came with it, such as files.
     pub async fn run(
         mut self,
         task: &str,
+        attached: Output,
+        inbox: &Inbox,
         limits: Limits,
         stop: impl Future<Output = ()>,
     ) -> Outcome {
         let events = self.toolbox.events();
-        events.emit(Event::TaskStarted {
-            task: task.into(),
-            model: self.model.endpoint().model.clone(),
+        let (model, conversation) =
+            (self.model.endpoint().model.clone(), self.conversation.id.clone());
+        events.emit(Event::TaskStarted { task: events.masked(task), model, conversation });
+        let answered = self.conversation.answer_open_calls();
+        self.tell_if_unstored(answered);
+        self.keep(Record::Goal {
+            text: events.masked(task),
+            is_new: self.conversation.is_answered,
         });
-        self.history.push(Message::User(task.into(), Vec::new()));
+        self.hear(Output {
+            text: format!("{task}\n\n{}", attached.text).trim_end().into(),
+            ..attached
+        });
+        let budget = Budget::new(limits, self.toolbox.user());
         let (outcome, text) = tokio::select! {
-            ended = self.work(Budget::new(limits, self.toolbox.user())) => match ended {
+            ended = self.work(budget, inbox) => match ended {
                 Ok(answer) => (Outcome::Done, answer),
                 Err(Halt(outcome, why)) => (outcome, why),
             },
-            () = stop => (Outcome::Stopped, "Stopped.".into()),
+            () = stop => (Outcome::Stopped, tr!("Stopped.", "已停止。")),
         };
+        if outcome == Outcome::Done {
+            self.keep(Record::Answered);
+        }
         events.emit(Event::TaskFinished { outcome, text, turns: self.turns, usage: self.usage });
         outcome
     }
 
-    async fn work(&mut self, mut budget: Budget<'_>) -> Result<String, Halt> {
+    /// Replaces all but the last turn with a summary.
+    pub async fn compact(mut self) {
+        let answered = self.conversation.answer_open_calls();
+        self.tell_if_unstored(answered);
+        self.refresh_tools();
+        self.fit(true).await;
+    }
+
+    async fn work(&mut self, mut budget: Budget<'_>, inbox: &Inbox) -> Result<String, Halt> {
+        let mut answer = None;
         loop {
-            budget.allow_turn(self.turns).await?;
+            let steering = inbox.take();
+            if let Some(answer) = answer.take().filter(|_| steering.is_empty()) {
+                return Ok(answer);
+            }
+            steering.into_iter().for_each(|text| self.steer(&text));
+            budget.allow_turn(self.turns, self.usage).await?;
             let reply = budget.timed(self.ask_model()).await??;
-            self.history.push(Message::Assistant(reply.clone()));
             let failed = |why: &str| {
                 Err(Halt(Outcome::Failed, format!("{why} {}", reply.text).trim().into()))
             };
@@ -91,98 +144,80 @@ impl<'a> Agent<'a> {
                         "The model ended without an answer. Try again, or use another model.",
                     );
                 }
-                (Stop::Complete, true) => return Ok(reply.text),
+                (Stop::Complete, true) => answer = Some(reply.text),
                 (Stop::Paused, true) => {}
                 (stop, false) => {
-                    let mut results = Vec::new();
                     for call in &reply.calls {
-                        results.push(match stop {
-                            Stop::Truncated => self.skip_truncated(call),
-                            _ => budget.timed(self.run_call(call)).await?,
-                        });
+                        if budget.timed(self.answer(call, stop)).await? >= loops::STOP_AT {
+                            self.ask_about_loop(call).await?;
+                        }
                     }
-                    self.history.push(Message::Results(results));
                 }
             }
         }
     }
 
-    async fn ask_model(&mut self) -> Result<Reply, Halt> {
-        let events = self.toolbox.events();
-        self.refresh_tools();
-        self.turns += 1;
-        events.emit(Event::TurnStarted { turn: self.turns });
-        let request = Request { system: &self.system, tools: &self.tools, messages: &self.history };
-        let mut report = |progress: Progress<'_>| match progress {
-            Progress::Text("") | Progress::Reasoning("") => {}
-            Progress::Text(delta) => events.emit(Event::Text { delta: delta.into() }),
-            Progress::Reasoning(delta) => events.emit(Event::Reasoning { delta: delta.into() }),
-            Progress::Retry(error, wait) => {
-                events.emit(Event::Retry {
-                    reason: error.to_string(),
-                    wait_ms: wait.as_millis() as u64,
-                });
-            }
-        };
-        let reply =
-            self.model.complete(request, &mut report).await.map_err(|error| self.halt(&error))?;
-        let usage = Tokens {
-            input: reply.usage.input,
-            cached: reply.usage.cached,
-            output: reply.usage.output,
-        };
-        self.usage += usage;
-        let (turn, text, calls) = (self.turns, reply.text.clone(), reply.calls.len());
-        events.emit(Event::TurnFinished { turn, text, calls, usage });
-        Ok(reply)
-    }
-
-    fn refresh_tools(&mut self) {
-        let define = |Spec { name, description, schema, .. }| ToolDef { name, description, schema };
-        let tools: Vec<_> = self.toolbox.specs().into_iter().map(define).collect();
-        if tools != self.tools {
-            self.tools = tools;
-            self.history.iter_mut().for_each(Message::unbind);
+    async fn ask_about_loop(&mut self, call: &ToolCall) -> Result<(), Halt> {
+        let what = format!("{} {}", call.name, abridge(&call.arguments, 300));
+        let title = tr!(
+            "The model keeps repeating a step, with the same result. Go on?",
+            "模型在重复同一步，结果不变。继续吗？"
+        );
+        if self.toolbox.user().ask(Question::new(title, &what)).await != Some(Answer::Once) {
+            let why = tr!(
+                "The task is unfinished: the model kept repeating {what}, with the same result. What should it try instead?",
+                "任务未完成：模型一直重复 {what}，结果不变。要它换成什么做法？"
+            );
+            return Err(Halt(Outcome::Limit, why));
         }
+        self.loops = Default::default();
+        Ok(())
     }
 
-    fn halt(&self, error: &ModelError) -> Halt {
-        let outcome =
-            if error.is_misconfiguration() { Outcome::Misconfigured } else { Outcome::Failed };
-        let endpoint = self.model.endpoint();
-        let origin = endpoint.base_url.origin().ascii_serialization();
-        Halt(outcome, format!("{} at {origin}: {error}.", endpoint.model))
+    fn steer(&mut self, text: &str) {
+        let text = self.toolbox.events().masked(text);
+        self.toolbox.events().emit(Event::Steered { text: text.clone() });
+        self.keep(Record::Goal { text: text.clone(), is_new: false });
+        self.hear(text.into());
     }
 
-    async fn run_call(&self, call: &ToolCall) -> ToolResult {
-        let mut output = match self.toolbox.call(&call.id, &call.name, &call.arguments).await {
-            Ok(output) => output,
-            Err(error) => return failure(call, error.to_string()),
-        };
-        if !output.images.is_empty() && !self.model.endpoint().vision {
-            output.images.clear();
-            output.text.push_str("\n[The picture is left out: this model is set up as text-only.]");
-        }
-        let images =
-            output.images.into_iter().map(|image| Image::new(image.media_type, &image.bytes));
-        ToolResult {
-            call_id: call.id.clone(),
-            text: output.text,
-            images: images.collect(),
-            is_error: false,
-        }
+    /// Adds a message from the user.
+    fn hear(&mut self, words: Output) {
+        let (text, images) = self.for_model(words);
+        self.keep(Record::Message(Message::User(self.toolbox.events().masked(&text), images)));
     }
 
-    /// A cut call may still parse, and then write half a file.
-    fn skip_truncated(&self, call: &ToolCall) -> ToolResult {
-        self.toolbox
-            .events()
-            .notice(format!("The model's reply was cut short, so `{}` did not run.", call.name));
-        failure(
-            call,
-            "Your reply hit its length limit, so this call did not run. Send smaller calls.".into(),
+    fn for_model(&self, Output { mut text, images, .. }: Output) -> (String, Vec<Image>) {
+        let sees = self.model.endpoint().vision;
+        text.extend(
+            (!sees && !images.is_empty())
+                .then_some("\n[The picture is left out: this model is set up as text-only.]"),
+        );
+        (
+            text,
+            images
+                .into_iter()
+                .filter(|_| sees)
+                .map(|image| Image::new(image.media_type, &image.bytes))
+                .collect(),
         )
     }
+
+    fn keep(&mut self, record: Record) {
+        let stored = self.conversation.push(record);
+        self.tell_if_unstored(stored);
+    }
+
+    fn tell_if_unstored(&self, stored: std::io::Result<()>) {
+        if let Err(error) = stored {
+            self.toolbox.events().notice(format!("This conversation is no longer stored ({error}). Check the disk, or set DESKHAND_HOME."));
+        }
+    }
+}
+
+fn priced(model: &Model, usage: Usage) -> Tokens {
+    let Usage { input, cached, output } = usage;
+    Tokens { input, cached, output, cost: model.endpoint().price.map(|price| price.of(usage)) }
 }
 
 fn failure(call: &ToolCall, text: String) -> ToolResult {

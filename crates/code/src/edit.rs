@@ -5,7 +5,9 @@ use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, abridge,
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(crate) struct Edit;
+use crate::seen::Seen;
+
+pub(crate) struct Edit(pub Seen);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -54,7 +56,15 @@ impl Tool for Edit {
                 format!("These edits leave {shown} as it is."),
             ));
         }
-        files::commit(&call.permit(effect::Write { path, old: Some(old), new }).await?)?;
+        let is_stale = self.0.is_stale(&path);
+        call.commit(&call.permit(effect::Write { path, old: Some(old), new }).await?)?;
+        if is_stale {
+            return Ok(format!(
+                "Edited {shown}. It had changed since you read it; those changes are kept."
+            )
+            .into());
+        }
+        self.0.note(&read.path);
         Ok(format!("Edited {shown}.").into())
     }
 }
@@ -125,7 +135,12 @@ fn miss(content: &[u8], old: &str) -> String {
         .map(|(index, line)| (index + 1, abridge(&line.to_str_lossy(), 200)));
     let scored = lines.map(|(number, line)| (strsim::sorensen_dice(&wrong, &line), number, line));
     let nearest = scored.filter(|(score, ..)| *score > 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
-    let hint = nearest.map(|(_, number, line)| format!(" The nearest is line {number}:\n{line}"));
+    let hint = nearest.map(|(_, number, _)| {
+        let around = content.lines().take(number + 2).skip(number.saturating_sub(3));
+        let around: String =
+            around.map(|line| format!("\n{}", abridge(&line.to_str_lossy(), 200))).collect();
+        format!(" The nearest is line {number}, here with those around it:{around}")
+    });
     format!(
         "`old` occurs 0 times. Copy it from the file exactly, spaces included.{}",
         hint.unwrap_or_default()
@@ -166,7 +181,7 @@ mod tests {
         assert!(
             edited(b"a\n\ttimeout = 30\n", "timeout=30", "")
                 .unwrap_err()
-                .ends_with("line 2:\n\ttimeout = 30")
+                .ends_with("line 2, here with those around it:\na\n\ttimeout = 30")
         );
     }
 }

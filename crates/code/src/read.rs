@@ -1,4 +1,4 @@
-//! `read`: a page of a text file.
+//! `read`: a page of a text file, or a picture.
 
 use std::io::{self, BufRead, BufReader, Read as _};
 
@@ -11,7 +11,14 @@ use serde::Deserialize;
 /// Leaves room for the note on how to read on.
 const PAGE_BYTES: usize = MAX_OUTPUT_BYTES - 300;
 
-pub(crate) struct Read;
+/// Whether `read` shows this file as a picture.
+pub fn is_picture(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|own| {
+        ["png", "jpg", "jpeg", "gif", "webp"].iter().any(|kind| own.eq_ignore_ascii_case(kind))
+    })
+}
+
+pub(crate) struct Read(pub crate::seen::Seen);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,7 +33,7 @@ pub(crate) struct Args {
 impl Tool for Read {
     type Args = Args;
     const NAME: &str = "read";
-    const DESCRIPTION: &str = "Read a text file. Paths start at the workspace.";
+    const DESCRIPTION: &str = "Read a text file or a picture. Paths start at the workspace.";
     const EFFECTS: &[EffectKind] = &[EffectKind::Read];
 
     fn summary(args: &Args) -> String {
@@ -36,6 +43,10 @@ impl Tool for Read {
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
         let permit =
             call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
+        self.0.note(&permit.path);
+        if is_picture(&permit.path) {
+            return crate::blocking(move || picture(&permit)).await;
+        }
         let first = args.offset.unwrap_or(1).max(1);
         let limit = args.limit.filter(|&limit| limit > 0).unwrap_or(usize::MAX);
         let page = move || {
@@ -44,6 +55,18 @@ impl Tool for Read {
         };
         crate::blocking(page).await.map(Output::from)
     }
+}
+
+fn picture(permit: &Permit<effect::Read>) -> Result<Output, ToolError> {
+    let unreadable = |error| files::failure("read", &permit.path, &error);
+    let file =
+        files::current(&permit.path)?.ok_or_else(|| unreadable(io::ErrorKind::NotFound.into()))?;
+    let fitted =
+        deskhand_vision::fit_file(&file).map_err(|error| unreadable(io::Error::other(error)))?;
+    Ok(Output::new(
+        "[A picture.]".into(),
+        [deskhand_toolbox::Image { media_type: fitted.media_type.into(), bytes: fitted.bytes }],
+    ))
 }
 
 fn page(permit: &Permit<effect::Read>, first: usize, limit: usize) -> io::Result<String> {

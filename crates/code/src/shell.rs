@@ -3,11 +3,10 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use deskhand_process::Job;
-use deskhand_toolbox::{Call, Code, EffectKind, Output, Permit, Tool, ToolError, effect, lock};
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Permit, Tool, ToolError, effect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::process::Command;
@@ -23,10 +22,7 @@ const DRAIN: Duration = Duration::from_millis(250);
 const BACKGROUND_WATCH: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub(crate) struct Shell {
-    /// Commands with a process still running. They end when the tool is dropped.
-    lingering: Mutex<Vec<Job>>,
-}
+pub(crate) struct Shell(pub crate::job::Jobs);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,7 +30,7 @@ pub(crate) struct Args {
     command: String,
     /// Seconds; 120 if left out
     timeout: Option<u64>,
-    /// Keep it running until the task ends
+    /// Leave it running, as a job
     background: Option<bool>,
 }
 
@@ -65,34 +61,29 @@ impl Tool for Shell {
             let why = format!("[Killed after {seconds} s. Raise `timeout`, or set `background`.]");
             return Err(ToolError::new(Code::Timeout, format!("{output}{why}")));
         }
-        let log = printed.path.clone();
+        let Some(status) = status else {
+            let so_far = std::fs::read(&printed.path).map_err(failed)?;
+            let (output, log) =
+                (String::from_utf8_lossy(&so_far), printed.path.display().to_string());
+            let id = self.0.add(job, printed.path, so_far.len() as u64);
+            return Ok(format!(
+                "{output}[Still running as job {id}. `read` {log} for its output.]"
+            )
+            .into());
+        };
         let output = printed.collect().await.map_err(failed)?;
-        self.keep_while_running(job);
-        match status {
-            Some(status) if status.success() && output.is_empty() => {
-                Ok("[No output; exit status 0.]".to_owned().into())
-            }
-            Some(status) if status.success() => Ok(output.into()),
-            Some(status) => {
+        self.0.keep_while_running(job);
+        match status.success() {
+            true if output.is_empty() => Ok("[No output; exit status 0.]".to_owned().into()),
+            true => Ok(output.into()),
+            false => {
                 Err(ToolError::new(Code::ActionFailed, format!("{}\n{output}", ending(status))))
-            }
-            None => {
-                Ok(format!("{output}[Still running. `read` {} for its output.]", log.display())
-                    .into())
             }
         }
     }
 }
 
-impl Shell {
-    fn keep_while_running(&self, job: Job) {
-        let mut lingering = lock(&self.lingering);
-        lingering.push(job);
-        lingering.retain_mut(Job::is_running);
-    }
-}
-
-fn ending(status: ExitStatus) -> String {
+pub(crate) fn ending(status: ExitStatus) -> String {
     status
         .code()
         .map_or_else(|| format!("Ended by {status}."), |code| format!("Exit status {code}."))

@@ -4,7 +4,9 @@ use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, effect, 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(crate) struct Write;
+use crate::seen::Seen;
+
+pub(crate) struct Write(pub Seen);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -31,10 +33,18 @@ impl Tool for Write {
             ));
         }
         let path = call.workspace().resolve(&args.path)?;
+        if self.0.is_stale(&path) {
+            let message = format!(
+                "{} has changed since you read it, so nothing was written. Read it again.",
+                args.path
+            );
+            return Err(ToolError::new(Code::ActionFailed, message));
+        }
         let old = files::current(&path)?;
         let permit =
             call.permit(effect::Write { path, old, new: args.content.into_bytes() }).await?;
-        files::commit(&permit)?;
+        call.commit(&permit)?;
+        self.0.note(&permit.path);
         let verb = if permit.old.is_some() { "Replaced" } else { "Created" };
         Ok(format!("{verb} {} ({} bytes).", call.workspace().show(&permit.path), permit.new.len())
             .into())

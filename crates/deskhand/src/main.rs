@@ -1,6 +1,8 @@
 //! The command line. It parses arguments, shows events and asks questions; the rest is in `host`.
 
+mod acp;
 mod args;
+mod chat;
 mod commands;
 mod signals;
 mod terminal;
@@ -69,7 +71,14 @@ async fn dispatch(command: Command) -> Result<Exit, Fatal> {
         return commands::offscreen::run_self(&stop).await;
     }
     match command {
+        Command::Chat(args) => chat::chat(args, &stop).await,
         Command::Run(args) => commands::run::run(args, &stop).await,
+        Command::History { words, all, json } => {
+            commands::past::history(&words.join(" "), all, json)
+        }
+        Command::Undo { yes } => commands::past::undo(yes, &stop).await,
+        Command::Trace(args) => commands::trace::trace(&args),
+        Command::Acp => acp::serve(&stop).await,
         Command::Script(command) => commands::script::script(command, &stop).await,
         Command::Test(args) => commands::test::test(args, &stop).await,
         Command::Init { template } => commands::setup::init(template.as_deref()),

@@ -7,6 +7,7 @@ use deskhand_platform::{Error, Platform, Point, Reading, Scope, Window};
 use deskhand_toolbox::effect::Look;
 use deskhand_toolbox::{Call, Code, Permit};
 
+use crate::app_notes::AppNotes;
 use crate::apps::{self, App};
 use crate::error::{Result, fail};
 use crate::matching::Found;
@@ -34,6 +35,7 @@ pub(crate) struct Engine {
     pub last_picture: Option<Picture>,
     /// Each app's outline as the caller last had it.
     told: HashMap<u32, Vec<Line>>,
+    notes: AppNotes,
     /// Apps that stayed pending for the whole limit, and are not waited for again.
     ever_pending: HashSet<u32>,
 }
@@ -56,6 +58,7 @@ impl Engine {
             last_click: None,
             last_picture: None,
             told: HashMap::new(),
+            notes: AppNotes::default(),
             ever_pending: HashSet::new(),
         }
     }
@@ -185,15 +188,25 @@ impl Engine {
         let text = outline::join(lines.iter().map(Line::indented));
         tracing::debug!("outline\n{text}");
         self.told.insert(subject.app.pid, lines);
-        text
+        outline::join(
+            [text].into_iter().chain(self.notes.untold(&self.settings.notes_folder, &subject.app)),
+        )
+    }
+
+    /// Takes the caller to know no outline, picture or note any more.
+    pub(crate) fn forget_what_was_told(&mut self) {
+        (self.told, self.last_picture) = Default::default();
+        self.notes.forget();
     }
 
     /// What differs from the outline that the caller knows.
     pub(crate) fn tell_changes(&mut self, subject: &Subject, view: &View) -> Vec<String> {
         let lines = self.printer(subject).view(view);
-        let changes = diff::diff(&self.told.remove(&subject.app.pid).unwrap_or_default(), &lines);
+        let mut changes =
+            diff::diff(&self.told.remove(&subject.app.pid).unwrap_or_default(), &lines);
         if !lines.is_empty() {
             self.told.insert(subject.app.pid, lines);
+            changes.extend(self.notes.untold(&self.settings.notes_folder, &subject.app));
         }
         changes
     }

@@ -6,6 +6,7 @@
 //!
 //! To follow one click: `tools/act.rs`, `steps/mod.rs`, `steps/locate.rs`, `steps/click.rs`.
 
+mod app_notes;
 mod apps;
 mod deed;
 mod diff;
@@ -28,6 +29,7 @@ mod view;
 
 use std::sync::Arc;
 
+pub use app_notes::notes_file;
 pub use deed::{Bearing, Deed, Witness};
 use deskhand_platform::Platform;
 use deskhand_toolbox::{Call, DynTool, Tool, ToolError};
@@ -58,6 +60,17 @@ impl Desktop {
             Box::new(tools::Act(self.0.clone(), witness)),
             Box::new(tools::Screenshot(self.0.clone())),
         ]
+    }
+
+    /// Says that the caller has lost what it was told, so that the next result holds whole windows
+    /// and not their changes. A turn that is under way is left alone.
+    pub fn start_afresh(&self) {
+        self.0.try_lock().into_iter().for_each(|mut engine| engine.forget_what_was_told());
+    }
+
+    /// Changes when `act` adds a picture, for a new caller.
+    pub async fn show_pictures(&self, pictures: Pictures) {
+        self.0.lock().await.settings.pictures = pictures;
     }
 
     /// `look` alone.

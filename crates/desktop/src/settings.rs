@@ -7,6 +7,8 @@ use serde::Deserialize;
 /// How the desktop is driven.
 #[derive(Debug, Clone)]
 pub struct Settings {
+    /// Where the user's notes on apps are.
+    pub notes_folder: PathBuf,
     /// How windows are read.
     pub backend: Backend,
     /// When `act` adds a picture to its report.

@@ -2,10 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_model::{Message, Request, ToolDef};
+use deskhand_model::ToolCalls;
 use deskhand_platform::Rect;
 use deskhand_toolbox::Events;
-use serde_json::{Map, json};
 
 use crate::weights::Source;
 use crate::{Host, Options, ToolSet};
@@ -72,7 +71,16 @@ impl Host {
             )],
             Part::Ocr => vec![self.check_ocr().await],
             Part::Mcp => self.check_servers().await,
-            Part::Model => vec![Check::new("model", self.check_model().await)],
+            Part::Model => {
+                let (heard, notices) = std::sync::mpsc::channel();
+                let events = Events::default().with(move |event| drop(heard.send(event.clone())));
+                let check = Check::new("model", self.check_model(&events).await);
+                let warnings = notices.try_iter().filter_map(|event| match event {
+                    deskhand_toolbox::Event::Notice { text } => Some(Check::warning("model", text)),
+                    _ => None,
+                });
+                [check].into_iter().chain(warnings).collect()
+            }
         }
     }
 
@@ -136,8 +144,8 @@ impl Host {
     }
 
     /// Asks the model to call a tool, since one that only talks is of no use.
-    async fn check_model(&self) -> Result<String, String> {
-        let (model, _) = self.model(None).await.map_err(|error| error.to_string())?;
+    async fn check_model(&self, events: &Events) -> Result<String, String> {
+        let model = self.model(None, events).await.map_err(|error| error.to_string())?;
         let endpoint = model.endpoint();
         let name = format!(
             "{} at {} ({})",
@@ -145,31 +153,17 @@ impl Host {
             endpoint.base_url.origin().ascii_serialization(),
             endpoint.api
         );
-        let schema =
-            Map::from_iter([("type".into(), json!("object")), ("properties".into(), json!({}))]);
-        let tools =
-            [ToolDef { name: "ping".into(), description: "Check the connection.".into(), schema }];
-        let messages = [Message::User("Call the tool `ping`.".into(), Vec::new())];
-        let request = Request {
-            system: "You are checking a connection.",
-            tools: &tools,
-            messages: &messages,
-        };
         let start = Instant::now();
-        let reply = tokio::time::timeout(MODEL_LIMIT, model.complete(request, &mut |_| {})).await;
+        let reply = tokio::time::timeout(MODEL_LIMIT, model.check()).await;
         let reply = reply.map_err(|_| {
             format!(
                 "{name} gave no answer in {} s. Check the server's own log",
                 MODEL_LIMIT.as_secs()
             )
         })?;
-        let reply = reply.map_err(|error| format!("{name}: {error}"))?;
-        if reply.calls.is_empty() {
-            return Err(format!(
-                "{name} answered, but did not call the tool that it was asked to. Use a model with tool calling"
-            ));
-        }
-        Ok(format!("{name} called a tool in {:.1} s", start.elapsed().as_secs_f64()))
+        let style = reply.map_err(|error| format!("{name}: {error}"))?;
+        let how = if style == ToolCalls::Prompted { ", as JSON in its text" } else { "" };
+        Ok(format!("{name} called a tool in {:.1} s{how}", start.elapsed().as_secs_f64()))
     }
 }
 

@@ -11,14 +11,13 @@ use tokio::sync::OnceCell;
 
 use crate::weights::Source;
 
-const POINT_PROMPT: &str = include_str!("../prompts/point.md");
-
 pub(crate) struct Eyes {
     pub weights: Source,
     /// A failure is kept too, or each look would try the download again.
     pub ocr: OnceCell<Result<Arc<Ocr>, String>>,
     pub vision_model: Option<Model>,
     pub events: Events,
+    pub prompts: Arc<deskhand_toolbox::Prompts>,
 }
 
 #[async_trait]
@@ -47,7 +46,11 @@ impl deskhand_desktop::Eyes for Eyes {
         let question = format!("The picture is {width}x{height}. Find: {description}");
         let messages =
             [Message::User(question, vec![Image::new(picture.media_type.into(), &picture.bytes)])];
-        let request = Request { system: POINT_PROMPT, tools: &[], messages: &messages };
+        let request = Request {
+            system: self.prompts.get(deskhand_toolbox::prompt!("point")),
+            tools: &[],
+            messages: &messages,
+        };
         let reply =
             model.complete(request, &mut |_| {}).await.map_err(|error| error.to_string())?;
         parse_point(&reply.text)

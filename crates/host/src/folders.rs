@@ -56,17 +56,44 @@ impl Folders {
         self.private("last-task").join("last-task.md")
     }
 
+    /// The lines typed in the chat.
+    pub fn input_history(&self) -> PathBuf {
+        self.private("chat").join("input.txt")
+    }
+
+    /// The stored conversations.
+    pub fn conversations(&self) -> deskhand_agent::Conversations {
+        deskhand_agent::Conversations(self.private("conversations"))
+    }
+
+    /// The user's notes on apps.
+    pub fn app_notes(&self) -> PathBuf {
+        self.config.join("apps")
+    }
+
+    pub(crate) fn traces(&self) -> PathBuf {
+        self.private("traces")
+    }
+
+    pub(crate) fn model_memos(&self) -> PathBuf {
+        self.private("models")
+    }
+
+    /// Where they really are, links followed.
+    pub(crate) fn all(&self) -> Vec<PathBuf> {
+        [&self.config, &self.data]
+            .into_iter()
+            .filter_map(|folder| soft_canonicalize::soft_canonicalize(folder).ok())
+            .collect()
+    }
+
     pub(crate) fn scripts(&self) -> PathBuf {
         self.config.join("scripts")
     }
 
     /// Each plugin's folder, by name.
     pub(crate) fn plugins(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.config.join("plugins")).into_iter().flatten().flatten();
-        let mut folders: Vec<_> =
-            entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-        folders.sort();
-        folders
+        entries(&self.config.join("plugins")).into_iter().filter(|path| path.is_dir()).collect()
     }
 
     pub(crate) fn projects(&self) -> PathBuf {
@@ -146,6 +173,14 @@ impl Folders {
         made.insert(0, (file, is_new));
         Ok(made)
     }
+}
+
+/// What `folder` holds, by name.
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
 }
 
 fn write_new(path: &Path) -> io::Result<()> {

@@ -6,6 +6,7 @@
 mod doctor;
 mod eyes;
 mod folders;
+mod guidance;
 mod log;
 mod models;
 mod project;
@@ -16,8 +17,17 @@ mod settings;
 mod templates;
 mod tool_set;
 mod weights;
+mod workbench;
 
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
+
+use deskhand_toolbox::Prompts;
+use deskhand_toolbox::trace::Traces;
+pub use guidance::Skill;
+pub use models::ModelChoice;
+pub use workbench::{Opening, Workbench};
 
 pub use deskhand_model::Model;
 pub use doctor::{Check, Part, Verdict};
@@ -26,8 +36,8 @@ pub use project::{Project, Trust};
 pub use scripts::{Unhinted, download_script};
 pub use servers::{Configured, ServerOptions, Wanted};
 pub use session::{Options, Session};
+pub use settings::ServerSettings;
 use settings::Settings;
-pub use settings::{AgentSettings, ServerSettings};
 pub use templates::TEMPLATES;
 pub use tool_set::ToolSet;
 
@@ -42,6 +52,9 @@ pub struct Host {
     folders: Folders,
     settings: Arc<Settings>,
     project: Project,
+    prompts: Arc<Prompts>,
+    /// The servers that an editor has named for its session.
+    lent_servers: Vec<ServerSettings>,
     /// What the user should hear about the settings, although they work.
     warnings: Vec<String>,
 }
@@ -49,12 +62,24 @@ pub struct Host {
 impl Host {
     /// Reads the settings, and starts the log.
     pub fn load() -> Result<Self, ConfigError> {
+        Self::load_in(Path::new("."))
+    }
+
+    /// The same, with `workspace` in place of the current folder.
+    pub fn load_in(workspace: &Path) -> Result<Self, ConfigError> {
         let folders = Folders::find()?;
         let settings = Settings::load(&folders.config_file())?;
-        let project = Project::here(&folders)?;
-        let mut warnings = settings.warnings();
+        let project = Project::at(workspace, &folders)?;
+        let (prompts, mut warnings) = guidance::own_prompts(&folders);
         warnings.extend(log::start(&folders, settings.secrets()).err());
-        Ok(Self { folders, settings: Arc::new(settings), project, warnings })
+        Ok(Self {
+            folders,
+            settings: settings.into(),
+            project,
+            prompts: prompts.into(),
+            lent_servers: Vec::new(),
+            warnings,
+        })
     }
 
     /// The folder that Deskhand was started in.
@@ -67,8 +92,13 @@ impl Host {
         &self.folders
     }
 
-    /// The `[agent]` section.
-    pub fn agent_settings(&self) -> &AgentSettings {
-        &self.settings.agent
+    /// The traces of past runs.
+    pub fn traces(&self) -> Traces {
+        let limits = &self.settings.trace;
+        Traces {
+            folder: self.folders.traces(),
+            max_bytes: u64::from(limits.max_megabytes) * 1_000_000,
+            max_age: Duration::from_hours(u64::from(limits.max_days) * 24),
+        }
     }
 }

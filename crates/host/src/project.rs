@@ -3,7 +3,7 @@
 //! Trust is given to the content of its files. When they change, as after a pull, it has lapsed.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use deskhand_toolbox::{Workspace, files, fingerprint};
 use serde::{Deserialize, Serialize};
@@ -48,10 +48,14 @@ struct Record {
 }
 
 impl Project {
-    pub(crate) fn here(folders: &Folders) -> Result<Self, ConfigError> {
-        let workspace = std::env::current_dir().and_then(|folder| Workspace::new(&folder));
+    pub(crate) fn at(folder: &Path, folders: &Folders) -> Result<Self, ConfigError> {
+        let workspace =
+            folder.read_dir().and_then(|_| Workspace::new(&std::path::absolute(folder)?));
         let workspace = workspace.map_err(|error| {
-            ConfigError(format!("The current folder cannot be used: {error}. Start in another."))
+            ConfigError(format!(
+                "The folder {} cannot be used: {error}. Start in another.",
+                folder.display()
+            ))
         })?;
         let read = |name| {
             let path = Some(workspace.root().join(name)).filter(|path| path.exists())?;
@@ -60,6 +64,15 @@ impl Project {
         let files = FILES.into_iter().filter_map(read).collect();
         let key = fingerprint(workspace.root().as_os_str().as_encoded_bytes());
         Ok(Self { files, record: folders.projects().join(key).join("project.json"), workspace })
+    }
+
+    /// The folder itself.
+    pub fn root(&self) -> &Path {
+        self.workspace.root()
+    }
+
+    pub(crate) fn checkpoints(&self) -> PathBuf {
+        self.record.with_file_name("undo")
     }
 
     pub(crate) fn file(&self, name: &str) -> Option<&Result<String, String>> {

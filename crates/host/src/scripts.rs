@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use deskhand_agent::Agent;
 use deskhand_desktop::Desktop;
 use deskhand_model::Model;
 use deskhand_net::{body_up_to, http_client};
@@ -60,7 +59,7 @@ struct ConfiguredModel {
 
 impl ConfiguredModel {
     async fn model(&self) -> Result<&Model, String> {
-        let find = async || self.host.model(None).await.map(|(model, _)| model);
+        let find = async || self.host.model(None, &Default::default()).await;
         self.model.get_or_try_init(find).await.map_err(|error| error.to_string())
     }
 }
@@ -79,9 +78,15 @@ impl Helper for ConfiguredModel {
         let Errand { instructions, brief, mut tools, max_turns, verdicts } = errand;
         tools.retain(|tool| !self.host.settings.tools.disabled.matches(&tool.spec().name));
         let toolbox = toolbox.holding(tools);
-        Agent::new(self.model().await?, &toolbox, &[])
-            .errand(instructions, brief, max_turns, verdicts)
-            .await
+        deskhand_agent::errand(
+            self.model().await?,
+            &toolbox,
+            instructions,
+            brief,
+            max_turns,
+            verdicts,
+        )
+        .await
     }
 }
 

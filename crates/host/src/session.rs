@@ -1,6 +1,6 @@
 //! Building the toolbox.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use deskhand_desktop::Desktop;
@@ -8,7 +8,8 @@ use deskhand_mcp::client::Servers;
 use deskhand_mcp::server::Served;
 use deskhand_net::{Door, Token};
 use deskhand_script::{Notebook, Scripts};
-use deskhand_toolbox::{Approver, Asker, Events, Gate, Rules, Toolbox, User, abridge};
+use deskhand_toolbox::trace::Trace;
+use deskhand_toolbox::{Approver, Asker, Event, Events, Gate, Rules, Toolbox, User, abridge};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::eyes::Eyes;
@@ -104,12 +105,25 @@ impl Host {
     pub async fn session(&self, options: Options<'_>) -> Result<Session, ConfigError> {
         let notebook = Arc::<Notebook>::default();
         let listener = notebook.clone();
-        let events = options.events.with(log::record).with(move |event| listener.overhear(event));
+        let trace = Trace::new(self.traces(), self.project.root());
+        let all_scripts = Arc::new(OnceLock::<Weak<Scripts>>::new());
+        let forgetful = all_scripts.clone();
+        let events = options.events.with(log::record).with(move |event| {
+            trace.record(event);
+            listener.overhear(event);
+            // A model that has lost its outlines cannot make sense of changes to them.
+            if let (Event::Compacted { .. }, Some(scripts)) =
+                (event, forgetful.get().and_then(Weak::upgrade))
+            {
+                scripts.desktop.iter().for_each(Desktop::start_afresh);
+            }
+        });
         let user = Arc::new(User::new(options.asker, events.clone()));
         let assume_yes = options.assume_yes || !self.settings.agent.confirm_actions;
         let empty = Toolbox::new(
             Gate::new(self.rules()?, user.clone(), assume_yes),
             events.clone(),
+            self.prompts.clone(),
             options.pause,
         );
         let servers = match options.sets.contains(&ToolSet::Servers) {
@@ -130,6 +144,7 @@ impl Host {
         let unhinted =
             if offers(Unhinted::ToCaller) { Unhinted::ToCaller } else { Unhinted::ToModel };
         let scripts = Arc::new(self.scripts(desktop, notebook, unhinted));
+        all_scripts.get_or_init(|| Arc::downgrade(&scripts));
         let toolbox = empty.holding(self.tools(options.sets, &scripts)?);
 
         let door = match wants_bridge {
@@ -177,7 +192,7 @@ impl Host {
 
     async fn eyes(&self, events: &Events) -> Result<Eyes, ConfigError> {
         let vision_model = match &self.settings.agent.vision_model {
-            Some(name) => Some(self.model(Some(name)).await?.0),
+            Some(name) => Some(self.model(Some(name), events).await?),
             None => None,
         };
         Ok(Eyes {
@@ -185,11 +200,13 @@ impl Host {
             ocr: Default::default(),
             vision_model,
             events: events.clone(),
+            prompts: self.prompts.clone(),
         })
     }
 
     pub(crate) fn rules(&self) -> Result<Rules, ConfigError> {
         Rules::new(&self.settings.safety, self.project.workspace.clone())
+            .map(|rules| rules.reading(self.skill_folders()))
             .map_err(|problem| self.fault(&format!("[safety] has a fault in {problem}")))
     }
 }

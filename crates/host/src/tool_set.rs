@@ -18,6 +18,8 @@ pub enum ToolSet {
     Desktop,
     /// `script`.
     Script(Unhinted),
+    /// `plan`, `remember` and `recall`.
+    Memory,
     /// Those of the user's MCP servers.
     Servers,
     /// autoMate's.
@@ -50,11 +52,22 @@ impl ToolSet {
     pub const SERVED: [Self; 2] = [Self::Desktop, Self::Script(Unhinted::ToModel)];
 
     pub(crate) fn wants_desktop(&self) -> bool {
-        !matches!(self, Self::Code | Self::Servers)
+        !matches!(self, Self::Code | Self::Memory | Self::Servers)
     }
 
-    fn tools(&self, scripts: &Arc<Scripts>) -> Result<Vec<Box<dyn DynTool>>, ConfigError> {
+    fn tools(
+        &self,
+        host: &Host,
+        scripts: &Arc<Scripts>,
+    ) -> Result<Vec<Box<dyn DynTool>>, ConfigError> {
         Ok(match self {
+            Self::Memory => {
+                let notes = host.folders.app_notes();
+                deskhand_agent::memory::tools(
+                    move |app| deskhand_desktop::notes_file(&notes, app),
+                    host.traces(),
+                )
+            }
             Self::Code => deskhand_code::tools(),
             Self::Desktop => scripts
                 .desktop
@@ -72,7 +85,7 @@ impl ToolSet {
             Self::One(name) => {
                 let all = [Self::Code, Self::Desktop, Self::Automate]
                     .into_iter()
-                    .flat_map(|set| set.tools(scripts))
+                    .flat_map(|set| set.tools(host, scripts))
                     .flatten();
                 match all.into_iter().find(|tool| tool.spec().name == *name) {
                     Some(tool) => vec![tool],
@@ -100,7 +113,7 @@ impl Host {
         }
         let (mut tools, mut specs) = (Vec::new(), Vec::<deskhand_toolbox::Spec>::new());
         for set in sets {
-            for tool in set.tools(scripts)? {
+            for tool in set.tools(self, scripts)? {
                 let spec = tool.spec();
                 match specs.iter().find(|other| other.name == spec.name) {
                     Some(other) if other.description == spec.description => {}

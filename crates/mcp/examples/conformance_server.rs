@@ -366,7 +366,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let events = Events::default().with(relay);
     let rules = Rules::new(&Default::default(), Workspace::new(".".as_ref())?)?;
     let gate = Gate::new(rules, User::new(Some(Box::new(Caller)), events.clone()).into(), false);
-    let toolbox = Toolbox::new(gate, events, Duration::ZERO)
+    let toolbox = Toolbox::new(gate, events, Default::default(), Duration::ZERO)
         .holding(OWN_TOOLS.map(|name| Box::new(Own(name)) as _));
     let door = Door::open(0, Token::from("fixture")).await?;
     println!("{}/mcp", door.url());

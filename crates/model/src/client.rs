@@ -1,24 +1,29 @@
 //! HTTP: sending a request, reading its stream, and trying again.
 
 use std::fmt;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use deskhand_net::{body_up_to, http_client, root_cause};
 use futures_util::StreamExt;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
 use crate::error::words_of;
 use crate::wire::{self, Sink};
-use crate::{ModelError, Progress, Reply, Request, retry};
+use crate::{ModelError, Progress, Reply, Request, ToolCalls, Usage, retry};
 
 const MAX_STREAM_BYTES: usize = 256 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
+/// Taken for a model's context until it says that it has less.
+const USUAL_CONTEXT: u64 = 128_000;
 
 /// A wire protocol.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Api {
@@ -57,6 +62,26 @@ impl fmt::Debug for Secret {
     }
 }
 
+/// What a million tokens cost, in any currency.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    input: f64,
+    cached: Option<f64>,
+    output: f64,
+}
+
+impl Price {
+    /// What `usage` costs.
+    pub fn of(&self, usage: Usage) -> f64 {
+        let fresh = usage.input.saturating_sub(usage.cached) as f64 * self.input;
+        (fresh
+            + usage.cached as f64 * self.cached.unwrap_or(self.input)
+            + usage.output as f64 * self.output)
+            / 1e6
+    }
+}
+
 /// Where a model is, and how to talk to it.
 #[derive(Debug, Clone)]
 pub struct Endpoint {
@@ -80,18 +105,35 @@ pub struct Endpoint {
     pub anthropic_version: String,
     /// How often a failed request is sent again.
     pub max_retries: u32,
+    /// How calls travel.
+    pub tool_calls: ToolCalls,
+    /// The file that remembers it, for [`ToolCalls::Auto`].
+    pub memo: Option<PathBuf>,
+    /// For [`ToolCalls::Prompted`]: the user's own words on how to call.
+    pub prompted_instructions: Option<String>,
+    /// The size of its context, where that is known.
+    pub context_tokens: Option<u64>,
+    /// What it costs, where that is known.
+    pub price: Option<Price>,
 }
 
 impl Endpoint {
     /// Where requests go.
     pub fn url(&self) -> Url {
-        let leaf = match self.api {
+        self.url_of(self.leaf())
+    }
+
+    fn leaf(&self) -> &'static str {
+        match self.api {
             Api::Chat => "/chat/completions",
             Api::Responses => "/responses",
             Api::Messages => "/messages",
-        };
+        }
+    }
+
+    fn url_of(&self, leaf: &str) -> Url {
         // People paste whichever form their service's page shows.
-        let base = self.base_url.path().trim_end_matches('/').trim_end_matches(leaf);
+        let base = self.base_url.path().trim_end_matches('/').trim_end_matches(self.leaf());
         let lacks_version =
             base.is_empty() || (self.api == Api::Messages && !base.ends_with("/v1"));
         let mut url = self.base_url.clone();
@@ -106,13 +148,72 @@ pub struct Model {
     http: reqwest::Client,
     /// Sends one conversation's requests to the same cache.
     cache_key: String,
+    found: OnceLock<ToolCalls>,
+    context_tokens: AtomicU64,
 }
 
 impl Model {
     /// Prepares a connection, without making one.
     pub fn new(endpoint: Endpoint) -> Result<Self, ModelError> {
         let cache_key = format!("deskhand-{:016x}", fastrand::u64(..));
-        Ok(Self { http: client_for(&endpoint.base_url)?, endpoint, cache_key })
+        let http = http_client(&endpoint.base_url)
+            .build()
+            .map_err(|error| ModelError::Unreachable(root_cause(&error)))?;
+        let context_tokens = endpoint.context_tokens.unwrap_or(USUAL_CONTEXT).into();
+        Ok(Self { http, endpoint, cache_key, found: OnceLock::new(), context_tokens })
+    }
+
+    /// The size of its context, as far as is known.
+    pub fn context_tokens(&self) -> u64 {
+        self.context_tokens.load(Ordering::Relaxed)
+    }
+
+    /// Notes that its context has turned out to be no larger than `tokens`.
+    pub fn narrow_context(&self, tokens: u64) {
+        self.context_tokens.fetch_min(tokens, Ordering::Relaxed);
+    }
+
+    pub(crate) fn tool_calls(&self) -> ToolCalls {
+        let remembered =
+            || std::fs::read_to_string(self.endpoint.memo.as_ref()?).ok()?.parse().ok();
+        match self.endpoint.tool_calls {
+            ToolCalls::Auto => self.found.get().copied().or_else(remembered).unwrap_or_default(),
+            set => set,
+        }
+    }
+
+    /// Without the memo the next run finds out again, and nothing worse.
+    pub(crate) fn remember(&self, found: ToolCalls) {
+        let _ = (
+            self.found.set(found),
+            self.endpoint.memo.as_ref().map(|memo| std::fs::write(memo, found.to_string())),
+        );
+    }
+
+    /// The models that its service offers.
+    pub async fn siblings(&self) -> Result<Vec<String>, ModelError> {
+        let get = self
+            .signed(self.http.get(self.endpoint.url_of("/models")))
+            .timeout(Duration::from_secs(30));
+        let response =
+            get.send().await.map_err(|error| ModelError::Unreachable(root_cause(&error)))?;
+        let status = response.status();
+        let body = body_up_to(response, 16 << 20).await.unwrap_or_default();
+        if !status.is_success() {
+            return Err(ModelError::from_response(status, &String::from_utf8_lossy(&body))
+                .without(self.key()));
+        }
+        let list: Value = serde_json::from_slice(&body).unwrap_or_default();
+        Ok(list["data"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|model| Some(model["id"].as_str()?.into()))
+            .collect())
+    }
+
+    fn key(&self) -> &str {
+        self.endpoint.api_key.as_ref().map_or("", Secret::expose)
     }
 
     /// What it connects to.
@@ -120,24 +221,22 @@ impl Model {
         &self.endpoint
     }
 
-    /// Gets the model's next reply. Dropping the future closes the connection.
-    pub async fn complete(
+    pub(crate) async fn send(
         &self,
         request: Request<'_>,
         progress: &mut Sink<'_>,
     ) -> Result<Reply, ModelError> {
         let body = wire::encode(&self.endpoint, request, &self.cache_key);
-        let key = self.endpoint.api_key.as_ref().map_or("", Secret::expose);
         let mut retries = 0;
         loop {
             let mut headers = HeaderMap::new();
             let error = match self.attempt(&body, &mut headers, progress).await {
                 Ok(reply) => return Ok(reply),
-                Err(error) => error.without(key),
+                Err(error) => error.without(self.key()),
             };
             match retry::wait(&error, &headers, retries) {
                 Some(wait) if retries < self.endpoint.max_retries => {
-                    progress(Progress::Retry(&error, wait));
+                    progress(Progress::Retry(&error.to_string(), wait));
                     tokio::time::sleep(wait).await;
                     retries += 1;
                 }
@@ -152,13 +251,16 @@ impl Model {
         headers: &mut HeaderMap,
         progress: &mut Sink<'_>,
     ) -> Result<Reply, ModelError> {
-        let response = self.post(body).send().await.map_err(|error| {
-            if error.is_builder() {
-                ModelError::Key("it holds characters that no key has".into())
-            } else {
-                ModelError::Unreachable(root_cause(&error))
-            }
-        })?;
+        let response =
+            self.signed(self.http.post(self.endpoint.url()).json(body)).send().await.map_err(
+                |error| {
+                    if error.is_builder() {
+                        ModelError::Key("it holds characters that no key has".into())
+                    } else {
+                        ModelError::Unreachable(root_cause(&error))
+                    }
+                },
+            )?;
         headers.clone_from(response.headers());
         let status = response.status();
         if !status.is_success() {
@@ -192,8 +294,7 @@ impl Model {
         decoder.finish()
     }
 
-    fn post(&self, body: &Value) -> reqwest::RequestBuilder {
-        let mut post = self.http.post(self.endpoint.url()).json(body);
+    fn signed(&self, mut post: reqwest::RequestBuilder) -> reqwest::RequestBuilder {
         if self.endpoint.api == Api::Messages {
             post = post.header("anthropic-version", &self.endpoint.anthropic_version);
         }
@@ -208,16 +309,4 @@ impl Model {
 async fn start_of_body(response: reqwest::Response) -> String {
     let body = body_up_to(response, MAX_ERROR_BYTES).await.unwrap_or_default();
     String::from_utf8_lossy(&body).into_owned()
-}
-
-fn client_for(url: &Url) -> Result<reqwest::Client, ModelError> {
-    http_client(url).build().map_err(|error| ModelError::Unreachable(root_cause(&error)))
-}
-
-/// The chat models of the Ollama at `server`, newest first, or `None` if none runs there.
-pub async fn ollama_models(server: &Url) -> Option<Vec<String>> {
-    let get = client_for(server).ok()?.get(server.join("/api/tags").ok()?);
-    let tags: Value = get.timeout(Duration::from_secs(2)).send().await.ok()?.json().await.ok()?;
-    let names = tags["models"].as_array()?.iter().filter_map(|model| model["name"].as_str());
-    Some(names.filter(|name| !name.contains("embed")).map(String::from).collect())
 }

@@ -43,6 +43,11 @@ pub enum ModelError {
     /// The answer is not in the protocol.
     #[error("the answer is not a model's stream ({0}). Check base_url and api")]
     Garbled(String),
+    /// The model talks, and calls no tool.
+    #[error(
+        "it answered, but did not call the tool that it was asked to. Use a larger model, or one trained for tools"
+    )]
+    Mute,
     /// Any other refusal.
     #[error("the service refused the request ({0})")]
     Rejected(String),
@@ -103,7 +108,10 @@ impl ModelError {
         | Self::Quota(words)
         | Self::Overflow(words)
         | Self::Garbled(words)
-        | Self::Rejected(words)) = &mut self;
+        | Self::Rejected(words)) = &mut self
+        else {
+            return self;
+        };
         if key.len() >= crate::Secret::MIN_LENGTH {
             *words = words.replace(key, "[key]");
         }

@@ -9,11 +9,16 @@
 mod client;
 mod error;
 mod message;
+pub mod ollama;
+mod prompted;
 mod retry;
+mod sieve;
+mod style;
 mod wire;
 
-pub use client::{Api, Endpoint, Model, Secret, ollama_models};
+pub use client::{Api, Endpoint, Model, Price, Secret};
 pub use error::ModelError;
 pub use message::{
     Image, Message, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult, Usage,
 };
+pub use style::ToolCalls;

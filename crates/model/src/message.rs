@@ -1,11 +1,12 @@
-//! A conversation, in no protocol's terms.
+//! A conversation, in no protocol's terms. Its JSON form is what stored conversations hold.
 
 use std::time::Duration;
 
 use base64::Engine;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Api, ModelError};
+use crate::Api;
 
 /// All that a model is told.
 #[derive(Debug, Clone, Copy)]
@@ -14,7 +15,7 @@ pub struct Request<'a> {
     pub system: &'a str,
     /// The tools that it may call.
     pub tools: &'a [ToolDef],
-    /// The conversation. Only ever append to it: caches and signed reasoning depend on its start.
+    /// The conversation. Caches and signed reasoning depend on its start: see [`Message::unbind`].
     pub messages: &'a [Message],
 }
 
@@ -30,7 +31,8 @@ pub struct ToolDef {
 }
 
 /// One turn of a conversation.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Message {
     /// The user's words, and the pictures that go with them.
     User(String, Vec<Image>),
@@ -51,7 +53,7 @@ impl Message {
 }
 
 /// What a model answered.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Reply {
     /// Its words.
     pub text: String,
@@ -68,7 +70,7 @@ pub struct Reply {
 }
 
 /// A model's request to run a tool.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// Ties the result to the call.
     pub id: String,
@@ -79,7 +81,7 @@ pub struct ToolCall {
 }
 
 /// What came of a [`ToolCall`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ToolResult {
     /// See [`ToolCall::id`].
     pub call_id: String,
@@ -92,7 +94,7 @@ pub struct ToolResult {
 }
 
 /// A picture, encoded once for all the turns that resend it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Image {
     pub(crate) media_type: String,
     pub(crate) base64: String,
@@ -110,7 +112,8 @@ impl Image {
 }
 
 /// Why a reply ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Stop {
     /// The model finished, with or without calls.
     #[default]
@@ -124,7 +127,7 @@ pub enum Stop {
 }
 
 /// Tokens counted by the service.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     /// The whole prompt.
     pub input: u64,
@@ -141,6 +144,6 @@ pub enum Progress<'a> {
     Text(&'a str),
     /// More of the reasoning.
     Reasoning(&'a str),
-    /// The attempt failed, and the next starts after a wait.
-    Retry(&'a ModelError, Duration),
+    /// The attempt is void for this reason, and the next starts after a wait.
+    Retry(&'a str, Duration),
 }

@@ -66,6 +66,11 @@ impl Job {
         let _ = tokio::time::timeout(grace, self.wait()).await;
     }
 
+    /// How the first process ended, if it has.
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.child.inner_mut().try_wait().ok().flatten()
+    }
+
     /// Whether any of the job's processes is left.
     ///
     /// A job that is over should be dropped at once, before the OS reuses its id.

@@ -88,7 +88,7 @@ pub trait Helper: Send + Sync {
 /// A job for a [`Helper`].
 pub struct Errand {
     /// The standing instructions.
-    pub instructions: &'static str,
+    pub instructions: deskhand_toolbox::Prompt,
     /// The job, with a picture for a model that can see.
     pub brief: Output,
     /// The tools that it may use.

@@ -10,8 +10,14 @@ pub(crate) fn read_request(stream: &TcpStream) -> io::Result<(String, Option<Str
     let mut reader = BufReader::new(stream);
     let head: Vec<_> =
         reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let header =
-        |name: &str| head.iter().find_map(|line| line.strip_prefix(name)).map(String::from);
+    let header = |name: &str| {
+        head.iter()
+            .find_map(|line| {
+                line.split_at_checked(name.len())
+                    .filter(|(start, _)| start.eq_ignore_ascii_case(name))
+            })
+            .map(|(_, value)| String::from(value))
+    };
     let path = head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default();
     let mut body =
         vec![0; header("content-length: ").and_then(|length| length.parse().ok()).unwrap_or(0)];

@@ -1,9 +1,11 @@
 //! A model server that plays given replies, on all three protocols. Only tests and benchmarks use it.
 //!
 //! It is as strict as the real services where they are strict. A request is refused unless it
-//! repeats the history so far unchanged, with the reasoning, and answers every call.
+//! repeats the history so far unchanged, with the reasoning, and answers every call. A lenient server
+//! demands only the last, for conversations that are compacted and for other agents.
 
 mod http;
+mod ollama;
 mod protocol;
 
 use std::io;
@@ -41,6 +43,10 @@ pub struct Request {
     pub results: Vec<String>,
     /// How many pictures the conversation holds.
     pub images: usize,
+    /// Whether it only extends the request before, so that a service's cache would hold.
+    pub is_cached: bool,
+    /// When it came.
+    pub at: std::time::Instant,
 }
 
 impl Request {
@@ -50,7 +56,12 @@ impl Request {
         tools.map(|tool| tool.get("function").unwrap_or(tool)).collect()
     }
 
-    /// Their names.
+    /// The whole body, to be searched.
+    pub fn text(&self) -> String {
+        self.body.to_string()
+    }
+
+    /// The names of the tools on offer.
     pub fn tool_names(&self) -> Vec<&str> {
         self.tools().into_iter().filter_map(|tool| tool["name"].as_str()).collect()
     }
@@ -72,15 +83,29 @@ impl ScriptedModel {
     }
 
     /// Lets `decide` choose each turn from the request.
-    pub fn deciding(mut decide: impl FnMut(&Request) -> Turn + Send + 'static) -> io::Result<Self> {
+    pub fn deciding(decide: impl FnMut(&Request) -> Turn + Send + 'static) -> io::Result<Self> {
+        Self::start(false, decide)
+    }
+
+    /// The same, but it takes any history in which each call has its result.
+    pub fn lenient(decide: impl FnMut(&Request) -> Turn + Send + 'static) -> io::Result<Self> {
+        Self::start(true, decide)
+    }
+
+    fn start(
+        is_lenient: bool,
+        mut decide: impl FnMut(&Request) -> Turn + Send + 'static,
+    ) -> io::Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0")?;
         let model = Self { address: listener.local_addr()?, requests: Arc::default() };
         let requests = model.requests.clone();
         std::thread::spawn(move || {
-            let mut conversation = protocol::Conversation::default();
+            let (mut conversation, mut ollama) =
+                (protocol::Conversation::default(), ollama::Ollama::default());
+            conversation.is_lenient = is_lenient;
             for stream in listener.incoming().flatten() {
                 // A client that hangs up is the client's business.
-                let _ = answer(stream, &mut conversation, &mut |request| {
+                let _ = answer(stream, &mut conversation, &mut ollama, &mut |request| {
                     requests.lock().unwrap_or_else(PoisonError::into_inner).push(request.clone());
                     decide(request)
                 });
@@ -103,16 +128,12 @@ impl ScriptedModel {
 fn answer(
     mut stream: TcpStream,
     conversation: &mut protocol::Conversation,
+    ollama: &mut ollama::Ollama,
     decide: &mut dyn FnMut(&Request) -> Turn,
 ) -> io::Result<()> {
     let (path, key, body) = http::read_request(&stream)?;
-    if path == "/api/tags" {
-        return http::respond(
-            &mut stream,
-            200,
-            "application/json",
-            r#"{"models":[{"name":"scripted"}]}"#,
-        );
+    if let Some(json) = ollama.answer(&path, &body) {
+        return http::respond(&mut stream, 200, "application/json", &json.to_string());
     }
     let Some(protocol) = Protocol::at(&path) else {
         return http::refuse(&mut stream, 404, "No such path.");

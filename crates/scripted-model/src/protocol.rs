@@ -27,7 +27,9 @@ impl Protocol {
 pub(crate) struct Conversation {
     /// The last request's history, and then our reply as it must come back.
     history: Vec<Value>,
-    call_ids: Vec<String>,
+    calls_made: usize,
+    /// Whether the history may be rewritten, and fields that only Deskhand sends left out.
+    pub is_lenient: bool,
 }
 
 struct Call {
@@ -57,12 +59,13 @@ impl Conversation {
         let history =
             list(&body[if protocol == Protocol::Responses { "input" } else { "messages" }]);
         let starts_afresh = history.iter().filter(|item| item["role"] != "system").count() == 1;
-        if starts_afresh {
+        if starts_afresh && !self.is_lenient {
             *self = Self::default();
         }
-        if let Some((at, expected)) =
-            self.history.iter().enumerate().find(|&(at, item)| history.get(at) != Some(item))
-        {
+        let changed =
+            self.history.iter().enumerate().find(|&(at, item)| history.get(at) != Some(item));
+        let is_cached = changed.is_none();
+        if let Some((at, expected)) = changed.filter(|_| !self.is_lenient) {
             return Err(format!("Item {at} of the history should be {expected}."));
         }
         let required = match protocol {
@@ -76,14 +79,15 @@ impl Conversation {
                 body["max_tokens"].is_u64() && body["cache_control"]["type"] == "ephemeral"
             }
         };
-        if !required || body["stream"] != true {
+        if !(required || self.is_lenient) || body["stream"] != true {
             return Err("A field that this protocol needs is missing.".into());
         }
         let parts =
             || history.iter().flat_map(|item| [item].into_iter().chain(list(&item["content"])));
         let (ids, results): (Vec<_>, Vec<_>) = parts().filter_map(result).unzip();
-        if ids != self.call_ids {
-            return Err(format!("The calls {:?} have the results {ids:?}.", self.call_ids));
+        let calls: Vec<_> = parts().flat_map(call_ids).collect();
+        if ids != calls {
+            return Err(format!("The calls {calls:?} have the results {ids:?}."));
         }
         let inner =
             parts().flat_map(|part| ["content", "output"].map(|key| list(&part[key]))).flatten();
@@ -91,7 +95,7 @@ impl Conversation {
             .filter(|part| part["type"].as_str().is_some_and(|kind| kind.contains("image")))
             .count();
         self.history = history.to_vec();
-        Ok(Request { key, results, images, body })
+        Ok(Request { key, results, images, is_cached, body, at: std::time::Instant::now() })
     }
 
     /// The data of each event in the reply.
@@ -101,7 +105,7 @@ impl Conversation {
             Turn::Call(calls) | Turn::Truncated(calls) => ("", calls.as_slice()),
             _ => ("", [].as_slice()),
         };
-        let numbered = calls.iter().zip(self.call_ids.len()..);
+        let numbered = calls.iter().zip(self.calls_made..);
         let calls = numbered.map(|((name, arguments), number)| Call {
             id: format!("call_{number}"),
             name: name.clone(),
@@ -113,7 +117,7 @@ impl Conversation {
             truncated: matches!(turn, Turn::Truncated(_)),
             seal: format!("seal-{}", self.history.len()),
         };
-        self.call_ids.extend(reply.calls.iter().map(|call| call.id.clone()));
+        self.calls_made += reply.calls.len();
         let (events, replay) = match protocol {
             Protocol::Chat => reply.chat(),
             Protocol::Responses => reply.responses(),
@@ -129,6 +133,14 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+fn call_ids(part: &Value) -> Vec<&str> {
+    match part["type"].as_str() {
+        Some("function_call") => Vec::from_iter(part["call_id"].as_str()),
+        Some("tool_use") => Vec::from_iter(part["id"].as_str()),
+        _ => list(&part["tool_calls"]).iter().filter_map(|call| call["id"].as_str()).collect(),
+    }
+}
+
 /// The call's id and the text, if `part` is a tool result.
 fn result(part: &Value) -> Option<(String, String)> {
     let (id, content) = match (part["role"].as_str(), part["type"].as_str()) {
@@ -137,7 +149,8 @@ fn result(part: &Value) -> Option<(String, String)> {
         (_, Some("tool_result")) => (&part["tool_use_id"], &part["content"]),
         _ => return None,
     };
-    Some((id.as_str()?.into(), content.as_str().or(content[0]["text"].as_str())?.into()))
+    let pieces = || list(content).iter().filter_map(|piece| piece["text"].as_str()).collect();
+    Some((id.as_str()?.into(), content.as_str().map_or_else(pieces, String::from)))
 }
 
 /// `text` in two pieces, as a stream would bring it.
@@ -172,7 +185,7 @@ impl Reply<'_> {
         }
         let mut events: Vec<_> =
             deltas.iter().map(|delta| json!({"choices": [{"delta": delta}]})).collect();
-        events.push(json!({"choices": [{"delta": {}, "finish_reason": if self.truncated { "length" } else { "stop" }}]}));
+        events.push(json!({"choices": [{"delta": {}, "finish_reason": if self.truncated { "length" } else if self.calls.is_empty() { "stop" } else { "tool_calls" }}]}));
         events.push(json!({"usage": {"prompt_tokens": 100, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 60}}}));
         (events, vec![message])
     }
@@ -181,7 +194,13 @@ impl Reply<'_> {
         let items = |arguments: fn(&Call) -> &str| {
             let reasoning = json!({"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": self.seal});
             let words = json!({"type": "message", "role": "assistant", "phase": "final_answer", "content": [{"type": "output_text", "text": self.text}]});
-            let calls = self.calls.iter().map(|call| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments(call)}));
+            let calls = self.calls.iter().map(|call| {
+                let mut item = json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments(call)});
+                if let Some((namespace, name)) = call.name.split_once("::") {
+                    (item["namespace"], item["name"]) = (namespace.into(), name.into());
+                }
+                item
+            });
             [reasoning]
                 .into_iter()
                 .chain((!self.text.is_empty()).then_some(words))
@@ -198,7 +217,7 @@ impl Reply<'_> {
         );
         events.push(json!({
             "type": if self.truncated { "response.incomplete" } else { "response.completed" },
-            "response": {"usage": {"input_tokens": 100, "output_tokens": 10, "input_tokens_details": {"cached_tokens": 60}}},
+            "response": {"id": "resp", "usage": {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110, "input_tokens_details": {"cached_tokens": 60}}},
         }));
         (events, items(Call::replayed))
     }

@@ -42,14 +42,37 @@ pub struct Write {
 }
 
 impl Write {
-    /// What would change, as a unified diff.
+    /// What would change.
+    pub fn change(&self) -> Change {
+        Change::new(self.path.clone(), self.old.as_deref(), &self.new)
+    }
+}
+
+/// A file before and after, to be shown.
+#[derive(Debug, Clone, Default)]
+pub struct Change {
+    /// The file.
+    pub path: PathBuf,
+    /// Its text before, if it existed.
+    pub old: Option<String>,
+    /// Its text after.
+    pub new: String,
+}
+
+impl Change {
+    /// The change from `old` to `new`. What is not text is shown as its length.
+    pub fn new(path: PathBuf, old: Option<&[u8]>, new: &[u8]) -> Self {
+        let shown = |bytes: &[u8]| match bytes.contains(&0) {
+            true => format!("[{} bytes that are not text]\n", bytes.len()),
+            false => String::from_utf8_lossy(bytes).into(),
+        };
+        Self { path, old: old.map(shown), new: shown(new) }
+    }
+
+    /// As a unified diff.
     pub fn diff(&self) -> String {
         let old = self.old.as_deref().unwrap_or_default();
-        if self.new.contains(&0) || old.contains(&0) {
-            return format!("{} bytes that are not text", self.new.len());
-        }
-        let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(&self.new));
-        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
+        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, &self.new);
         diff.unified_diff().missing_newline_hint(false).to_string()
     }
 }

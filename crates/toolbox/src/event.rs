@@ -16,9 +16,15 @@ use crate::{Answer, Code, Delivery, Question, lock};
 #[expect(missing_docs, reason = "the fields are documented once, with the JSON form")]
 pub enum Event {
     /// A task began.
-    TaskStarted { task: String, model: String },
+    TaskStarted { task: String, model: String, conversation: String },
+    /// What the user typed during the task has been passed on to the model.
+    Steered { text: String },
+    /// The model has written its plan.
+    Plan { plan: String },
+    /// The conversation was shortened, from about this many tokens to this many.
+    Compacted { from: u64, to: u64 },
     /// A request went to the model.
-    TurnStarted { turn: u32 },
+    TurnStarted { turn: u32, context_used: u64, context_tokens: u64 },
     /// A piece of the model's text.
     Text { delta: String },
     /// A piece of the model's reasoning.
@@ -33,6 +39,14 @@ pub enum Event {
     Step { id: String, number: usize, step: Step },
     /// A call that takes long says how far it is.
     Progress { id: String, text: String },
+    /// A call wrote a file.
+    FileChanged {
+        id: String,
+        path: String,
+        diff: String,
+        #[serde(skip)]
+        change: Arc<crate::Change>,
+    },
     /// A call ended.
     CallFinished {
         id: String,
@@ -77,15 +91,18 @@ pub enum Outcome {
     Failed,
     /// The settings are wrong.
     Misconfigured,
-    /// It ran out of turns or time.
+    /// It ran out of turns, time, tokens or money, or went round in circles.
     Limit,
     /// The user stopped it.
     Stopped,
 }
 
 /// Tokens used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tokens {
+    /// What they cost, where the model's price is set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
     /// All that was sent, cached or not.
     pub input: u64,
     /// The part of the input that came from the service's cache.
@@ -96,6 +113,7 @@ pub struct Tokens {
 
 impl AddAssign for Tokens {
     fn add_assign(&mut self, other: Self) {
+        self.cost = self.cost.into_iter().chain(other.cost).reduce(|sum, more| sum + more);
         self.input = self.input.saturating_add(other.input);
         self.cached = self.cached.saturating_add(other.cached);
         self.output = self.output.saturating_add(other.output);

@@ -12,21 +12,26 @@ mod error;
 mod event;
 pub mod files;
 mod gate;
+mod language;
 mod names;
 mod output;
+mod prompts;
 mod tool;
 mod toolbox;
+pub mod trace;
 mod user;
 
-pub use effect::{Effect, EffectKind, Permit};
+pub use effect::{Change, Effect, EffectKind, Permit};
 pub use error::{Code, Delivery, ToolError};
 pub use event::{Event, Events, Outcome, Tokens};
 pub use files::Workspace;
 pub use gate::{Approver, Gate, Rules, Safety, mentions};
-pub use names::{Patterns, fingerprint, portable_name};
+pub use language::is_chinese;
+pub use names::{Patterns, digest, fingerprint, portable_name};
 pub use output::{Image, MAX_OUTPUT_BYTES, Output, Spool, abridge};
+pub use prompts::{Prompt, Prompts};
 pub use tool::{DynTool, Spec, Supplier, Tool, parse_arguments, schema_of};
-pub use toolbox::{Call, Toolbox};
+pub use toolbox::{Call, Keeper, Toolbox};
 pub use user::{Answer, Asker, Question, User};
 
 /// Locks `mutex`. The data behind ours stays valid whatever panicked while holding it.

@@ -1,7 +1,5 @@
 //! Names: of tools, of stored files, and lists that pick among them.
 
-use std::fmt::Write;
-
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
@@ -27,13 +25,15 @@ pub fn portable_name(parts: &[&str]) -> String {
     format!("{}_{hash:08x}", stem.take(MAX_NAME_BYTES - 9).collect::<String>())
 }
 
-/// 32 hex digits that stand for `content`, and that nobody can steer.
+/// A number that stands for `content`, and that nobody can steer.
+pub fn digest(content: &[u8]) -> u128 {
+    let digest = ring::digest::digest(&ring::digest::SHA256, content);
+    digest.as_ref().first_chunk().copied().map_or(0, u128::from_be_bytes)
+}
+
+/// The [`digest`], in 32 hex digits.
 pub fn fingerprint(content: impl AsRef<[u8]>) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, content.as_ref());
-    digest.as_ref()[..16].iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    format!("{:032x}", digest(content.as_ref()))
 }
 
 /// Names with `*` and `?`, in any letter case.

@@ -64,20 +64,21 @@ impl Spool {
         Ok(tempfile::Builder::new().prefix("output-").suffix(".txt").tempfile_in(folder)?.keep()?)
     }
 
+    /// Puts `content` into a new file in the spool.
+    pub fn keep(&self, content: &[u8]) -> io::Result<PathBuf> {
+        self.create().and_then(|(mut file, path)| file.write_all(content).map(|()| path))
+    }
+
     pub(crate) fn holds(&self, path: &Path) -> bool {
         self.0.get().is_some_and(|folder| path.starts_with(folder))
     }
 
     /// Keeps the start and end of a long text, and says where the whole can be read.
-    pub(crate) fn fit(&self, text: &mut String) {
+    pub fn fit(&self, text: &mut String) {
         if text.len() <= MAX_OUTPUT_BYTES {
             return;
         }
-        let stored = self.create().and_then(|(mut file, path)| {
-            file.write_all(text.as_bytes())?;
-            Ok(path)
-        });
-        let whole = match stored {
+        let whole = match self.keep(text.as_bytes()) {
             Ok(path) => format!("`read` or `search` {} for them", path.display()),
             Err(error) => format!("they could not be stored: {error}"),
         };

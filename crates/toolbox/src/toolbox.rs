@@ -9,18 +9,27 @@ use serde_json::Value;
 
 use crate::gate::Grants;
 use crate::{
-    Approver, Code, DynTool, Effect, EffectKind, Event, Events, Gate, Output, Permit, Spec, Spool,
-    Supplier, ToolError, User, Workspace, lock,
+    Approver, Code, DynTool, Effect, EffectKind, Event, Events, Gate, Output, Permit, Prompts,
+    Spec, Spool, Supplier, ToolError, User, Workspace, lock,
 };
 
 /// How many tools the error for an unknown one names.
 const MAX_LISTED: usize = 40;
+
+/// Hears of each effect that the gate has allowed, before it happens. Undo keeps its copies so.
+#[async_trait::async_trait]
+pub trait Keeper: Send + Sync {
+    /// The effect waits until this returns.
+    async fn before(&self, effect: Effect<'_>, events: &Events);
+}
 
 /// Tools behind a gate. A clone shares them.
 #[derive(Clone)]
 pub struct Toolbox {
     tools: Arc<[(Spec, Arc<dyn DynTool>)]>,
     supplier: Option<Arc<dyn Supplier>>,
+    keeper: Option<Arc<dyn Keeper>>,
+    prompts: Arc<Prompts>,
     approver: Approver,
     cuts: bool,
     gate: Arc<Gate>,
@@ -31,10 +40,12 @@ pub struct Toolbox {
 
 impl Toolbox {
     /// An empty toolbox that waits for `pause` before each step, so that a person can follow.
-    pub fn new(gate: Gate, events: Events, pause: Duration) -> Self {
+    pub fn new(gate: Gate, events: Events, prompts: Arc<Prompts>, pause: Duration) -> Self {
         Self {
             tools: Arc::default(),
             supplier: None,
+            keeper: None,
+            prompts,
             approver: Approver::User,
             cuts: true,
             gate: gate.into(),
@@ -46,8 +57,29 @@ impl Toolbox {
 
     /// Just these `tools`, behind the same gate.
     pub fn holding(&self, tools: impl IntoIterator<Item = Box<dyn DynTool>>) -> Self {
-        let tools = tools.into_iter().map(|tool| (tool.spec(), tool.into())).collect();
-        Self { tools, supplier: None, ..self.clone() }
+        Self { tools: Arc::default(), supplier: None, ..self.clone() }.and(tools)
+    }
+
+    /// This toolbox, with these `tools` too.
+    pub fn and(self, tools: impl IntoIterator<Item = Box<dyn DynTool>>) -> Self {
+        let entry = |tool: Box<dyn DynTool>| {
+            let mut spec = tool.spec();
+            self.prompts
+                .0
+                .get(&spec.name)
+                .into_iter()
+                .for_each(|own| spec.description.clone_from(own));
+            (spec, tool.into())
+        };
+        Self {
+            tools: self.tools.iter().cloned().chain(tools.into_iter().map(entry)).collect(),
+            ..self
+        }
+    }
+
+    /// This toolbox, with `keeper` told of each effect.
+    pub fn kept_by(self, keeper: Arc<dyn Keeper>) -> Self {
+        Self { keeper: Some(keeper), ..self }
     }
 
     /// This toolbox, with the tools of `supplier` after its own.
@@ -79,6 +111,21 @@ impl Toolbox {
     /// The folder that its tools work in.
     pub fn workspace(&self) -> &Workspace {
         self.gate.rules().workspace()
+    }
+
+    /// The rules of its gate.
+    pub fn rules(&self) -> &Arc<crate::Rules> {
+        self.gate.rules()
+    }
+
+    /// The prompts, with the user's own.
+    pub fn prompts(&self) -> &Prompts {
+        &self.prompts
+    }
+
+    /// Where to put output that the model may read later.
+    pub fn spool(&self) -> &Spool {
+        &self.spool
     }
 
     /// Whom its gate asks.
@@ -203,8 +250,11 @@ impl Call<'_> {
             }
             Effect::Read(read) if self.toolbox.spool.holds(&read.path) => {}
             asked => {
-                let Toolbox { gate, approver, .. } = self.toolbox;
+                let Toolbox { gate, approver, keeper, events, .. } = self.toolbox;
                 gate.pass(asked, *approver, self.effects, &self.grants).await?;
+                if let Some(keeper) = keeper {
+                    keeper.before(asked, events).await;
+                }
             }
         }
         Ok(Permit(effect))
@@ -239,6 +289,21 @@ impl Call<'_> {
         let event = Event::Step { id: self.id.into(), number: index + 1, step: step.clone() };
         self.toolbox.events.emit(event);
         self.toolbox.pause().await;
+    }
+
+    /// Writes the file as [`crate::files::commit`] does, and shows the user the change.
+    pub fn commit(&self, write: &Permit<crate::effect::Write>) -> Result<(), ToolError> {
+        crate::files::commit(write)?;
+        let (change, path) = (write.change(), self.workspace().show(&write.path));
+        let diff =
+            self.toolbox.events.masked(&crate::abridge(&change.diff(), crate::MAX_OUTPUT_BYTES));
+        self.toolbox.events.emit(Event::FileChanged {
+            id: self.id.into(),
+            path,
+            diff,
+            change: change.into(),
+        });
+        Ok(())
     }
 
     /// Says how far a long call is.

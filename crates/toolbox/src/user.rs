@@ -18,12 +18,15 @@ pub struct Question {
     /// What "always" would cover, where it is on offer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub always: Option<String>,
+    /// The file that would change, for a front end that draws its own diffs.
+    #[serde(skip)]
+    pub change: Option<std::sync::Arc<crate::Change>>,
 }
 
 impl Question {
     /// A question that takes yes or no.
     pub fn new(title: impl Into<String>, detail: impl Into<String>) -> Self {
-        Self { title: title.into(), detail: detail.into(), always: None }
+        Self { title: title.into(), detail: detail.into(), always: None, change: None }
     }
 }
 

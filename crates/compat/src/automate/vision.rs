@@ -102,7 +102,7 @@ impl Group for Request {
                 let found = if use_parser == Some(false) { String::new() } else { rows(area, &driver).await? };
                 drop(driver);
                 brief.text = format!("The task: {task}\n{}\n{found}", brief.text);
-                let instructions = include_str!("../../prompts/reason_action.md");
+                let instructions = deskhand_toolbox::prompt!("reason_action");
                 let errand = Errand { instructions, brief, tools: Vec::new(), max_turns: 2, verdicts: &["ACTION"] };
                 let (_, action) = helper.run(errand, call.toolbox()).await.map_err(failed)?;
                 format!("Model: {name}\n\n{action}")
@@ -114,7 +114,7 @@ impl Group for Request {
                     lock(&record).push(if deed.is_secret { "(a password)".into() } else { deed.step.to_string() });
                 };
                 let errand = Errand {
-                    instructions: include_str!("../../prompts/smart_act.md"),
+                    instructions: deskhand_toolbox::prompt!("smart_act"),
                     brief: task.into(),
                     tools: host.scripts.desktop()?.tools(Arc::new(witness)),
                     // The last turn is for the verdict.

@@ -1,10 +1,12 @@
-//! The desktop benchmarks, on the release build and real apps. `scripts/bench` runs them.
+//! The benchmarks, on the release build and real apps. `scripts/bench` runs them.
 
 #![expect(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
 
+mod agents;
 mod ocr;
 mod peer;
 mod replay;
+mod repository;
 mod rows;
 mod servers;
 mod soak;
@@ -12,6 +14,7 @@ mod soak;
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 mod tasks;
+mod tokens;
 
 use std::time::Instant;
 
@@ -35,6 +38,10 @@ fn main() {
         ("replay", peer::replay),
         ("batch", replay::batch),
         ("servers", servers::run),
+        ("agents", agents::run),
+        ("borrowed", agents::borrowed),
+        ("tokens", tokens::run),
+        ("repository", repository::run),
     ];
     for (name, run) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

@@ -14,20 +14,25 @@ pub use script::{ReplayArgs, ScriptCommand, TestArgs};
 pub const DEFAULT_SCREEN: (u16, u16) = (1280, 800);
 
 /// A coding agent that also sees and operates desktop apps, and speaks MCP both ways.
+///
+/// With no command, it opens the chat.
 #[derive(Parser)]
-#[command(
-    name = "deskhand",
-    version,
-    arg_required_else_help = true,
-    args_conflicts_with_subcommands = true
-)]
+#[command(name = "deskhand", version, args_conflicts_with_subcommands = true)]
 #[command(
     after_help = "Exit status: 0 done, 1 failed or hit a limit, 2 bad usage or settings, 130 stopped."
 )]
-#[group(multiple = false)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    chat: AgentArgs,
+    #[command(flatten)]
+    shorthand: Shorthand,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+struct Shorthand {
     /// The same as `init`
     #[arg(long)]
     init: bool,
@@ -44,8 +49,31 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Do one task, given in a sentence
+    #[command(skip)]
+    Chat(AgentArgs),
+    /// Do one task, given in a sentence; piped input goes with it
     Run(RunArgs),
+    /// List the conversations held in this folder, the newest first
+    History {
+        /// Only those in which all these words were said
+        words: Vec<String>,
+        /// Those of every folder
+        #[arg(long)]
+        all: bool,
+        /// Print each as JSON, one a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Restore what the last task changed in this folder; again for the one before
+    Undo {
+        /// Also overwrite files that have changed since
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Print what a past task did, and why
+    Trace(TraceArgs),
+    /// Serve an editor over the Agent Client Protocol
+    Acp,
     /// Replay, record and keep scripts
     #[command(subcommand)]
     Script(ScriptCommand),
@@ -95,16 +123,41 @@ pub enum Command {
 #[derive(Args)]
 pub struct RunArgs {
     /// What to do
-    #[arg(value_parser = parse_task)]
-    pub task: String,
-    /// A [model.NAME] section, or another model of the usual service
-    #[arg(long, value_name = "NAME")]
-    pub model: Option<String>,
+    #[arg(value_parser = parse_task, required_unless_present = "resume")]
+    pub task: Option<String>,
     /// Save the steps that worked as a script
     #[arg(long, value_name = "NAME")]
     pub save_as: Option<String>,
     #[command(flatten)]
+    pub agent: AgentArgs,
+}
+
+/// What the chat and `run` share.
+#[derive(Args)]
+pub struct AgentArgs {
+    /// A [model.NAME] section, or another model of the usual service
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Go on with a conversation from `history`, or with the `last`
+    #[arg(long, value_name = "ID", num_args = 0..=1, default_missing_value = "last")]
+    pub resume: Option<String>,
+    #[command(flatten)]
     pub manner: Manner,
+}
+
+#[derive(Args)]
+pub struct TraceArgs {
+    /// A conversation from `history`, or a trace from --list [default: the last in this folder]
+    pub id: Option<String>,
+    /// List the traces of this folder
+    #[arg(long, conflicts_with = "id")]
+    pub list: bool,
+    /// List the calls made in this folder that hold all these words
+    #[arg(long, value_name = "WORDS", conflicts_with_all = ["id", "list"])]
+    pub search: Option<String>,
+    /// Print the events as JSON, one a line
+    #[arg(long, conflicts_with_all = ["search", "list"])]
+    pub json: bool,
 }
 
 /// How a task or a script is run.
@@ -150,30 +203,29 @@ impl Cli {
     }
 
     fn into_command(self) -> Command {
-        match self {
-            Self { command: Some(command), .. } => command,
-            Self { init: true, .. } => Command::Init { template: None },
-            Self { mcp_list: true, .. } => {
+        self.command.unwrap_or(match self.shorthand {
+            Shorthand { init: true, .. } => Command::Init { template: None },
+            Shorthand { doctor: true, .. } => {
+                Command::Doctor { parts: Vec::new(), offscreen: false }
+            }
+            Shorthand { mcp_list: true, .. } => {
                 Command::Mcp(McpCommand::List { name: None, json: false })
             }
-            Self { mcp_probe: Some(name), .. } => Command::Mcp(McpCommand::Probe { name }),
-            _ => Command::Doctor { parts: Vec::new(), offscreen: false },
-        }
+            Shorthand { mcp_probe: Some(name), .. } => Command::Mcp(McpCommand::Probe { name }),
+            _ => Command::Chat(self.chat),
+        })
     }
 }
 
 impl Command {
     pub fn wants_private_desktop(&self) -> bool {
-        matches!(
-            self,
-            Self::Run(RunArgs { manner: Manner { offscreen: true, .. }, .. })
-                | Self::Script(ScriptCommand::Run(ReplayArgs {
-                    manner: Manner { offscreen: true, .. },
-                    ..
-                }))
-                | Self::Doctor { offscreen: true, .. }
-                | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen: true, .. }))
-        )
+        match self {
+            Self::Chat(agent) | Self::Run(RunArgs { agent, .. }) => agent.manner.offscreen,
+            Self::Script(ScriptCommand::Run(args)) => args.manner.offscreen,
+            Self::Doctor { offscreen, .. }
+            | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen, .. })) => *offscreen,
+            _ => false,
+        }
     }
 }
 

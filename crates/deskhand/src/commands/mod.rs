@@ -2,27 +2,50 @@
 
 pub mod mcp;
 pub mod offscreen;
+pub mod past;
 pub mod run;
 pub mod script;
 pub mod setup;
 pub mod test;
+pub mod trace;
 pub mod ui;
+pub mod wizard;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use deskhand_host::{Host, Options, ServerOptions, ToolSet, Trust};
-use deskhand_toolbox::{Answer, Events, Question};
+use deskhand_host::{Host, Opening, Options, ServerOptions, ToolSet, Trust};
+use deskhand_toolbox::{Answer, Events, Question, tr};
 
-use crate::args::Manner;
+use crate::args::{AgentArgs, Manner};
 use crate::terminal::{self, Progress, Prompt};
 use crate::{Exit, Fatal};
 
 const SLOW_MODE_PAUSE: Duration = Duration::from_secs(3);
 
+impl AgentArgs {
+    pub fn opening(&self) -> Opening<'_> {
+        Opening { model: self.model.as_deref(), resume: self.resume.as_deref() }
+    }
+
+    /// The line that says how to resume the conversation `id` in the same manner.
+    pub fn way_on(&self, command: &str, id: &str) -> String {
+        let model = self
+            .model
+            .iter()
+            .filter_map(|name| shlex::try_quote(name).ok())
+            .map(|name| format!(" --model {name}"));
+        let switches = [(self.manner.yes, " --yes"), (self.manner.offscreen, " --offscreen")];
+        let flags: String = model
+            .chain(switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag.into()))
+            .collect();
+        tr!("To go on: {command} --resume {id}{flags}", "如要继续：{command} --resume {id}{flags}")
+    }
+}
+
 impl Manner {
     /// A session with `sets`, for a user at this terminal.
-    fn options<'a>(&self, sets: &'a [ToolSet]) -> Options<'a> {
+    pub fn options<'a>(&self, sets: &'a [ToolSet]) -> Options<'a> {
         let events = if self.json {
             Events::default().with(terminal::print_json)
         } else {
@@ -42,7 +65,7 @@ impl Manner {
 }
 
 /// The host, once a user who is present has said whether they trust this project. No flag says so.
-async fn host_for_task() -> Result<Host, Fatal> {
+pub async fn host_for_task() -> Result<Host, Fatal> {
     let host = Host::load()?;
     let project = host.project();
     let Some(asker) = Prompt::if_user_is_present().filter(|_| project.trust() == Trust::Undecided)
@@ -50,7 +73,10 @@ async fn host_for_task() -> Result<Host, Fatal> {
         return Ok(host);
     };
     let question = Question::new(
-        "This project brings files that start programs. Trust it?",
+        tr!(
+            "This project brings files that start programs. Trust it?",
+            "这个项目带有会启动程序的文件。信任它吗？"
+        ),
         project.contents(),
     );
     project.judge(asker.ask(&question).await == Answer::Once)?;
@@ -59,9 +85,13 @@ async fn host_for_task() -> Result<Host, Fatal> {
 
 /// Standard input, to its end.
 async fn piped(limit: u64) -> Result<Vec<u8>, Fatal> {
+    all_of(tokio::io::stdin(), limit).await
+}
+
+async fn all_of(input: impl tokio::io::AsyncRead + Unpin, limit: u64) -> Result<Vec<u8>, Fatal> {
     use tokio::io::AsyncReadExt;
     let mut bytes = Vec::new();
-    let read = tokio::io::stdin().take(limit + 1).read_to_end(&mut bytes).await;
+    let read = input.take(limit + 1).read_to_end(&mut bytes).await;
     match read.map_err(|error| error.to_string()) {
         Ok(count) if count as u64 <= limit => Ok(bytes),
         read => {

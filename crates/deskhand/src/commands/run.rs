@@ -1,42 +1,53 @@
 //! `deskhand run`.
 
+use std::io::IsTerminal;
 use std::time::Duration;
 
-use deskhand_agent::{Agent, Limits};
-use deskhand_host::{Host, Options, Session, ToolSet, Unhinted};
-use deskhand_script::{Draft, EFFECTS};
-use deskhand_toolbox::Outcome;
+use deskhand_host::Session;
+use deskhand_script::EFFECTS;
+use deskhand_toolbox::{Events, Outcome, ToolError};
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::args::RunArgs;
 use crate::signals::Stop;
-use crate::{Exit, Fatal};
+use crate::{Exit, Fatal, terminal};
 
-const SETS: &[ToolSet] =
-    &[ToolSet::Code, ToolSet::Desktop, ToolSet::Script(Unhinted::ToCaller), ToolSet::Servers];
+const MAX_PIPED_BYTES: u64 = 32 << 20;
+/// Many programs leave a child's input open and never write to it.
+const FIRST_BYTE: Duration = Duration::from_secs(3);
 
 pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
-    let (host, options) = (stop.or(super::host_for_task()).await?, args.manner.options(SETS));
     let start = async {
-        let (model, which) = host.model(args.model.as_deref()).await?;
-        which.into_iter().for_each(|line| options.events.notice(line));
-        let mut session =
-            host.session(Options { sees: model.endpoint().vision, ..options }).await?;
-        args.save_as.as_deref().map(|name| session.scripts.library.place(name)).transpose()?;
-        session.meet_servers().await;
-        Ok((model, session))
+        let (host, options) = (super::host_for_task().await?, args.agent.manner.options(&[]));
+        let input = piped_context(&options.events).await?;
+        let bench = host.workbench(args.agent.opening(), options).await?;
+        args.save_as
+            .as_deref()
+            .map(|name| bench.session.scripts.library.place(name))
+            .transpose()?;
+        Ok((bench, input))
     };
-    let (model, session) = stop.or(start).await?;
-
-    let settings = host.agent_settings();
-    let limits = Limits {
-        max_iterations: settings.max_iterations.get(),
-        task_timeout: Duration::from_secs(settings.task_timeout.get().into()),
+    let (mut bench, mut input) = stop.or(start).await?;
+    if !input.trim().is_empty() {
+        bench.session.toolbox.spool().fit(&mut input);
+        input.insert_str(0, "Standard input:\n");
+    }
+    let task = args.task.as_deref().unwrap_or("Go on with the task.");
+    let outcome = bench.run(task, input.into(), stop.requested()).await;
+    if outcome != Outcome::Done && bench.conversation.is_stored() {
+        terminal::hint(&args.agent.way_on("deskhand run", &bench.conversation.id));
+    }
+    let saved = match &args.save_as {
+        None => Ok(None),
+        Some(name) if outcome == Outcome::Done => save_steps(&bench.session, name).await.map(Some),
+        Some(name) => Ok(Some(format!(
+            "The task did not finish, so {name} was not saved. `deskhand script save` keeps the steps so far."
+        ))),
     };
-    let agent = Agent::new(&model, &session.toolbox, &session.notes);
-    let outcome = agent.run(&args.task, limits, stop.requested()).await;
-    let kept = keep_steps(&host, &session, args.save_as.as_deref(), outcome).await;
-    session.close().await;
-    kept.map(|()| match outcome {
+    saved.iter().flatten().for_each(|report| bench.events().notice(report));
+    bench.session.close().await;
+    saved.map_err(|error| Fatal(Exit::Failed, error.message))?;
+    Ok(match outcome {
         Outcome::Done => Exit::Done,
         Outcome::Failed | Outcome::Limit => Exit::Failed,
         Outcome::Misconfigured => Exit::Misconfigured,
@@ -44,29 +55,26 @@ pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
     })
 }
 
-/// Keeps the task's steps for `script save`, and saves them now if a `name` was given.
-async fn keep_steps(
-    host: &Host,
-    session: &Session,
-    name: Option<&str>,
-    outcome: Outcome,
-) -> Result<(), Fatal> {
-    let (events, draft) = (session.toolbox.events(), session.scripts.draft());
-    let stash = host.folders().last_task();
-    Draft::unstash(&stash);
-    if let Ok(draft) = &draft
-        && let Err(error) = draft.stash(&stash)
-    {
-        events.notice(error.message);
+async fn piped_context(events: &Events) -> Result<String, Fatal> {
+    if std::io::stdin().is_terminal() {
+        return Ok(String::new());
     }
-    match name {
-        None => {}
-        Some(name) if outcome == Outcome::Done => {
-            let draft = draft.map_err(|error| Fatal(Exit::Failed, error.message))?;
-            let call = session.toolbox.begin("save", EFFECTS);
-            events.notice(session.scripts.library.save(name, &draft, false, &call).await?);
+    let mut input = BufReader::new(tokio::io::stdin());
+    match tokio::time::timeout(FIRST_BYTE, input.fill_buf()).await {
+        Ok(Ok([_, ..])) => {
+            Ok(String::from_utf8_lossy(&super::all_of(input, MAX_PIPED_BYTES).await?)
+                .replace(['\u{feff}', '\r'], ""))
         }
-        Some(name) => events.notice(format!("The task did not finish, so {name} was not saved. `deskhand script save` keeps the steps so far.")),
+        Ok(_) => Ok(String::new()),
+        Err(_) => {
+            events.notice("Nothing came on standard input in 3 s, so the task goes without it. Send a slow command's output to a file, and that to Deskhand.");
+            Ok(String::new())
+        }
     }
-    Ok(())
+}
+
+/// Saves the steps that have worked in `session` as the script `name`.
+pub async fn save_steps(session: &Session, name: &str) -> Result<String, ToolError> {
+    let (draft, call) = (session.scripts.draft()?, session.toolbox.begin("save", EFFECTS));
+    session.scripts.library.save(name, &draft, false, &call).await
 }

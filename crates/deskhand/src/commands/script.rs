@@ -126,11 +126,8 @@ async fn install(
     library.vet(&name, &draft, call)?;
     let path = library.place(&name)?;
     let verb = if path.exists() { "Replace" } else { "Create" };
-    let question = Question {
-        title: format!("{verb} {} with this script?", path.display()),
-        detail: draft.text.clone(),
-        always: None,
-    };
+    let question =
+        Question::new(format!("{verb} {} with this script?", path.display()), &draft.text);
     let answer = if yes { None } else { call.toolbox().user().ask(question).await };
     if answer.is_none() {
         terminal::result(&draft.text);

@@ -3,8 +3,10 @@
 //! Text from a model, a file or a screen passes through [`harmless`] first. A failed write, as to
 //! a closed pipe, is ignored: the task matters more than its report.
 
-mod progress;
-mod prompt;
+mod highlight;
+pub mod markdown;
+pub mod progress;
+pub mod prompt;
 
 use std::io::{IsTerminal, Write};
 
@@ -15,15 +17,17 @@ use deskhand_watch::Case;
 pub use progress::Progress;
 pub use prompt::Prompt;
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default();
-const GREEN: Style = AnsiColor::Green.on_default();
-const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
 /// `text` with control characters spelt out, so that it cannot move the cursor, hide part of a
 /// command or reorder it.
-fn harmless(text: &str) -> String {
+pub fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
         match c {
@@ -36,12 +40,33 @@ fn harmless(text: &str) -> String {
     shown
 }
 
-/// Writes `text` to standard error, each line after `margin`.
+/// `text` made harmless and styled, each line after `margin` and with its end.
+pub fn paint(margin: &str, style: Style, text: &str) -> String {
+    harmless(text).lines().map(|line| format!("{margin}{style}{line}{style:#}\n")).collect()
+}
+
+/// The same for a unified diff.
+pub fn paint_diff(margin: &str, diff: &str) -> String {
+    let style = |line: &str| match line.bytes().next() {
+        Some(b'+') => GREEN,
+        Some(b'-') => RED,
+        Some(b'@') => DIM,
+        _ => PLAIN,
+    };
+    diff.lines().map(|line| paint(margin, style(line), line)).collect()
+}
+
+/// Whether styles are wanted, by `NO_COLOR` and its like.
+pub fn has_colour() -> bool {
+    anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never
+}
+
+fn show(painted: &str) {
+    let _ = anstream::stderr().write_all(painted.as_bytes());
+}
+
 fn aside(margin: &str, style: Style, text: &str) {
-    let mut stderr = anstream::stderr().lock();
-    for line in harmless(text).lines() {
-        let _ = writeln!(stderr, "{margin}{style}{line}{style:#}");
-    }
+    show(&paint(margin, style, text));
 }
 
 pub fn error(text: &str) {
@@ -56,8 +81,7 @@ pub fn hint(text: &str) {
 /// Shows what a user should hear of, whatever the command.
 pub fn print_news(event: &Event) {
     match event {
-        Event::Notice { text } => aside("", YELLOW, text),
-        Event::Progress { text, .. } => aside("  ", DIM, text),
+        Event::Notice { .. } | Event::Progress { .. } => show(&progress::lines(event)),
         _ => print_download(event),
     }
 }

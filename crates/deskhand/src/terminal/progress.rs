@@ -1,13 +1,14 @@
 //! A task's events, for a person.
 
 use std::io::{IsTerminal, Write, stderr, stdout};
-
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anstyle::Style;
-use deskhand_toolbox::{Code, Event, Outcome, abridge};
+use deskhand_toolbox::{Code, Event, Outcome, abridge, tr};
 
-use super::{BOLD, DIM, RED, aside, error, harmless, print_news, result};
+use super::{
+    BOLD, CYAN, DIM, PLAIN, RED, YELLOW, aside, error, harmless, paint, print_download, result,
+    show,
+};
 
 const MAX_LINE_CHARS: usize = 200;
 const MAX_ERROR_LINES: usize = 2;
@@ -47,52 +48,15 @@ impl Progress {
     }
 
     fn show_line(&self, event: &Event) {
-        let one_line = |text: &str| abridge(&text.replace('\n', " ⏎ "), MAX_LINE_CHARS);
         match event {
             Event::TurnFinished { text, calls: 1.., .. } if !self.streams => {
-                aside("", Style::new(), text.trim())
-            }
-            Event::CallStarted { tool, summary, .. } => {
-                aside("", BOLD, one_line(&format!("● {tool} {summary}")).trim_end())
-            }
-            Event::Step { number, step, .. } => {
-                aside("  ", Style::new(), &one_line(&format!("{number}. {step}")))
-            }
-            Event::CallFinished { ok: false, text, code, .. } => {
-                // The rest of a refusal is advice for the model.
-                text.lines()
-                    .take(if *code == Some(Code::PolicyDenied) { 1 } else { MAX_ERROR_LINES })
-                    .for_each(|line| aside("  ", RED, &abridge(line, MAX_LINE_CHARS * 2)));
+                aside("", PLAIN, text.trim())
             }
             Event::TaskStarted { .. } => self.in_task.store(true, Ordering::Relaxed),
-            Event::ScriptRow { row } => aside("", BOLD, &format!("Row {row}")),
-            Event::ScriptStep { at, words, hint } => {
-                // A step's words are shown with its first hint.
-                let is_new = at
-                    .rsplit('/')
-                    .next()
-                    .and_then(|own| own.split_once('.'))
-                    .is_none_or(|(_, hint)| hint == "1");
-                let parts = [is_new.then_some(words), hint.as_ref()].into_iter().flatten();
-                let line = parts
-                    .fold(format!("{at}."), |line, part| line.trim_end().to_owned() + " " + part);
-                aside("  ", Style::new(), &one_line(&line));
-            }
-            Event::ScriptStepFinished { ok: true, text, .. } => aside("     ", DIM, text),
+            Event::Download { .. } => print_download(event),
             Event::ScriptFinished { .. } if self.in_task.load(Ordering::Relaxed) => {}
             Event::ScriptFinished { outcome: Outcome::Done, text } => result(text),
             Event::ScriptFinished { text, .. } => error(text),
-            Event::Retry { reason, wait_ms } => {
-                let cause = reason
-                    .rsplit_once("). ")
-                    .map_or(reason.clone(), |(cause, _)| format!("{cause})"));
-                aside(
-                    "",
-                    DIM,
-                    &format!("Trying again in {:.1} s: {cause}", *wait_ms as f64 / 1000.0),
-                );
-            }
-
             Event::TaskFinished { outcome: Outcome::Done, text, turns, usage } => {
                 if !self.streams {
                     result(text);
@@ -107,11 +71,83 @@ impl Progress {
             Event::TaskFinished { outcome, text, .. } => {
                 // The terminal has just echoed ^C, or shows a question, on an unfinished line.
                 if *outcome == Outcome::Stopped && stderr().is_terminal() {
-                    aside("", Style::new(), "\n");
+                    aside("", PLAIN, "\n");
                 }
                 error(text);
             }
-            _ => print_news(event),
+            _ => show(&lines(event)),
         }
+    }
+}
+
+/// The lines that every terminal front end shows for `event`, if any.
+pub fn lines(event: &Event) -> String {
+    let one_line = |text: &str| abridge(text.replace('\n', " ⏎ ").trim_end(), MAX_LINE_CHARS);
+    match event {
+        Event::CallStarted { tool, summary, .. } => {
+            paint("", BOLD, &one_line(&format!("● {tool} {summary}")))
+        }
+        Event::Step { number, step, .. } => {
+            paint("  ", PLAIN, &one_line(&format!("{number}. {step}")))
+        }
+        Event::CallFinished { ok: false, text, code, .. } => {
+            // The rest of a refusal is advice for the model.
+            let shown = text.lines().take(if *code == Some(Code::PolicyDenied) {
+                1
+            } else {
+                MAX_ERROR_LINES
+            });
+            shown.map(|line| paint("  ", RED, &abridge(line, MAX_LINE_CHARS * 2))).collect()
+        }
+        Event::Plan { plan } => {
+            let item = |(is_done, text)| {
+                if is_done { paint("  ✓ ", DIM, text) } else { paint("  ○ ", CYAN, text) }
+            };
+            deskhand_agent::memory::plan_items(plan).map(item).collect()
+        }
+        Event::ScriptRow { row } => paint("", BOLD, &tr!("Row {row}", "第 {row} 行")),
+        Event::ScriptStep { at, words, hint } => {
+            // A step's words are shown with its first hint.
+            let is_new = at
+                .rsplit('/')
+                .next()
+                .and_then(|own| own.split_once('.'))
+                .is_none_or(|(_, hint)| hint == "1");
+            let parts = [is_new.then_some(words), hint.as_ref()].into_iter().flatten();
+            paint(
+                "  ",
+                PLAIN,
+                &one_line(
+                    &parts.fold(format!("{at}."), |line, part| {
+                        line.trim_end().to_owned() + " " + part
+                    }),
+                ),
+            )
+        }
+        Event::ScriptStepFinished { ok: true, text, .. } => paint("     ", DIM, text),
+        Event::Retry { reason, wait_ms } => {
+            let cause =
+                reason.rsplit_once("). ").map_or(reason.clone(), |(cause, _)| format!("{cause})"));
+            paint(
+                "",
+                DIM,
+                &tr!(
+                    "Trying again in {:.1} s: {cause}",
+                    "{:.1} 秒后重试：{cause}",
+                    *wait_ms as f64 / 1000.0
+                ),
+            )
+        }
+        Event::Compacted { from, to } => paint(
+            "",
+            DIM,
+            &tr!(
+                "Shortened the conversation from about {from} to {to} tokens.",
+                "对话已从约 {from} 个 token 压缩到 {to} 个。"
+            ),
+        ),
+        Event::Notice { text } => paint("", YELLOW, text),
+        Event::Progress { text, .. } => paint("  ", DIM, text),
+        _ => String::new(),
     }
 }

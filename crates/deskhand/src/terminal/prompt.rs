@@ -2,11 +2,10 @@
 
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin};
 
-use anstyle::Style;
 use async_trait::async_trait;
-use deskhand_toolbox::{Answer, Asker, Question};
+use deskhand_toolbox::{Answer, Asker, Question, tr};
 
-use super::{BOLD, DIM, GREEN, RED, YELLOW, aside, harmless};
+use super::{BOLD, PLAIN, YELLOW, harmless, paint, paint_diff, show};
 
 /// After more lines than this, the question has scrolled away and is put again.
 const LINES_IN_SIGHT: usize = 15;
@@ -30,7 +29,7 @@ impl Asker for Prompt {
         if !is_secret {
             return read_line(&format!("{}:", harmless(prompt))).await;
         }
-        let prompt = format!("{} (not shown): ", harmless(prompt));
+        let prompt = tr!("{} (not shown): ", "{}（不显示）：", harmless(prompt));
         match tokio::task::spawn_blocking(move || rpassword::prompt_password(prompt)).await.ok()? {
             // Ctrl+C is no answer. Its signal is on the way, and ends the work that asked.
             Err(error) if error.kind() == ErrorKind::Interrupted => std::future::pending().await,
@@ -39,34 +38,42 @@ impl Asker for Prompt {
     }
 
     async fn ask(&self, question: &Question) -> Answer {
-        aside("", YELLOW.bold(), &question.title);
-        let is_diff = question.detail.starts_with("@@");
-        for line in question.detail.lines() {
-            let style = match line.bytes().next() {
-                Some(b'+') if is_diff => GREEN,
-                Some(b'-') if is_diff => RED,
-                Some(b'@') if is_diff => DIM,
-                _ => Style::new(),
-            };
-            aside("  │ ", style, if line.is_empty() { " " } else { line });
-        }
-        if question.detail.lines().count() > LINES_IN_SIGHT {
-            aside("", YELLOW.bold(), &question.title);
-        }
-        let choices = match &question.always {
-            Some(scope) => format!("[y] once  [a] always: {}  [n] no", harmless(scope)),
-            None => "[y] yes  [n] no".into(),
-        };
+        show(&painted(question));
         loop {
             // The end of the input, or a failure to read it, is a no.
-            let line = read_line(&format!("{choices} >")).await.unwrap_or_else(|| "n".into());
-            match line.trim().to_lowercase().as_str() {
-                "y" | "yes" | "once" | "是" => return Answer::Once,
-                "a" | "always" if question.always.is_some() => return Answer::Always,
-                "n" | "no" | "否" => return Answer::No,
-                _ => {}
+            let line =
+                read_line(&format!("{} >", choices(question))).await.unwrap_or_else(|| "n".into());
+            if let Some(answer) = answer_in(&line, question) {
+                return answer;
             }
         }
+    }
+}
+
+pub fn painted(question: &Question) -> String {
+    let title = paint("", YELLOW.bold(), &question.title);
+    let detail = match question.change {
+        Some(_) => paint_diff("  │ ", &question.detail),
+        None => paint("  │ ", PLAIN, &question.detail),
+    };
+    format!("{title}{detail}{}", if detail.lines().count() > LINES_IN_SIGHT { &title } else { "" })
+}
+
+pub fn choices(question: &Question) -> String {
+    match question.always.as_deref().map(harmless) {
+        Some(scope) => {
+            tr!("[y] once  [a] always: {scope}  [n] no", "[y] 仅此一次  [a] 总是：{scope}  [n] 否")
+        }
+        None => tr!("[y] yes  [n] no", "[y] 是  [n] 否"),
+    }
+}
+
+pub fn answer_in(line: &str, question: &Question) -> Option<Answer> {
+    match line.trim().to_lowercase().as_str() {
+        "y" | "yes" | "once" | "是" => Some(Answer::Once),
+        "a" | "always" | "总是" if question.always.is_some() => Some(Answer::Always),
+        "n" | "no" | "否" => Some(Answer::No),
+        _ => None,
     }
 }
 

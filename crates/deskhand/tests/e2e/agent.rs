@@ -69,7 +69,10 @@ fn without_a_display_one_line_says_why_and_the_rest_works() {
         .iter()
         .map(|tool| &tool["function"]["name"])
         .collect();
-    assert_eq!(tools, ["read", "write", "edit", "search", "shell", "script"]);
+    assert_eq!(
+        tools,
+        ["read", "write", "edit", "search", "shell", "job", "script", "plan", "remember", "recall"]
+    );
     assert_eq!(request.results, ["hi\n"]);
 }
 

@@ -132,3 +132,50 @@ fn long_output_is_cut_and_the_rest_can_be_read_unasked() {
     );
     assert!(results[1].starts_with("25000\n"));
 }
+
+#[test]
+fn a_gbk_file_takes_an_edit_and_a_miss_shows_the_nearest_lines() {
+    let sandbox = Sandbox::new();
+    sandbox.write("gbk", b"// \xd6\xd0\xce\xc4\r\nlet timeout = 30;\nend\r\n");
+    let edit =
+        |old| ("edit", json!({"path": "gbk", "edits": [{"old": old, "new": "timeout = 60"}]}));
+    sandbox.results(YES, &[edit("let timeout = 31;"), edit("timeout = 30")], "")[0]
+        .holds("let timeout = 30;");
+    assert_eq!(
+        fs::read(sandbox.path("gbk")).unwrap(),
+        b"// \xd6\xd0\xce\xc4\r\nlet timeout = 60;\nend\r\n"
+    );
+}
+
+#[test]
+fn a_file_that_changed_since_it_was_read_is_not_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "one\n");
+    let calls = [
+        ("read", json!({"path": "a"})),
+        shell("echo two >> a"),
+        ("write", json!({"path": "a", "content": "mine"})),
+    ];
+    sandbox.results(YES, &calls, "")[2].holds("changed");
+    assert_eq!(sandbox.read("a"), "one\ntwo\n");
+}
+
+#[test]
+fn a_job_is_read_and_stopped() {
+    let sandbox = Sandbox::new();
+    let job = (
+        "shell",
+        json!({"command": "echo $$ > pid; until [ -e go ]; do sleep 0.05; done; echo served; touch said; sleep 600", "background": true}),
+    );
+    let go = shell("touch go; until [ -e said ]; do sleep 0.05; done");
+    let gone = shell("while grep -qs '^State:.[RS]' /proc/$(cat pid)/status; do sleep 0.05; done");
+    let results = sandbox.results(
+        YES,
+        &[job, go, ("job", json!({"id": 1})), ("job", json!({"id": 1, "stop": true})), gone],
+        "",
+    );
+    assert_eq!(
+        results[2..],
+        ["served\n[Still running.]", "[It was stopped.]", "[No output; exit status 0.]"]
+    );
+}

@@ -5,10 +5,15 @@
 #![expect(clippy::unwrap_used, reason = "a failed helper should fail its test")]
 
 mod agent;
+mod chat;
 mod code;
+mod context;
+mod conversations;
 mod desktop;
+mod editors;
 mod gate;
 mod mcp;
+mod memory;
 mod models;
 mod offscreen;
 mod scripts;
@@ -16,3 +21,4 @@ mod setup;
 mod support;
 mod tasks;
 mod ui;
+mod undo;

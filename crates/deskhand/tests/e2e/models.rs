@@ -73,7 +73,11 @@ fn a_stream_that_is_always_cut_fails_and_writes_nothing() {
         };
         sandbox.use_model(&ScriptedModel::deciding(cut).unwrap(), api, "");
         let ran = sandbox.run(&["run", "--yes", "task"]).exits(1);
-        ran.stderr.lines().last().unwrap().holds("the reply was cut off");
+        ran.stderr
+            .lines()
+            .find(|line| line.starts_with("deskhand: "))
+            .unwrap()
+            .holds("the reply was cut off");
         assert!(ran.stdout.is_empty() && !sandbox.has("half"));
     }
 }

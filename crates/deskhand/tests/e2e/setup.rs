@@ -47,7 +47,7 @@ fn doctor_tries_each_part_and_gives_the_fix() {
     healthy
         .stdout
         .holds("ok    desktop")
-        .holds("ok    mcp good: 13 tools")
+        .holds("ok    mcp good: 14 tools")
         .holds("(messages) called a tool");
 
     sandbox.use_model(&model, "chat", "[[mcp.servers]]\nname = 'bad'\ncommand = 'no-such-server'");

@@ -25,6 +25,9 @@ const MOTION_DELAY: Duration = Duration::from_millis(40);
 /// Two clicks at one point within this time would be taken for a double click.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(450);
 
+/// A scroll is animated, and on a busy machine stands still between its frames.
+const GLIDE: Duration = Duration::from_millis(250);
+
 impl Batch<'_> {
     pub(super) fn prefers_requests(&self) -> bool {
         self.real_input != RealInput::Always
@@ -164,6 +167,7 @@ impl Batch<'_> {
         let in_menu = found.openers().next().is_some();
         let (start, mut revealed, mut has_pointed) = (Instant::now(), false, false);
         let mut last = self.view()?.node(&found.node.handle).and_then(|node| node.bounds);
+        let mut moved = start;
         loop {
             let now = self.refresh(found).await?;
             // A menu may reach beyond its window. Anything else is cut off by what scrolls it.
@@ -175,7 +179,7 @@ impl Batch<'_> {
             let clips = clips.chain([screen]).chain((!in_menu).then_some(now.window.bounds));
             let bounds = now.node.bounds.filter(|_| !now.is(States::OFFSCREEN));
             match clips.fold(bounds, |shown, clip| shown?.intersect(clip)) {
-                Some(shown) if bounds == last => {
+                Some(shown) if bounds == last && (!revealed || moved.elapsed() > GLIDE) => {
                     let point = pointer_spot(&now, shown);
                     if !in_menu && self.view()?.popups > 0 {
                         // A tooltip from the last place goes when the pointer leaves that.
@@ -202,7 +206,9 @@ impl Batch<'_> {
                 }
                 _ => tokio::time::sleep(TICK * 2).await,
             }
-            last = bounds;
+            if std::mem::replace(&mut last, bounds) != bounds {
+                moved = Instant::now();
+            }
         }
     }
 

@@ -97,6 +97,11 @@ impl Host {
                 }
             }
         }
+        all.extend(
+            self.lent_servers
+                .iter()
+                .map(|server| Configured::new(server.clone(), Path::new("the editor"), None)),
+        );
         let mut names = std::collections::HashSet::new();
         for server in all.iter_mut().filter(|server| server.held != Some(UNTRUSTED)) {
             if !names.insert(server.settings.name.clone()) {
@@ -104,6 +109,11 @@ impl Host {
             }
         }
         (all, faults)
+    }
+
+    /// This host, with the servers that `json` names as a `.mcp.json` would.
+    pub fn lent(self, json: &str) -> Result<Self, ConfigError> {
+        Ok(Self { lent_servers: ServerSettings::all_in_json(json).map_err(ConfigError)?, ..self })
     }
 
     /// The servers to start. News of those that are not goes to `events`.

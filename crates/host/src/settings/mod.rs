@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use deskhand_desktop::{Backend, Pictures, RealInput};
-use deskhand_model::{Api, Secret};
+use deskhand_model::{Api, Price, Secret, ToolCalls};
 use deskhand_step::{Chord, Key, Modifier};
 use deskhand_toolbox::{Patterns, Safety};
 use indexmap::IndexMap;
@@ -32,6 +32,7 @@ pub(crate) struct Settings {
     pub safety: Safety,
     pub mcp: McpSettings,
     pub tools: ToolSettings,
+    pub trace: TraceSettings,
     /// Why a section cannot be used, by its path, such as `model.openai`. A key that is not set
     /// must not stop a user who never asks for that model.
     #[serde(skip)]
@@ -41,15 +42,26 @@ pub(crate) struct Settings {
 /// The `[agent]` section.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct AgentSettings {
-    pub(crate) model: Option<String>,
-    small_model: Option<String>,
-    pub(crate) vision_model: Option<String>,
-    /// Seconds that a task may take, not counting waits for the user.
-    pub task_timeout: NonZeroU32,
-    /// Model calls that a task may take.
-    pub max_iterations: NonZeroU32,
-    pub(crate) confirm_actions: bool,
+pub(crate) struct AgentSettings {
+    pub model: Option<String>,
+    pub small_model: Option<String>,
+    pub vision_model: Option<String>,
+    task_timeout: NonZeroU32,
+    max_iterations: NonZeroU32,
+    token_budget: Option<u64>,
+    pub cost_budget: Option<f64>,
+    pub confirm_actions: bool,
+}
+
+impl AgentSettings {
+    pub(crate) fn limits(&self) -> deskhand_agent::Limits {
+        deskhand_agent::Limits {
+            max_iterations: self.max_iterations.get(),
+            task_timeout: Duration::from_secs(self.task_timeout.get().into()),
+            token_budget: self.token_budget,
+            cost_budget: self.cost_budget,
+        }
+    }
 }
 
 impl Default for AgentSettings {
@@ -60,6 +72,8 @@ impl Default for AgentSettings {
             vision_model: None,
             task_timeout: const { NonZeroU32::new(300).unwrap() },
             max_iterations: const { NonZeroU32::new(50).unwrap() },
+            token_budget: None,
+            cost_budget: None,
             confirm_actions: true,
         }
     }
@@ -79,17 +93,22 @@ pub(crate) struct ModelSettings {
     pub effort: Option<String>,
     pub thinking_budget: Option<NonZeroU32>,
     pub anthropic_version: Option<String>,
-    pub tool_calls: ToolCalls,
+    pub tool_calls: Option<ToolCalls>,
     pub context_tokens: Option<NonZeroU32>,
+    pub price: Option<Price>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum ToolCalls {
-    #[default]
-    Auto,
-    Native,
-    Prompted,
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TraceSettings {
+    pub max_megabytes: u32,
+    pub max_days: u32,
+}
+
+impl Default for TraceSettings {
+    fn default() -> Self {
+        Self { max_megabytes: 500, max_days: 30 }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -112,11 +131,16 @@ fn chord<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Chord>, D:
 }
 
 impl GuiSettings {
+    pub(crate) fn pictures(&self, sees: bool) -> Pictures {
+        if sees { self.act_pictures } else { Pictures::Never }
+    }
+
     /// The settings for a caller that `sees` pictures, or not.
     pub(crate) fn for_engine(&self, folders: &Folders, sees: bool) -> deskhand_desktop::Settings {
         deskhand_desktop::Settings {
+            notes_folder: folders.app_notes(),
             backend: self.screenshot_backend,
-            pictures: if sees { self.act_pictures } else { Pictures::Never },
+            pictures: self.pictures(sees),
             screenshot_folder: self
                 .screenshot_folder
                 .as_deref()
@@ -173,23 +197,6 @@ impl Settings {
             return Ok(Self::default());
         }
         parse::parse(&read_text(file).map_err(ConfigError)?, file, &|name| std::env::var(name).ok())
-    }
-
-    /// A line for settings that are valid and that this version does not act on.
-    pub(crate) fn warnings(&self) -> Vec<String> {
-        let any_model = |test: fn(&ModelSettings) -> bool| self.model.values().any(test);
-        let idle = [
-            ("small_model", self.agent.small_model.is_some()),
-            (
-                "tool_calls = \"prompted\"",
-                any_model(|model| model.tool_calls == ToolCalls::Prompted),
-            ),
-            ("context_tokens", any_model(|model| model.context_tokens.is_some())),
-        ];
-        let idle: Vec<_> =
-            idle.into_iter().filter_map(|(name, is_set)| is_set.then_some(name)).collect();
-        let line = format!("These settings have no effect in this version: {}.", idle.join(", "));
-        (!idle.is_empty()).then_some(line).into_iter().collect()
     }
 
     /// Every value that may be a key.

@@ -1,6 +1,5 @@
 //! What a server sends back, as text and pictures that a model can take.
 
-use std::io::Write;
 use std::sync::LazyLock;
 
 use base64::Engine;
@@ -69,12 +68,7 @@ impl Gathered<'_> {
         if kind.starts_with("text/") {
             return String::from_utf8_lossy(&bytes).into_owned();
         }
-        match self
-            .call
-            .spool()
-            .create()
-            .and_then(|(mut file, path)| file.write_all(&bytes).map(|()| path))
-        {
+        match self.call.spool().keep(&bytes) {
             Ok(path) => {
                 format!("[{size} bytes of {kind}, kept in {} until Deskhand ends.]", path.display())
             }

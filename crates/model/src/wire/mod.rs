@@ -113,7 +113,7 @@ impl Reply {
 
 impl ToolCall {
     /// Reads a call whose id may be missing, and whose arguments may be text or an object.
-    fn read(id: &Value, name: &Value, arguments: &Value) -> Self {
+    pub(crate) fn read(id: &Value, name: &Value, arguments: &Value) -> Self {
         let id = id.as_str().filter(|id| !id.is_empty());
         Self {
             id: id.map_or_else(|| format!("call_{:012x}", fastrand::u64(..) >> 16), String::from),
@@ -132,7 +132,7 @@ impl ToolCall {
     }
 
     /// Like [`Self::input`], as text, and byte for byte where that is valid.
-    fn input_text(&self) -> &str {
+    pub(crate) fn input_text(&self) -> &str {
         if self.input().is_empty() { "{}" } else { &self.arguments }
     }
 }

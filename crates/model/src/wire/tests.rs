@@ -17,6 +17,11 @@ fn endpoint(api: Api) -> Endpoint {
         thinking_budget: None,
         anthropic_version: String::new(),
         max_retries: 0,
+        tool_calls: crate::ToolCalls::Native,
+        memo: None,
+        prompted_instructions: None,
+        context_tokens: None,
+        price: None,
     }
 }
 

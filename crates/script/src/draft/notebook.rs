@@ -18,7 +18,20 @@ const ONLY_LOOK: &[&str] = &[
     "cd",
 ];
 /// Tools whose calls are noted otherwise, or change nothing.
-const ACCOUNTED_FOR: &[&str] = &["act", "look", "screenshot", "read", "search", "script"];
+const ACCOUNTED_FOR: &[&str] = &[
+    "act",
+    "look",
+    "screenshot",
+    "read",
+    "search",
+    "script",
+    "job",
+    "plan",
+    "remember",
+    "recall",
+    "tool_search",
+    "resource",
+];
 
 /// Something that got done.
 #[derive(Debug, Clone)]
@@ -76,6 +89,11 @@ impl Notebook {
             }
             _ => {}
         }
+    }
+
+    /// Forgets it all.
+    pub fn clear(&self) {
+        *lock(&self.0) = Pages::default();
     }
 
     pub(crate) fn len(&self) -> usize {

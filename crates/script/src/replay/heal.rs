@@ -146,7 +146,7 @@ impl Runner<'_> {
             Hint::Step(step.clone())
         );
         let errand = Errand {
-            instructions: include_str!("../../prompts/heal.md"),
+            instructions: deskhand_toolbox::prompt!("heal"),
             brief: self.brief(op, &question).await?,
             tools: vec![self.scripts.desktop()?.look()],
             max_turns: crate::ERRAND_TURNS,

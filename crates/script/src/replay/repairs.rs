@@ -77,7 +77,7 @@ impl Repairs {
                 call.workspace().show(&path),
                 Write { path, old: Some(script.text.clone().into()), new: text.into() },
             );
-            let diff = write.diff();
+            let diff = write.change().diff();
             lines.push(match call.permit(write).await.and_then(|permit| files::commit(&permit)) {
                 Ok(()) => format!("Repaired {file}:\n{}", diff.trim_end()),
                 Err(error) => format!(

@@ -65,7 +65,7 @@ impl Runner<'_> {
             return Ok(Progress::Paused(brief));
         };
         let errand = Errand {
-            instructions: include_str!("../../prompts/step.md"),
+            instructions: deskhand_toolbox::prompt!("step"),
             brief,
             tools: self.scripts.desktop()?.tools(self.scripts.notebook.witness()),
             max_turns: crate::ERRAND_TURNS,

@@ -1,35 +1,47 @@
 //! The words in which the gate asks.
 
 use super::Grant;
-use crate::effect::Operate;
-use crate::{Effect, Question, Workspace};
+use crate::effect::{Operate, Remote};
+use crate::{Effect, Question, Workspace, tr};
 
 pub(super) fn about(effect: Effect<'_>, grant: &Grant, workspace: &Workspace) -> Question {
+    let mut change = None;
     let (title, detail) = match effect {
-        Effect::Read(read) => {
-            (format!("Read {}, outside the workspace?", read.path.display()), String::new())
-        }
+        Effect::Read(read) => (
+            tr!("Read {}, outside the workspace?", "读取工作区之外的 {}？", read.path.display()),
+            String::new(),
+        ),
         Effect::Write(write) => {
-            let verb = if write.old.is_some() { "Change" } else { "Create" };
-            (format!("{verb} {}?", workspace.show(&write.path)), write.diff())
+            let path = workspace.show(&write.path);
+            let title = if write.old.is_some() {
+                tr!("Change {path}?", "修改 {path}？")
+            } else {
+                tr!("Create {path}?", "创建 {path}？")
+            };
+            (title, change.insert(write.change()).diff())
         }
-        Effect::Run(run) => ("Run this command?".into(), run.command.clone()),
-        Effect::Look(look) => (format!("Look at {}?", look.app.join(", ")), String::new()),
+        Effect::Run(run) => (tr!("Run this command?", "运行这条命令？"), run.command.clone()),
+        Effect::Look(look) => (tr!("Look at {}?", "查看 {}？", look.app.join(", ")), String::new()),
         Effect::Operate(operate) => (danger(operate, grant), steps(operate)),
-        Effect::Remote(remote) => (
-            format!("Call {} on the MCP server {}?", remote.tool, remote.server),
-            format!("{:#}", remote.arguments),
+        Effect::Remote(Remote { server, tool, arguments, .. }) => (
+            tr!("Call {tool} on the MCP server {server}?", "调用 MCP 服务器 {server} 的 {tool}？"),
+            format!("{arguments:#}"),
         ),
     };
     let scope = match grant {
-        Grant::Read(_) => "reading this path".into(),
-        Grant::Write(_) => "writing this file".into(),
-        Grant::WriteInWorkspace => "writing in the workspace".into(),
-        Grant::Command(_) => "this command".into(),
-        Grant::Remote { .. } => "this tool".into(),
-        Grant::DangerWord { word, app } => format!("\"{word}\" in {app}"),
+        Grant::Read(_) => tr!("reading this path", "读取此路径"),
+        Grant::Write(_) => tr!("writing this file", "写入此文件"),
+        Grant::WriteInWorkspace => tr!("writing in the workspace", "在工作区内写入"),
+        Grant::Command(_) => tr!("this command", "这条命令"),
+        Grant::Remote { .. } => tr!("this tool", "此工具"),
+        Grant::DangerWord { word, app } => tr!("\"{word}\" in {app}", "{app} 中的“{word}”"),
     };
-    Question { title, detail, always: Some(format!("{scope}, for this run")) }
+    Question {
+        title,
+        detail,
+        always: Some(tr!("{scope}, for this run", "{scope}（本次运行）")),
+        change: change.map(Into::into),
+    }
 }
 
 /// The setting that would spare the question, to follow the mention of `--yes`.
@@ -45,8 +57,11 @@ pub(super) fn setting(grant: &Grant) -> &'static str {
 
 fn danger(operate: &Operate, grant: &Grant) -> String {
     match grant {
-        Grant::DangerWord { word, app } => format!("Run steps in {app} that involve \"{word}\"?"),
-        _ => format!("Run steps for: {}?", operate.intent),
+        Grant::DangerWord { word, app } => tr!(
+            "Run steps in {app} that involve \"{word}\"?",
+            "在 {app} 中执行涉及“{word}”的步骤？"
+        ),
+        _ => tr!("Run steps for: {}?", "执行这些步骤：{}？", operate.intent),
     }
 }
 
@@ -54,7 +69,8 @@ fn steps(operate: &Operate) -> String {
     let mut lines = vec![operate.intent.clone()];
     for (index, step) in operate.steps.iter().enumerate().skip(operate.index) {
         let hit = operate.triggers.as_ref().filter(|_| index == operate.index);
-        let hit = hit.map(|name| format!("  (hits {name:?})")).unwrap_or_default();
+        let hit =
+            hit.map(|name| tr!("  (hits {name:?})", "（将触发 {name:?}）")).unwrap_or_default();
         lines.push(format!("{}. {step}{hit}", index + 1));
     }
     lines.join("\n")

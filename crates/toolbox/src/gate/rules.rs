@@ -59,6 +59,8 @@ pub struct Rules {
     hosts: Names,
     apps: Names,
     danger_words: Vec<String>,
+    /// Folders outside the workspace that hold what the user has set up for the model to read.
+    library: Vec<std::path::PathBuf>,
 }
 
 /// A `deny_` list and an `only_` list of names with wildcards.
@@ -105,8 +107,14 @@ impl Rules {
             hosts: Names::new("hosts", &safety.deny_hosts, &safety.only_hosts),
             apps: Names::new("apps", &safety.deny_apps, &safety.only_apps),
             danger_words: built_in.chain(added).filter(|word| !word.is_empty()).collect(),
+            library: Vec::new(),
             workspace,
         })
+    }
+
+    /// These rules, with `folders` read unasked.
+    pub fn reading(self, folders: Vec<std::path::PathBuf>) -> Self {
+        Self { library: folders, ..self }
     }
 
     /// The folder that relative rules start from.
@@ -172,6 +180,11 @@ impl Rules {
         let grant = match effect {
             Effect::Look(_) => return Vec::new(),
             Effect::Read(read) if inside(&read.path) || self.allow_paths.is_match(&read.path) => {
+                None
+            }
+            Effect::Read(read)
+                if self.library.iter().any(|folder| read.path.starts_with(folder)) =>
+            {
                 None
             }
             Effect::Read(read) => Some(Grant::Read(read.path.clone())),

@@ -74,7 +74,7 @@ async fn perform(server: &Server, args: &CallArgs, toolbox: &Toolbox) -> Result<
 }
 
 /// In `KEY=VALUE`, the value is text unless the schema wants something else.
-fn arguments(
+pub fn arguments(
     words: &[String],
     schema: &Map<String, Value>,
 ) -> Result<Map<String, Value>, ToolError> {

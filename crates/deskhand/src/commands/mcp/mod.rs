@@ -1,8 +1,8 @@
 //! `deskhand mcp`.
 
-mod call;
+pub mod call;
 mod entry;
-mod list;
+pub mod list;
 mod serve;
 
 use std::sync::Arc;

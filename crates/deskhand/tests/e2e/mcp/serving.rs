@@ -124,10 +124,8 @@ fn the_python_client_writes_a_note_and_answers_a_question_in_mid_batch() {
 fn the_typescript_client_writes_a_note_over_http() {
     let stage = Stage::new();
     let served = on_http(&stage);
-    stage.write("client.mjs", std::fs::read(program_file("sdk_client.mjs")).unwrap());
-    std::os::unix::fs::symlink(installed("npm/node_modules"), stage.path("node_modules")).unwrap();
     let calls = json!([note("note.txt", "你好")]).to_string();
-    Ran::of(stage.program("node").args(["client.mjs", &served.url("/mcp"), KEY, &calls]))
+    Ran::of(node(&stage, "sdk_client.mjs").args([&served.url("/mcp"), KEY, &calls]))
         .exits(0)
         .stdout
         .holds("worked");

@@ -5,6 +5,7 @@ mod client;
 mod recording;
 mod servers;
 mod stage;
+mod tmux;
 mod web;
 
 use std::fs;
@@ -21,6 +22,7 @@ pub use serde_json::{Value, json};
 pub use servers::*;
 pub use stage::Stage;
 use tempfile::TempDir;
+pub use tmux::Tmux;
 pub use web::serve;
 
 pub const DESKHAND: &str = env!("CARGO_BIN_EXE_deskhand");
@@ -77,8 +79,9 @@ impl Sandbox {
     /// Points the settings at `model`. `more` continues its section, or starts others.
     pub fn use_model(&self, model: &ScriptedModel, api: &str, more: &str) {
         let url = model.url();
+        let style = if more.contains("tool_calls") { "" } else { "tool_calls = 'native'" };
         self.configure(&format!(
-            "[model.test]\napi = '{api}'\nbase_url = '{url}'\napi_key = '${{TEST_KEY}}'\nmodel = 'm'\n{more}"
+            "[model.test]\napi = '{api}'\nbase_url = '{url}'\napi_key = '${{TEST_KEY}}'\nmodel = 'm'\n{style}\n{more}"
         ));
     }
 
@@ -260,6 +263,15 @@ pub fn call(calls: &[(&str, Value)]) -> Turn {
     Turn::Call(
         calls.iter().map(|(name, arguments)| (name.to_string(), arguments.clone())).collect(),
     )
+}
+
+/// Plays `turns` in order, whatever becomes of the history.
+pub fn forgiving(turns: impl IntoIterator<Item = Turn>) -> ScriptedModel {
+    let mut turns = turns.into_iter().collect::<Vec<_>>().into_iter();
+    ScriptedModel::lenient(move |_| {
+        turns.next().unwrap_or(Turn::Fail(400, "The script has ended.".into()))
+    })
+    .unwrap()
 }
 
 pub fn say(text: &str) -> Turn {

@@ -26,6 +26,16 @@ pub fn program_file(name: &str) -> String {
     repository().join("crates/deskhand/tests/e2e/programs").join(name).display().to_string()
 }
 
+/// Runs one of those with Node, from the workspace, where it finds the installed packages.
+pub fn node(sandbox: &Sandbox, name: &str) -> Command {
+    sandbox.write(name, std::fs::read(program_file(name)).unwrap());
+    std::os::unix::fs::symlink(installed("npm/node_modules"), sandbox.path("node_modules"))
+        .unwrap();
+    let mut command = sandbox.program("node");
+    command.arg(name);
+    command
+}
+
 /// The settings for a server that runs a shell command. More of its settings may follow.
 pub fn server(name: &str, script: &str) -> String {
     format!("\n[[mcp.servers]]\nname = '{name}'\ncommand = 'sh'\nargs = ['-c', '''{script}''']\n")

@@ -1,0 +1,284 @@
+//! Keeping a conversation within the model's context.
+//!
+//! Nothing is touched until it is three quarters full, and then enough goes to leave it under half.
+//! In between, each request only extends the last, so the service's cache holds.
+
+use deskhand_model::{Message, Model, Request, Usage};
+use deskhand_toolbox::{Event, abridge, prompt};
+
+use crate::Agent;
+use crate::conversation::Record;
+
+const PICTURE_TOKENS: u64 = 1600;
+/// Services take smaller pictures once a request has over twenty.
+const MAX_PICTURES: usize = 12;
+/// How many of the newest messages keep their pictures and long results.
+const FRESH_MESSAGES: usize = 4;
+const STUB_CHARS: usize = 200;
+/// How much of one call or result a summariser is shown.
+const RECORDED_CHARS: usize = 1500;
+
+/// Errs on the high side. A Chinese character is about one token, and code has three bytes in each.
+pub(crate) fn tokens(text: &str) -> u64 {
+    let ascii = text.bytes().filter(u8::is_ascii).count();
+    (ascii * 2 / 7 + (text.len() - ascii) / 3) as u64 + 4
+}
+
+/// The start of `text`, within `limit` tokens.
+fn within(text: &str, limit: u64) -> String {
+    match tokens(text) {
+        all if all <= limit => text.into(),
+        all => abridge(text, (text.chars().count() as u64 * limit / all) as usize),
+    }
+}
+
+fn pictures(message: &Message) -> usize {
+    match message {
+        Message::User(_, images) => images.len(),
+        Message::Assistant(_) => 0,
+        Message::Results(results) => results.iter().map(|result| result.images.len()).sum(),
+    }
+}
+
+fn size(messages: &[Message]) -> u64 {
+    let words = |message: &Message| match message {
+        Message::User(text, _) => tokens(text),
+        Message::Assistant(reply) => {
+            tokens(&reply.text)
+                + reply.calls.iter().map(|call| tokens(&call.arguments) + 20).sum::<u64>()
+        }
+        Message::Results(results) => results.iter().map(|result| tokens(&result.text) + 10).sum(),
+    };
+    messages.iter().map(|message| words(message) + pictures(message) as u64 * PICTURE_TOKENS).sum()
+}
+
+fn drop_pictures(messages: &mut [Message]) {
+    let drop_from = |text: &mut String, images: &mut Vec<_>| {
+        text.extend(
+            (!std::mem::take(images).is_empty()).then_some("\n[The picture is no longer shown.]"),
+        );
+    };
+    for message in messages {
+        match message {
+            Message::User(text, images) => drop_from(text, images),
+            Message::Results(results) => results
+                .iter_mut()
+                .for_each(|result| drop_from(&mut result.text, &mut result.images)),
+            Message::Assistant(_) => {}
+        }
+    }
+}
+
+/// Cuts each result to about `chars`. The trace keeps the whole.
+fn cut_results(messages: &mut [Message], chars: usize) {
+    for message in messages {
+        let Message::Results(results) = message else { continue };
+        for result in
+            results.iter_mut().filter(|result| result.text.chars().count() > chars + STUB_CHARS)
+        {
+            result.text = format!(
+                "{}\n[The rest is dropped. Call again, or `recall` {}.]",
+                abridge(&result.text, chars),
+                result.call_id
+            );
+        }
+    }
+}
+
+fn record_of(message: &Message) -> String {
+    let short = |text: &str| abridge(text, RECORDED_CHARS);
+    match message {
+        Message::User(text, _) => format!("User: {}\n", abridge(text, RECORDED_CHARS * 4)),
+        Message::Assistant(reply) => {
+            let calls = reply
+                .calls
+                .iter()
+                .map(|call| format!("Call: {} {}\n", call.name, short(&call.arguments)));
+            (!reply.text.is_empty())
+                .then(|| format!("Agent: {}\n", short(&reply.text)))
+                .into_iter()
+                .chain(calls)
+                .collect()
+        }
+        Message::Results(results) => {
+            results.iter().map(|result| format!("Result: {}\n", short(&result.text))).collect()
+        }
+    }
+}
+
+impl Agent<'_> {
+    fn overhead(&self) -> u64 {
+        let tools = self.tools.iter().map(|tool| {
+            tokens(&tool.description) + tokens(&serde_json::json!(tool.schema).to_string()) + 10
+        });
+        tokens(&self.system) + tools.sum::<u64>()
+    }
+
+    /// The size of the next request: our guess, or more if the service counted more last time.
+    pub(crate) fn context_used(&self) -> u64 {
+        let messages = &self.conversation.messages;
+        let counted = messages.iter().enumerate().rev().find_map(|(at, message)| match message {
+            Message::Assistant(reply) => Some(reply.usage.input + size(&messages[at..])),
+            _ => None,
+        });
+        (self.overhead() + size(messages)).max(counted.unwrap_or(0))
+    }
+
+    /// Shortens the conversation if it needs that, or in any case if the user `insists`.
+    pub(crate) async fn fit(&mut self, insists: bool) {
+        let (from, window, sees) =
+            (self.context_used(), self.model.context_tokens(), self.model.endpoint().vision);
+        let is_full = insists || from > window * 3 / 4;
+        if !is_full
+            && self.conversation.messages.iter().map(pictures).sum::<usize>()
+                <= if sees { MAX_PICTURES } else { 0 }
+        {
+            return;
+        }
+        let (mut messages, overhead) = (self.conversation.messages.clone(), self.overhead());
+        // In our own count, which may be lower than the service's.
+        let window = window * (overhead + size(&messages)) / from.max(1);
+        let room = (window * 3 / 4).saturating_sub(overhead).max(window / 8);
+        let old = messages.len().saturating_sub(FRESH_MESSAGES);
+        drop_pictures(&mut messages[..old]);
+        if !sees || messages.iter().map(pictures).sum::<usize>() > MAX_PICTURES {
+            drop_pictures(&mut messages);
+        }
+        let (mut summary, mut findings) =
+            (self.conversation.summary.clone(), self.conversation.findings.clone());
+        if is_full {
+            cut_results(&mut messages[..old], STUB_CHARS);
+            if insists || size(&messages) > room / 2 {
+                // The kept part starts with a reply, so that each call stays with its result.
+                let starts = || {
+                    (1..messages.len()).filter(|&at| matches!(messages[at], Message::Assistant(_)))
+                };
+                let kept = starts()
+                    .find(|&at| !insists && size(&messages[at..]) <= room / 4)
+                    .or(starts().next_back())
+                    .unwrap_or(0);
+                let mut record: Vec<_> =
+                    self.conversation.messages[..kept].iter().map(record_of).collect();
+                while findings.iter().map(|finding| tokens(finding)).sum::<u64>() > room / 4 {
+                    record.push(format!("Finding: {}\n", findings.remove(0)));
+                }
+                if kept > 0 {
+                    summary = within(&self.summarise(summary, record).await, room / 6);
+                    messages.splice(
+                        ..kept,
+                        [Message::User(self.digest(&summary, &findings, room), Vec::new())],
+                    );
+                }
+            }
+            let mut chars = deskhand_toolbox::MAX_OUTPUT_BYTES;
+            while size(&messages) > room && chars > STUB_CHARS {
+                chars = chars * 2 / 3;
+                cut_results(&mut messages, chars);
+            }
+        }
+        for message in &mut messages {
+            message.unbind();
+            if let Message::Assistant(reply) = message {
+                reply.usage = Usage::default();
+            }
+        }
+        self.keep(Record::Rewrite { messages, summary, findings });
+        self.loops = Default::default();
+        self.toolbox.events().emit(Event::Compacted { from, to: self.context_used() });
+    }
+
+    /// What the conversation starts with, in place of its dropped turns.
+    fn digest(&self, summary: &str, findings: &[String], room: u64) -> String {
+        let goals = &self.conversation.goals;
+        let goals: Vec<_> =
+            goals.iter().map(|goal| within(goal, room / 5 / goals.len() as u64)).collect();
+        let parts = [
+            ("Earlier turns were dropped to make room. In short", summary),
+            ("Your plan", &self.conversation.plan),
+            ("Your findings", &findings.join("\n")),
+            ("The user's latest request, in their words", &goals.join("\n")),
+        ];
+        parts
+            .iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(title, text)| format!("{title}:\n{text}\n\n"))
+            .collect()
+    }
+
+    /// Folds `record` into `summary`, in as many pieces as the summariser's own context needs.
+    async fn summarise(&mut self, mut summary: String, record: Vec<String>) -> String {
+        let model = self.small_model.unwrap_or(self.model);
+        let (room, mut record) = (model.context_tokens() / 2, record.into_iter().peekable());
+        while let Some(first) = record.next() {
+            let mut piece = within(&first, room);
+            let mut used = tokens(&piece);
+            while let Some(next) = record.next_if(|next| used + tokens(next) <= room) {
+                used += tokens(&next);
+                piece += &next;
+            }
+            let brief = format!(
+                "Earlier notes:\n{}\n\nWhat happened next:\n{piece}",
+                within(&summary, room / 3)
+            );
+            summary = match self.consult(model, prompt!("summary"), brief).await {
+                Some(new) => new,
+                // The task goes on with a bare list of the last calls.
+                None => piece
+                    .lines()
+                    .rev()
+                    .filter(|line| line.starts_with("Call: "))
+                    .take(20)
+                    .fold(summary, |all, call| all + "\n" + &abridge(call, 120)),
+            };
+        }
+        summary
+    }
+
+    /// `text`, shortened by the small model, with the way to the original.
+    pub(crate) async fn condense(
+        &mut self,
+        call: &deskhand_model::ToolCall,
+        text: &str,
+    ) -> Option<String> {
+        let model =
+            self.small_model.filter(|model| tokens(text) < model.context_tokens() * 2 / 3)?;
+        let task = abridge(&self.conversation.goals.join("\n"), 1000);
+        let brief = format!(
+            "The task: {task}\nThe call: {} {}\nIts output:\n{text}",
+            call.name,
+            abridge(&call.arguments, 500)
+        );
+        let short = self
+            .consult(model, prompt!("condense"), brief)
+            .await
+            .filter(|short| short.len() < text.len() / 2)?;
+        let whole = self.toolbox.spool().keep(text.as_bytes()).ok()?;
+        Some(format!(
+            "{}\n[Condensed by a small model. `read` {} for the original.]\n{short}",
+            abridge(text.lines().next()?, 200),
+            whole.display()
+        ))
+    }
+
+    async fn consult(
+        &mut self,
+        model: &Model,
+        prompt: deskhand_toolbox::Prompt,
+        brief: String,
+    ) -> Option<String> {
+        let request = Request {
+            system: self.toolbox.prompts().get(prompt),
+            tools: &[],
+            messages: &[Message::User(brief, Vec::new())],
+        };
+        let reply = model.complete(request, &mut |_| {}).await;
+        let failed = |error: &_| {
+            self.toolbox
+                .events()
+                .notice(format!("{} could not shorten a text: {error}.", model.endpoint().model))
+        };
+        let reply = reply.inspect_err(failed).ok()?;
+        self.usage += crate::priced(model, reply.usage);
+        Some(reply.text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+}

@@ -1,0 +1,276 @@
+//! A conversation, and its file.
+//!
+//! The file is a line of JSON for each change, appended as it happens. So a process may be killed at
+//! any moment, and loses at most the line that it was writing.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use deskhand_model::{Message, ToolResult};
+use deskhand_toolbox::trace::new_id;
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u32 = 1;
+
+/// One line of the file.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Record {
+    /// The first line.
+    Start {
+        format: u32,
+        workspace: String,
+    },
+    /// Something that the user wants. With `is_new`, it is all that they want now.
+    Goal {
+        text: String,
+        is_new: bool,
+    },
+    Message(Message),
+    /// The result of the next call that has none.
+    Result(ToolResult),
+    Plan(String),
+    Finding(String),
+    /// The task ended with an answer.
+    Answered,
+    /// Stands for the system prompt and the tools from here on.
+    Setting(String),
+    /// The conversation, shortened.
+    Rewrite {
+        messages: Vec<Message>,
+        summary: String,
+        findings: Vec<String>,
+    },
+}
+
+/// What a model is told of earlier turns, and what it keeps beside them.
+#[derive(Default)]
+pub struct Conversation {
+    /// Its name among the stored ones, and that of its trace.
+    pub id: String,
+    /// Where it took place.
+    pub workspace: String,
+    /// The turns, as they are sent.
+    pub messages: Vec<Message>,
+    /// The model's plan.
+    pub plan: String,
+    pub(crate) findings: Vec<String>,
+    /// The user's words since the last answer.
+    pub(crate) goals: Vec<String>,
+    pub(crate) is_answered: bool,
+    /// What stands for the turns that were dropped.
+    pub(crate) summary: String,
+    pub(crate) setting: String,
+    /// The file is made with the first change, and stays locked.
+    path: Option<PathBuf>,
+    file: Option<File>,
+}
+
+/// The stored conversations.
+#[derive(Debug, Clone)]
+pub struct Conversations(pub PathBuf);
+
+/// A stored conversation, in a list.
+pub struct Listing {
+    /// See [`Conversation::id`].
+    pub id: String,
+    /// See [`Conversation::workspace`].
+    pub workspace: String,
+    /// When it was last added to.
+    pub changed: std::time::SystemTime,
+    /// Its first task, or in a search the line that matches.
+    pub words: String,
+}
+
+/// Each whole line, with where it ends. A last line with no end was torn.
+fn lines(file: &File) -> impl Iterator<Item = (Vec<u8>, u64)> {
+    let (mut reader, mut end) = (BufReader::new(file), 0);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        end += reader.read_until(b'\n', &mut line).ok()? as u64;
+        line.ends_with(b"\n").then_some((line, end))
+    })
+}
+
+impl Conversations {
+    fn path(&self, id: &str) -> PathBuf {
+        self.0.join(format!("{id}.jsonl"))
+    }
+
+    /// A new one.
+    pub fn start(&self, workspace: &Path) -> Conversation {
+        let id = new_id();
+        Conversation {
+            path: Some(self.path(&id)),
+            id,
+            workspace: workspace.to_string_lossy().into(),
+            ..Conversation::default()
+        }
+    }
+
+    /// Each one's file, with when it was last added to, the newest first.
+    fn files(&self) -> Vec<(std::time::SystemTime, PathBuf)> {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries
+            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+            .collect();
+        files.sort_by(|a, b| b.cmp(a));
+        files
+    }
+
+    /// Their ids.
+    pub fn ids(&self) -> Vec<String> {
+        self.files()
+            .iter()
+            .filter_map(|(_, path)| Some(path.file_stem()?.to_str()?.into()))
+            .collect()
+    }
+
+    /// Those in which the user or the model said all of `words`, the one added to last first.
+    pub fn list(&self, words: &str) -> impl Iterator<Item = Listing> + use<> {
+        let words = words.to_lowercase();
+        self.files().into_iter().filter_map(move |(changed, path)| {
+            let file = File::open(&path).ok()?;
+            let mut records =
+                lines(&file).filter_map(|(line, _)| serde_json::from_slice(&line).ok());
+            let Record::Start { workspace, .. } = records.next()? else { return None };
+            let (mut missing, mut best): (Vec<_>, _) = (words.split_whitespace().collect(), None);
+            records.find(|record| {
+                let (Record::Goal { text, .. }
+                | Record::Message(Message::Assistant(deskhand_model::Reply { text, .. }))) = record
+                else {
+                    return false;
+                };
+                let is_hit = |line: &&str| {
+                    missing.first().is_none_or(|word| line.to_lowercase().contains(word))
+                };
+                best = best.take().or_else(|| text.lines().find(is_hit).map(String::from));
+                missing.retain(|word| !text.to_lowercase().contains(word));
+                missing.is_empty()
+            })?;
+            Some(Listing {
+                id: path.file_stem()?.to_str()?.into(),
+                workspace,
+                changed,
+                words: best.unwrap_or_default(),
+            })
+        })
+    }
+
+    /// Opens the one that is called `id`, to go on with it.
+    pub fn open(&self, id: &str) -> Result<Conversation, String> {
+        let path = self.path(id);
+        let unusable =
+            |why: &dyn std::fmt::Display| format!("Cannot open {}: {why}.", path.display());
+        let file = File::options()
+            .read(true)
+            .append(true)
+            .open(&path)
+            .map_err(|error| unusable(&error))?;
+        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+            return Err(format!(
+                "The conversation {id} is open in another Deskhand. End that one first."
+            ));
+        }
+        let (mut conversation, mut whole) =
+            (Conversation { id: id.into(), ..Conversation::default() }, 0);
+        for ((line, end), number) in lines(&file).zip(1..) {
+            match serde_json::from_slice(&line)
+                .map_err(|error| unusable(&format!("line {number} is damaged ({error})")))?
+            {
+                Record::Start { format, .. } if format > FORMAT => {
+                    return Err(unusable(&"a newer Deskhand wrote it; update this one"));
+                }
+                record => conversation.apply(record),
+            }
+            whole = end;
+        }
+        file.set_len(whole).map_err(|error| unusable(&error))?;
+        Ok(Conversation { path: Some(path), file: Some(file), ..conversation })
+    }
+}
+
+impl Conversation {
+    /// Makes a change. If it cannot be stored it is made all the same, and nothing more is stored.
+    pub(crate) fn push(&mut self, record: Record) -> io::Result<()> {
+        let stored = self.store(&record).inspect_err(|_| self.path = None);
+        self.apply(record);
+        stored
+    }
+
+    /// Whether `--resume` would find all of it.
+    pub fn is_stored(&self) -> bool {
+        self.path.is_some() && self.file.is_some()
+    }
+
+    /// Tells the model of something that happened between tasks.
+    pub fn remark(&mut self, text: &str) -> io::Result<()> {
+        self.answer_open_calls()?;
+        self.push(Record::Message(Message::User(format!("[{text}]"), Vec::new())))
+    }
+
+    fn store(&mut self, record: &Record) -> io::Result<()> {
+        let line = |record: &Record| serde_json::to_string(record).map(|json| json + "\n");
+        let file = match (&mut self.file, &self.path) {
+            (_, None) => return Ok(()),
+            (Some(file), _) => file,
+            (None, Some(path)) => {
+                let mut file = File::options().append(true).create_new(true).open(path)?;
+                let _ = file.try_lock();
+                file.write_all(
+                    line(&Record::Start { format: FORMAT, workspace: self.workspace.clone() })?
+                        .as_bytes(),
+                )?;
+                self.file.insert(file)
+            }
+        };
+        file.write_all(line(record)?.as_bytes())
+    }
+
+    fn apply(&mut self, record: Record) {
+        match record {
+            Record::Start { workspace, .. } => self.workspace = workspace,
+            Record::Goal { text, is_new } => {
+                self.goals.retain(|_| !is_new);
+                self.goals.push(text);
+                self.is_answered = false;
+            }
+            Record::Message(message) => self.messages.push(message),
+            Record::Result(result) => match self.messages.last_mut() {
+                Some(Message::Results(results)) => results.push(result),
+                _ => self.messages.push(Message::Results(vec![result])),
+            },
+            Record::Plan(plan) => self.plan = plan,
+            Record::Finding(finding) => self.findings.push(finding),
+            Record::Answered => self.is_answered = true,
+            Record::Setting(setting) => {
+                self.setting = setting;
+                self.messages.iter_mut().for_each(Message::unbind);
+            }
+            Record::Rewrite { messages, summary, findings } => {
+                (self.messages, self.summary, self.findings) = (messages, summary, findings);
+            }
+        }
+    }
+
+    /// Gives a result to each call that an interruption left without one. No service takes such a call.
+    pub(crate) fn answer_open_calls(&mut self) -> io::Result<()> {
+        let open = match self.messages.as_slice() {
+            [.., Message::Assistant(reply)] => reply.calls.clone(),
+            [.., Message::Assistant(reply), Message::Results(results)] => {
+                reply.calls.iter().skip(results.len()).cloned().collect()
+            }
+            _ => Vec::new(),
+        };
+        let words = [
+            "Interrupted. It may have run, in whole or in part: check before you repeat it.",
+            "Not run, since the task was interrupted.",
+        ];
+        let results = open
+            .iter()
+            .enumerate()
+            .map(|(index, call)| crate::failure(call, words[index.min(1)].into()));
+        results.map(|result| self.push(Record::Result(result))).fold(Ok(()), Result::and)
+    }
+}

@@ -1,0 +1,117 @@
+//! Beside two other coding agents, against a model that answers at once.
+
+use std::process::Command;
+use std::time::Instant;
+
+use crate::support::*;
+use crate::{median, milliseconds};
+
+const CALLS: usize = 20;
+const RUNS: usize = 9;
+const TASK: &str = "Count to twenty";
+
+/// An agent's name, its shell call, and what sets it up and gives its command line.
+type Agent =
+    (&'static str, fn(&str) -> (&'static str, Value), fn(&Sandbox, &ScriptedModel) -> Vec<String>);
+
+const AGENTS: [Agent; 3] = [
+    ("Deskhand", shell, deskhand),
+    (
+        "Codex",
+        |command| ("exec_command", json!({"cmd": command, "login": false})),
+        |sandbox, model| codex(sandbox, model, ""),
+    ),
+    ("pi", |command| ("bash", json!({"command": command})), pi),
+];
+
+fn deskhand(sandbox: &Sandbox, model: &ScriptedModel) -> Vec<String> {
+    sandbox.use_model(model, "responses", "tool_calls = 'auto'");
+    [DESKHAND, "run", "--yes", TASK].map(String::from).into()
+}
+
+fn codex(sandbox: &Sandbox, model: &ScriptedModel, more: &str) -> Vec<String> {
+    let settings = format!(
+        "model = 'm'\nmodel_provider = 'scripted'\napproval_policy = 'never'\ncheck_for_update_on_startup = false\nweb_search = 'disabled'\n\
+         analytics.enabled = false\nfeedback.enabled = false\nfeatures = {{ plugins = false, apps = false }}\n\
+         model_providers.scripted = {{ name = 'scripted', base_url = '{}', wire_api = 'responses' }}\n{more}",
+        model.url()
+    );
+    sandbox.write("../home/.codex/config.toml", settings);
+    let program = installed(
+        "peers/node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex",
+    );
+    [&program, "exec", "--json", "-s", "danger-full-access", TASK].map(String::from).into()
+}
+
+fn pi(sandbox: &Sandbox, model: &ScriptedModel) -> Vec<String> {
+    let provider = json!({"baseUrl": model.url(), "api": "openai-completions", "apiKey": KEY, "models": [{"id": "m"}]});
+    sandbox.write(
+        "../home/.pi/agent/models.json",
+        json!({"providers": {"scripted": provider}}).to_string(),
+    );
+    [
+        &installed("peers/node_modules/.bin/pi"),
+        "--offline",
+        "--provider",
+        "scripted",
+        "--model",
+        "m",
+        "-p",
+        TASK,
+    ]
+    .map(String::from)
+    .into()
+}
+
+fn timed(stage: &Stage, words: &[String]) -> Command {
+    let mut command = stage.on_desktop("/usr/bin/time");
+    command.args(["-f", "%M", "-o", "../peak"]).args(words);
+    command
+}
+
+pub fn run() {
+    let stages = AGENTS.map(|_| Stage::new());
+    let mut samples = AGENTS.map(|_| Vec::new());
+    for _ in 0..RUNS {
+        for (((_, shell, set_up), stage), samples) in AGENTS.iter().zip(&stages).zip(&mut samples) {
+            stage.sh("git init -q; rm -f count");
+            let model = forgiving(
+                (1..=CALLS)
+                    .map(|number| call(&[shell(&format!("echo {number} >> count"))]))
+                    .chain([say("done")]),
+            );
+            let (mut command, start) = (timed(stage, &set_up(stage, &model)), Instant::now());
+            let whole = milliseconds(|| _ = Ran::of(&mut command).exits(0));
+            assert_eq!(stage.read("count").lines().count(), CALLS);
+            let (first, peak) =
+                (&model.requests()[0], stage.read("../peak").trim().parse::<f64>().unwrap());
+            samples.push([
+                (first.at - start).as_secs_f64() * 1000.0,
+                whole,
+                peak / 1024.0,
+                first.text().len() as f64 / 1000.0,
+            ]);
+        }
+    }
+    println!(
+        "| Agent | Launch to first request, ms | Whole task, ms | Peak memory, MiB | First request, kB |\n|---|---|---|---|---|"
+    );
+    for ((name, ..), samples) in AGENTS.iter().zip(samples) {
+        let [launch, whole, peak, request] =
+            std::array::from_fn(|at| median(samples.iter().map(|sample| sample[at]).collect()));
+        println!("| {name} | {launch:.0} | {whole:.0} | {peak:.0} | {request:.1} |");
+    }
+}
+
+/// Codex writes a note with Deskhand's hands, set up by nothing but what `mcp entry` prints.
+pub fn borrowed() {
+    let stage = Stage::new();
+    let model =
+        forgiving([call(&[("mcp__deskhand::act", note("note.txt", "你好").1)]), say("done")]);
+    stage.sh("git init -q");
+    let words = codex(&stage, &model, &stage.sh(&format!("{DESKHAND} mcp entry codex")));
+    let time = milliseconds(|| _ = Ran::of(&mut timed(&stage, &words)).exits(0));
+    println!("{:?}", model.requests().pop().unwrap().results);
+    assert_eq!(stage.read("note.txt"), "你好");
+    println!("Codex saved the note in {time:.0} ms.");
+}

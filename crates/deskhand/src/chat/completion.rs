@@ -1,0 +1,91 @@
+//! What Tab offers: commands, and the workspace's files after `@`.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use reedline::{Completer, CompletionResult, Span, Suggestion};
+
+const MAX_OFFERED: usize = 50;
+/// How long the keyboard may wait for a large tree to be listed.
+const LISTING: Duration = Duration::from_millis(500);
+const FRESH: Duration = Duration::from_secs(5);
+
+pub struct Completion {
+    root: PathBuf,
+    files: Option<(Instant, Vec<String>)>,
+}
+
+impl Completion {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.into(), files: None }
+    }
+
+    /// The files whose path holds `part`: first those whose name starts with it, and the short before the long.
+    fn files(&mut self, part: &str) -> Vec<String> {
+        self.files.take_if(|(listed, _)| listed.elapsed() > FRESH);
+        let (_, files) = self.files.get_or_insert_with(|| {
+            let started = Instant::now();
+            let entries = ignore::Walk::new(&self.root)
+                .flatten()
+                .take_while(|_| started.elapsed() < LISTING)
+                .filter(|entry| !entry.path().is_dir());
+            let names = entries.filter_map(|entry| {
+                Some(
+                    entry
+                        .path()
+                        .strip_prefix(&self.root)
+                        .ok()?
+                        .to_str()?
+                        .replace(std::path::MAIN_SEPARATOR, "/"),
+                )
+            });
+            (started, names.filter(|name| !name.contains(char::is_control)).collect())
+        });
+        let part = part.to_lowercase();
+        let mut found: Vec<_> = files
+            .iter()
+            .map(|file| (file.to_lowercase(), file))
+            .filter(|(lower, _)| lower.contains(&part))
+            .collect();
+        found.sort_by_cached_key(|(lower, file)| {
+            (
+                !lower.rsplit('/').next().is_some_and(|name| name.starts_with(&part)),
+                file.len(),
+                *file,
+            )
+        });
+        found.into_iter().take(MAX_OFFERED).map(|(_, file)| format!("@{file}")).collect()
+    }
+}
+
+impl Completer for Completion {
+    fn complete(&mut self, line: &str, pos: usize) -> CompletionResult {
+        let typed = line.get(..pos).unwrap_or(line);
+        let word = typed.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let (word, offers): (_, Vec<_>) = match word.find('@') {
+            Some(at) => (
+                &word[at..],
+                self.files(&word[at + 1..]).into_iter().map(|file| (file, None)).collect(),
+            ),
+            None => {
+                let all = super::commands::all()
+                    .into_iter()
+                    .map(|(name, _, help)| (format!("/{name}"), Some(help)));
+                (
+                    typed,
+                    all.filter(|(name, _)| typed.starts_with('/') && name.starts_with(typed))
+                        .collect(),
+                )
+            }
+        };
+        let span = Span::new(typed.len() - word.len(), typed.len());
+        let suggest = |(value, description)| Suggestion {
+            value,
+            description,
+            span,
+            append_whitespace: true,
+            ..Suggestion::default()
+        };
+        CompletionResult::fresh(offers.into_iter().map(suggest).collect::<Vec<_>>())
+    }
+}

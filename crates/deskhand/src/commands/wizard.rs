@@ -1,0 +1,157 @@
+//! First use: choosing a model, trying it and saving it.
+
+use std::num::NonZeroU32;
+
+use deskhand_host::{Host, ModelChoice};
+use deskhand_model::ollama;
+use deskhand_toolbox::{Answer, Asker, Event, Question, tr};
+
+use crate::terminal::{self, Prompt};
+use crate::{Exit, Fatal};
+
+/// Calls tools well, and fits a machine with 8 GB of memory.
+const SUITABLE: (&str, &str) = ("qwen3:8b", "5.2 GB");
+const LOCAL_CONTEXT: Option<NonZeroU32> = NonZeroU32::new(32_768);
+const MAX_LISTED: usize = 40;
+
+/// Each provider's section, its name, and its address where the section's name brings none.
+fn providers() -> [(&'static str, String, &'static str); 6] {
+    [
+        ("local", tr!("Ollama, on this machine", "Ollama（本机）"), ""),
+        ("anthropic", "Anthropic".into(), ""),
+        ("openai", "OpenAI".into(), ""),
+        ("deepseek", "DeepSeek".into(), "https://api.deepseek.com/v1"),
+        (
+            "qwen",
+            tr!("Qwen (Alibaba Cloud)", "通义千问（阿里云）"),
+            "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        ),
+        (
+            "custom",
+            tr!("Another service that is compatible with OpenAI's", "其他兼容 OpenAI 接口的服务"),
+            "",
+        ),
+    ]
+}
+
+pub async fn wizard(host: &Host) -> Result<(), Fatal> {
+    terminal::result(&tr!(
+        "Welcome to Deskhand. It needs a model to work with.",
+        "欢迎使用 Deskhand。请先选择一个模型。"
+    ));
+    loop {
+        match choose(host).await? {
+            Ok(choice) => {
+                host.settle_on(&choice)?;
+                terminal::result(&tr!(
+                    "It works. Saved in {}.",
+                    "可以使用。已保存到 {}。",
+                    host.folders().config_file().display()
+                ));
+                return Ok(());
+            }
+            Err(why) => terminal::error(&tr!("That did not work: {why}.", "没有成功：{why}。")),
+        }
+    }
+}
+
+async fn choose(host: &Host) -> Result<Result<ModelChoice, String>, Fatal> {
+    let providers = providers();
+    let names = providers.clone().map(|(_, name, _)| name);
+    let name = pick(&tr!("Provider", "服务商"), &names).await?;
+    let Some(&(section, _, url)) =
+        providers.iter().find(|(_, own, _)| own.to_lowercase().starts_with(&name.to_lowercase()))
+    else {
+        return Ok(Err(tr!("type a number from the list", "请输入列表中的编号")));
+    };
+    let base_url =
+        text(&tr!("Address", "地址"), &ModelChoice::usual_url(section).unwrap_or(url.into()))
+            .await?;
+    let mut choice = ModelChoice { section, base_url, ..ModelChoice::default() };
+    let offered = if section == "local" {
+        choice.context_tokens = LOCAL_CONTEXT;
+        local_models(&choice.base_url).await
+    } else {
+        choice.api_key = Prompt
+            .ask_text(&tr!("API key", "API 密钥"), true)
+            .await
+            .ok_or_else(ended)?
+            .trim()
+            .into();
+        hosted_models(host, &choice).await
+    };
+    let offered = match offered {
+        Ok(offered) => offered,
+        Err(why) => return Ok(Err(why)),
+    };
+    choice.model = pick(&tr!("Model", "模型"), &offered).await?;
+    terminal::hint(&tr!("Trying {}…", "正在试用 {}……", choice.model));
+    let tried =
+        async { host.try_out(&choice).await?.check().await.map_err(|error| error.to_string()) };
+    Ok(tried.await.map(|_| choice))
+}
+
+async fn hosted_models(host: &Host, choice: &ModelChoice) -> Result<Vec<String>, String> {
+    use deskhand_model::ModelError::{Key, Unreachable};
+    match host.try_out(choice).await?.siblings().await {
+        Err(error @ (Key(_) | Unreachable(_))) => Err(error.to_string()),
+        // Not every service has a list. The user then types the name.
+        listed => Ok(listed.unwrap_or_default()),
+    }
+}
+
+async fn local_models(address: &str) -> Result<Vec<String>, String> {
+    let absent = || {
+        tr!(
+            "no Ollama answers at {address}; install it from ollama.com, and start it",
+            "{address} 上没有 Ollama；请从 ollama.com 安装并启动"
+        )
+    };
+    let server = address.parse().map_err(|_| absent())?;
+    let (mut models, (name, size)) = (ollama::models(&server).await.ok_or_else(absent)?, SUITABLE);
+    let question = Question::new(
+        tr!(
+            "Ollama has no model yet. Pull {name} ({size})?",
+            "Ollama 里还没有模型。下载 {name}（{size}）吗？"
+        ),
+        "",
+    );
+    if models.is_empty() && Prompt.ask(&question).await == Answer::Once {
+        ollama::pull(&server, name, |bytes, total| {
+            terminal::print_download(&Event::Download { name: name.into(), bytes, total })
+        })
+        .await?;
+        models.push(name.into());
+    }
+    Ok(models)
+}
+
+/// One of `choices` by its number, or whatever else is typed.
+async fn pick(what: &str, choices: &[String]) -> Result<String, Fatal> {
+    choices
+        .iter()
+        .take(MAX_LISTED)
+        .zip(1..)
+        .for_each(|(choice, number)| terminal::result(&format!("{number}. {choice}")));
+    let typed = text(what, if choices.is_empty() { "" } else { "1" }).await?;
+    Ok(typed
+        .parse::<usize>()
+        .ok()
+        .and_then(|number| choices.get(number.wrapping_sub(1)))
+        .cloned()
+        .unwrap_or(typed))
+}
+
+async fn text(what: &str, default: &str) -> Result<String, Fatal> {
+    let prompt = if default.is_empty() { what.into() } else { format!("{what} [{default}]") };
+    loop {
+        let typed = Prompt.ask_text(&prompt, false).await.ok_or_else(ended)?;
+        if let Some(given) = [typed.trim(), default].into_iter().find(|text| !text.is_empty()) {
+            return Ok(given.into());
+        }
+    }
+}
+
+fn ended() -> Fatal {
+    Fatal(Exit::Stopped, tr!("Nothing was saved.", "未保存任何内容。"))
+}

@@ -1,0 +1,139 @@
+//! The chat and the wizard, in tmux.
+
+use crate::support::*;
+
+#[test]
+fn a_task_is_drawn_approved_and_undone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/报表.rs", "fn old() {}\n");
+    let plan = ("plan", json!({"plan": "- [x] Look\n- [ ] Rename"}));
+    let edit = ("edit", json!({"path": "src/报表.rs", "edits": [{"old": "old", "new": "new"}]}));
+    let model = ScriptedModel::playing([
+        call(&[plan, edit]),
+        say("**改好了**：\n```rust\nfn new() {}\n```\n\u{1b}[2Jend"),
+    ])
+    .unwrap();
+    sandbox.use_model(&model, "chat", "price = { input = 100, output = 500 }");
+    let chat = Tmux::start(&sandbox, "", "");
+    chat.idle().write("改名@报").press("Tab").see("@src/报表.rs").press("Enter");
+    chat.see("Change src/报表.rs?").see("[y] once").send("y").see("\\u{1b}[2Jend").idle();
+    assert_eq!(sandbox.read("src/报表.rs"), "fn new() {}\n");
+    model.requests()[0].text().holds("fn old() {}");
+    chat.text()
+        .holds("✓ Look")
+        .holds("○ Rename")
+        .holds("● edit src/报表.rs")
+        .holds("改好了：")
+        .holds("cost 0.0")
+        .lacks("```");
+    chat.styled().holds("\u{1b}[32m+fn new").holds("\u{1b}[35mfn");
+
+    chat.run(&["resize-window", "-x", "60"]);
+    chat.idle().write("/und").press("Tab").see("/undo").press("Enter");
+    sandbox.await_file("src/报表.rs", |text| text == "fn old() {}\n");
+    chat.idle()
+        .press("Up")
+        .press("Up")
+        .see("› 改名@src/报表.rs")
+        .press("C-c")
+        .idle()
+        .send("/quit")
+        .see("deskhand --resume")
+        .see("exit 0");
+}
+
+#[test]
+fn typing_steers_and_escape_interrupts() {
+    let sandbox = Sandbox::new();
+    let wait = shell("touch started; until [ -e go ]; do sleep 0.05; done");
+    let model = ScriptedModel::playing([
+        call(&[wait]),
+        call(&[shell("touch again; sleep 600")]),
+        say("resumed"),
+    ])
+    .unwrap();
+    sandbox.use_model(&model, "chat", "");
+    let chat = Tmux::start(&sandbox, "NO_COLOR=1", "--yes");
+    chat.idle().send("begin");
+    assert!(eventually(|| sandbox.has("started")));
+    chat.send("use tabs").see("after its current step");
+    sandbox.write("go", "");
+    assert!(eventually(|| sandbox.has("again")));
+    model.requests()[1].text().holds("use tabs");
+    chat.press("Escape").see("Stopped.").idle();
+    assert!(eventually(|| sandbox.processes().iter().all(|(_, line)| !line.contains("sleep 600"))));
+
+    chat.run(&["set-buffer", "one\n\u{1b}[31m/quit\ntwo"]);
+    chat.run(&["paste-buffer", "-p"]);
+    chat.see("two").press("C-j").send("three").see("resumed").idle();
+    model.requests()[2].text().holds("Interrupted").holds("/quit\\ntwo\\nthree");
+    chat.styled().lacks("\u{1b}");
+    chat.press("C-c").see("again to leave").press("C-c").see("exit 0");
+}
+
+#[test]
+fn commands_reach_models_memory_skills_and_servers() {
+    let sandbox = Sandbox::new();
+    let (first, second) = (
+        forgiving([say("from first")]),
+        forgiving([say("from second"), say("a summary"), say("prompted")]),
+    );
+    let more = format!(
+        "[model.other]\nbase_url = '{}'\nmodel = 'big'\ntool_calls = 'native'\n[agent]\nmodel = 'test'\n{}",
+        second.url(),
+        server("everything", &everything())
+    );
+    sandbox.use_model(&first, "messages", &more);
+    sandbox.write(
+        ".agents/skills/ship/SKILL.md",
+        "---\ndescription: Make a release\n---\nTag it first.",
+    );
+    sandbox.save_script("stamp", "params: { name: {} }", &["[shell:touch {{name}}]"]);
+    let chat = Tmux::start(&sandbox, "", "--yes");
+    chat.idle().send("/help").see("/compact").send("/nope").see("no command /nope");
+    chat.send("/memory Answer briefly").see("Added to").send("/skills").see("ship: Make a release");
+    assert_eq!(sandbox.read(".deskhand/memory.md"), "- Answer briefly\n");
+    chat.send("/skills ship 1.2").see("from first").idle();
+    first.requests()[0].text().holds("Tag it first.").holds("Answer briefly");
+    chat.send("/model other").see("big ·").send("/etc/hosts is what?").see("from second").idle();
+    second.requests()[0].text().holds("from first");
+    chat.send("/compact")
+        .see("Shortened")
+        .send("/new")
+        .see("Conversation ")
+        .send("/resume")
+        .see("Use the skill ship");
+    chat.send("/mcp")
+        .see("everything: ")
+        .send("/prompt everything args-prompt city=Wuhan")
+        .see("prompted")
+        .idle();
+    second.requests()[2].text().holds("Wuhan").lacks("from first");
+    chat.send("/scripts").see("stamp").send("/script stamp name=made");
+    assert!(eventually(|| sandbox.has("made")));
+    chat.idle().press("C-d").see("exit 0");
+}
+
+#[test]
+fn the_wizard_speaks_chinese_tries_a_model_and_saves_it() {
+    let sandbox = Sandbox::new();
+    let model =
+        forgiving([Turn::Fail(401, "Bad key".into()), call(&[("ping", json!({}))]), say("你好呀")]);
+    let chat = Tmux::start(&sandbox, "LANG=zh_CN.UTF-8", "");
+    for (round, key) in ["wrong", KEY].into_iter().enumerate() {
+        for (asked, typed) in
+            [("服务商 [1]", "6"), ("地址:", &model.url()), ("API 密钥", key), ("模型 [1]", "2")]
+        {
+            assert!(eventually(|| chat.text().matches(asked).count() > round), "{}", chat.text());
+            chat.send(typed);
+        }
+    }
+    chat.see("没有成功").see("已保存").see("上下文").idle().send("你好").see("你好呀");
+    let last = model.requests().pop().unwrap();
+    assert_eq!((last.key.unwrap().as_str(), &last.body["model"]), (KEY, &json!("scripted")));
+}
+
+#[test]
+fn without_a_terminal_the_chat_points_to_run() {
+    Sandbox::new().run(&[]).exits(2).stderr.holds("deskhand run TASK");
+}

@@ -1,0 +1,135 @@
+//! Ollama's own interface: its models, and the size of their context.
+
+use std::time::Duration;
+
+use deskhand_net::{http_client, root_cause};
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::Endpoint;
+
+/// Below this, a task's instructions and one long result leave no room.
+const SMALL_CONTEXT: u64 = 16_000;
+/// Marks the copies of a model that differ only in their context.
+const RAISED: &str = "-deskhand-";
+const ASKING: Duration = Duration::from_secs(2);
+const LOADING: Duration = Duration::from_secs(300);
+
+fn request(server: &Url, path: &str, body: Option<Value>) -> Option<reqwest::RequestBuilder> {
+    let (client, url) = (http_client(server).build().ok()?, server.join(path).ok()?);
+    Some(body.map_or_else(|| client.get(url.clone()), |body| client.post(url.clone()).json(&body)))
+}
+
+async fn ask(server: &Url, path: &str, body: Option<Value>) -> Option<Value> {
+    let limit = if body.is_some() { LOADING } else { ASKING };
+    request(server, path, body)?
+        .timeout(limit)
+        .send()
+        .await
+        .ok()?
+        .error_for_status()
+        .ok()?
+        .json()
+        .await
+        .ok()
+}
+
+async fn all_models(server: &Url) -> Option<Vec<String>> {
+    let tags = ask(server, "/api/tags", None).await?;
+    Some(
+        tags["models"]
+            .as_array()?
+            .iter()
+            .filter_map(|model| Some(model["name"].as_str()?.into()))
+            .collect(),
+    )
+}
+
+/// The chat models of the Ollama at `server`, newest first, or `None` if none runs there.
+pub async fn models(server: &Url) -> Option<Vec<String>> {
+    let mut names = all_models(server).await?;
+    names.retain(|name| !name.contains("embed") && !name.contains(RAISED));
+    Some(names)
+}
+
+/// Downloads `model`. `progress` hears how many bytes of its largest part have come, and of how many.
+pub async fn pull(
+    server: &Url,
+    model: &str,
+    mut progress: impl FnMut(u64, u64),
+) -> Result<(), String> {
+    let post = request(server, "/api/pull", Some(json!({"model": model})))
+        .ok_or("the address is wrong")?;
+    let mut response = post.send().await.map_err(|error| root_cause(&error))?;
+    let (mut unread, mut largest) = (Vec::new(), 1);
+    while let Some(chunk) = response.chunk().await.map_err(|error| root_cause(&error))? {
+        unread.extend(chunk);
+        let mut lines = serde_json::Deserializer::from_slice(&unread).into_iter::<Value>();
+        while let Some(Ok(line)) = lines.next() {
+            match (line["error"].as_str(), line["total"].as_u64()) {
+                (Some(error), _) => return Err(error.into()),
+                _ if line["status"] == "success" => return Ok(()),
+                (_, Some(total)) if total >= largest => {
+                    largest = total;
+                    progress(line["completed"].as_u64().unwrap_or(0), total);
+                }
+                _ => {}
+            }
+        }
+        unread.drain(..lines.byte_offset());
+    }
+    Err("the download broke off".into())
+}
+
+async fn loaded_context(server: &Url, model: &str) -> Option<Option<u64>> {
+    let running = ask(server, "/api/ps", None).await?;
+    Some(
+        running["models"]
+            .as_array()?
+            .iter()
+            .find(|one| one["name"] == model)
+            .and_then(|one| one["context_length"].as_u64()),
+    )
+}
+
+/// Ollama drops the oldest messages past its context and says nothing, and its chat interface cannot
+/// ask for more. So `endpoint` is set to the real size, or to a copy of the model with the size that
+/// the settings want. Returns what the user should know.
+pub async fn fit_context(endpoint: &mut Endpoint) -> Option<String> {
+    let server = &endpoint.base_url.clone();
+    let model = if endpoint.model.contains(':') {
+        endpoint.model.clone()
+    } else {
+        format!("{}:latest", endpoint.model)
+    };
+    let raised = endpoint.context_tokens.map(|wanted| (wanted, format!("{model}{RAISED}{wanted}")));
+    if let Some((_, name)) = &raised
+        && all_models(server).await?.contains(name)
+    {
+        endpoint.model.clone_from(name);
+        return None;
+    }
+    let actual = match loaded_context(server, &model).await? {
+        Some(actual) => actual,
+        None => {
+            ask(server, "/api/generate", Some(json!({"model": model}))).await?;
+            loaded_context(server, &model).await??
+        }
+    };
+    if let Some((wanted, name)) = raised {
+        if wanted <= actual {
+            return None;
+        }
+        let copy = json!({"model": name, "from": model, "parameters": {"num_ctx": wanted}, "stream": false});
+        if ask(server, "/api/create", Some(copy)).await.is_some() {
+            endpoint.model.clone_from(&name);
+            return Some(format!(
+                "Ollama gives {model} {actual} tokens of context. Deskhand has added {name}, which shares its weights and has {wanted}."
+            ));
+        }
+    }
+    endpoint.context_tokens = Some(actual);
+    (actual < SMALL_CONTEXT).then(|| format!(
+        "Ollama gives {model} only {actual} tokens of context, too few for most tasks. Set context_tokens = 32768 in its section of config.toml, or start Ollama with OLLAMA_CONTEXT_LENGTH=32768."
+    ))
+}

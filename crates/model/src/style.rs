@@ -1,0 +1,127 @@
+//! How a model calls tools, and finding that out.
+//!
+//! The first real request is the probe. Only if it brings no call is a second, tiny one needed.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Map, json};
+
+use crate::sieve::{Sieve, after_thinking};
+use crate::wire::Sink;
+use crate::{Message, Model, ModelError, Progress, Reply, Request, Stop, ToolDef, prompted};
+
+/// How calls travel.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ToolCalls {
+    /// Found out once, and remembered.
+    #[default]
+    Auto,
+    /// In the protocol's own fields.
+    Native,
+    /// As JSON in the text.
+    Prompted,
+}
+
+fn is_about_tools(error: &ModelError) -> bool {
+    matches!(error, ModelError::Rejected(words) | ModelError::Busy(words) | ModelError::Missing(words)
+        if ["tool", "function"].iter().any(|word| words.to_lowercase().contains(word)))
+}
+
+impl Model {
+    /// Gets the model's next reply. Dropping the future closes the connection.
+    pub async fn complete(
+        &self,
+        request: Request<'_>,
+        progress: &mut Sink<'_>,
+    ) -> Result<Reply, ModelError> {
+        let style = if request.tools.is_empty() { ToolCalls::Native } else { self.tool_calls() };
+        let result = self.complete_in(style, request, progress).await;
+        let found = match &result {
+            _ if style != ToolCalls::Auto => return result,
+            Ok(reply) if !reply.calls.is_empty() => Ok(ToolCalls::Native),
+            Ok(reply) if !prompted::extract(&reply.text, request.tools).1.is_empty() => {
+                Ok(ToolCalls::Prompted)
+            }
+            Ok(Reply { stop: Stop::Complete, .. }) => self.probe().await,
+            Err(error) if is_about_tools(error) => self.probe().await,
+            _ => return result,
+        };
+        let Ok(found) = found else { return result };
+        self.remember(found);
+        if found == ToolCalls::Native {
+            return result;
+        }
+        progress(Progress::Retry(
+            "the model makes no native tool calls, so they go as text from now on",
+            Duration::ZERO,
+        ));
+        self.complete_in(found, request, progress).await
+    }
+
+    /// Finds out afresh how the model calls tools, and fails if it calls none either way.
+    pub async fn check(&self) -> Result<ToolCalls, ModelError> {
+        let set = self.endpoint().tool_calls;
+        let style = if set == ToolCalls::Auto { self.probe().await? } else { set };
+        if (set, style) != (ToolCalls::Auto, ToolCalls::Native) && !self.pings(style).await? {
+            return Err(ModelError::Mute);
+        }
+        self.remember(style);
+        Ok(style)
+    }
+
+    async fn probe(&self) -> Result<ToolCalls, ModelError> {
+        match self.pings(ToolCalls::Native).await {
+            Ok(true) => Ok(ToolCalls::Native),
+            Err(error) if !is_about_tools(&error) => Err(error),
+            _ => Ok(ToolCalls::Prompted),
+        }
+    }
+
+    async fn pings(&self, style: ToolCalls) -> Result<bool, ModelError> {
+        let schema =
+            Map::from_iter([("type".into(), json!("object")), ("properties".into(), json!({}))]);
+        let tools =
+            [ToolDef { name: "ping".into(), description: "Check the connection.".into(), schema }];
+        let messages = [Message::User("Call the tool `ping`.".into(), Vec::new())];
+        let request = Request {
+            system: "You are checking a connection.",
+            tools: &tools,
+            messages: &messages,
+        };
+        Ok(!self.complete_in(style, request, &mut |_| {}).await?.calls.is_empty())
+    }
+
+    async fn complete_in(
+        &self,
+        style: ToolCalls,
+        request: Request<'_>,
+        progress: &mut Sink<'_>,
+    ) -> Result<Reply, ModelError> {
+        let instructions = self
+            .endpoint()
+            .prompted_instructions
+            .as_deref()
+            .unwrap_or(include_str!("../prompts/prompted.md"));
+        let rewritten =
+            (style == ToolCalls::Prompted).then(|| prompted::rewrite(request, instructions));
+        let sent = rewritten.as_ref().map_or(request, |(system, messages)| Request {
+            system,
+            tools: &[],
+            messages,
+        });
+        let mut sieve = Sieve::new(rewritten.is_some());
+        let mut reply = self.send(sent, &mut |news| sieve.pass(news, progress)).await?;
+        reply.text = after_thinking(&reply.text).into();
+        if rewritten.is_some() {
+            (reply.text, reply.calls) = prompted::extract(&reply.text, request.tools);
+            (reply.verbatim, reply.origin) = (Vec::new(), None);
+        }
+        sieve.finish(&reply.text, progress);
+        Ok(reply)
+    }
+}

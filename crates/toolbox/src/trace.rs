@@ -1,0 +1,260 @@
+//! The trace: every event of a run, on disk, for the user and the model to look back at.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Event, abridge, lock};
+
+const FORMAT: u32 = 1;
+const EVENTS_FILE: &str = "events.jsonl";
+/// One run's share of all that is kept.
+const SHARE: u64 = 4;
+const PRUNING_PAUSE: Duration = Duration::from_secs(3600);
+
+/// A name for a new run or conversation. Names sort by time.
+pub fn new_id() -> String {
+    format!("{}-{:04x}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..))
+}
+
+/// The first line of a trace.
+#[derive(Serialize, Deserialize)]
+pub struct Heading {
+    format: u32,
+    /// Where the run took place.
+    pub workspace: String,
+}
+
+/// Any other line.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    /// When it happened.
+    pub at: Timestamp,
+    /// What happened.
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// A call, with what came of it.
+pub struct Traced {
+    /// When it began.
+    pub at: Timestamp,
+    /// The caller's id for it.
+    pub id: String,
+    /// The tool, and what it was for.
+    pub title: String,
+    /// The arguments, as JSON.
+    pub arguments: String,
+    /// Whether it worked and what it returned, if it ended.
+    pub result: Option<(bool, String)>,
+}
+
+impl Traced {
+    /// Its lines that hold any of `words`, if the whole holds them all.
+    pub fn find(&self, words: &str) -> Option<String> {
+        let (ok, result) =
+            self.result.as_ref().map_or((false, "(it did not end)"), |(ok, text)| (*ok, text));
+        let words = words.to_lowercase();
+        let all = format!("{}\n{}\n{result}", self.title, self.arguments).to_lowercase();
+        let lines = result
+            .lines()
+            .filter(|line| words.split_whitespace().any(|word| line.to_lowercase().contains(word)));
+        let mut lines: Vec<_> = lines.take(3).collect();
+        lines.extend(result.lines().next().filter(|_| lines.is_empty()));
+        let head = format!(
+            "{}{}",
+            abridge(&self.title.replace('\n', " "), 200),
+            if ok { "" } else { " (failed)" }
+        );
+        let found =
+            lines.iter().fold(head, |all, line| format!("{all}\n  {}", abridge(line.trim(), 200)));
+        words.split_whitespace().all(|word| all.contains(word)).then_some(found)
+    }
+}
+
+/// The folder of all traces, and how much it may hold.
+#[derive(Debug, Clone)]
+pub struct Traces {
+    /// A private folder.
+    pub folder: PathBuf,
+    /// The oldest go once all are larger than this.
+    pub max_bytes: u64,
+    /// One goes when it has not been added to for this long.
+    pub max_age: Duration,
+}
+
+impl Traces {
+    /// Their ids, the one that was added to last first.
+    pub fn ids(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut all: Vec<_> = entries
+            .filter_map(|entry| {
+                Some((
+                    entry.path().join(EVENTS_FILE).metadata().ok()?.modified().ok()?,
+                    entry.file_name().into_string().ok()?,
+                ))
+            })
+            .collect();
+        all.sort();
+        all.into_iter().rev().map(|(_, id)| id).collect()
+    }
+
+    /// Where the trace `id` and its pictures are.
+    pub fn place(&self, id: &str) -> PathBuf {
+        self.folder.join(id)
+    }
+
+    /// The trace `id`. A line that is torn, or of a newer version, is passed over.
+    pub fn read(&self, id: &str) -> io::Result<(Heading, impl Iterator<Item = Entry> + use<>)> {
+        let mut lines = BufReader::new(File::open(self.place(id).join(EVENTS_FILE))?)
+            .split(b'\n')
+            .map_while(Result::ok);
+        let heading = serde_json::from_slice(&lines.next().unwrap_or_default())?;
+        Ok((heading, lines.filter_map(|line| serde_json::from_slice(&line).ok())))
+    }
+
+    /// The calls made in `workspace`, or anywhere, the newest first, each with its trace's id.
+    pub fn calls<'a>(
+        &'a self,
+        workspace: Option<&'a Path>,
+    ) -> impl Iterator<Item = (String, Traced)> + 'a {
+        self.ids().into_iter().flat_map(move |id| {
+            let is_here = |heading: &Heading| {
+                workspace.is_none_or(|here| heading.workspace == here.to_string_lossy())
+            };
+            let mut calls = Vec::<Traced>::new();
+            for Entry { at, event } in self
+                .read(&id)
+                .ok()
+                .filter(|(heading, _)| is_here(heading))
+                .into_iter()
+                .flat_map(|(_, all)| all)
+            {
+                match event {
+                    Event::CallStarted { id, tool, summary, arguments } => {
+                        calls.push(Traced {
+                            at,
+                            id,
+                            title: format!("{tool} {summary}"),
+                            arguments: arguments.to_string(),
+                            result: None,
+                        });
+                    }
+                    Event::CallFinished { id, ok, text, .. } => {
+                        calls
+                            .iter_mut()
+                            .rfind(|call| call.id == id)
+                            .into_iter()
+                            .for_each(|call| call.result = Some((ok, text.clone())));
+                    }
+                    _ => {}
+                }
+            }
+            calls.into_iter().rev().map(move |call| (id.clone(), call))
+        })
+    }
+
+    fn prune(&self) {
+        let age = |path: &Path| {
+            path.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok())
+        };
+        let marker = self.folder.join("pruned");
+        if age(&marker).is_some_and(|age| age < PRUNING_PAUSE) || File::create(marker).is_err() {
+            return;
+        }
+        let mut total = 0;
+        for place in self.ids().iter().map(|id| self.place(id)) {
+            total += size_of(&place);
+            if total > self.max_bytes
+                || age(&place.join(EVENTS_FILE)).is_some_and(|age| age > self.max_age)
+            {
+                let _ = fs::remove_dir_all(place);
+            }
+        }
+    }
+}
+
+fn size_of(folder: &Path) -> u64 {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|file| Some(file.metadata().ok()?.len()))
+        .sum()
+}
+
+/// The trace that is being written. Nothing is, until something happens. A failure to write it stops no work.
+pub struct Trace {
+    traces: Traces,
+    workspace: String,
+    open: Mutex<Open>,
+}
+
+struct Open {
+    id: String,
+    file: Option<File>,
+    bytes: u64,
+}
+
+impl Trace {
+    /// A new trace of work in `workspace`.
+    pub fn new(traces: Traces, workspace: &Path) -> Self {
+        let open = Mutex::new(Open { id: new_id(), file: None, bytes: 0 });
+        Self { traces, workspace: workspace.to_string_lossy().into(), open }
+    }
+
+    /// Adds `event`. Each task goes to the trace that has its conversation's id.
+    pub fn record(&self, event: &Event) {
+        let mut open = lock(&self.open);
+        match event {
+            Event::Text { .. }
+            | Event::Reasoning { .. }
+            | Event::Download { .. }
+            | Event::Progress { .. } => return,
+            Event::Notice { .. } if open.file.is_none() => return,
+            Event::TaskStarted { conversation, .. } if *conversation != open.id => {
+                *open = Open { id: conversation.clone(), file: None, bytes: 0 };
+            }
+            _ => {}
+        }
+        let _ = self.append(&mut open, event);
+    }
+
+    fn append(&self, open: &mut Open, event: &Event) -> io::Result<()> {
+        let limit = self.traces.max_bytes / SHARE;
+        let file = match &mut open.file {
+            _ if open.bytes >= limit => return Ok(()),
+            Some(file) => file,
+            None => {
+                self.traces.prune();
+                let place = self.traces.place(&open.id);
+                fs::create_dir_all(&place)?;
+                let mut file =
+                    File::options().append(true).create(true).open(place.join(EVENTS_FILE))?;
+                open.bytes = size_of(&place);
+                let heading = Heading { format: FORMAT, workspace: self.workspace.clone() };
+                // An earlier run may have been killed in mid-line.
+                let start =
+                    if open.bytes == 0 { serde_json::to_string(&heading)? } else { String::new() };
+                file.write_all(format!("{start}\n").as_bytes())?;
+                open.file.insert(file)
+            }
+        };
+        let line_of = |event| {
+            serde_json::to_string(&Entry { at: Timestamp::now(), event }).map(|json| json + "\n")
+        };
+        let mut line = line_of(event.clone())?;
+        open.bytes += line.len() as u64;
+        if open.bytes >= limit {
+            line = line_of(Event::Notice {
+                text: "This trace has reached its size limit, and ends here.".into(),
+            })?;
+        }
+        file.write_all(line.as_bytes())
+    }
+}

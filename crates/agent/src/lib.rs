@@ -85,7 +85,7 @@ impl<'a> Agent<'a> {
         let events = self.toolbox.events();
         let (model, conversation) =
             (self.model.endpoint().model.clone(), self.conversation.id.clone());
-        events.emit(Event::TaskStarted { task: events.masked(task), model, conversation });
+        events.emit(Event::TaskStarted { task: task.into(), model, conversation });
         let answered = self.conversation.answer_open_calls();
         self.tell_if_unstored(answered);
         self.keep(Record::Goal {
@@ -98,11 +98,13 @@ impl<'a> Agent<'a> {
         });
         let budget = Budget::new(limits, self.toolbox.user());
         let (outcome, text) = tokio::select! {
+            // A call that is stopped must not get as far as its next one.
+            biased;
+            () = stop => (Outcome::Stopped, tr!("Stopped.", "已停止。")),
             ended = self.work(budget, inbox) => match ended {
                 Ok(answer) => (Outcome::Done, answer),
                 Err(Halt(outcome, why)) => (outcome, why),
             },
-            () = stop => (Outcome::Stopped, tr!("Stopped.", "已停止。")),
         };
         if outcome == Outcome::Done {
             self.keep(Record::Answered);

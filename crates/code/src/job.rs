@@ -25,6 +25,7 @@ struct All {
     numbered: Vec<Background>,
     /// Those whose shell has ended, and left something running.
     lingering: Vec<Job>,
+    hears_brake: bool,
 }
 
 struct Background {
@@ -39,6 +40,24 @@ impl Jobs {
         let lingering = &mut lock(&self.0).lingering;
         lingering.push(job);
         lingering.retain_mut(Job::is_running);
+    }
+
+    /// Has them all end when `brake` is next pulled.
+    pub(crate) fn end_on(&self, brake: &deskhand_toolbox::Brake) {
+        if std::mem::replace(&mut lock(&self.0).hears_brake, true) {
+            return;
+        }
+        let (all, brake) = (Arc::downgrade(&self.0), brake.clone());
+        tokio::spawn(async move {
+            brake.pulled().await;
+            let Some(all) = all.upgrade() else { return };
+            let all = &mut *lock(&all);
+            all.numbered
+                .iter_mut()
+                .filter(|one| one.job.is_ok())
+                .for_each(|one| one.job = Err("The user stopped it.".into()));
+            (all.lingering, all.hears_brake) = Default::default();
+        });
     }
 
     /// Returns the job's number. The first `read` bytes of its `log` have been shown.

@@ -6,6 +6,7 @@
 mod edit;
 mod job;
 mod read;
+mod sandbox;
 mod search;
 mod seen;
 mod shell;

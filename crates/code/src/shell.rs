@@ -13,6 +13,8 @@ use tokio::process::Command;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use crate::sandbox;
+
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 /// Past this the pipe is closed, which ends a command that prints for ever.
 const MAX_PRINTED_BYTES: u64 = 32 << 20;
@@ -45,10 +47,36 @@ impl Tool for Shell {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
-        let permit = call.permit(effect::Run { command: args.command }).await?;
+        let asked = |leaves_sandbox| effect::Run { command: args.command.clone(), leaves_sandbox };
+        let mut ran = self.execute(&call.permit(asked(false)).await?, &args, call).await;
+        let text = ran.as_ref().map_or_else(|error| &error.message, |output| &output.text);
+        if !(sandbox::seems_blocked(text)
+            && call.rules().writable().is_some()
+            && deskhand_process::sandbox::is_available())
+        {
+            return ran;
+        }
+        if ran.is_err()
+            && let Ok(permit) = call.permit(asked(true)).await
+        {
+            return self.execute(&permit, &args, call).await;
+        }
+        *ran.as_mut().map_or_else(|error| &mut error.message, |output| &mut output.text) +=
+            sandbox::EXPLANATION;
+        ran
+    }
+}
+
+impl Shell {
+    async fn execute(
+        &self,
+        permit: &Permit<effect::Run>,
+        args: &Args,
+        call: &Call<'_>,
+    ) -> Result<Output, ToolError> {
         let failed =
             |error| ToolError::new(Code::ActionFailed, format!("Cannot run the command: {error}."));
-        let (mut job, printed) = start(&permit, call).map_err(failed)?;
+        let (mut job, printed) = start(permit, call).map_err(failed)?;
         let background = args.background.unwrap_or_default();
         let seconds =
             args.timeout.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
@@ -66,6 +94,7 @@ impl Tool for Shell {
             let (output, log) =
                 (String::from_utf8_lossy(&so_far), printed.path.display().to_string());
             let id = self.0.add(job, printed.path, so_far.len() as u64);
+            self.0.end_on(call.toolbox().brake());
             return Ok(format!(
                 "{output}[Still running as job {id}. `read` {log} for its output.]"
             )
@@ -73,6 +102,7 @@ impl Tool for Shell {
         };
         let output = printed.collect().await.map_err(failed)?;
         self.0.keep_while_running(job);
+        self.0.end_on(call.toolbox().brake());
         match status.success() {
             true if output.is_empty() => Ok("[No output; exit status 0.]".to_owned().into()),
             true => Ok(output.into()),
@@ -122,6 +152,10 @@ fn start(permit: &Permit<effect::Run>, call: &Call<'_>) -> io::Result<(Job, Prin
     let (reader, writer) = io::pipe()?;
     let mut command = interpreter(call.workspace().root());
     command.arg(&permit.command).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
+    if let Some(places) = sandbox::writable(call.rules()).filter(|_| !permit.leaves_sandbox) {
+        deskhand_process::sandbox::confine(&mut command, &places)?;
+    }
     let job = Job::spawn(command)?;
     let (report, closed) = oneshot::channel();
     std::thread::spawn(move || {
@@ -137,6 +171,10 @@ fn interpreter(folder: &Path) -> Command {
         (which::which("bash").unwrap_or_else(|_| "sh".into()), &["-c"])
     };
     let mut command = Command::new(program);
-    command.args(flags).current_dir(folder).env("NO_COLOR", "1").env("GIT_TERMINAL_PROMPT", "0");
+    command.args(flags).current_dir(folder).envs([
+        ("NO_COLOR", "1"),
+        ("GIT_TERMINAL_PROMPT", "0"),
+        ("GIT_OPTIONAL_LOCKS", "0"),
+    ]);
     command
 }

@@ -67,27 +67,42 @@ fn main() -> ExitCode {
 
 async fn dispatch(command: Command) -> Result<Exit, Fatal> {
     let stop = signals::Stop::listen()?;
-    if command.wants_private_desktop() && !commands::offscreen::is_inside() {
+    if command.wants_private_desktop() && !deskhand_host::is_offscreen() {
         return commands::offscreen::run_self(&stop).await;
     }
+    match command.wants_watch_page() {
+        true => commands::watch::watched(Box::pin(perform(command, &stop))).await,
+        false => Box::pin(perform(command, &stop)).await,
+    }
+}
+
+async fn perform(command: Command, stop: &signals::Stop) -> Result<Exit, Fatal> {
     match command {
-        Command::Chat(args) => chat::chat(args, &stop).await,
-        Command::Run(args) => commands::run::run(args, &stop).await,
+        Command::Watch { port } => commands::watch::watch(port.unwrap_or(0), stop).await,
+        Command::Rules { revoke } => {
+            terminal::result(&commands::setup::rules(
+                &deskhand_host::Host::load()?,
+                revoke.as_deref(),
+            )?);
+            Ok(Exit::Done)
+        }
+        Command::Chat(args) => chat::chat(args, stop).await,
+        Command::Run(args) => commands::run::run(args, stop).await,
         Command::History { words, all, json } => {
             commands::past::history(&words.join(" "), all, json)
         }
-        Command::Undo { yes } => commands::past::undo(yes, &stop).await,
+        Command::Undo { yes } => commands::past::undo(yes, stop).await,
         Command::Trace(args) => commands::trace::trace(&args),
-        Command::Acp => acp::serve(&stop).await,
-        Command::Script(command) => commands::script::script(command, &stop).await,
-        Command::Test(args) => commands::test::test(args, &stop).await,
+        Command::Acp => acp::serve(stop).await,
+        Command::Script(command) => commands::script::script(command, stop).await,
+        Command::Test(args) => commands::test::test(args, stop).await,
         Command::Init { template } => commands::setup::init(template.as_deref()),
         Command::Trust { revoke } => commands::setup::trust(!revoke),
         Command::Ui { words } => stop.or(commands::ui::ui(words)).await,
         Command::Doctor { parts, .. } => stop.or(commands::setup::doctor(parts)).await,
-        Command::Mcp(command) => commands::mcp::mcp(command, &stop).await,
+        Command::Mcp(command) => commands::mcp::mcp(command, stop).await,
         Command::Offscreen { size, command } => {
-            commands::offscreen::run(size, &command, &stop).await
+            commands::offscreen::run(size, &command, stop).await
         }
     }
 }

@@ -7,23 +7,28 @@ use tokio::sync::watch;
 use crate::{Exit, Fatal};
 
 /// The request to stop. Work ends by being dropped, which is what cleans up after it.
-pub struct Stop(watch::Receiver<bool>);
+pub struct Stop(watch::Sender<bool>);
 
 impl Stop {
     /// Takes over the signals that would otherwise end the process on the spot.
     pub fn listen() -> Result<Self, Fatal> {
         let signal = any_signal()
             .map_err(|error| Fatal(Exit::Failed, format!("Cannot listen for Ctrl+C: {error}.")))?;
-        let (raise, raised) = watch::channel(false);
+        let stop = Self(watch::Sender::new(false));
+        stop.also_on(signal);
+        Ok(stop)
+    }
+
+    pub fn also_on(&self, cause: impl Future<Output = ()> + Send + 'static) {
+        let raise = self.0.clone();
         tokio::spawn(async move {
-            signal.await;
+            cause.await;
             raise.send_replace(true);
         });
-        Ok(Self(raised))
     }
 
     pub async fn requested(&self) {
-        let _ = self.0.clone().wait_for(|&raised| raised).await;
+        let _ = self.0.subscribe().wait_for(|&raised| raised).await;
     }
 
     pub fn is_requested(&self) -> bool {

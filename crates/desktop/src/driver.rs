@@ -38,6 +38,18 @@ impl Driver<'_> {
             if forbid { RealInput::Never } else { self.0.engine.settings.real_input };
     }
 
+    /// Has each target outlined on the screen, or not, whatever the settings say.
+    pub fn show_outline(&mut self, shows: bool) {
+        self.0.shows_outline = shows;
+    }
+
+    /// Waits until the user has had time to see the last outline, which goes with this process.
+    pub async fn let_outline_fade(&self) {
+        if self.0.engine.spotlight.is_lit() {
+            tokio::time::sleep(crate::spotlight::LINGER).await;
+        }
+    }
+
     /// Sets how long a target is given to appear and become enabled.
     pub fn set_patience(&mut self, limit: Duration) {
         self.0.ready_limit = limit;
@@ -246,7 +258,7 @@ impl Driver<'_> {
         work: impl FnOnce(&dyn Clipboard) -> Result<T, Error>,
     ) -> Result<T, ToolError> {
         self.begin(Action::Clipboard(None));
-        let _permit = self.0.permit_in(vec!["clipboard".into()], None).await?;
+        let _permit = self.0.permit_in(vec!["clipboard".into()]).await?;
         Ok(work(&*self.0.engine.platform.clipboard).map_err(Failure::from)?)
     }
 

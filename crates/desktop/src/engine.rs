@@ -27,6 +27,7 @@ pub(crate) struct Engine {
     pub settings: Settings,
     pub refs: Refs,
     pub sight: Sight,
+    pub spotlight: crate::spotlight::Spotlight,
     /// The app last opened, focused or looked at.
     pub current: Option<App>,
     /// The field last set without taking the focus. Keys that follow are meant for it.
@@ -50,6 +51,7 @@ impl Engine {
     pub(crate) fn new(platform: Platform, settings: Settings, eyes: Box<dyn Eyes>) -> Self {
         Self {
             sight: Sight::new(eyes),
+            spotlight: Default::default(),
             platform,
             settings,
             refs: Refs::default(),

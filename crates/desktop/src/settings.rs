@@ -5,8 +5,12 @@ use deskhand_step::Chord;
 use serde::Deserialize;
 
 /// How the desktop is driven.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Settings {
+    /// Whether each target is outlined on the screen.
+    pub outline: bool,
+    /// Where the pictures of each step go, if they are kept.
+    pub album: Option<std::sync::Arc<dyn Album>>,
     /// Where the user's notes on apps are.
     pub notes_folder: PathBuf,
     /// How windows are read.
@@ -21,8 +25,14 @@ pub struct Settings {
     pub click_interval: Duration,
     /// The time for each typed character. With none, text goes as fast as the app reads.
     pub typing_pace: Option<Duration>,
-    /// The shortcut that ends a recording.
+    /// The shortcut that stops all work, and ends a recording.
     pub stop_key: Chord,
+}
+
+/// A place for pictures.
+pub trait Album: Send + Sync {
+    /// If there is room, keeps the picture that `take` gives, and returns its name.
+    fn keep(&self, take: &dyn Fn() -> Option<deskhand_vision::RgbImage>) -> Option<String>;
 }
 
 /// How windows are read.

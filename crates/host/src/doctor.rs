@@ -65,10 +65,18 @@ impl Host {
     pub async fn check(&self, part: Part) -> Vec<Check> {
         match part {
             Part::Settings => self.check_settings(),
-            Part::Desktop => vec![Check::new(
-                "desktop",
-                check_desktop().await.map_err(|error| error.to_string()),
-            )],
+            Part::Desktop => {
+                let desktop =
+                    Check::new("desktop", check_desktop().await.map_err(|error| error.to_string()));
+                let deafness = self
+                    .hear_stop_key(Default::default())
+                    .err()
+                    .filter(|_| desktop.verdict == Verdict::Ok);
+                [desktop]
+                    .into_iter()
+                    .chain(deafness.map(|why| Check::warning("desktop", why)))
+                    .collect()
+            }
             Part::Ocr => vec![self.check_ocr().await],
             Part::Mcp => self.check_servers().await,
             Part::Model => {
@@ -92,7 +100,12 @@ impl Host {
         };
         let valid =
             Check::new("settings", self.rules().map(|_| place).map_err(|error| error.to_string()));
-        [valid]
+        let sandbox = match (self.rules().is_ok_and(|rules| rules.writable().is_none()), deskhand_process::sandbox::is_available()) {
+            (true, _) => Check::warning("sandbox", "switched off, so a command may write wherever you can".into()),
+            (_, false) => Check::warning("sandbox", "this system has no Landlock (Linux 5.19 and later do), so a command may write wherever you can".into()),
+            _ => Check::new("sandbox", Ok("Landlock confines where commands write".into())),
+        };
+        [valid, sandbox]
             .into_iter()
             .chain(self.warnings.iter().map(|warning| Check::warning("settings", warning.clone())))
             .collect()

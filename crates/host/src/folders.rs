@@ -87,6 +87,23 @@ impl Folders {
             .collect()
     }
 
+    /// What holds keys, rules and other projects' work, and so is closed to every tool.
+    pub(crate) fn protected(&self) -> Vec<PathBuf> {
+        let data = ["mcp", "projects", "conversations", "traces", "live", "chat", "logs"]
+            .map(|name| self.data.join(name));
+        let servers = self.plugins().into_iter().map(|plugin| plugin.join("mcp.json"));
+        let all = [self.config_file(), self.config.join("prompts")]
+            .into_iter()
+            .chain(data)
+            .chain(servers);
+        all.filter_map(|path| std::path::absolute(path).ok()).collect()
+    }
+
+    /// Where each running Deskhand can be reached by the watch page.
+    pub fn live(&self) -> PathBuf {
+        self.private("live")
+    }
+
     pub(crate) fn scripts(&self) -> PathBuf {
         self.config.join("scripts")
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use deskhand_toolbox::{Event, abridge};
+use deskhand_toolbox::{Event, MASK, abridge};
 use serde_json::Value;
 use tracing::Level;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
@@ -14,7 +14,6 @@ use crate::folders::{create_private, unwritable};
 
 const KEPT_DAYS: usize = 7;
 const MAX_TEXT_CHARS: usize = 4000;
-const MASK: &str = "[secret]";
 
 static SECRETS: std::sync::OnceLock<Vec<String>> = std::sync::OnceLock::new();
 
@@ -50,7 +49,7 @@ pub(crate) fn start(folders: &Folders, secrets: Vec<String>) -> Result<(), Strin
 /// Writes an event to the log, apart from the pieces of a reply, which is logged whole.
 pub(crate) fn record(event: &Event) {
     if !matches!(event, Event::Text { .. } | Event::Reasoning { .. } | Event::Download { .. })
-        && let Ok(mut json) = serde_json::to_value(event)
+        && let Ok(mut json) = serde_json::to_value(event.to_store())
     {
         shorten(&mut json);
         tracing::info!("{json}");

@@ -12,7 +12,8 @@ use crate::{ConfigError, Folders};
 
 const FORMAT: u32 = 1;
 pub(crate) const SERVERS_FILE: &str = ".mcp.json";
-const FILES: [&str; 1] = [SERVERS_FILE];
+pub(crate) const SETTINGS_FILE: &str = ".deskhand/config.toml";
+const FILES: [&str; 2] = [SERVERS_FILE, SETTINGS_FILE];
 
 /// A workspace, with its own files as they were when it was read.
 #[derive(Clone)]
@@ -58,7 +59,8 @@ impl Project {
             ))
         })?;
         let read = |name| {
-            let path = Some(workspace.root().join(name)).filter(|path| path.exists())?;
+            let path = Some(workspace.root().join(name))
+                .filter(|path| path.exists() && *path != folders.config_file())?;
             Some((name, crate::settings::read_text(&path)))
         };
         let files = FILES.into_iter().filter_map(read).collect();
@@ -75,6 +77,11 @@ impl Project {
         self.record.with_file_name("undo")
     }
 
+    /// The commands that the user has said "always" to here.
+    pub fn remembered(&self) -> deskhand_toolbox::Remembered {
+        deskhand_toolbox::Remembered(self.record.with_file_name("rules.json"))
+    }
+
     pub(crate) fn file(&self, name: &str) -> Option<&Result<String, String>> {
         self.files.iter().find(|(own, _)| *own == name).map(|(_, text)| text)
     }
@@ -89,7 +96,11 @@ impl Project {
 
     /// What the user has said of them.
     pub fn trust(&self) -> Trust {
-        if self.files.is_empty() {
+        let is_harmless = |(name, text): &(&str, Result<String, String>)| {
+            *name == SETTINGS_FILE
+                && text.as_deref().is_ok_and(crate::settings::layers::only_tightens)
+        };
+        if self.files.iter().all(is_harmless) {
             return Trust::Needless;
         }
         match self.read() {

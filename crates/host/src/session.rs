@@ -3,15 +3,18 @@
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
-use deskhand_desktop::Desktop;
+use deskhand_desktop::{Desktop, OnDesktop};
 use deskhand_mcp::client::Servers;
 use deskhand_mcp::server::Served;
 use deskhand_net::{Door, Token};
 use deskhand_script::{Notebook, Scripts};
 use deskhand_toolbox::trace::Trace;
 use deskhand_toolbox::{Approver, Asker, Event, Events, Gate, Rules, Toolbox, User, abridge};
+use deskhand_watch::live::Post;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::album::Album;
+use crate::beacon::{Beacon, Watching};
 use crate::eyes::Eyes;
 use crate::{ConfigError, Host, ServerOptions, ToolSet, Unhinted, log};
 
@@ -39,6 +42,8 @@ pub struct Options<'a> {
     pub pause: Duration,
     /// For [`ToolSet::Servers`].
     pub servers: ServerOptions,
+    /// Whether the watch page can reach it.
+    pub watching: Watching,
 }
 
 /// A toolbox, with what its tools depend on.
@@ -52,12 +57,13 @@ pub struct Session {
     /// The MCP servers at work.
     pub servers: Servers,
     _bridge: Option<AbortOnDropHandle<std::io::Result<()>>>,
+    _listeners: Vec<AbortOnDropHandle<()>>,
 }
 
 impl Session {
     /// Ends the session politely. Dropping it ends it too, by killing.
     pub async fn close(self) {
-        drop((self.toolbox, self.scripts));
+        drop((self.toolbox, self.scripts, self._listeners));
         self.servers.close().await;
     }
 
@@ -103,29 +109,27 @@ fn saved_scripts(scripts: &Scripts) -> Option<String> {
 impl Host {
     /// Gathers the tools. A set that cannot be had is left out, with one line that says why.
     pub async fn session(&self, options: Options<'_>) -> Result<Session, ConfigError> {
-        let notebook = Arc::<Notebook>::default();
-        let listener = notebook.clone();
-        let trace = Trace::new(self.traces(), self.project.root());
+        let (notebook, trace) =
+            (Arc::<Notebook>::default(), Arc::new(Trace::new(self.traces(), self.project.root())));
         let all_scripts = Arc::new(OnceLock::<Weak<Scripts>>::new());
-        let forgetful = all_scripts.clone();
-        let events = options.events.with(log::record).with(move |event| {
-            trace.record(event);
-            listener.overhear(event);
-            // A model that has lost its outlines cannot make sense of changes to them.
-            if let (Event::Compacted { .. }, Some(scripts)) =
-                (event, forgetful.get().and_then(Weak::upgrade))
-            {
-                scripts.desktop.iter().for_each(Desktop::start_afresh);
-            }
-        });
-        let user = Arc::new(User::new(options.asker, events.clone()));
-        let assume_yes = options.assume_yes || !self.settings.agent.confirm_actions;
-        let empty = Toolbox::new(
-            Gate::new(self.rules()?, user.clone(), assume_yes),
-            events.clone(),
-            self.prompts.clone(),
-            options.pause,
+        let events =
+            self.events(options.events, trace.clone(), notebook.clone(), all_scripts.clone());
+        let post = (options.watching != Watching::Never)
+            .then(|| Post::open(&self.folders.live()).ok())
+            .flatten();
+        let beacon = post.map(|post| Beacon::new(post, options.watching));
+        let askers = options
+            .asker
+            .into_iter()
+            .chain(beacon.clone().map(|beacon| Box::new(beacon) as _))
+            .chain([Box::new(OnDesktop) as _]);
+        let user = Arc::new(User::new(askers, events.clone()));
+        let gate = Gate::new(
+            self.rules()?,
+            user.clone(),
+            options.assume_yes || !self.settings.agent.confirm_actions,
         );
+        let empty = Toolbox::new(gate, events.clone(), self.prompts.clone(), options.pause);
         let servers = match options.sets.contains(&ToolSet::Servers) {
             true => self.wanted_servers(options.servers.only.as_deref(), &events)?,
             false => Vec::new(),
@@ -134,12 +138,25 @@ impl Host {
 
         let mut notes = Vec::new();
         let desktop = match wants_bridge || options.sets.iter().any(ToolSet::wants_desktop) {
-            true => self.desktop(&events, options.sees).await?.inspect_err(|why| {
+            true => self.desktop(&events, options.sees, &trace).await?.inspect_err(|why| {
                 notes.push(format!("The desktop tools are left out: {why}."));
             }),
             false => Err("this command has none".into()),
         };
-        self.warnings.iter().chain(&notes).for_each(|line| events.notice(line));
+        let hearing = (desktop.is_ok() || options.sets.contains(&ToolSet::Code))
+            .then(|| self.hear_stop_key(empty.brake().clone()));
+        let deafness = notes.iter().map(|line| format!("{line} Nor can the stop key be heard."));
+        let unheard = hearing
+            .as_ref()
+            .and_then(|hearing| hearing.as_ref().err().cloned())
+            .filter(|_| notes.is_empty());
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(deafness)
+            .chain(unheard)
+            .for_each(|line| events.notice(line));
+        notes.extend(desktop.is_ok().then(|| self.named_secrets()).flatten());
         let offers = |unhinted| options.sets.contains(&ToolSet::Script(unhinted));
         let unhinted =
             if offers(Unhinted::ToCaller) { Unhinted::ToCaller } else { Unhinted::ToModel };
@@ -167,7 +184,9 @@ impl Host {
         };
         notes.extend(offers(unhinted).then(|| saved_scripts(&scripts)).flatten());
         let supplier = servers.supplier(self.settings.tools.schema_bytes.unwrap_or(SCHEMA_BYTES));
+        let beacon = beacon.map(|beacon| beacon.start(&toolbox, trace, servers.all().into()));
         Ok(Session {
+            _listeners: hearing.and_then(Result::ok).into_iter().chain(beacon).collect(),
             toolbox: toolbox.supplied_by(supplier),
             scripts,
             notes,
@@ -176,17 +195,58 @@ impl Host {
         })
     }
 
+    /// `events`, with the listeners and the secrets that every session has.
+    fn events(
+        &self,
+        events: Events,
+        trace: Arc<Trace>,
+        notebook: Arc<Notebook>,
+        scripts: Arc<OnceLock<Weak<Scripts>>>,
+    ) -> Events {
+        let of_servers = self
+            .servers()
+            .0
+            .into_iter()
+            .filter(|server| server.held.is_none())
+            .flat_map(|server| server.settings.sure_secrets().collect::<Vec<_>>());
+        self.settings
+            .own_secrets()
+            .into_iter()
+            .chain(of_servers)
+            .for_each(|secret| events.conceal(&secret));
+        events.with(log::record).with(move |event| {
+            trace.record(event);
+            notebook.overhear(event);
+            // A model that has lost its outlines cannot make sense of changes to them.
+            if let (Event::Compacted { .. }, Some(scripts)) =
+                (event, scripts.get().and_then(Weak::upgrade))
+            {
+                scripts.desktop.iter().for_each(Desktop::start_afresh);
+            }
+        })
+    }
+
+    fn named_secrets(&self) -> Option<String> {
+        let names: Vec<_> = self.settings.secrets.keys().map(String::as_str).collect();
+        (!names.is_empty()).then(|| format!("To enter a password, use the step `secret` on its field, with one of these names as the value: {}.", names.join(", ")))
+    }
+
     /// The desktop, or why there is none.
     async fn desktop(
         &self,
         events: &Events,
         sees: bool,
+        trace: &Arc<Trace>,
     ) -> Result<Result<Desktop, String>, ConfigError> {
         let platform = match deskhand_platform::connect() {
             Ok(platform) => platform,
             Err(why) => return Ok(Err(why.to_string())),
         };
-        let settings = self.settings.gui.for_engine(&self.folders, sees);
+        let album = self.settings.trace.pictures.then(|| Arc::new(Album::new(trace.clone())) as _);
+        let settings = deskhand_desktop::Settings {
+            album,
+            ..self.settings.gui.for_engine(&self.folders, sees)
+        };
         Ok(Ok(Desktop::new(platform, settings, Box::new(self.eyes(events).await?))))
     }
 
@@ -205,8 +265,18 @@ impl Host {
     }
 
     pub(crate) fn rules(&self) -> Result<Rules, ConfigError> {
-        Rules::new(&self.settings.safety, self.project.workspace.clone())
-            .map(|rules| rules.reading(self.skill_folders()))
-            .map_err(|problem| self.fault(&format!("[safety] has a fault in {problem}")))
+        let belongings = deskhand_toolbox::Belongings {
+            library: self.skill_folders(),
+            own: self.folders.protected(),
+            remembered: self.project.remembered(),
+            secrets: self.settings.secrets.clone(),
+            withheld: self.settings.withheld_variables(),
+        };
+        Rules::new(
+            &[self.settings.safety.clone(), self.settings.project_safety.clone()],
+            self.project.workspace.clone(),
+            belongings,
+        )
+        .map_err(|problem| self.fault(&format!("[safety] has a fault in {problem}")))
     }
 }

@@ -206,6 +206,14 @@ impl Workbench {
         stop: impl Future<Output = ()>,
     ) -> Outcome {
         let (inbox, limits) = (self.inbox.clone(), self.host.settings.agent.limits());
+        let brake = self.session.toolbox.brake().clone();
+        brake.release();
+        let stop = async {
+            tokio::select! {
+                () = stop => {}
+                () = brake.pulled() => {}
+            }
+        };
         let outcome = self.agent().run(task, attached, &inbox, limits, stop).await;
         let stash = self.host.folders.last_task();
         Draft::unstash(&stash);

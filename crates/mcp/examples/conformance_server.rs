@@ -364,8 +364,8 @@ impl ServerHandler for Fixtures {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let events = Events::default().with(relay);
-    let rules = Rules::new(&Default::default(), Workspace::new(".".as_ref())?)?;
-    let gate = Gate::new(rules, User::new(Some(Box::new(Caller)), events.clone()).into(), false);
+    let rules = Rules::new(&[], Workspace::new(".".as_ref())?, Default::default())?;
+    let gate = Gate::new(rules, User::new([Box::new(Caller) as _], events.clone()).into(), false);
     let toolbox = Toolbox::new(gate, events, Default::default(), Duration::ZERO)
         .holding(OWN_TOOLS.map(|name| Box::new(Own(name)) as _));
     let door = Door::open(0, Token::from("fixture")).await?;

@@ -126,7 +126,8 @@ fn read_at(
     }
     // A call with broken JSON is still a call, so that the model hears what is wrong with it.
     let rest = &text[start..];
-    let mut quoted = rest[..rest.floor_char_boundary(100)].split('"').skip(1).step_by(2);
+    let head = rest[1..rest.floor_char_boundary(100)].split(['{', '<']).next().unwrap_or_default();
+    let mut quoted = head.split('"').skip(1).step_by(2);
     match (quoted.next(), quoted.next()) {
         (Some("name" | "tool"), Some(name)) if is_call(name) => {
             let end = rest.find(CLOSE).unwrap_or(rest.len());

@@ -47,12 +47,13 @@ pub trait Apps: Send + Sync {
     /// The command that opens a file or URL in the user's app for it.
     fn opener(&self, file_or_url: &str) -> Result<Vec<String>>;
 
-    /// Starts a command in `folder`, with accessibility on. It outlives Deskhand.
+    /// Starts a command in `folder`, with accessibility on and without the `withheld` variables. It outlives Deskhand.
     fn launch(
         &self,
         command: &[String],
         folder: &Path,
         variables: &[(String, String)],
+        withheld: &[std::ffi::OsString],
     ) -> Result<Detached>;
 
     /// Ends a process at once, losing its unsaved work.

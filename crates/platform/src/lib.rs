@@ -9,6 +9,7 @@ mod input;
 #[cfg(target_os = "linux")]
 mod linux;
 mod listener;
+mod overlay;
 mod screen;
 mod tree;
 #[cfg(not(target_os = "linux"))]
@@ -20,7 +21,8 @@ pub use deskhand_geometry::{Point, Rect};
 pub use input::{Button, Input};
 #[cfg(target_os = "linux")]
 pub use linux::{PrivateDesktop, connect};
-pub use listener::{Happening, Listener, UserInput};
+pub use listener::{Alarm, Happening, Listener, UserInput};
+pub use overlay::{Overlay, Shown};
 pub use screen::{Clip, ClipKind, Clipboard, Screen};
 pub use tree::{Activity, Handle, Node, Reading, Request, Scope, States, Tree};
 #[cfg(not(target_os = "linux"))]
@@ -38,6 +40,7 @@ pub struct Platform {
     pub input: Box<dyn Input>,
     pub listener: Box<dyn Listener>,
     pub screen: Box<dyn Screen>,
+    pub overlay: Box<dyn Overlay>,
     pub clipboard: Box<dyn Clipboard>,
     pub apps: Box<dyn Apps>,
 }

@@ -33,9 +33,22 @@ pub enum UserInput {
     Chord(Chord),
 }
 
+/// The user's call for attention.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Alarm {
+    /// The shortcut with this index was pressed.
+    Chord(usize),
+    /// The pointer went into a corner of the screen, where [`crate::Input`] never puts it.
+    Corner,
+}
+
 /// The source of [`Happening`]s.
 pub trait Listener: Send + Sync {
     /// Reports all input from now on, until the receiver is dropped. It goes on to the apps
     /// undelayed, apart from `withheld`, which they do not get.
     fn listen(&self, withheld: &Chord) -> Result<UnboundedReceiver<Happening>>;
+
+    /// Reports `chords` and corners at once, until the receiver is dropped. Any number of programs can
+    /// hear the same chord, also while a menu is open. Where the system allows, the apps do not get it.
+    fn alarms(&self, chords: &[Chord]) -> Result<UnboundedReceiver<Alarm>>;
 }

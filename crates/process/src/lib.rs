@@ -6,6 +6,7 @@
 
 #[cfg(target_os = "linux")]
 pub mod linux;
+pub mod sandbox;
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
@@ -93,6 +94,14 @@ impl Drop for Job {
         #[cfg(target_os = "linux")]
         linux::kill_all(|| linux::marked(&self.mark));
     }
+}
+
+/// Whether the process `pid` started this one, directly or not.
+pub fn is_ancestor(pid: u32) -> bool {
+    #[cfg(target_os = "linux")]
+    return linux::ancestors().any(|ancestor| ancestor == pid);
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 /// Starts a program that is meant to outlive Deskhand, such as an app that a task opens.

@@ -51,6 +51,11 @@ pub(crate) fn marked(name: &str) -> Vec<Pid> {
     processes().filter(has_mark).collect()
 }
 
+pub(crate) fn ancestors() -> impl Iterator<Item = u32> {
+    std::iter::successors(rustix::process::getppid(), |&pid| parent_while_alive(pid))
+        .map(|pid| pid.as_raw_pid().cast_unsigned())
+}
+
 fn descendants() -> Vec<Pid> {
     let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
     for pid in processes() {

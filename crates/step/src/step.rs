@@ -57,6 +57,10 @@ pub enum Action {
     ExpectGone(Query, Option<String>),
     /// Lets time pass.
     Wait(Duration),
+    /// Enters the user's secret of this name into a password field.
+    Secret(Query, String),
+    /// Waits while the user does what this says, such as logging in.
+    Handover(String),
 }
 
 impl From<Action> for Step {
@@ -81,7 +85,10 @@ impl Action {
                 on.iter_mut().for_each(change);
             }
             Self::Drag(from, to) => [from, to].into_iter().for_each(change),
-            Self::Set(query, _) | Self::Expect(query, _) | Self::ExpectGone(query, _) => {
+            Self::Set(query, _)
+            | Self::Secret(query, _)
+            | Self::Expect(query, _)
+            | Self::ExpectGone(query, _) => {
                 let mut target = Target::Element(query.clone());
                 change(&mut target);
                 if let Target::Element(changed) = target {
@@ -93,6 +100,7 @@ impl Action {
             | Self::Close(_)
             | Self::Window(_)
             | Self::Clipboard(_)
+            | Self::Handover(_)
             | Self::Wait(_) => {}
         }
     }
@@ -100,7 +108,9 @@ impl Action {
     /// Its value, where that is free text and has no grammar of its own.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
-            Self::Focus(text) | Self::Set(_, text) | Self::Type(_, text) => Some(text),
+            Self::Focus(text) | Self::Handover(text) | Self::Set(_, text) | Self::Type(_, text) => {
+                Some(text)
+            }
             Self::Close(text)
             | Self::Clipboard(text)
             | Self::Expect(_, text)
@@ -175,6 +185,8 @@ pub enum Verb {
     Expect,
     ExpectGone,
     Wait,
+    Secret,
+    Handover,
 }
 
 /// A step as it is written, before its parts are parsed.
@@ -242,6 +254,8 @@ impl TryFrom<Fields> for Step {
             Verb::Drag => Action::Drag(target()?, text("the target to drop on")?.parse()?),
             Verb::Expect => Action::Expect(element()?, value),
             Verb::ExpectGone => Action::ExpectGone(element()?, value),
+            Verb::Secret => Action::Secret(element()?, text("the secret's name")?.into()),
+            Verb::Handover => Action::Handover(text("what the user is to do")?.into()),
             Verb::Wait => Action::Wait(parse_seconds(word.as_deref().unwrap_or("1"))?),
         };
         Ok(Self { action, optional })
@@ -333,6 +347,8 @@ impl From<Step> for Fields {
             Action::Drag(from, to) => (Verb::Drag, text(from), text(to)),
             Action::Expect(on, value) => (Verb::Expect, text(on), value),
             Action::ExpectGone(on, value) => (Verb::ExpectGone, text(on), value),
+            Action::Secret(on, name) => (Verb::Secret, text(on), Some(name)),
+            Action::Handover(what) => (Verb::Handover, None, Some(what)),
             Action::Wait(time) => (Verb::Wait, None, text(time.as_secs_f64())),
         };
         Self { verb, on, value, optional }

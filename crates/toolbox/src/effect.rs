@@ -82,6 +82,8 @@ impl Change {
 pub struct Run {
     /// The command, in shell syntax.
     pub command: String,
+    /// Whether it may write anywhere, although the rules confine commands.
+    pub leaves_sandbox: bool,
 }
 
 /// Reading an app's windows, or their pixels.
@@ -104,6 +106,32 @@ pub struct Operate {
     pub index: usize,
     /// The name of the element that the step will really trigger.
     pub triggers: Option<String>,
+    /// What kind of window takes the input.
+    pub place: Place,
+    /// Whether Deskhand was started from this app, which then shows its questions.
+    pub is_askers: bool,
+}
+
+impl Operate {
+    /// The text that the step gives to the app.
+    pub(crate) fn typed(&self) -> Option<&str> {
+        use deskhand_step::Action::{Clipboard, Open, Set, Type};
+        match &self.steps[self.index].action {
+            Open(text) | Set(_, text) | Type(_, text) | Clipboard(Some(text)) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+/// Where input goes, as far as that changes its meaning.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// An ordinary window.
+    Window,
+    /// A dialog, where a text may name a file.
+    Dialog,
+    /// A terminal, where it is a command.
+    Terminal,
 }
 
 /// Calling another program's tool over MCP.

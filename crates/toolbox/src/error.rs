@@ -52,6 +52,8 @@ pub enum Code {
     AppUnresponsive,
     /// What was awaited did not happen in time.
     Timeout,
+    /// The user pressed the stop key.
+    Stopped,
 }
 
 /// Whether input reached the app, from which follows whether a retry is safe.

@@ -34,9 +34,18 @@ pub enum Event {
     /// The model's reply is complete.
     TurnFinished { turn: u32, text: String, calls: usize, usage: Tokens },
     /// A tool was called.
-    CallStarted { id: String, tool: String, summary: String, arguments: Value },
+    CallStarted {
+        id: String,
+        tool: String,
+        summary: String,
+        arguments: Value,
+        #[serde(skip)]
+        operates: bool,
+    },
     /// A call is about to run one of its steps.
     Step { id: String, number: usize, step: Step },
+    /// A desktop step ended.
+    Acted { step: Step, ok: bool, window: String, before: Option<Shot>, after: Option<Shot> },
     /// A call that takes long says how far it is.
     Progress { id: String, text: String },
     /// A call wrote a file.
@@ -79,6 +88,17 @@ pub enum Event {
     Notice { text: String },
     /// A task ended, with the model's answer or the reason why there is none.
     TaskFinished { outcome: Outcome, text: String, turns: u32, usage: Tokens },
+}
+
+/// A picture in the trace's folder.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Shot {
+    /// The name of its file.
+    pub file: String,
+    /// The size of what it shows, in the screen's pixels.
+    pub size: [i32; 2],
+    /// The step's target in that: left, top, width and height.
+    pub target: Option<[i32; 4]>,
 }
 
 /// How a task or a script ended.
@@ -137,12 +157,13 @@ impl Events {
         self
     }
 
-    /// Tells every listener.
-    pub fn emit(&self, event: Event) {
+    /// Tells every listener, less any secret.
+    pub fn emit(&self, mut event: Event) {
+        event.mask(self);
         self.listeners.iter().for_each(|listener| listener(&event));
     }
 
-    /// Keeps `secret` out of every result and question from now on.
+    /// Keeps `secret` out of every event, result and question from now on.
     pub fn conceal(&self, secret: &str) {
         let quoted = deskhand_step::quote(secret);
         let mut secrets = lock(&self.secrets);
@@ -157,7 +178,7 @@ impl Events {
     pub fn masked(&self, text: &str) -> String {
         lock(&self.secrets)
             .iter()
-            .fold(text.into(), |text, secret| text.replace(secret, "[secret]"))
+            .fold(text.into(), |text, secret| text.replace(secret, crate::MASK))
     }
 
     /// Takes what was concealed out of every text in `json`.

@@ -7,6 +7,7 @@
 //!
 //! A call is cancelled by dropping its future, so whatever a tool holds must clean up in `Drop`.
 
+mod brake;
 pub mod effect;
 mod error;
 mod event;
@@ -15,24 +16,32 @@ mod gate;
 mod language;
 mod names;
 mod output;
+mod privacy;
 mod prompts;
 mod tool;
 mod toolbox;
 pub mod trace;
 mod user;
 
+pub use brake::Brake;
 pub use effect::{Change, Effect, EffectKind, Permit};
 pub use error::{Code, Delivery, ToolError};
-pub use event::{Event, Events, Outcome, Tokens};
+pub use event::{Event, Events, Outcome, Shot, Tokens};
 pub use files::Workspace;
-pub use gate::{Approver, Gate, Rules, Safety, mentions};
+pub use gate::{
+    Approver, Belongings, Gate, NamedSecret, Remembered, Rule, Rules, Safety, mentions,
+};
 pub use language::is_chinese;
 pub use names::{Patterns, digest, fingerprint, portable_name};
 pub use output::{Image, MAX_OUTPUT_BYTES, Output, Spool, abridge};
+pub use privacy::{MASK, without_text};
 pub use prompts::{Prompt, Prompts};
 pub use tool::{DynTool, Spec, Supplier, Tool, parse_arguments, schema_of};
 pub use toolbox::{Call, Keeper, Toolbox};
 pub use user::{Answer, Asker, Question, User};
+
+/// How the watch page's title starts. A window that shows it is never operated, since it has Approve.
+pub const WATCH_TITLE: &str = "Deskhand watch";
 
 /// Locks `mutex`. The data behind ours stays valid whatever panicked while holding it.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

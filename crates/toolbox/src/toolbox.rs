@@ -35,6 +35,7 @@ pub struct Toolbox {
     gate: Arc<Gate>,
     events: Events,
     spool: Arc<Spool>,
+    brake: crate::Brake,
     pause: Duration,
 }
 
@@ -51,6 +52,7 @@ impl Toolbox {
             gate: gate.into(),
             events,
             spool: Arc::default(),
+            brake: Default::default(),
             pause,
         }
     }
@@ -128,6 +130,11 @@ impl Toolbox {
         &self.spool
     }
 
+    /// What stops its calls.
+    pub fn brake(&self) -> &crate::Brake {
+        &self.brake
+    }
+
     /// Whom its gate asks.
     pub fn user(&self) -> &User {
         self.gate.user()
@@ -146,8 +153,11 @@ impl Toolbox {
                 _ => String::new(),
             },
             arguments: parsed.clone().unwrap_or_else(|_| arguments.into()),
+            operates: found
+                .as_ref()
+                .is_ok_and(|(effects, _)| effects.contains(&EffectKind::Operate)),
         });
-        let mut result = async {
+        let work = async {
             let (effects, tool) = found?;
             let call = self.begin(id, effects);
             // A tool that operates apps announces its own steps.
@@ -155,8 +165,8 @@ impl Toolbox {
                 self.pause().await;
             }
             tool.invoke(&parsed?, &call).await
-        }
-        .await;
+        };
+        let mut result = self.brake.or(work).await.flatten();
         let (text, data) = match &mut result {
             Ok(output) => (&mut output.text, &mut output.data),
             Err(error) => (&mut error.message, &mut error.data),
@@ -293,10 +303,22 @@ impl Call<'_> {
 
     /// Writes the file as [`crate::files::commit`] does, and shows the user the change.
     pub fn commit(&self, write: &Permit<crate::effect::Write>) -> Result<(), ToolError> {
+        let masks = |bytes: &[u8]| String::from_utf8_lossy(bytes).matches(crate::MASK).count();
+        let old = write.old.as_deref().unwrap_or_default();
+        if masks(&write.new) > masks(old)
+            && masks(self.toolbox.events.masked(&String::from_utf8_lossy(old)).as_bytes())
+                > masks(old)
+        {
+            let why = format!(
+                "This file holds a secret that you see as {}, and would lose it. Use `edit` on the other lines.",
+                crate::MASK
+            );
+            return Err(ToolError::new(Code::InvalidArgs, why));
+        }
         crate::files::commit(write)?;
         let (change, path) = (write.change(), self.workspace().show(&write.path));
         let diff =
-            self.toolbox.events.masked(&crate::abridge(&change.diff(), crate::MAX_OUTPUT_BYTES));
+            crate::abridge(&self.toolbox.events.masked(&change.diff()), crate::MAX_OUTPUT_BYTES);
         self.toolbox.events.emit(Event::FileChanged {
             id: self.id.into(),
             path,

@@ -15,6 +15,8 @@ const FORMAT: u32 = 1;
 const EVENTS_FILE: &str = "events.jsonl";
 /// One run's share of all that is kept.
 const SHARE: u64 = 4;
+/// What a picture is counted as, before it has been made.
+const PICTURE_BYTES: u64 = 80_000;
 const PRUNING_PAUSE: Duration = Duration::from_secs(3600);
 
 /// A name for a new run or conversation. Names sort by time.
@@ -118,6 +120,23 @@ impl Traces {
         Ok((heading, lines.filter_map(|line| serde_json::from_slice(&line).ok())))
     }
 
+    /// The entries of the trace `id` from the byte `start` on, each with where it ends. A line that is
+    /// still being written is left for the next time.
+    pub fn read_on(
+        &self,
+        id: &str,
+        start: u64,
+    ) -> io::Result<impl Iterator<Item = (Option<Entry>, u64)> + use<>> {
+        let (mut file, mut end) =
+            (BufReader::new(File::open(self.place(id).join(EVENTS_FILE))?), start);
+        io::Seek::seek(&mut file, io::SeekFrom::Start(start))?;
+        Ok(std::iter::from_fn(move || {
+            let mut line = Vec::new();
+            end += file.read_until(b'\n', &mut line).ok()? as u64;
+            line.ends_with(b"\n").then(|| (serde_json::from_slice(&line).ok(), end))
+        }))
+    }
+
     /// The calls made in `workspace`, or anywhere, the newest first, each with its trace's id.
     pub fn calls<'a>(
         &'a self,
@@ -136,7 +155,11 @@ impl Traces {
                 .flat_map(|(_, all)| all)
             {
                 match event {
-                    Event::CallStarted { id, tool, summary, arguments } => {
+                    Event::Acted { step, .. } => calls
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|call| call.arguments += &format!("\n{step}")),
+                    Event::CallStarted { id, tool, summary, arguments, .. } => {
                         calls.push(Traced {
                             at,
                             id,
@@ -208,6 +231,19 @@ impl Trace {
         Self { traces, workspace: workspace.to_string_lossy().into(), open }
     }
 
+    /// Its id now.
+    pub fn id(&self) -> String {
+        lock(&self.open).id.clone()
+    }
+
+    /// Where to put one more picture. They stop at half of the trace's limit, so that its words go on.
+    pub fn place_for_picture(&self) -> Option<PathBuf> {
+        let mut open = lock(&self.open);
+        open.file.as_ref().filter(|_| open.bytes < self.traces.max_bytes / SHARE / 2)?;
+        open.bytes += PICTURE_BYTES;
+        Some(self.traces.place(&open.id).join(format!("{:012x}.jpg", fastrand::u64(..1 << 48))))
+    }
+
     /// Adds `event`. Each task goes to the trace that has its conversation's id.
     pub fn record(&self, event: &Event) {
         let mut open = lock(&self.open);
@@ -248,7 +284,7 @@ impl Trace {
         let line_of = |event| {
             serde_json::to_string(&Entry { at: Timestamp::now(), event }).map(|json| json + "\n")
         };
-        let mut line = line_of(event.clone())?;
+        let mut line = line_of(event.to_store())?;
         open.bytes += line.len() as u64;
         if open.bytes >= limit {
             line = line_of(Event::Notice {

@@ -4,6 +4,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use serde::{Deserialize, Serialize};
 
 use crate::{Event, Events, lock};
@@ -21,12 +23,21 @@ pub struct Question {
     /// The file that would change, for a front end that draws its own diffs.
     #[serde(skip)]
     pub change: Option<std::sync::Arc<crate::Change>>,
+    /// Whether it comes in the midst of desktop steps, where turning to the terminal would close a menu.
+    #[serde(skip)]
+    pub on_desktop: bool,
 }
 
 impl Question {
     /// A question that takes yes or no.
     pub fn new(title: impl Into<String>, detail: impl Into<String>) -> Self {
-        Self { title: title.into(), detail: detail.into(), always: None, change: None }
+        Self {
+            title: title.into(),
+            detail: detail.into(),
+            always: None,
+            change: None,
+            on_desktop: false,
+        }
     }
 }
 
@@ -48,7 +59,12 @@ pub trait Asker: Send + Sync {
     /// Whether anybody would see a question now.
     fn is_attended(&self) -> bool;
 
-    /// Shows the question and waits for the answer.
+    /// Whether it also shows `question` when only others are attended.
+    fn joins_in(&self, _question: &Question) -> bool {
+        false
+    }
+
+    /// Shows the question and waits for the answer. It is dropped if another asker has one first.
     async fn ask(&self, question: &Question) -> Answer;
 
     /// Asks for a line of text. A secret one is not shown as it is typed.
@@ -57,7 +73,7 @@ pub trait Asker: Send + Sync {
 
 /// The user, present or not, and how long they have kept Deskhand waiting.
 pub struct User {
-    asker: Option<Box<dyn Asker>>,
+    askers: Vec<Box<dyn Asker>>,
     /// Held for the length of a question, so that two are never open at once.
     turn: tokio::sync::Mutex<()>,
     events: Events,
@@ -71,28 +87,38 @@ struct Waits {
 }
 
 impl User {
-    /// A user reached through `asker`; with none, nobody is there.
-    pub fn new(asker: Option<Box<dyn Asker>>, events: Events) -> Self {
-        Self { asker, turn: Default::default(), events, waits: Mutex::default() }
+    /// A user reached through any of `askers`; with none, nobody is there.
+    pub fn new(askers: impl IntoIterator<Item = Box<dyn Asker>>, events: Events) -> Self {
+        Self {
+            askers: askers.into_iter().collect(),
+            turn: Default::default(),
+            events,
+            waits: Mutex::default(),
+        }
     }
 
-    fn asker(&self) -> Option<&dyn Asker> {
-        self.asker.as_deref().filter(|asker| asker.is_attended())
+    fn attended(&self) -> Option<&dyn Asker> {
+        self.askers.iter().map(Box::as_ref).find(|asker| asker.is_attended())
     }
 
     /// The user's answer, or `None` with nobody to ask.
     pub async fn ask(&self, mut question: Question) -> Option<Answer> {
-        let (asker, _turn) = (self.asker()?, self.turn.lock().await);
+        let (_, _turn) = (self.attended()?, self.turn.lock().await);
+        // A name from a file or a screen must not start a line that looks like ours.
+        question.title = self.events.masked(&question.title).replace('\n', " ");
         question.detail = self.events.masked(&question.detail);
+        let askers =
+            self.askers.iter().filter(|asker| asker.is_attended() || asker.joins_in(&question));
+        let mut asking: FuturesUnordered<_> = askers.map(|asker| asker.ask(&question)).collect();
         self.events.emit(Event::Question(question.clone()));
-        let answer = self.waiting_for(asker.ask(&question)).await;
+        let answer = self.waiting_for(asking.next()).await?;
         self.events.emit(Event::Answered { answer });
         Some(answer)
     }
 
     /// A line of text from the user, or `None` with nobody to ask.
     pub async fn ask_text(&self, prompt: &str, is_secret: bool) -> Option<String> {
-        let (asker, _turn) = (self.asker()?, self.turn.lock().await);
+        let (asker, _turn) = (self.attended()?, self.turn.lock().await);
         self.waiting_for(asker.ask_text(prompt, is_secret)).await
     }
 

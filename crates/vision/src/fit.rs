@@ -58,6 +58,15 @@ pub fn fit_file(file: &[u8]) -> Result<Fitted> {
     fit(&shrink(on_white)?)
 }
 
+/// Encodes `picture` as a small JPEG, for people.
+pub fn snapshot(picture: RgbImage) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    shrink(picture)?
+        .write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 60))
+        .map_err(Error::of)?;
+    Ok(bytes)
+}
+
 /// Encodes `picture` without loss.
 pub fn to_png(picture: &RgbImage) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -4,6 +4,7 @@
 //! Everything here is a function of pictures. It knows no window and waits for nothing, and its
 //! areas count from the corner of the picture that they were found in.
 
+mod banner;
 mod compare;
 pub mod draw;
 mod fit;
@@ -11,8 +12,9 @@ mod ocr;
 mod pixels;
 mod search;
 
+pub use banner::banner;
 pub use compare::{Difference, changes, difference};
-pub use fit::{Fitted, fit, fit_file, shrink, to_png};
+pub use fit::{Fitted, fit, fit_file, shrink, snapshot, to_png};
 pub use image::RgbImage;
 pub use ocr::{Field, Label, Mark, Ocr, Page};
 pub use pixels::{area_of, crop};

@@ -1,34 +1,20 @@
 //! The report that people read: one file, with its pictures inside and no script.
 
-use base64::prelude::*;
 use deskhand_toolbox::Event;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
+use crate::parts::{STILL, document, figure};
 use crate::{Case, Verdict, printable, seconds};
-
-const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 /// `cases` as a page.
 pub fn html(cases: &[Case]) -> String {
     let passed = cases.iter().filter(|case| case.verdict() == Verdict::Passed).count();
     let title = format!("{passed} of {} scripts passed", cases.len());
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (title) }
-                style { (PreEscaped(include_str!("report.css"))) }
-            }
-            body {
-                h1 { (title) }
-                @for case in cases { (section(case)) }
-            }
-        }
-    };
-    page.into_string()
+    document(
+        &title,
+        STILL,
+        html! { header { h1 { (title) } } main { @for case in cases { (section(case)) } } },
+    )
 }
 
 fn section(case: &Case) -> Markup {
@@ -39,8 +25,8 @@ fn section(case: &Case) -> Markup {
     };
     let log = case.whole_log();
     html! {
-        details open[why.is_some()] {
-            summary { b class=(class) { (class) } " " (case.name) " " small { (seconds(case.elapsed)) " s" } }
+        details.case open[why.is_some()] {
+            summary { b class={ "pill " (class) } { (class) } " " (case.name) " " small { (seconds(case.elapsed)) " s" } }
             @if let Some(why) = why { pre { (printable(why)) } }
             table {
                 @for step in case.steps() {
@@ -52,15 +38,8 @@ fn section(case: &Case) -> Markup {
                     }
                 }
             }
-            @for event in &case.events {
-                @if let Event::Picture { title, path } = event {
-                    @if let Ok(png) = std::fs::read(path) {
-                        figure {
-                            figcaption { (title) }
-                            img alt=(title) src={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) };
-                        }
-                    }
-                }
+            div.pictures {
+                @for event in &case.events { @if let Event::Picture { title, path } = event { (figure(title, path, None)) } }
             }
             @if !log.is_empty() && why != Some(&log) { h2 { "Log" } pre { (printable(&log)) } }
         }

@@ -1,16 +1,22 @@
-//! Pages drawn from events: so far, the two reports on a suite of scripts.
+//! Pages drawn from events: the live view, the exported trace, and the two reports on a suite of scripts.
 //!
-//! Both are written with `maud`, which escapes all that it is given, so no text from a script or a
+//! All are written with `maud`, which escapes all that it is given, so no text from a script or a
 //! screen can become markup.
 
 mod html;
 mod junit;
+pub mod live;
+mod parts;
+mod server;
+mod timeline;
 
 use std::time::Duration;
 
 use deskhand_toolbox::{Event, Outcome};
 pub use html::html;
 pub use junit::junit;
+pub use server::Watch;
+pub use timeline::export;
 
 /// One script's run in a suite.
 #[derive(Debug, Clone)]

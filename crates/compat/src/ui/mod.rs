@@ -43,7 +43,7 @@ pub struct Invocation {
 pub struct Printout {
     /// For standard output.
     pub text: String,
-    /// 0 for success, 1 for an error, and 2 for arguments that do not parse.
+    /// 0 for success, 1 for an error, 2 for arguments that do not parse, and 130 if the user stopped it.
     pub status: u8,
 }
 
@@ -95,7 +95,11 @@ impl Invocation {
         desktop: Result<&Desktop, String>,
         state: &Path,
     ) -> Printout {
-        self.print(&self.perform(&toolbox.begin("ui", EFFECTS), desktop, state).await)
+        match toolbox.brake().or(self.perform(&toolbox.begin("ui", EFFECTS), desktop, state)).await
+        {
+            Ok(outcome) => self.print(&outcome),
+            Err(stopped) => Printout { status: 130, ..self.print(&Err(stopped.into())) },
+        }
     }
 
     async fn perform(
@@ -118,7 +122,11 @@ impl Invocation {
             subject: None,
             baseline: None,
         };
-        ui.run(self).await
+        let outcome = ui.run(self).await;
+        if let Ok(driver) = &ui.driver {
+            driver.let_outline_fade().await;
+        }
+        outcome
     }
 
     fn print(&self, outcome: &Outcome) -> Printout {
@@ -155,7 +163,9 @@ impl<'a> Ui<'a> {
     async fn run(&mut self, invocation: &Invocation) -> Outcome {
         let (command, headed) = (&invocation.cli.command, self.globals.headed);
         let trace = self.open_trace(command)?;
+        let shows_outline = self.overlay_switch().exists();
         if let Ok(driver) = &mut self.driver {
+            driver.show_outline(shows_outline);
             driver.turn_away();
             driver.forbid_real_input(!headed);
         }

@@ -55,7 +55,8 @@ impl Invocation {
             Box::new(Served { command: name.into(), spec, globals, desktop, state: state.into() })
         };
         let is_tool = |command: &&clap::Command| {
-            !command.is_hide_set() && !["mcp", "sandbox"].contains(&command.get_name())
+            !command.is_hide_set()
+                && !["mcp", "sandbox", "cursor-overlay"].contains(&command.get_name())
         };
         matches!(self.cli.command, Command::System(system::Command::Mcp))
             .then(|| Cli::command().get_subcommands().filter(is_tool).map(tool).collect())

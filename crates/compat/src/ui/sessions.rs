@@ -199,8 +199,7 @@ impl Ui<'_> {
             SessionCommand::Start { screenshots: true, .. } => {
                 Err(Fault::unsupported("Traces hold no pictures. Use the screenshot command."))
             }
-            SessionCommand::Start { cursor: true, .. } => Err(system::no_overlay()),
-            SessionCommand::Start { name, no_trace, .. } => {
+            SessionCommand::Start { name, no_trace, cursor, .. } => {
                 let id = format!("run-{}-{}-{}", now_ms(), std::process::id(), all.len());
                 let (trace, artifacts) =
                     (if *no_trace { "off" } else { "on" }.into(), "events".into());
@@ -214,6 +213,9 @@ impl Ui<'_> {
                     artifacts,
                 };
                 save(&manifest)?;
+                if *cursor {
+                    std::fs::write(system::overlay_switch(&self.state, Some(&id)), "")?;
+                }
                 let activation = json!({"environment": "AGENT_DESKTOP_SESSION", "value": id});
                 Ok(merged(
                     json!(manifest),

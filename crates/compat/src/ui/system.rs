@@ -34,8 +34,13 @@ pub(super) enum Command {
     Sandbox(Ignored),
     /// Offer these commands as MCP tools, over standard input and output
     Mcp,
-    #[command(hide = true)]
-    CursorOverlay(Ignored),
+    /// Outline each target on the screen, or stop that
+    CursorOverlay {
+        #[arg(value_parser = ["enable", "disable"])]
+        switch: String,
+        #[command(flatten)]
+        style: Ignored,
+    },
     #[command(hide = true)]
     OpenSystemSurface(Ignored),
     #[command(hide = true)]
@@ -77,8 +82,8 @@ pub(super) fn no_notifications() -> Fault {
     )
 }
 
-pub(super) fn no_overlay() -> Fault {
-    Fault::unsupported("Deskhand draws no cursor overlay.")
+pub(super) fn overlay_switch(state: &std::path::Path, session: Option<&str>) -> std::path::PathBuf {
+    state.join(format!("overlay-{}", deskhand_toolbox::fingerprint(session.unwrap_or_default())))
 }
 
 /// Made from the command definitions, so it cannot differ from them.
@@ -143,7 +148,14 @@ impl Ui<'_> {
                 "For a private desktop, run `deskhand offscreen -- COMMAND`.",
             )),
             Command::Mcp => Err(Fault::invalid("`mcp` runs only from the command line.")),
-            Command::CursorOverlay(_) => Err(no_overlay()),
+            Command::CursorOverlay { switch, .. } => {
+                let (file, enabled) = (self.overlay_switch(), switch == "enable");
+                std::fs::write(&file, "")
+                    .and_then(|()| if enabled { Ok(()) } else { std::fs::remove_file(&file) })?;
+                Ok(
+                    json!({"session_id": self.globals.session, "cursor_overlay": {"enabled": enabled}}),
+                )
+            }
             Command::OpenSystemSurface(_) => Err(Fault::unsupported(
                 "X11 has no common start menu or tray. Use `launch`, or `press` the desktop's shortcut.",
             )),
@@ -152,6 +164,11 @@ impl Ui<'_> {
             | Command::DismissAllNotifications(_)
             | Command::NotificationAction(_) => Err(no_notifications()),
         }
+    }
+
+    /// The file that exists while the overlay is enabled for this session.
+    pub(super) fn overlay_switch(&self) -> std::path::PathBuf {
+        overlay_switch(&self.state, self.globals.session.as_deref())
     }
 
     async fn permissions(&mut self) -> Value {

@@ -10,6 +10,7 @@ mod repository;
 mod rows;
 mod servers;
 mod soak;
+mod stopping;
 #[path = "../../tests/e2e/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
@@ -41,6 +42,7 @@ fn main() {
         ("agents", agents::run),
         ("borrowed", agents::borrowed),
         ("tokens", tokens::run),
+        ("stopping", stopping::run),
         ("repository", repository::run),
     ];
     for (name, run) in benchmarks {

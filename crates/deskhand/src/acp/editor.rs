@@ -133,7 +133,7 @@ impl Editor {
             Event::TurnStarted { context_used, context_tokens, .. } => {
                 UsageUpdate(acp::UsageUpdate::new(*context_used, *context_tokens))
             }
-            Event::CallStarted { id, tool, summary, arguments } => {
+            Event::CallStarted { id, tool, summary, arguments, .. } => {
                 state.call = Some((id.clone(), Vec::new()));
                 ToolCall(
                     call(id, tool, summary)

@@ -148,6 +148,7 @@ impl Sessions {
         let options = Options {
             events: Events::default().with(move |event| listener.show(event)),
             asker: Some(Box::new(editor.clone())),
+            watching: deskhand_host::Watching::Possible,
             ..Options::default()
         };
         let bench =

@@ -90,6 +90,9 @@ pub struct AddArgs {
 
 #[derive(Args)]
 pub struct ServeArgs {
+    /// Serve a page that shows the work, and takes Stop and approvals
+    #[arg(long)]
+    pub watch: bool,
     /// Sets (desktop, script, code, automate, mcp), single tools, and script:NAME for a saved script
     /// as a tool of its own [default: desktop,script]
     #[arg(long, value_delimiter = ',', value_name = "LIST")]

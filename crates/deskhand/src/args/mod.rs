@@ -72,6 +72,18 @@ pub enum Command {
     },
     /// Print what a past task did, and why
     Trace(TraceArgs),
+    /// Serve a page that shows what every running Deskhand does
+    Watch {
+        /// The port on 127.0.0.1 [default: any free one]
+        #[arg(long)]
+        port: Option<u16>,
+    },
+    /// List the commands that you have said "always" to in this folder
+    Rules {
+        /// Take one back, by its number, or `all`
+        #[arg(long, value_name = "N")]
+        revoke: Option<String>,
+    },
     /// Serve an editor over the Agent Client Protocol
     Acp,
     /// Replay, record and keep scripts
@@ -85,7 +97,7 @@ pub enum Command {
         #[arg(long, value_parser = deskhand_host::TEMPLATES.map(|(name, _)| name))]
         template: Option<String>,
     },
-    /// Let this project's own files start servers
+    /// Let this project's own files start servers and change settings
     Trust {
         /// Take it back
         #[arg(long)]
@@ -158,6 +170,12 @@ pub struct TraceArgs {
     /// Print the events as JSON, one a line
     #[arg(long, conflicts_with_all = ["search", "list"])]
     pub json: bool,
+    /// Write the watch page for it, as one HTML file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["search", "list", "json"])]
+    pub export: Option<std::path::PathBuf>,
+    /// Leave pictures and typed text out of that
+    #[arg(long, requires = "export")]
+    pub redact: bool,
 }
 
 /// How a task or a script is run.
@@ -175,6 +193,9 @@ pub struct Manner {
     /// Work on a private desktop, whose apps close at the end
     #[arg(long)]
     pub offscreen: bool,
+    /// Serve a page that shows the work, and takes Stop and approvals
+    #[arg(long)]
+    pub watch: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -218,6 +239,15 @@ impl Cli {
 }
 
 impl Command {
+    pub fn wants_watch_page(&self) -> bool {
+        match self {
+            Self::Chat(agent) | Self::Run(RunArgs { agent, .. }) => agent.manner.watch,
+            Self::Script(ScriptCommand::Run(args)) => args.manner.watch,
+            Self::Mcp(McpCommand::Serve(args)) => args.watch,
+            _ => false,
+        }
+    }
+
     pub fn wants_private_desktop(&self) -> bool {
         match self {
             Self::Chat(agent) | Self::Run(RunArgs { agent, .. }) => agent.manner.offscreen,

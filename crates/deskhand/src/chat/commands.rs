@@ -14,7 +14,7 @@ use crate::{Exit, Fatal};
 const LISTED_CONVERSATIONS: usize = 15;
 
 /// Each command's name, arguments and help.
-pub fn all() -> [(&'static str, &'static str, String); 15] {
+pub fn all() -> [(&'static str, &'static str, String); 16] {
     [
         ("help", "", tr!("List the commands and keys", "列出命令和按键")),
         ("model", "[NAME]", tr!("List the models, or change to one", "列出模型，或切换模型")),
@@ -34,6 +34,14 @@ pub fn all() -> [(&'static str, &'static str, String); 15] {
             "memory",
             "[TEXT]",
             tr!("Show the standing instructions, or add one", "显示长期记忆，或添加一条"),
+        ),
+        (
+            "rules",
+            "[N]",
+            tr!(
+                "List the commands that run unasked, or revoke one",
+                "列出不再询问的命令，或撤销其中一条"
+            ),
         ),
         (
             "mcp",
@@ -128,6 +136,13 @@ impl Chat<'_, '_> {
                 );
             }
             ("diff", "") => self.diff().await?,
+            ("rules", _) => screen.say(
+                PLAIN,
+                &crate::commands::setup::rules(
+                    &bench.host,
+                    Some(rest).filter(|number| !number.is_empty()),
+                )?,
+            ),
             ("memory", _) => self.memory(rest)?,
             ("mcp", "") => self
                 .list(self.bench.session.servers.all().iter().map(|server| list::headline(server))),
@@ -267,7 +282,13 @@ impl Chat<'_, '_> {
             .during(scripts.prepare(request, Caller::User, &call))
             .await
             .ok_or_else(stopped)??;
-        let ending = self.console.during(scripts.advance(&mut job, &call)).await;
+        let brake = call.toolbox().brake();
+        brake.release();
+        let ending = self
+            .console
+            .during(brake.or(scripts.advance(&mut job, &call)))
+            .await
+            .and_then(Result::ok);
         self.bench.checkpoints.finish().await?;
         match ending {
             Some(Ending::Done(report)) => self.screen.say(PLAIN, &report),

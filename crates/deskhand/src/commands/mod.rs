@@ -9,12 +9,13 @@ pub mod setup;
 pub mod test;
 pub mod trace;
 pub mod ui;
+pub mod watch;
 pub mod wizard;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use deskhand_host::{Host, Opening, Options, ServerOptions, ToolSet, Trust};
+use deskhand_host::{Host, Opening, Options, ServerOptions, ToolSet, Trust, Watching};
 use deskhand_toolbox::{Answer, Events, Question, tr};
 
 use crate::args::{AgentArgs, Manner};
@@ -56,6 +57,7 @@ impl Manner {
             sets,
             events,
             sees: false,
+            watching: if self.watch { Watching::Expected } else { Watching::Possible },
             asker: Prompt::if_user_is_present(),
             assume_yes: self.yes,
             pause: if self.slow_mode { SLOW_MODE_PAUSE } else { Duration::ZERO },
@@ -74,8 +76,8 @@ pub async fn host_for_task() -> Result<Host, Fatal> {
     };
     let question = Question::new(
         tr!(
-            "This project brings files that start programs. Trust it?",
-            "这个项目带有会启动程序的文件。信任它吗？"
+            "This project brings files that start programs or change settings. Trust it?",
+            "这个项目带有会启动程序或更改设置的文件。信任它吗？"
         ),
         project.contents(),
     );

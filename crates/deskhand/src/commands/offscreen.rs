@@ -12,11 +12,15 @@ use crate::args::DEFAULT_SCREEN;
 use crate::signals::Stop;
 use crate::{Exit, Fatal};
 
-/// Set for everything on a private desktop, where `--offscreen` then starts no second one.
-const INSIDE: &str = "DESKHAND_OFFSCREEN";
-
-pub fn is_inside() -> bool {
-    std::env::var_os(INSIDE).is_some()
+/// The stop key is pressed on the user's own desktop, which the work cannot hear.
+pub fn pass_on_stop_key(stop: &Stop) {
+    match deskhand_host::stop_key() {
+        Ok(pressed) => stop.also_on(pressed),
+        Err(_) if std::io::IsTerminal::is_terminal(&std::io::stderr()) => {
+            crate::terminal::hint("The stop key cannot be heard here. Ctrl+C stops Deskhand.");
+        }
+        Err(_) => {}
+    }
 }
 
 /// Runs this same command line again, on a private desktop.
@@ -40,9 +44,10 @@ pub async fn run(size: Option<(u16, u16)>, words: &[OsString], stop: &Stop) -> R
             Fatal(exit, error.to_string())
         })
     };
+    pass_on_stop_key(stop);
     let desktop = stop.or(start).await?;
     let mut command = tokio::process::Command::new(program);
-    command.args(arguments).env(INSIDE, "1");
+    command.args(arguments).env(deskhand_host::OFFSCREEN, "1");
     let unrunnable = |error| {
         Fatal(
             Exit::Misconfigured,

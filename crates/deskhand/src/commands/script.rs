@@ -71,7 +71,7 @@ async fn replay(
     let mut job =
         stop.or(async { Ok(scripts.prepare(request, Caller::User, call).await?) }).await?;
     let ending = tokio::select! {
-        ending = scripts.advance(&mut job, call) => Some(ending),
+        ending = call.toolbox().brake().or(scripts.advance(&mut job, call)) => ending.ok(),
         () = stop.requested() => None,
     };
     Ok(match ending {

@@ -1,7 +1,9 @@
-//! `deskhand init`, `trust` and `doctor`.
+//! `deskhand init`, `trust`, `rules` and `doctor`.
 
 use clap::ValueEnum;
 use deskhand_host::{Folders, Host, Trust, Verdict};
+
+use deskhand_toolbox::tr;
 
 use crate::args::Part;
 use crate::{Exit, Fatal, terminal};
@@ -34,6 +36,35 @@ pub fn trust(is_trusted: bool) -> Result<Exit, Fatal> {
         Trust::Undecided | Trust::Withheld => "This project is not trusted.".into(),
     });
     Ok(Exit::Done)
+}
+
+/// The project's remembered rules, once the one named by `revoked` is gone.
+pub fn rules(host: &Host, revoked: Option<&str>) -> Result<String, Fatal> {
+    let remembered = host.project().remembered();
+    let mut all = remembered.all();
+    if let Some(revoked) = revoked {
+        match revoked.parse::<usize>() {
+            Ok(number) if (1..=all.len()).contains(&number) => _ = all.remove(number - 1),
+            _ if revoked == "all" => all.clear(),
+            _ => {
+                return Err(Fatal(
+                    Exit::Misconfigured,
+                    tr!(
+                        "There is no rule {revoked}. Give a number from the list, or `all`.",
+                        "没有规则 {revoked}。请给出列表中的编号，或 `all`。"
+                    ),
+                ));
+            }
+        }
+        remembered.store(all.clone())?;
+    }
+    let lines: Vec<_> =
+        all.iter().zip(1..).map(|(rule, number)| format!("{number}. {rule}")).collect();
+    Ok(if lines.is_empty() {
+        tr!("No command is remembered for this project.", "本项目没有记住任何命令。")
+    } else {
+        lines.join("\n")
+    })
 }
 
 pub async fn doctor(parts: Vec<Part>) -> Result<Exit, Fatal> {

@@ -28,6 +28,7 @@ pub async fn test(args: TestArgs, stop: &Stop) -> Result<Exit, Fatal> {
     let jobs =
         args.jobs.or(std::thread::available_parallelism().ok()).filter(|_| HAS_PRIVATE_DESKTOPS);
     let program = super::this_program()?;
+    super::offscreen::pass_on_stop_key(stop);
     let runs = stream::iter(&scripts)
         .take_until(stop.requested())
         .map(|script| run(&program, script, &args, stop));

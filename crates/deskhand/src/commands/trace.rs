@@ -45,6 +45,12 @@ pub fn trace(args: &TraceArgs) -> Result<Exit, Fatal> {
     let (_, entries) = traces
         .read(&id)
         .map_err(|error| Fatal(Exit::Failed, format!("Cannot read the trace {id}: {error}.")))?;
+    if let Some(file) = &args.export {
+        let page = deskhand_watch::export(entries.collect(), &traces.place(&id), args.redact);
+        deskhand_toolbox::files::write_own(&here.join(file), page.as_bytes())?;
+        terminal::result(&file.display().to_string());
+        return Ok(Exit::Done);
+    }
     for entry in entries {
         match args.json {
             true => terminal::print_json(&entry),
@@ -88,7 +94,7 @@ fn told(event: &Event) -> Option<String> {
         }
         Event::Plan { plan } => format!("Plan:\n{plan}"),
         Event::CallStarted { tool, summary, .. } => format!("● {tool} {summary}"),
-        Event::Step { number, step, .. } => format!("  {number}. {step}"),
+        Event::Acted { step, ok, .. } => format!("  {step}{}", if *ok { "" } else { " (failed)" }),
         Event::ScriptRow { row } => format!("Row {row}"),
         Event::ScriptStep { at, words, hint } => {
             format!("  {at}. {words} {}", hint.as_deref().unwrap_or_default())

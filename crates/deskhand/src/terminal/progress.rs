@@ -50,7 +50,7 @@ impl Progress {
     fn show_line(&self, event: &Event) {
         match event {
             Event::TurnFinished { text, calls: 1.., .. } if !self.streams => {
-                aside("", PLAIN, text.trim())
+                aside("  ", PLAIN, text.trim())
             }
             Event::TaskStarted { .. } => self.in_task.store(true, Ordering::Relaxed),
             Event::Download { .. } => print_download(event),
@@ -146,7 +146,7 @@ pub fn lines(event: &Event) -> String {
                 "对话已从约 {from} 个 token 压缩到 {to} 个。"
             ),
         ),
-        Event::Notice { text } => paint("", YELLOW, text),
+        Event::Notice { text } => paint("", YELLOW, &text.replace('\n', "\n  ")),
         Event::Progress { text, .. } => paint("  ", DIM, text),
         _ => String::new(),
     }

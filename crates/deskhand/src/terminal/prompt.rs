@@ -5,6 +5,9 @@ use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin};
 use async_trait::async_trait;
 use deskhand_toolbox::{Answer, Asker, Question, tr};
 
+use tokio::sync::Mutex;
+use tokio::task::JoinHandle;
+
 use super::{BOLD, PLAIN, YELLOW, harmless, paint, paint_diff, show};
 
 /// After more lines than this, the question has scrolled away and is put again.
@@ -38,6 +41,7 @@ impl Asker for Prompt {
     }
 
     async fn ask(&self, question: &Question) -> Answer {
+        forget_typed_ahead().await;
         show(&painted(question));
         loop {
             // The end of the input, or a failure to read it, is a no.
@@ -77,7 +81,22 @@ pub fn answer_in(line: &str, question: &Question) -> Option<Answer> {
     }
 }
 
+/// A read of the terminal cannot be called off. One whose question was answered elsewhere serves the next.
+static READING: Mutex<Option<JoinHandle<Option<String>>>> = Mutex::const_new(None);
+
+/// What was typed before a question, by the user or by a desktop step, is no answer to it.
+async fn forget_typed_ahead() {
+    READING.lock().await.take_if(|reading| reading.is_finished());
+    #[cfg(unix)]
+    let _ = rustix::termios::tcflush(stdin(), rustix::termios::QueueSelector::IFlush);
+}
+
 async fn read_line(prompt: &str) -> Option<String> {
     let _ = write!(anstream::stderr(), "{BOLD}{prompt}{BOLD:#} ");
-    tokio::task::spawn_blocking(|| stdin().lines().next()).await.ok()??.ok()
+    let mut reading = READING.lock().await;
+    let line = reading
+        .get_or_insert_with(|| tokio::task::spawn_blocking(|| stdin().lines().next()?.ok()))
+        .await;
+    *reading = None;
+    line.ok()?
 }

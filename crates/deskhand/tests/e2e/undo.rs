@@ -4,27 +4,17 @@ use rustix::process::Signal;
 
 use crate::support::*;
 
-fn sh(sandbox: &Sandbox, script: &str) -> String {
-    Ran::of(sandbox.program("sh").args(["-ec", script])).exits(0).stdout
-}
-
-/// Every name, mode, link and byte, those of `.git` included.
-fn state(sandbox: &Sandbox) -> String {
-    sh(sandbox, "find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec md5sum {} + | sort")
-}
-
 #[test]
 fn each_task_is_taken_back_byte_for_byte() {
     let repository = "git init -q; echo '* text=auto' > .gitattributes; git add -A 2>&1; git -c user.name=t -c user.email=t@t commit -qm one; echo staged >> a.txt; git add a.txt 2>&1";
     for setup in ["true", repository] {
         let sandbox = Sandbox::new();
         sandbox.write("a.txt", b"\xef\xbb\xbfone\r\n\xd6\xd0\n");
-        sh(
-            &sandbox,
+        sandbox.sh(
             "mkdir -p 目录/deep; echo x > 目录/deep/b; echo run > tool; chmod 755 tool; ln -s a.txt link; echo '*.log' > .gitignore; echo old > x.log",
         );
-        sh(&sandbox, setup);
-        let first = state(&sandbox);
+        sandbox.sh(setup);
+        let first = sandbox.state();
         let edit =
             |path, old| ("edit", json!({"path": path, "edits": [{"old": old, "new": "new"}]}));
         sandbox.results(
@@ -36,12 +26,12 @@ fn each_task_is_taken_back_byte_for_byte() {
             ],
             "",
         );
-        let second = state(&sandbox);
+        let second = sandbox.state();
         sandbox.results(&["--yes"], &[shell("mv a.txt z.txt; mkdir a.txt; echo q > a.txt/in")], "");
         sandbox.results(&["--yes"], &[shell("echo changes nothing")], "");
         for before in [second, first] {
             sandbox.run(&["undo"]).exits(0).stdout.holds("a.txt");
-            assert_eq!(state(&sandbox), before);
+            assert_eq!(sandbox.state(), before);
         }
         sandbox.run(&["undo"]).exits(1).stderr.holds("nothing to undo");
     }
@@ -50,16 +40,16 @@ fn each_task_is_taken_back_byte_for_byte() {
 #[test]
 fn a_later_change_of_the_users_is_asked_about() {
     let sandbox = Sandbox::new();
-    sh(&sandbox, "echo old > a; echo old > b");
+    sandbox.sh("echo old > a; echo old > b");
     sandbox.results(&["--yes"], &[shell("echo task > a; echo task > b")], "");
-    sh(&sandbox, "echo mine > a; echo mine > c");
+    sandbox.sh("echo mine > a; echo mine > c");
     sandbox.run(&["undo"]).exits(1).stderr.holds("--yes");
     assert_eq!(sandbox.read("b"), "task\n");
     let mut terminal = sandbox.at_terminal(&["undo"]);
     terminal.exp_string("[n] no").unwrap();
     terminal.send_line("n").unwrap();
     terminal.exp_eof().unwrap();
-    assert_eq!(sh(&sandbox, "cat a b c"), "mine\nold\nmine\n");
+    assert_eq!(sandbox.sh("cat a b c"), "mine\nold\nmine\n");
 }
 
 #[test]

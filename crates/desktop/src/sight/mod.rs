@@ -18,6 +18,7 @@ use deskhand_toolbox::Code;
 use deskhand_vision::{Fitted, Ocr, Page, RgbImage, area_of, changes, crop, draw};
 pub(crate) use lookalike::{box_shows, looks_like};
 pub(crate) use picture::Picture;
+pub use picture::capture;
 
 use crate::Backend;
 use crate::engine::Engine;
@@ -178,7 +179,7 @@ impl Engine {
         window: &Window,
     ) -> Result<Option<(Surface, bool)>> {
         let Some(area) = area.intersect(self.platform.screen.bounds()?) else { return Ok(None) };
-        let mut picture = self.platform.screen.capture(area)?;
+        let mut picture = self.pixels(area)?;
         let mut is_covered = false;
         for above in self.platform.windows.list()?.iter().take_while(|other| other.id != window.id)
         {
@@ -234,10 +235,10 @@ impl Engine {
     }
 
     pub(crate) async fn await_stillness(&self, area: Rect, deadline: Instant) -> Result<()> {
-        let (mut last, mut since) = (self.platform.screen.capture(area)?, Instant::now());
+        let (mut last, mut since) = (self.pixels(area)?, Instant::now());
         while since.elapsed() < STILL && Instant::now() < deadline {
             tokio::time::sleep(FRAME).await;
-            let now = self.platform.screen.capture(area)?;
+            let now = self.pixels(area)?;
             if !changes(&last, &now).is_empty() {
                 (last, since) = (now, Instant::now());
             }

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::time::SystemTime;
 
-use deskhand_platform::{Point, Rect};
+use deskhand_platform::{Platform, Point, Rect};
 use deskhand_step::Ref;
-use deskhand_toolbox::{Call, Image, Output, files};
+use deskhand_toolbox::{Call, Image, Output, Rules, files};
 use deskhand_vision::{RgbImage, changes, draw};
 
 use crate::engine::Engine;
@@ -50,16 +50,32 @@ impl Picture {
     }
 }
 
-impl Engine {
-    /// The pixels of `area`, with refused apps painted over.
-    pub(crate) fn capture(&self, area: Rect, call: &Call<'_>) -> Result<RgbImage> {
-        let mut pixels = self.platform.screen.capture(area)?;
-        for window in self.platform.windows.list()? {
-            if !window.minimized && call.rules().check_app(&window.app).is_err() {
-                draw::blank(&mut pixels, window.frame.shift(-area.x, -area.y));
-            }
+/// The pixels of `area`, with refused apps painted over.
+pub fn capture(
+    platform: &Platform,
+    area: Rect,
+    rules: &Rules,
+) -> deskhand_platform::Result<RgbImage> {
+    let mut pixels = platform.screen.capture(area)?;
+    for window in platform.windows.list()? {
+        if !window.minimized && rules.check_app(&window.app).is_err() {
+            draw::blank(&mut pixels, window.frame.shift(-area.x, -area.y));
         }
-        Ok(pixels)
+    }
+    Ok(pixels)
+}
+
+impl Engine {
+    /// The pixels of `area`, without our outline.
+    pub(crate) fn pixels(&self, area: Rect) -> Result<RgbImage> {
+        self.spotlight.clear();
+        Ok(self.platform.screen.capture(area)?)
+    }
+
+    /// The same, with refused apps painted over.
+    pub(crate) fn capture(&self, area: Rect, call: &Call<'_>) -> Result<RgbImage> {
+        self.spotlight.clear();
+        Ok(capture(&self.platform, area, call.rules())?)
     }
 
     /// Hands `picture` to the caller with the pointer drawn in, unless it has the very same one.

@@ -100,7 +100,8 @@ impl Batch<'_> {
             }
             Gesture::Keys(chord, down) => {
                 self.need_real_input().await?;
-                let _permit = self.permit_in(self.engine.active_app()?.names, None).await?;
+                let _permit = self.permit_in(self.engine.active_app()?.names).await?;
+                self.check_unreserved(chord)?;
                 let mut keys = chord.keys();
                 if !down {
                     keys.reverse();
@@ -119,7 +120,7 @@ impl Batch<'_> {
         let window =
             self.engine.current.iter().flat_map(|app| self.engine.windows_of(app)).flatten().next();
         let window = window.ok_or(deskhand_platform::Error::Gone)?;
-        let _permit = self.permit_in(window.app.clone(), None).await?;
+        let _permit = self.permit_in(window.app.clone()).await?;
         self.engine.platform.apps.kill(window.pid)?;
         match self.await_window(&window, |now| now.is_none()).await? {
             true => Ok(()),

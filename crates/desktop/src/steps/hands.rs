@@ -294,6 +294,7 @@ impl Batch<'_> {
 
     pub(super) async fn send_chord(&mut self, _: &Permit<Operate>, chord: &Chord) -> Result<()> {
         self.await_free_modifiers().await?;
+        self.check_unreserved(chord)?;
         let keys = chord.keys();
         self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
         let input = &self.engine.platform.input;

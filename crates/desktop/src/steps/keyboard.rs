@@ -23,8 +23,15 @@ impl Batch<'_> {
 
     async fn type_and_check(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {
         let window = self.aim_keyboard(on).await?;
-        let triggers = self.enter_would_press().filter(|_| text.contains('\n'));
-        let permit = self.permit(triggers.as_deref()).await?;
+        self.note_receiver(self.view()?.focused().map(|node| node.states).unwrap_or_default());
+        // A space presses the button that has the focus.
+        let presses = |view: &View| {
+            text.contains('\n')
+                || (text.contains(' ')
+                    && view.focused().is_some_and(|node| node.role == Role::Button))
+        };
+        let permit =
+            self.permit_hitting(|view| enter_would_press(view).filter(|_| presses(view))).await?;
         self.bring_forward(&permit, &window).await?;
         let field = self.view()?.focused().filter(|node| node.role == Role::TextField).cloned();
         self.send_text(&permit, &window, text).await?;
@@ -80,8 +87,8 @@ impl Batch<'_> {
             if presses && !is_ready(self.view()?) {
                 self.read_back(is_ready).await?;
             }
-            let triggers = self.enter_would_press().filter(|_| presses);
-            let permit = self.permit(triggers.as_deref()).await?;
+            let permit =
+                self.permit_hitting(|view| enter_would_press(view).filter(|_| presses)).await?;
             self.bring_forward(&permit, &self.front_window()?).await?;
             self.send_chord(&permit, chord).await?;
             if index + 1 < chords.len() {
@@ -95,7 +102,7 @@ impl Batch<'_> {
     }
 
     pub(super) async fn clipboard(&mut self, text: Option<&str>) -> Result<Note> {
-        let _permit = self.permit_in(vec!["clipboard".into()], None).await?;
+        let _permit = self.permit_in(vec!["clipboard".into()]).await?;
         let clipboard = &self.engine.platform.clipboard;
         let Some(text) = text else {
             return Ok(Some(match clipboard.get(ClipKind::Text)? {
@@ -121,19 +128,6 @@ impl Batch<'_> {
             .view
             .front()
             .map_or_else(|| closed(&scene.subject.app), |pane| Ok(pane.window.clone()))
-    }
-
-    /// The name of the button or item that Enter would press now.
-    fn enter_would_press(&self) -> Option<String> {
-        let view = self.view().ok()?;
-        let item = view
-            .nodes()
-            .filter(|node| node.role == Role::MenuItem && node.states.contains(States::SELECTED))
-            .last();
-        let focused = view
-            .focused()
-            .filter(|node| matches!(node.role, Role::Button | Role::Link | Role::MenuItem));
-        item.or(focused).or(default_button(view)).map(|node| node.name.clone())
     }
 
     /// Puts the keyboard where the step wants it, and returns the window that has it.
@@ -227,6 +221,18 @@ impl Batch<'_> {
             format!("{} did not take the keyboard, so no key was sent.", title(&found.node)),
         )
     }
+}
+
+/// The name of the button or item that Enter would press now.
+pub(super) fn enter_would_press(view: &View) -> Option<String> {
+    let item = view
+        .nodes()
+        .filter(|node| node.role == Role::MenuItem && node.states.contains(States::SELECTED))
+        .last();
+    let focused = view
+        .focused()
+        .filter(|node| matches!(node.role, Role::Button | Role::Link | Role::MenuItem));
+    item.or(focused).or(default_button(view)).map(|node| node.name.clone())
 }
 
 fn default_button(view: &View) -> Option<&Node> {

@@ -116,6 +116,8 @@ impl Batch<'_> {
         triggers_it: bool,
     ) -> Result<(Found, Permit<Operate>)> {
         let found = self.locate(query).await?;
+        self.note_receiver(found.node.states);
+        self.show_target(found.node.bounds.filter(|_| !found.is(States::OFFSCREEN))).await;
         let read_at = self.scene()?.read_at;
         let permit = self.permit(triggers_it.then_some(&found.node.name)).await?;
         if self.scene()?.read_at == read_at {

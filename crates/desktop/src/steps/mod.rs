@@ -6,9 +6,12 @@ mod gesture;
 mod hands;
 mod keyboard;
 mod locate;
+mod login;
+mod permits;
 mod pixels;
 mod pointer;
 mod set;
+mod showing;
 mod windows;
 mod witness;
 
@@ -20,8 +23,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_platform::Activity;
 use deskhand_step::{Action, Query, Step};
-use deskhand_toolbox::effect::Operate;
-use deskhand_toolbox::{Call, Code, Delivery, Permit, ToolError};
+use deskhand_toolbox::{Call, Code, Delivery, ToolError};
 
 use tokio::sync::MutexGuard;
 
@@ -64,6 +66,8 @@ pub(crate) struct Batch<'a> {
     /// Whether the vision model is asked for a name that matches nothing.
     pub takes_descriptions: bool,
     pub used_real_input: bool,
+    pub shows_outline: bool,
+    showing: showing::Showing,
     /// Whether the current step was sent, and nothing changed.
     pub was_idle: bool,
     /// Whether the current step typed into a box that hides its text.
@@ -127,6 +131,8 @@ impl<'a> Batch<'a> {
             expect_limit: EXPECT_LIMIT,
             takes_descriptions: true,
             used_real_input: false,
+            shows_outline: engine.settings.outline,
+            showing: Default::default(),
             was_idle: false,
             was_masked: false,
             testimony: None,
@@ -149,6 +155,7 @@ impl<'a> Batch<'a> {
     pub(crate) fn begin(&mut self, step: Step) {
         (self.steps, self.index, self.delivery) = ([step].into(), 0, Delivery::NotDelivered);
         self.used_real_input = false;
+        self.showing.forget_step();
     }
 
     /// Runs the step at `index`.
@@ -159,7 +166,8 @@ impl<'a> Batch<'a> {
         (self.was_idle, self.was_masked) = (false, false);
         let is_absence =
             |code| matches!(code, Code::ElementNotFound | Code::StaleRef | Code::AppNotFound);
-        match self.perform(&step.action).await {
+        self.call.toolbox().brake().note_hands_on();
+        let ran = match self.perform(&step.action).await {
             Err(Failure(error))
                 if step.optional
                     && self.delivery == Delivery::NotDelivered
@@ -174,7 +182,9 @@ impl<'a> Batch<'a> {
                 .chain(note)
                 .reduce(|first, second| format!("{first} It was {second}"))),
             Err(Failure(error)) => Err(ToolError { delivery: Some(self.delivery), ..error }),
-        }
+        };
+        self.show_end(step, ran.is_ok());
+        ran
     }
 
     async fn perform(&mut self, action: &Action) -> Result<Note> {
@@ -196,6 +206,8 @@ impl<'a> Batch<'a> {
             Action::Expect(on, value) => self.expect(on, value.as_deref()).await,
             Action::ExpectGone(on, value) => self.expect_gone(on, value.as_deref()).await,
             Action::Wait(time) => self.wait(*time).await,
+            Action::Secret(on, name) => self.enter_secret(on, name).await,
+            Action::Handover(what) => self.hand_over(what).await,
         }
     }
 
@@ -328,27 +340,6 @@ impl<'a> Batch<'a> {
             Change::Focus => Some(format!("sent, but only the focus moved. {UNSEEN}")),
             Change::Nothing => Some(format!("sent, but nothing changed. {UNSEEN}")),
         })
-    }
-
-    /// Asks the gate for the current step, in the app that goes by `names`.
-    pub(crate) async fn permit_in(
-        &self,
-        names: Vec<String>,
-        triggers: Option<&str>,
-    ) -> Result<Permit<Operate>> {
-        let (intent, steps, triggers) =
-            (self.intent.clone(), self.steps.clone(), triggers.map(String::from));
-        Ok(self
-            .call
-            .permit(Operate { app: names, intent, steps, index: self.index, triggers })
-            .await?)
-    }
-
-    /// Asks the gate for the current step, in the current app.
-    async fn permit(&mut self, triggers: Option<&str>) -> Result<Permit<Operate>> {
-        let permit = self.permit_in(self.scene()?.subject.app.names.clone(), triggers).await?;
-        self.prepare().await?;
-        Ok(permit)
     }
 }
 

@@ -34,12 +34,14 @@ impl Batch<'_> {
         self.open_canvas_at(point).await?;
         self.note_scene();
         self.note_point(target, point).await;
-        let view = self.view()?;
-        let (window, name) = (
-            view.pane_at(point).map(|pane| pane.window.clone()),
-            view.name_at(point).map(String::from),
-        );
-        let permit = self.permit(name.as_deref().filter(|_| triggers_it)).await?;
+        let window = self.view()?.pane_at(point).map(|pane| pane.window.clone());
+        self.show_target(Some(
+            deskhand_platform::Rect { x: point.x, y: point.y, width: 1, height: 1 }.grow(8, 8),
+        ))
+        .await;
+        let permit = self
+            .permit_hitting(|view| view.name_at(point).filter(|_| triggers_it).map(String::from))
+            .await?;
         if let Some(window) = window {
             self.bring_forward(&permit, &window).await?;
             self.check_uncovered(&window, point, true)?;

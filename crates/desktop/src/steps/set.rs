@@ -78,7 +78,7 @@ impl Batch<'_> {
         self.flip(&permit, found, state, on).await
     }
 
-    async fn set_text(
+    pub(super) async fn set_text(
         &mut self,
         permit: &Permit<Operate>,
         field: &Found,
@@ -95,6 +95,9 @@ impl Batch<'_> {
             }
         }
         self.give_focus(permit, field).await?;
+        if text.contains('\n') {
+            self.permit_hitting(super::keyboard::enter_would_press).await?;
+        }
         self.type_over(permit, field, text).await?;
         self.check(field, text, has_it).await
     }

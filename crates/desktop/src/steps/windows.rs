@@ -39,18 +39,27 @@ impl Batch<'_> {
             Some(app) => [std::slice::from_ref(&app.name), &app.aliases].concat(),
             None => launch.command.iter().take(1).cloned().collect(),
         };
-        let _permit = self.permit_in(names, None).await?;
-        if launch.is_command || !surroundings.variables.is_empty() {
+        let _permit = self.permit_in(names).await?;
+        // What opens a file or a URL may run it.
+        if launch.is_command || launch.app.is_none() || !surroundings.variables.is_empty() {
             let command = shlex::try_join(launch.command.iter().map(String::as_str))
                 .unwrap_or_else(|_| what.into());
-            self.call.permit(effect::Run { command }).await?;
+            self.call.permit(effect::Run { command, leaves_sandbox: false }).await?;
+        } else {
+            self.call.rules().check_command(
+                &shlex::try_join(launch.command.iter().map(String::as_str)).unwrap_or_default(),
+            )?;
         }
         // The new window will take the keyboard.
         self.take_turn().await?;
         let before = self.engine.platform.windows.list()?;
         let folder = surroundings.folder.as_deref().unwrap_or(self.call.workspace().root());
-        let mut process =
-            self.engine.platform.apps.launch(&launch.command, folder, &surroundings.variables)?;
+        let mut process = self.engine.platform.apps.launch(
+            &launch.command,
+            folder,
+            &surroundings.variables,
+            self.call.rules().withheld(),
+        )?;
         self.delivery = Delivery::DeliveredUnverified;
         let window = self.await_opened(&launch, &mut process, &before).await?;
 

@@ -207,6 +207,7 @@ impl Host {
                     folder,
                     env: exposed(&server.env),
                     passing_env: passing.collect(),
+                    withheld: self.settings.withheld_variables(),
                 }))
             }
             (_, Some(url), transport) => {

@@ -1,7 +1,9 @@
 //! What `config.toml` may hold.
 
 mod edit;
+pub(crate) mod layers;
 mod parse;
+mod secrets;
 mod servers;
 mod variables;
 
@@ -14,13 +16,12 @@ use std::time::Duration;
 use deskhand_desktop::{Backend, Pictures, RealInput};
 use deskhand_model::{Api, Price, Secret, ToolCalls};
 use deskhand_step::{Chord, Key, Modifier};
-use deskhand_toolbox::{Patterns, Safety};
+use deskhand_toolbox::{NamedSecret, Patterns, Safety};
 use indexmap::IndexMap;
 use serde::Deserialize;
 pub use servers::ServerSettings;
 pub(crate) use servers::Transport;
 
-use crate::models::KEY_VARIABLES;
 use crate::{ConfigError, Folders};
 
 #[derive(Debug, Default, Deserialize)]
@@ -33,6 +34,9 @@ pub(crate) struct Settings {
     pub mcp: McpSettings,
     pub tools: ToolSettings,
     pub trace: TraceSettings,
+    pub secrets: BTreeMap<String, NamedSecret>,
+    #[serde(skip)]
+    pub project_safety: Safety,
     /// Why a section cannot be used, by its path, such as `model.openai`. A key that is not set
     /// must not stop a user who never asks for that model.
     #[serde(skip)]
@@ -103,11 +107,12 @@ pub(crate) struct ModelSettings {
 pub(crate) struct TraceSettings {
     pub max_megabytes: u32,
     pub max_days: u32,
+    pub pictures: bool,
 }
 
 impl Default for TraceSettings {
     fn default() -> Self {
-        Self { max_megabytes: 500, max_days: 30 }
+        Self { max_megabytes: 500, max_days: 30, pictures: true }
     }
 }
 
@@ -120,6 +125,8 @@ pub(crate) struct GuiSettings {
     typing_speed_wpm: Option<NonZeroU32>,
     #[serde(deserialize_with = "chord")]
     stop_key: Option<Chord>,
+    stop_corner: Option<bool>,
+    outline: Option<bool>,
     act_pictures: Pictures,
     screenshot_folder: Option<PathBuf>,
     pub ocr_folder: Option<PathBuf>,
@@ -135,6 +142,17 @@ impl GuiSettings {
         if sees { self.act_pictures } else { Pictures::Never }
     }
 
+    pub(crate) fn stop_key(&self) -> Chord {
+        self.stop_key.clone().unwrap_or(Chord {
+            modifiers: vec![Modifier::Ctrl, Modifier::Shift],
+            key: Key::Char('q'),
+        })
+    }
+
+    pub(crate) fn stops_in_corner(&self) -> bool {
+        self.stop_corner.unwrap_or(true)
+    }
+
     /// The settings for a caller that `sees` pictures, or not.
     pub(crate) fn for_engine(&self, folders: &Folders, sees: bool) -> deskhand_desktop::Settings {
         deskhand_desktop::Settings {
@@ -146,10 +164,10 @@ impl GuiSettings {
                 .as_deref()
                 .map(|folder| folders.resolve(folder)),
             real_input: self.real_input,
-            stop_key: self.stop_key.clone().unwrap_or(Chord {
-                modifiers: vec![Modifier::Ctrl, Modifier::Shift],
-                key: Key::Char('q'),
-            }),
+            stop_key: self.stop_key(),
+            // Nobody looks at a private desktop but through the watch page, which marks targets itself.
+            outline: self.outline.unwrap_or(!crate::is_offscreen()),
+            album: None,
             click_interval: Duration::from_millis(
                 self.mouse_click_interval_ms.unwrap_or(80).into(),
             ),
@@ -187,26 +205,5 @@ pub(crate) fn read_text(file: &Path) -> Result<String, String> {
             "Cannot read {}: {error}. It must be a text file in UTF-8: in Notepad, use Save As and pick that encoding.",
             file.display()
         )),
-    }
-}
-
-impl Settings {
-    /// The settings in `file`, or the defaults if there is none.
-    pub(crate) fn load(file: &Path) -> Result<Self, ConfigError> {
-        if !file.exists() {
-            return Ok(Self::default());
-        }
-        parse::parse(&read_text(file).map_err(ConfigError)?, file, &|name| std::env::var(name).ok())
-    }
-
-    /// Every value that may be a key.
-    pub(crate) fn secrets(&self) -> Vec<String> {
-        let keys = self.model.values().filter_map(|model| model.api_key.as_ref());
-        let of_servers = self.mcp.servers.iter().flat_map(ServerSettings::secrets);
-        let configured = keys.map(Secret::expose).chain(of_servers).map(String::from);
-        let found = KEY_VARIABLES
-            .iter()
-            .filter_map(|(_, variable)| Some(std::env::var(variable).ok()?.trim().to_owned()));
-        configured.chain(found).filter(|secret| secret.len() >= Secret::MIN_LENGTH).collect()
     }
 }

@@ -41,6 +41,8 @@ pub struct Program {
     pub env: BTreeMap<String, String>,
     /// More of them, which differ from run to run.
     pub passing_env: Vec<(String, String)>,
+    /// The variables that it does not inherit.
+    pub withheld: Vec<std::ffi::OsString>,
 }
 
 /// A server that runs elsewhere.

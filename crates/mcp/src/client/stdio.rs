@@ -37,6 +37,7 @@ impl Process {
         })?;
         let mut command = Command::new(file);
         command.args(&program.args).current_dir(&program.folder);
+        program.withheld.iter().for_each(|name| _ = command.env_remove(name));
         command.envs(&program.env).envs(program.passing_env.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut job =

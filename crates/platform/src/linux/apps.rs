@@ -74,11 +74,12 @@ impl Apps for DesktopEntries {
         words: &[String],
         folder: &Path,
         variables: &[(String, String)],
+        withheld: &[std::ffi::OsString],
     ) -> Result<Detached> {
         let (program, arguments) = words.split_first().ok_or(Error::Unsupported)?;
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder).envs(ACCESSIBILITY_ON);
-        for name in ACCESSIBILITY_OFF {
+        for name in ACCESSIBILITY_OFF.map(Into::into).iter().chain(withheld) {
             command.env_remove(name);
         }
         command.envs(variables.iter().cloned());

@@ -25,6 +25,7 @@ pub fn connect() -> Result<Platform> {
         windows: Box::new(x11::Ewmh(display.clone())),
         input: Box::new(x11::Xtest::new(display.clone())),
         listener: Box::new(x11::Record),
+        overlay: Box::new(x11::Layer(display.clone())),
         screen: Box::new(x11::Root(display)),
         tree: Box::new(atspi::Atspi::default()),
         clipboard: Box::new(clipboard::Selection::default()),

@@ -73,7 +73,7 @@ impl Notebook {
     pub fn overhear(&self, event: &Event) {
         match event {
             Event::TaskStarted { task, .. } => lock(&self.0).task.clone_from(task),
-            Event::CallStarted { id, tool, summary, arguments } => {
+            Event::CallStarted { id, tool, summary, arguments, .. } => {
                 lock(&self.0)
                     .open
                     .extend(entry_for(tool, summary, arguments).map(|entry| (id.clone(), entry)));

@@ -28,6 +28,8 @@ pub(super) fn for_deed(deed: &Deed) -> String {
         Action::Drag(..) => format!("Drag {}.", named("it")),
         Action::Hover(_) => format!("Point at {}.", named("it")),
         Action::Window(_) => "Arrange the window.".into(),
+        Action::Secret(..) => "Enter the password.".into(),
+        Action::Handover(_) => "Wait for the user.".into(),
         Action::Clipboard(_) => "Use the clipboard.".into(),
         Action::Expect(..) | Action::ExpectGone(..) | Action::Wait(_) => "Wait.".into(),
     }

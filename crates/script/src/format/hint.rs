@@ -81,8 +81,8 @@ pub(super) fn scan(line: &str, offset: usize) -> Scan {
 }
 
 fn takes_target(verb: Verb) -> bool {
-    use Verb::{Clipboard, Close, Focus, Key, Open, Type, Wait, Window};
-    !matches!(verb, Open | Focus | Close | Window | Clipboard | Type | Key | Wait)
+    use Verb::{Clipboard, Close, Focus, Handover, Key, Open, Type, Wait, Window};
+    !matches!(verb, Open | Focus | Close | Window | Clipboard | Type | Key | Wait | Handover)
 }
 
 /// Where the hint of `verb` ends in `text`.

@@ -1,78 +1,214 @@
-//! Just enough shell syntax to tell a plain command from one that must be asked about.
+//! A command line, as far as it can be judged without running it.
 
-/// A command line, cut at its operators.
+use tree_sitter::{Node, Parser};
+
+/// A longer line is never plain.
+const MAX_PLAIN_BYTES: usize = 10_000;
+/// How many shells within shells are looked into.
+const MAX_DEPTH: usize = 3;
+
+/// The nodes of bash's grammar that add nothing to the words in them.
+const PLAIN_KINDS: [&str; 17] = [
+    "program",
+    "list",
+    "pipeline",
+    "redirected_statement",
+    "command",
+    "command_name",
+    "word",
+    "number",
+    "string",
+    "string_content",
+    "raw_string",
+    "concatenation",
+    "&&",
+    "||",
+    "|",
+    ";",
+    "\"",
+];
+const PLAIN_REDIRECTIONS: [&str; 4] = ["2>&1", ">/dev/null", "2>/dev/null", "1>/dev/null"];
+
+/// Programs that start whatever follows their own options.
+const LAUNCHERS: [&str; 14] = [
+    "sudo", "doas", "env", "exec", "command", "builtin", "nohup", "time", "timeout", "nice",
+    "setsid", "stdbuf", "xargs", "find",
+];
+
+#[derive(Default)]
 pub(super) struct CommandLine {
-    /// The words of each command in it.
-    parts: Vec<Vec<String>>,
-    /// Whether those words are all that it does: no redirection, expansion or subshell.
-    plain: bool,
+    /// The words of each command in it, however deep.
+    pub parts: Vec<Vec<String>>,
+    /// Whether those words are all that it does: no redirection to a file, substitution or other construct.
+    pub is_plain: bool,
+    /// Whether a wildcard will put other words in the place of one.
+    pub has_wildcard: bool,
+    /// The words outside any command, such as the target of a redirection.
+    others: Vec<String>,
+}
+
+fn unquoted(text: &str) -> String {
+    shlex::split(text).map_or_else(|| text.into(), |words| words.join(" "))
+}
+
+/// A program's name, without its folder or Windows' suffix.
+pub(super) fn program(word: &str) -> String {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
+    name.strip_suffix(".exe").unwrap_or(&name).into()
 }
 
 impl CommandLine {
+    /// Parses `text` for this system's shell.
     pub(super) fn parse(text: &str) -> Self {
-        let mut pieces = Vec::new();
-        let (mut start, mut quote, mut escaped, mut plain) = (0, None, false, true);
-        for (index, c) in text.char_indices() {
-            let ends_part = match (quote, c) {
-                _ if std::mem::take(&mut escaped) => false,
-                (Some(open), _) if c == open => quote.take().is_none(),
-                (Some('\''), _) => false,
-                (_, '\\') => std::mem::replace(&mut escaped, true),
-                (None, '\'' | '"') => quote.replace(c).is_some(),
-                (None, ';' | '&' | '|' | '\n') => true,
-                (_, '$' | '`') | (None, '<' | '>' | '(' | ')' | '{' | '}' | '#') => {
-                    plain = false;
-                    quote.is_none()
-                }
-                _ => false,
-            };
-            if ends_part {
-                pieces.push(&text[start..index]);
-                start = index + c.len_utf8();
+        if cfg!(windows) { Self::of_powershell(text) } else { Self::of_bash(text, 0) }
+    }
+
+    /// Only where the two shells agree is a line plain: bare words and simple quotes, joined by `;` or `|`.
+    fn of_powershell(text: &str) -> Self {
+        let line = Self::of_bash(&text.replace('\\', "/"), 0);
+        let is_simple = |c: char| c.is_alphanumeric() || " ./\\:=_-*?|;'\"".contains(c);
+        // PowerShell ends a word at its closing quote.
+        let has_joined_quote = text
+            .split(['\'', '"'])
+            .skip(2)
+            .step_by(2)
+            .any(|after| after.starts_with(|c| !" ;|".contains(c)));
+        Self {
+            is_plain: line.is_plain
+                && text.chars().all(is_simple)
+                && !has_joined_quote
+                && !text.contains("\\\\"),
+            ..line
+        }
+    }
+
+    fn of_bash(text: &str, depth: usize) -> Self {
+        // The grammar and bash differ on these.
+        let is_odd = |c: char| (c.is_control() || c.is_whitespace()) && !" \t\n".contains(c);
+        let is_plain = text.len() <= MAX_PLAIN_BYTES
+            && !text.contains(is_odd)
+            && !text.contains("\\\n")
+            && !text.contains("\n\\");
+        let (mut line, mut parser, text) =
+            (Self { is_plain, ..Self::default() }, Parser::new(), &text.replace("\\\n", ""));
+        let Some(tree) = parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .ok()
+            .and_then(|()| parser.parse(text, None))
+        else {
+            return Self::default();
+        };
+        line.is_plain &= !tree.root_node().has_error();
+        let mut waiting = vec![tree.root_node()];
+        while let Some(node) = waiting.pop() {
+            if line.take_in(node, text) {
+                waiting
+                    .extend(node.children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev());
             }
         }
-        pieces.push(&text[start..]);
-        let mut parts = Vec::new();
-        for piece in pieces.into_iter().filter(|piece| !piece.trim().is_empty()) {
-            let words = shlex::split(piece);
-            plain &= words.is_some();
-            parts.push(
-                words.unwrap_or_else(|| piece.split_whitespace().map(String::from).collect()),
-            );
+        let inner: Vec<_> = line
+            .parts
+            .iter()
+            .filter(|_| depth < MAX_DEPTH)
+            .filter_map(|part| script_in(part))
+            .map(|script| Self::of_bash(&script, depth + 1))
+            .collect();
+        for inner in inner {
+            line.parts.extend(inner.parts);
+            line.others.extend(inner.others);
+            line.is_plain &= inner.is_plain;
         }
-        Self { parts, plain }
+        line
     }
 
-    /// Whether the line is plain, and each command in it starts with the words of a rule.
-    pub(super) fn is_allowed_by(&self, rules: &[Vec<String>]) -> bool {
-        self.plain && self.parts.iter().all(|part| rules.iter().any(|rule| part.starts_with(rule)))
+    /// Notes what `node` adds, and says whether to go on into it.
+    fn take_in(&mut self, node: Node<'_>, line: &str) -> bool {
+        let text = |node: Node<'_>| line.get(node.byte_range()).unwrap_or_default();
+        match node.kind() {
+            "file_redirect"
+                if PLAIN_REDIRECTIONS.contains(&text(node).replace("> ", ">").as_str()) =>
+            {
+                return false;
+            }
+            "command" => {
+                let words = node.child_by_field_name("name").into_iter().chain(
+                    node.children_by_field_name("argument", &mut node.walk()).collect::<Vec<_>>(),
+                );
+                let words: Vec<_> = words.map(|word| unquoted(text(word))).collect();
+                // A second opinion on where the words end.
+                self.is_plain = self.is_plain && shlex::split(text(node)).as_ref() == Some(&words);
+                self.parts.push(words);
+            }
+            "word" => {
+                self.is_plain &= !text(node).contains(['{', '}', '$', '`', '\n']);
+                self.has_wildcard |= text(node).contains(['*', '?', '[']);
+            }
+            "string_content" => self.is_plain &= !text(node).contains(['$', '`']),
+            "file_redirect" | "variable_assignment" | "for_statement" => {
+                self.others.extend(
+                    node.named_children(&mut node.walk())
+                        .filter(|word| word.kind() != "do_group")
+                        .map(|word| unquoted(text(word))),
+                );
+            }
+            _ => {}
+        }
+        self.is_plain &= PLAIN_KINDS.contains(&node.kind());
+        true
     }
 
-    /// Whether any command in it is `rule`, also by its full path or behind a launcher.
+    /// Whether any command in it is `rule`, also by its full path, behind a launcher or with options before its verb.
     pub(super) fn runs(&self, rule: &[String]) -> bool {
-        const LEAD_INS: &[&str] = &[
-            "sudo", "env", "exec", "command", "nohup", "time", "xargs", "if", "then", "else", "do",
-            "!",
-        ];
-        let leads_in = |word: &&String| {
-            LEAD_INS.contains(&word.as_str()) || word.contains('=') || word.starts_with('-')
-        };
-        let program = |word: &String| word.rsplit('/').next().map(str::to_owned);
+        let Some((wanted, arguments)) = rule.split_first() else { return false };
         self.parts.iter().any(|part| {
-            let skipped = part.iter().take_while(leads_in).count();
-            (0..=skipped).any(|start| match (&part[start..], rule) {
-                ([first, rest @ ..], [wanted, arguments @ ..]) => {
-                    program(first) == program(wanted) && rest.starts_with(arguments)
-                }
-                _ => false,
+            let starts = if part.first().is_some_and(|first| LAUNCHERS.contains(&&*program(first)))
+            {
+                part.len()
+            } else {
+                part.len().min(1)
+            };
+            (0..starts).filter(|&start| program(&part[start]) == program(wanted)).any(|start| {
+                let rest = &part[start + 1..];
+                let is_option = |at: &usize| {
+                    rest[*at].starts_with('-') || (*at > 0 && rest[at - 1].starts_with('-'))
+                };
+                (0..=(0..rest.len()).take_while(is_option).count())
+                    .any(|skipped| rest[skipped..].starts_with(arguments))
             })
         })
     }
 
-    /// Every word, any of which may be a path.
-    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().flatten().map(String::as_str)
+    /// Every word but the programs, any of which may be a path.
+    pub(super) fn arguments(&self) -> impl Iterator<Item = &str> {
+        self.parts
+            .iter()
+            .flat_map(|part| part.iter().skip(1))
+            .chain(&self.others)
+            .map(String::as_str)
     }
+
+    /// The folders that it changes to.
+    pub(super) fn folders(&self) -> impl Iterator<Item = &str> {
+        let moves = self.parts.iter().filter(|part| {
+            part.first().is_some_and(|first| ["cd", "pushd"].contains(&first.as_str()))
+        });
+        moves.map(|part| part.get(1).map_or("~", String::as_str))
+    }
+}
+
+/// The script that `part` hands to another shell.
+fn script_in(part: &[String]) -> Option<String> {
+    if part.first()? == "eval" {
+        return Some(part[1..].join(" "));
+    }
+    let shell = part.iter().position(|word| {
+        ["sh", "bash", "zsh", "dash", "cmd", "powershell", "pwsh"].contains(&&*program(word))
+    })?;
+    let is_flag = |word: &String| {
+        word.starts_with(['-', '/'])
+            && (word.ends_with(['c', 'C']) || word.eq_ignore_ascii_case("-command"))
+    };
+    Some(part[shell + 1 + part[shell..].iter().position(is_flag)?..].join(" "))
 }
 
 #[cfg(test)]
@@ -82,55 +218,86 @@ mod tests {
 
     use super::*;
 
-    fn words(rule: &str) -> Vec<String> {
-        shlex::split(rule).unwrap()
-    }
-
-    fn allowed(line: &str) -> bool {
-        CommandLine::parse(line).is_allowed_by(&[words("ls"), words("cargo test")])
+    fn bash(line: &str) -> CommandLine {
+        CommandLine::of_bash(line, 0)
     }
 
     #[test]
-    fn a_rule_covers_only_its_own_command() {
-        for line in ["ls", "ls \"a;b\" '$x'", "cargo test -q && ls | ls", r"ls a\;b"] {
-            assert!(allowed(line), "{line}");
+    fn only_words_and_operators_are_plain() {
+        for line in [
+            "ls",
+            "ls \"a;b\" '$x'",
+            "cargo test -q 2>&1 && ls | ls 2> /dev/null",
+            r"ls a\;b",
+            "ls 目录\nls",
+        ] {
+            assert!(bash(line).is_plain, "{line}");
         }
         for line in [
-            "lsof",
-            "cargo run",
-            "ls && touch m",
-            "ls $(touch m)",
-            "ls \"`touch m`\"",
+            "ls $(a)",
+            "ls \"`a`\"",
             "ls > m",
-            "ls\ntouch m",
-            "ls #'\ntouch m #'",
+            "ls 2>&1 m",
+            "ls <(a)",
+            "ls #'\na #'",
             "X=1 ls",
             "ls 'open",
+            "ls {a,b}",
+            "(ls)",
+            "ls $X",
+            "ls\r",
+            "ls <<E\nE",
+            "ls &",
         ] {
-            assert!(!allowed(line), "{line}");
+            assert!(!bash(line).is_plain, "{line}");
+        }
+    }
+
+    #[test]
+    fn powershell_is_plain_only_where_it_reads_as_bash_does() {
+        assert_eq!(
+            CommandLine::of_powershell(r"git diff src\a.rs; ls 'a b'").parts,
+            [vec!["git", "diff", "src/a.rs"], vec!["ls", "a b"]]
+        );
+        for line in [
+            "ls (a)",
+            "ls @a",
+            "ls ‘a’",
+            "ls a,b",
+            "git --% a",
+            "ls 'a'b",
+            r"ls \\host\share",
+            "ls > $null",
+            "ls `; a",
+        ] {
+            assert!(!CommandLine::of_powershell(line).is_plain, "{line}");
         }
     }
 
     #[test]
     fn a_denied_command_is_found_in_any_part() {
-        let runs = |line| CommandLine::parse(line).runs(&words("git push"));
-        for line in
-            ["git push -f", "ls; /usr/bin/git push", "echo $(git push)", "A=1 sudo git push"]
-        {
+        let runs = |line| bash(line).runs(&["git".into(), "push".into()]);
+        for line in [
+            "git push -f",
+            "ls; /usr/bin/git 'push'",
+            "echo \"$(git push)\"",
+            "A=1 sudo -u x git push",
+            "if a; then git -C b push; fi",
+            "bash -lc 'a && git push'",
+            "timeout 5 git pu\\\nsh",
+        ] {
             assert!(runs(line), "{line}");
         }
-        assert!(!runs("echo git push") && !runs("git pushed"));
+        assert!(!runs("echo git push") && !runs("git pushed") && !runs("git commit -m push"));
     }
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn quoting_makes_any_text_an_argument(text in "[ -~\n中]{0,12}", operator in "[;&|\n]") {
-            let line = format!("ls {}", shlex::try_quote(&text).unwrap());
-            let extended = format!("{line}{operator}touch m");
-            prop_assert!(allowed(&line));
-            prop_assert!(!allowed(&extended));
+        fn quoting_makes_any_text_an_argument(text in "[ -&(-~中]{1,12}", operator in "[;&|\n]") {
+            let parts = bash(&format!("ls '{text}'{operator}touch m")).parts;
+            prop_assert_eq!(parts, [["ls", &text], ["touch", "m"]]);
         }
     }
 }

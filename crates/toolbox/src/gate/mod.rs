@@ -3,14 +3,22 @@
 //! [`Rules`] judges, with no state and no waiting. This module asks the user and remembers.
 
 mod command;
+mod harmless;
+mod hosts;
+mod paths;
 mod question;
+mod refusals;
+mod remembered;
 mod rules;
+mod safety;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-pub use rules::{Rules, Safety, mentions};
+pub use remembered::{Remembered, Rule};
+pub use rules::{Belongings, Rules, mentions};
+pub use safety::{NamedSecret, Safety};
 
 use crate::{Answer, Code, Effect, EffectKind, ToolError, User, lock};
 
@@ -27,7 +35,10 @@ pub enum Approver {
 impl Approver {
     fn has_seen(self, grant: &Grant, declared: &[EffectKind]) -> bool {
         match (self, grant) {
-            (Self::User, _) | (Self::Host, Grant::DangerWord { .. }) => false,
+            (Self::User, _)
+            | (Self::Host, Grant::DangerWord { .. } | Grant::Terminal(_) | Grant::Unconfined(_)) => {
+                false
+            }
             (Self::Host, Grant::Command(_)) => !declared.contains(&EffectKind::Operate),
             (Self::Host, _) => true,
         }
@@ -41,8 +52,18 @@ enum Grant {
     Write(PathBuf),
     WriteInWorkspace,
     Command(String),
-    Remote { server: String, tool: String },
-    DangerWord { word: String, app: String },
+    /// This command, outside the sandbox.
+    Unconfined(String),
+    /// These steps, in a terminal.
+    Terminal(Vec<String>),
+    Remote {
+        server: String,
+        tool: String,
+    },
+    DangerWord {
+        word: String,
+        app: String,
+    },
 }
 
 #[derive(Default)]
@@ -84,18 +105,34 @@ impl Gate {
         call: &Mutex<Grants>,
     ) -> Result<(), ToolError> {
         self.rules.check(effect)?;
-        if self.assume_yes {
-            return Ok(());
+        match effect {
+            // A limit that `--yes` lifted would hold only while somebody watches.
+            Effect::Run(run) if run.leaves_sandbox && self.assume_yes => {
+                return refusals::refusal("--yes does not lift the sandbox.");
+            }
+            _ if self.assume_yes => return Ok(()),
+            Effect::Operate(operate) if operate.is_askers => {
+                return refusals::refusal(
+                    "Deskhand runs inside this app, where its own questions are answered. It operates that only with --yes.",
+                );
+            }
+            _ => {}
         }
         for grant in self.rules.needs(effect) {
             let is_granted = |grants| lock::<Grants>(grants).0.contains(&grant);
             if approver.has_seen(&grant, declared) || is_granted(&self.always) || is_granted(call) {
                 continue;
             }
-            let question = question::about(effect, &grant, self.rules.workspace());
+            let question = question::about(effect, &grant, &self.rules);
             let title = question.title.clone();
             let kept_for = match self.user.ask(question).await {
                 Some(Answer::Once) => call,
+                Some(Answer::Always) if let Grant::Command(command) = &grant => {
+                    let remembered = &self.rules.belongings.remembered;
+                    remembered
+                        .store([remembered.all(), vec![self.rules.rule_for(command)]].concat())?;
+                    call
+                }
                 Some(Answer::Always) => &self.always,
                 Some(Answer::No) => {
                     let message = format!(

@@ -1,10 +1,10 @@
 //! The words in which the gate asks.
 
-use super::Grant;
+use super::{Grant, Rules};
 use crate::effect::{Operate, Remote};
-use crate::{Effect, Question, Workspace, tr};
+use crate::{Effect, Question, tr};
 
-pub(super) fn about(effect: Effect<'_>, grant: &Grant, workspace: &Workspace) -> Question {
+pub(super) fn about(effect: Effect<'_>, grant: &Grant, rules: &Rules) -> Question {
     let mut change = None;
     let (title, detail) = match effect {
         Effect::Read(read) => (
@@ -12,7 +12,7 @@ pub(super) fn about(effect: Effect<'_>, grant: &Grant, workspace: &Workspace) ->
             String::new(),
         ),
         Effect::Write(write) => {
-            let path = workspace.show(&write.path);
+            let path = rules.workspace().show(&write.path);
             let title = if write.old.is_some() {
                 tr!("Change {path}?", "修改 {path}？")
             } else {
@@ -20,28 +20,49 @@ pub(super) fn about(effect: Effect<'_>, grant: &Grant, workspace: &Workspace) ->
             };
             (title, change.insert(write.change()).diff())
         }
+        Effect::Run(run) if run.leaves_sandbox => (
+            tr!(
+                "The sandbox seems to have blocked this command. Run all of it again, outside the sandbox?",
+                "这条命令似乎被沙箱拦下了。在沙箱之外重新完整运行吗？"
+            ),
+            run.command.clone(),
+        ),
         Effect::Run(run) => (tr!("Run this command?", "运行这条命令？"), run.command.clone()),
         Effect::Look(look) => (tr!("Look at {}?", "查看 {}？", look.app.join(", ")), String::new()),
-        Effect::Operate(operate) => (danger(operate, grant), steps(operate)),
+        Effect::Operate(operate) => (danger(grant), steps(operate)),
         Effect::Remote(Remote { server, tool, arguments, .. }) => (
             tr!("Call {tool} on the MCP server {server}?", "调用 MCP 服务器 {server} 的 {tool}？"),
             format!("{arguments:#}"),
         ),
     };
+    let on_desktop = matches!(effect, Effect::Operate(_));
+    Question {
+        title,
+        detail,
+        always: always(grant, rules),
+        change: change.map(Into::into),
+        on_desktop,
+    }
+}
+
+fn always(grant: &Grant, rules: &Rules) -> Option<String> {
     let scope = match grant {
         Grant::Read(_) => tr!("reading this path", "读取此路径"),
         Grant::Write(_) => tr!("writing this file", "写入此文件"),
         Grant::WriteInWorkspace => tr!("writing in the workspace", "在工作区内写入"),
-        Grant::Command(_) => tr!("this command", "这条命令"),
         Grant::Remote { .. } => tr!("this tool", "此工具"),
         Grant::DangerWord { word, app } => tr!("\"{word}\" in {app}", "{app} 中的“{word}”"),
+        Grant::Command(command) => {
+            return Some(match rules.rule_for(command) {
+                super::Rule::Line(_) => {
+                    tr!("this very line, in this project", "这一整行命令（本项目）")
+                }
+                start => tr!("{start}, in this project", "{start}（本项目）"),
+            });
+        }
+        Grant::Unconfined(_) | Grant::Terminal(_) => return None,
     };
-    Question {
-        title,
-        detail,
-        always: Some(tr!("{scope}, for this run", "{scope}（本次运行）")),
-        change: change.map(Into::into),
-    }
+    Some(tr!("{scope}, for this run", "{scope}（本次运行）"))
 }
 
 /// The setting that would spare the question, to follow the mention of `--yes`.
@@ -50,18 +71,23 @@ pub(super) fn setting(grant: &Grant) -> &'static str {
         Grant::Read(_) | Grant::Write(_) | Grant::WriteInWorkspace => {
             ", or list the path in [safety] allow_paths"
         }
-        Grant::Command(_) => ", or list the command in [safety] allow_commands",
-        Grant::Remote { .. } | Grant::DangerWord { .. } => "",
+        Grant::Command(_) | Grant::Terminal(_) => {
+            ", or list the command in [safety] allow_commands"
+        }
+        Grant::Remote { .. } | Grant::DangerWord { .. } | Grant::Unconfined(_) => "",
     }
 }
 
-fn danger(operate: &Operate, grant: &Grant) -> String {
+fn danger(grant: &Grant) -> String {
     match grant {
         Grant::DangerWord { word, app } => tr!(
             "Run steps in {app} that involve \"{word}\"?",
             "在 {app} 中执行涉及“{word}”的步骤？"
         ),
-        _ => tr!("Run steps for: {}?", "执行这些步骤：{}？", operate.intent),
+        _ => tr!(
+            "Send this to a terminal, which runs it as a command?",
+            "把这些输入发给终端吗？它会当作命令执行。"
+        ),
     }
 }
 

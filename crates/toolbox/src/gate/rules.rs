@@ -1,120 +1,104 @@
-//! The `[safety]` settings, and the verdict that they give on an effect.
+//! The settings, ready to judge with; and what the user must agree to first.
 
-use std::path::Path;
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use regex::Regex;
-use serde::Deserialize;
+use deskhand_step::Action;
+use globset::GlobSet;
 
-use super::Grant;
 use super::command::CommandLine;
-use crate::effect::Operate;
-use crate::{Code, Effect, Patterns, ToolError, Workspace};
+use super::harmless::is_harmless;
+use super::paths::{self, Protected};
+use super::refusals::{Limits, Lists, refusal};
+use super::{Grant, NamedSecret, Remembered, Rule, Safety};
+use crate::effect::{Operate, Place};
+use crate::{Code, Effect, Permit, ToolError, Workspace};
 
-const DANGER_WORDS: &[&str] = &[
-    "delete",
-    "erase",
-    "reset",
-    "send",
-    "pay",
-    "purchase",
-    "submit",
-    "uninstall",
-    "删除",
-    "清空",
-    "重置",
-    "提交",
-    "发送",
-    "支付",
-    "付款",
-    "转账",
-    "卸载",
-];
+const DANGER_WORDS: &str = "delete erase reset send pay purchase submit uninstall 删除 清空 重置 提交 发送 支付 付款 转账 卸载 刪除 發送 轉帳";
+/// What is in these decides which programs run, so "always" does not cover it.
+const STEERING: [&str; 3] = [".git", ".mcp.json", ".deskhand/config.toml"];
 
-/// The `[safety]` section of the settings.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Safety {
-    allow_commands: Vec<String>,
-    allow_paths: Vec<String>,
-    deny_commands: Vec<String>,
-    deny_paths: Vec<String>,
-    deny_hosts: Vec<String>,
-    deny_apps: Vec<String>,
-    only_paths: Vec<String>,
-    only_hosts: Vec<String>,
-    only_apps: Vec<String>,
-    danger_words: Vec<String>,
+/// What the rules must know of the user's Deskhand.
+#[derive(Default)]
+pub struct Belongings {
+    /// Folders outside the workspace that hold what the user has set up for the model to read.
+    pub library: Vec<PathBuf>,
+    /// Deskhand's own files and folders.
+    pub own: Vec<PathBuf>,
+    /// The user's answers of "always".
+    pub remembered: Remembered,
+    /// The passwords that the step `secret` enters.
+    pub secrets: BTreeMap<String, NamedSecret>,
+    /// The environment variables that no command, server or app gets.
+    pub withheld: Vec<OsString>,
 }
 
-/// [`Safety`], ready to judge with.
+/// The rules of one workspace.
 pub struct Rules {
     workspace: Workspace,
     allow_commands: Vec<Vec<String>>,
-    deny_commands: Vec<Vec<String>>,
     allow_paths: GlobSet,
-    deny_paths: GlobSet,
-    only_paths: GlobSet,
-    hosts: Names,
-    apps: Names,
+    /// With none, commands may write anywhere.
+    writable: Option<Vec<PathBuf>>,
     danger_words: Vec<String>,
-    /// Folders outside the workspace that hold what the user has set up for the model to read.
-    library: Vec<std::path::PathBuf>,
-}
-
-/// A `deny_` list and an `only_` list of names with wildcards.
-struct Names {
-    kind: &'static str,
-    deny: Patterns,
-    only: Patterns,
-}
-
-impl Names {
-    fn new(kind: &'static str, deny: &[String], only: &[String]) -> Self {
-        Self { kind, deny: deny.to_vec().into(), only: only.to_vec().into() }
-    }
-
-    /// Judges one thing that goes by several names.
-    fn check(&self, names: &[String]) -> Result<(), ToolError> {
-        let on = |list: &Patterns| names.iter().any(|name| list.matches(name));
-        let what = names.first().map_or("This", String::as_str);
-        listed(what, self.kind, on(&self.deny), self.only.is_empty() || on(&self.only))
-    }
-}
-
-fn listed(what: &str, kind: &str, denied: bool, included: bool) -> Result<(), ToolError> {
-    let reason = match (denied, included) {
-        (true, _) => format!("is on deny_{kind}"),
-        (_, false) => format!("is not on only_{kind}"),
-        _ => return Ok(()),
-    };
-    let message = format!("{what} {reason} in the user's settings.\nDo not get round this.");
-    Err(ToolError::new(Code::PolicyDenied, message))
+    pub(super) limits: Vec<Limits>,
+    pub(super) protected: Protected,
+    pub(super) unprotected: GlobSet,
+    pub(super) belongings: Belongings,
 }
 
 impl Rules {
-    /// Compiles the settings, or says which rule is malformed.
-    pub fn new(safety: &Safety, workspace: Workspace) -> Result<Self, String> {
-        let built_in = DANGER_WORDS.iter().map(|&word| word.to_owned());
-        let added = safety.danger_words.iter().map(|word| word.trim().to_lowercase());
+    /// Compiles the sections of several files, or says which rule is malformed.
+    pub fn new(
+        files: &[Safety],
+        workspace: Workspace,
+        belongings: Belongings,
+    ) -> Result<Self, String> {
+        let all = |list: fn(&Safety) -> &Vec<String>| {
+            files.iter().flat_map(list).cloned().collect::<Vec<_>>()
+        };
+        let names = |deny: &[String], only: &[String]| Lists {
+            deny: deny.to_vec().into(),
+            only: only.to_vec().into(),
+        };
+        let limits = |file: &Safety| {
+            Ok(Limits {
+                commands: command_rules(&file.deny_commands)?,
+                paths: Lists {
+                    deny: paths::compile(&file.deny_paths, &workspace)?,
+                    only: paths::compile(&file.only_paths, &workspace)?,
+                },
+                hosts: names(&file.deny_hosts, &file.only_hosts),
+                apps: names(&file.deny_apps, &file.only_apps),
+            })
+        };
+        let (allow_paths, added) = (all(|file| &file.allow_paths), all(|file| &file.danger_words));
+        let whole_folders = allow_paths
+            .iter()
+            .filter_map(|rule| workspace.resolve(rule.trim_end_matches("/**")).ok());
+        let writable = whole_folders
+            .chain(workspace.contains(workspace.root()).then(|| workspace.root().into()));
+        let words = DANGER_WORDS
+            .split(' ')
+            .chain(added.iter().map(|word| word.trim()))
+            .filter(|word| !word.is_empty());
         Ok(Self {
-            allow_commands: command_rules(&safety.allow_commands)?,
-            deny_commands: command_rules(&safety.deny_commands)?,
-            allow_paths: path_rules(&safety.allow_paths, &workspace)?,
-            deny_paths: path_rules(&safety.deny_paths, &workspace)?,
-            only_paths: path_rules(&safety.only_paths, &workspace)?,
-            hosts: Names::new("hosts", &safety.deny_hosts, &safety.only_hosts),
-            apps: Names::new("apps", &safety.deny_apps, &safety.only_apps),
-            danger_words: built_in.chain(added).filter(|word| !word.is_empty()).collect(),
-            library: Vec::new(),
+            allow_commands: command_rules(&all(|file| &file.allow_commands))?,
+            allow_paths: paths::compile(&allow_paths, &workspace)?,
+            writable: files
+                .iter()
+                .rev()
+                .find_map(|file| file.sandbox)
+                .unwrap_or(true)
+                .then(|| writable.collect()),
+            danger_words: words.map(str::to_lowercase).collect(),
+            limits: files.iter().map(limits).collect::<Result<_, String>>()?,
+            protected: Protected::new(&belongings.own, &workspace),
+            unprotected: paths::compile(&all(|file| &file.unprotect_paths), &workspace)?,
             workspace,
+            belongings,
         })
-    }
-
-    /// These rules, with `folders` read unasked.
-    pub fn reading(self, folders: Vec<std::path::PathBuf>) -> Self {
-        Self { library: folders, ..self }
     }
 
     /// The folder that relative rules start from.
@@ -122,93 +106,118 @@ impl Rules {
         &self.workspace
     }
 
-    /// Refuses a resolved path that is denied, or off `only_paths`.
-    pub fn check_path(&self, path: &Path) -> Result<(), ToolError> {
-        let included = self.only_paths.is_empty() || self.only_paths.is_match(path);
-        listed(&path.to_string_lossy(), "paths", self.deny_paths.is_match(path), included)
+    /// The user's folders that a command may write in, unless it may write anywhere.
+    pub fn writable(&self) -> Option<&[PathBuf]> {
+        self.writable.as_deref()
     }
 
-    /// Refuses an app, given the names that it goes by.
-    pub fn check_app(&self, names: &[String]) -> Result<(), ToolError> {
-        self.apps.check(names)
+    /// See [`Belongings::withheld`].
+    pub fn withheld(&self) -> &[OsString] {
+        &self.belongings.withheld
     }
 
-    /// Refuses what no answer can allow.
-    pub(crate) fn check(&self, effect: Effect<'_>) -> Result<(), ToolError> {
-        match effect {
-            Effect::Read(read) => self.check_path(&read.path),
-            Effect::Write(write) => self.check_path(&write.path),
-            Effect::Run(run) => self.check_command(&run.command),
-            Effect::Look(look) => self.check_app(&look.app),
-            Effect::Operate(operate) => {
-                self.check_app(&operate.app)?;
-                self.check_hosts(&operate.steps[operate.index].to_string())
+    /// The secret called `name`, if it is meant for the app that `permit` is for.
+    pub fn secret(&self, name: &str, permit: &Permit<Operate>) -> Result<&str, ToolError> {
+        match self.belongings.secrets.get(name) {
+            Some(secret) if permit.app.iter().any(|app| secret.apps.matches(app)) => {
+                Ok(&secret.value)
             }
-            Effect::Remote(remote) => self.check_hosts(&remote.arguments.to_string()),
+            Some(_) => refusal(&format!(
+                "The secret {name} is not meant for {}, by its `apps` in the user's settings.",
+                permit.app.join(", ")
+            )),
+            None => Err(ToolError::new(
+                Code::NotFound,
+                format!(
+                    "The settings have no [secrets.{name}] with a value. The step `handover` lets the user log in."
+                ),
+            )),
         }
     }
 
-    fn check_command(&self, command: &str) -> Result<(), ToolError> {
-        let line = CommandLine::parse(command);
-        for rule in &self.deny_commands {
-            listed(&format!("`{}`", rule.join(" ")), "commands", line.runs(rule), true)?;
-        }
-        if !self.deny_paths.is_empty() {
-            for path in line.words().filter_map(|word| self.workspace.resolve(word).ok()) {
-                listed(&path.to_string_lossy(), "paths", self.deny_paths.is_match(&path), true)?;
-            }
-        }
-        self.check_hosts(command)
-    }
-
-    /// Refuses a text with a URL whose host is denied, or off `only_hosts`.
-    pub fn check_hosts(&self, text: &str) -> Result<(), ToolError> {
-        static URL: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"\w://(?:[^\s/\\?#"']*@)?(\[[0-9a-fA-F:.]+\]|[\w.%-]+)"#)
-                .expect("a valid pattern")
-        });
-        if self.hosts.deny.is_empty() && self.hosts.only.is_empty() {
-            return Ok(());
-        }
-        URL.captures_iter(text)
-            .try_for_each(|url| self.hosts.check(&[url[1].trim_end_matches('.').into()]))
-    }
-
-    /// What the user must agree to first.
     pub(super) fn needs(&self, effect: Effect<'_>) -> Vec<Grant> {
-        let inside = |path| self.workspace.contains(path);
+        let (inside, listed) =
+            (|path| self.workspace.contains(path), |path| self.allow_paths.is_match(path));
+        let steers = |path: &Path| {
+            path.ancestors().any(|part| STEERING.iter().any(|name| part.ends_with(name)))
+        };
         let grant = match effect {
-            Effect::Look(_) => return Vec::new(),
-            Effect::Read(read) if inside(&read.path) || self.allow_paths.is_match(&read.path) => {
-                None
-            }
+            Effect::Look(_) => None,
+            Effect::Read(read) if inside(&read.path) || listed(&read.path) => None,
             Effect::Read(read)
-                if self.library.iter().any(|folder| read.path.starts_with(folder)) =>
+                if self.belongings.library.iter().any(|folder| read.path.starts_with(folder)) =>
             {
                 None
             }
             Effect::Read(read) => Some(Grant::Read(read.path.clone())),
-            Effect::Write(write) if self.allow_paths.is_match(&write.path) => None,
+            Effect::Write(write) if steers(&write.path) => Some(Grant::Write(write.path.clone())),
+            Effect::Write(write) if listed(&write.path) => None,
             Effect::Write(write) if inside(&write.path) => Some(Grant::WriteInWorkspace),
             Effect::Write(write) => Some(Grant::Write(write.path.clone())),
-            Effect::Run(run) => (!CommandLine::parse(&run.command)
-                .is_allowed_by(&self.allow_commands))
-            .then(|| Grant::Command(run.command.clone())),
+            Effect::Run(run) if run.leaves_sandbox => Some(Grant::Unconfined(run.command.clone())),
+            Effect::Run(run) => {
+                (!self.allows(&run.command, true)).then(|| Grant::Command(run.command.clone()))
+            }
             Effect::Remote(remote) => (!remote.read_only).then(|| Grant::Remote {
                 server: remote.server.clone(),
                 tool: remote.tool.clone(),
             }),
-            Effect::Operate(operate) => return self.dangers(operate),
+            Effect::Operate(operate) => {
+                return self.dangers(operate).chain(self.terminal_input(operate)).collect();
+            }
         };
         grant.into_iter().collect()
     }
 
-    fn dangers(&self, operate: &Operate) -> Vec<Grant> {
-        let triggers = operate.triggers.as_deref().unwrap_or_default();
-        let text = format!("{}\n{triggers}", operate.intent).to_lowercase();
+    /// Whether `command` runs unasked. The harmless ones are so only if they run `in_workspace`.
+    fn allows(&self, command: &str, in_workspace: bool) -> bool {
+        let (line, remembered) = (CommandLine::parse(command), self.belongings.remembered.all());
+        // After a `cd`, a relative path is no longer what it seems.
+        let in_workspace = in_workspace && line.folders().next().is_none();
+        let is_allowed = |part: &Vec<String>| {
+            self.lists(part, &remembered)
+                || (in_workspace && is_harmless(part, line.has_wildcard, &self.workspace))
+        };
+        remembered.contains(&Rule::Line(command.into()))
+            || (line.is_plain && line.parts.iter().all(is_allowed))
+    }
+
+    fn lists(&self, part: &[String], remembered: &[Rule]) -> bool {
+        let starts = remembered
+            .iter()
+            .filter_map(|rule| if let Rule::Start(words) = rule { Some(words) } else { None });
+        self.allow_commands.iter().chain(starts).any(|rule| part.starts_with(rule))
+    }
+
+    pub(super) fn rule_for(&self, command: &str) -> Rule {
+        let remembered = self.belongings.remembered.all();
+        Rule::covering(command, |line, part| {
+            self.lists(part, &remembered) || is_harmless(part, line.has_wildcard, &self.workspace)
+        })
+    }
+
+    fn dangers(&self, operate: &Operate) -> impl Iterator<Item = Grant> {
+        let text =
+            format!("{}\n{}", operate.intent, operate.triggers.as_deref().unwrap_or_default())
+                .to_lowercase();
         let app = operate.app.first().cloned().unwrap_or_default();
-        let found = self.danger_words.iter().filter(|word| mentions(&text, word));
-        found.map(|word| Grant::DangerWord { word: word.clone(), app: app.clone() }).collect()
+        let found = self.danger_words.iter().filter(move |word| mentions(&text, word));
+        found.map(move |word| Grant::DangerWord { word: word.clone(), app: app.clone() })
+    }
+
+    /// A command can be put together from keys, or pasted by a click. Only a whole line can be judged.
+    fn terminal_input(&self, operate: &Operate) -> Option<Grant> {
+        let is_input = match &operate.steps[operate.index].action {
+            Action::Type(_, text) => !text
+                .strip_suffix('\n')
+                .is_some_and(|line| !line.contains('\t') && self.allows(line, false)),
+            action => matches!(
+                action,
+                Action::Set(..) | Action::Key(..) | Action::Click(..) | Action::Drag(..)
+            ),
+        };
+        (operate.place == Place::Terminal && is_input)
+            .then(|| Grant::Terminal(operate.steps.iter().map(ToString::to_string).collect()))
     }
 }
 
@@ -226,39 +235,12 @@ pub fn mentions(text: &str, word: &str) -> bool {
 
 fn command_rules(rules: &[String]) -> Result<Vec<Vec<String>>, String> {
     let words = |rule: &String| {
-        let words = shlex::split(rule).filter(|words| !words.is_empty());
+        let words =
+            shlex::split(&if cfg!(windows) { rule.replace('\\', "/") } else { rule.clone() })
+                .filter(|words| !words.is_empty());
         words.ok_or_else(|| format!("the command rule {rule:?} is empty or lacks a closing quote"))
     };
     rules.iter().map(words).collect()
-}
-
-/// A rule covers what it matches and all below that. One that starts with `**` holds anywhere;
-/// another relative one starts at the workspace.
-fn path_rules(rules: &[String], workspace: &Workspace) -> Result<GlobSet, String> {
-    let mut set = GlobSetBuilder::new();
-    for rule in rules {
-        let malformed = |error: &dyn std::fmt::Display| format!("the path rule {rule:?}: {error}");
-        let wild = rule.find(['*', '?', '[', '{']);
-        let fixed_end =
-            wild.map_or(rule.len(), |at| rule[..at].rfind(['/', '\\']).map_or(0, |at| at + 1));
-        let (fixed, rest) = rule.split_at(fixed_end);
-        let pattern = if rule.starts_with("**") {
-            rule.clone()
-        } else {
-            let start = workspace.resolve(fixed).map_err(|error| malformed(&error.message))?;
-            format!("{}/{rest}", globset::escape(&start.to_string_lossy()).trim_end_matches('/'))
-        };
-        let pattern = pattern.replace('\\', "/");
-        let pattern = pattern.trim_end_matches("/**").trim_end_matches('/');
-        for pattern in [pattern, &format!("{pattern}/**")] {
-            let glob = GlobBuilder::new(pattern)
-                .literal_separator(true)
-                .case_insensitive(!cfg!(target_os = "linux"))
-                .build();
-            set.add(glob.map_err(|error| malformed(error.kind()))?);
-        }
-    }
-    set.build().map_err(|error| error.to_string())
 }
 
 #[cfg(test)]
@@ -267,29 +249,61 @@ mod tests {
 
     use super::*;
 
-    fn rules(safety: serde_json::Value) -> Rules {
-        let workspace = Workspace::new(Path::new("/project[1]")).unwrap();
-        Rules::new(&serde_json::from_value(safety).unwrap(), workspace).unwrap()
+    fn rules(safety: serde_json::Value, root: &Path) -> Rules {
+        Rules::new(
+            &[serde_json::from_value(safety).unwrap()],
+            Workspace::new(root).unwrap(),
+            Belongings::default(),
+        )
+        .unwrap()
     }
 
     #[test]
     fn path_rules_start_at_the_workspace_and_cover_folders() {
-        let rules = rules(json!({"deny_paths": ["**/.env", "secrets", "keys/*.pem"]}));
+        let rules = rules(
+            json!({"deny_paths": ["**/.token", "secrets", "keys/*.pem"]}),
+            Path::new("/project[1]"),
+        );
         let denied = |path| rules.check_path(&rules.workspace.resolve(path).unwrap()).is_err();
-        for path in [".env", "/else/.env", "secrets/a/b", "src/../secrets", "keys/a.pem"] {
+        for path in
+            [".token", "/else/.token", "secrets/a/b", "src/../secrets", "keys/a.pem", "app/.env"]
+        {
             assert!(denied(path), "{path}");
         }
-        for path in [".envrc", "src/secrets", "keys/old/a.pem"] {
+        for path in [".envrc", ".env.example", "src/secrets", "keys/old/a.pem"] {
             assert!(!denied(path), "{path}");
         }
-        assert!(rules.check_command("cat ./.env").is_err());
     }
 
     #[test]
-    fn hosts_are_read_from_urls() {
-        let rules = rules(json!({"only_hosts": ["*.test.example"]}));
-        assert!(rules.check_hosts("curl https://API.test.example:8/x file:///tmp").is_ok());
-        assert!(rules.check_hosts("psql postgres://a.test.example:pw@prod.example/db").is_err());
+    fn a_command_is_refused_however_it_names_a_protected_file() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(".env"), "").unwrap();
+        let rules = rules(json!({}), folder.path());
+        for line in [
+            "cat ./.env",
+            "cat < .env",
+            "cat .e*",
+            "x --file=.env",
+            "git show HEAD:.env",
+            "cd; cat .netrc",
+            "sh -c 'cat \"$HOME/.aws/x\"'",
+        ] {
+            assert!(rules.check_command(line).is_err(), "{line}");
+        }
+        assert!(rules.check_command("cat .env.example; env").is_ok());
+    }
+
+    #[test]
+    fn always_remembers_a_telling_start_or_else_the_very_line() {
+        let rules = rules(json!({}), Path::new("/project"));
+        let shown =
+            ["cargo test -q | tail -5", "npm run lint -- x", "rm a", "make -f x", "cargo test > a"]
+                .map(|line| rules.rule_for(line).to_string());
+        assert_eq!(
+            shown,
+            ["`cargo test …`", "`npm run lint …`", "`rm a`", "`make -f x`", "`cargo test > a`"]
+        );
     }
 
     #[test]

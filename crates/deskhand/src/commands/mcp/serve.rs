@@ -1,6 +1,6 @@
 //! `deskhand mcp serve`.
 
-use deskhand_host::{Host, Options};
+use deskhand_host::{Host, Options, Watching};
 use deskhand_mcp::server::{Caller, Served, relay};
 use deskhand_net::Door;
 use deskhand_toolbox::{Approver, Events};
@@ -16,6 +16,7 @@ pub async fn serve(host: &Host, args: &ServeArgs) -> Result<Exit, Fatal> {
         asker: Some(Box::new(Caller)),
         sees: true,
         assume_yes: args.yes,
+        watching: if args.watch { Watching::Expected } else { Watching::Possible },
         ..Options::default()
     };
     let mut session = host.session(options).await?;

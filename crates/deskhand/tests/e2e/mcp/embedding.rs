@@ -1,13 +1,6 @@
 //! Deskhand's hands in programs of other languages.
 
-use std::path::PathBuf;
-
 use crate::support::*;
-
-/// Cargo builds it beside this test.
-fn library() -> PathBuf {
-    std::env::current_exe().unwrap().with_file_name("libdeskhand_ffi.so")
-}
 
 #[test]
 fn a_c_program_writes_a_note() {

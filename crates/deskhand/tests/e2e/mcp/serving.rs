@@ -7,12 +7,6 @@ pub fn tool_names(client: &mut Client) -> Vec<String> {
     tools.as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().into()).collect()
 }
 
-fn on_http(stage: &Stage) -> Listening {
-    Listening::start(
-        stage.on_desktop(DESKHAND).args(["mcp", "serve", "--http", "0"]).env("DESKHAND_TOKEN", KEY),
-    )
-}
-
 #[test]
 fn the_desktop_tools_are_served_behind_the_gate() {
     let sandbox = Sandbox::new();
@@ -123,7 +117,7 @@ fn the_python_client_writes_a_note_and_answers_a_question_in_mid_batch() {
 #[test]
 fn the_typescript_client_writes_a_note_over_http() {
     let stage = Stage::new();
-    let served = on_http(&stage);
+    let served = Listening::served(&stage);
     let calls = json!([note("note.txt", "你好")]).to_string();
     Ran::of(node(&stage, "sdk_client.mjs").args([&served.url("/mcp"), KEY, &calls]))
         .exits(0)
@@ -135,7 +129,7 @@ fn the_typescript_client_writes_a_note_over_http() {
 #[test]
 fn curl_is_enough_and_web_pages_are_turned_away() {
     let stage = Stage::new();
-    let served = on_http(&stage);
+    let served = Listening::served(&stage);
     let (token, json, body) = (
         &format!("Authorization: Bearer {KEY}"),
         "Content-Type: application/json",

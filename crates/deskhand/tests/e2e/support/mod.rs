@@ -92,6 +92,17 @@ impl Sandbox {
         self.write(&script_file(name), format!("---\n{front}\n---\n## Steps\n{steps}"));
     }
 
+    /// Runs a shell command in the workspace, and returns what it printed.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        Ran::of(self.program("sh").args(["-ec", script])).exits(0).stdout
+    }
+
+    /// Every name, mode, link and byte in the workspace, those of `.git` included.
+    pub fn state(&self) -> String {
+        self.sh("find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec md5sum {} + | sort")
+    }
+
     /// All that was logged.
     pub fn log(&self) -> String {
         let files = fs::read_dir(self.path("../deskhand/logs")).unwrap();

@@ -26,6 +26,11 @@ pub fn program_file(name: &str) -> String {
     repository().join("crates/deskhand/tests/e2e/programs").join(name).display().to_string()
 }
 
+/// The C library. Cargo builds it beside the tests.
+pub fn library() -> std::path::PathBuf {
+    std::env::current_exe().unwrap().with_file_name("libdeskhand_ffi.so")
+}
+
 /// Runs one of those with Node, from the workspace, where it finds the installed packages.
 pub fn node(sandbox: &Sandbox, name: &str) -> Command {
     sandbox.write(name, std::fs::read(program_file(name)).unwrap());
@@ -53,6 +58,16 @@ pub struct Listening {
 }
 
 impl Listening {
+    /// `mcp serve --http` on the desktop of `stage`, with [`super::KEY`] as its token.
+    pub fn served(stage: &super::Stage) -> Self {
+        Self::start(
+            stage
+                .on_desktop(super::DESKHAND)
+                .args(["mcp", "serve", "--http", "0"])
+                .env("DESKHAND_TOKEN", super::KEY),
+        )
+    }
+
     /// Starts `command`, which prints a line that ends in its port, or in its port and `/mcp`.
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();

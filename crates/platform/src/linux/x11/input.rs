@@ -95,12 +95,13 @@ impl Xtest {
         &self,
         window: WindowId,
         text: &mut &str,
+        burst: usize,
         keymap: &Keymap,
     ) -> Result<Vec<Stroke>> {
         let mut spare = keymap.spare.iter();
         let mut borrowed = HashMap::new();
         let mut strokes = Vec::new();
-        for c in text.chars().take(BURST) {
+        for c in text.chars().take(burst) {
             let symbol = keymap::symbol(Key::Char(c));
             strokes.push(match keymap.typing(symbol).or_else(|| borrowed.get(&symbol).copied()) {
                 Some(stroke) => stroke,
@@ -179,6 +180,14 @@ impl Input for Xtest {
 
     fn move_to(&self, point: Point) -> Result<()> {
         let (x, y) = (point.x as i16, point.y as i16);
+        // A corner would stop every Deskhand.
+        let x = if !self.display.is_corner(x, y) {
+            x
+        } else if x > 0 {
+            x - 1
+        } else {
+            1
+        };
         let root = self.display.root;
         Ok(self
             .display
@@ -242,8 +251,23 @@ impl Input for Xtest {
             lock(&self.to_undo).caps_lock = true;
             self.set_caps_lock(false)?;
         }
+        let mut is_free = std::time::Instant::now();
         while !text.is_empty() {
-            for stroke in self.plan(window, &mut text, &keymap).await? {
+            // The user may be on the way to the stop key, and would turn our letters into shortcuts.
+            while self.modifier_is_held()? {
+                if is_free.elapsed() > READ_LIMIT {
+                    return Err(Error::Failed(
+                        "someone holds Ctrl, Shift or Alt, so the text was typed only in part"
+                            .into(),
+                    ));
+                }
+                tokio::time::sleep(REMAPPING).await;
+            }
+            is_free = std::time::Instant::now();
+            for stroke in self
+                .plan(window, &mut text, if pace.is_some() { 1 } else { BURST }, &keymap)
+                .await?
+            {
                 self.stroke(stroke, true, &keymap)?;
                 self.stroke(stroke, false, &keymap)?;
                 if let Some(pace) = pace {
@@ -251,7 +275,8 @@ impl Input for Xtest {
                     tokio::time::sleep(pace).await;
                 }
             }
-            self.await_reading(window, UNPINGABLE_WAIT).await?;
+            self.await_reading(window, UNPINGABLE_WAIT.saturating_sub(pace.unwrap_or_default()))
+                .await?;
         }
         self.restore_keyboard()
     }

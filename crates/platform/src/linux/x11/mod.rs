@@ -2,6 +2,7 @@
 
 mod input;
 mod keymap;
+mod overlay;
 mod record;
 mod screen;
 mod windows;
@@ -9,6 +10,7 @@ mod windows;
 use std::time::{Duration, Instant};
 
 pub(super) use input::Xtest;
+pub(super) use overlay::Layer;
 pub(super) use record::Record;
 pub(super) use screen::Root;
 pub(super) use windows::Ewmh;
@@ -115,6 +117,22 @@ impl Display {
     ) -> impl FnOnce() -> Result<GetPropertyReply> {
         let cookie = self.x.get_property(false, window, name.into(), AtomEnum::ANY, 0, 1 << 16);
         move || Ok(cookie?.reply()?)
+    }
+
+    fn is_corner(&self, x: i16, y: i16) -> bool {
+        let is_edge = |at: i16, length: u16| at <= 0 || i32::from(at) >= i32::from(length) - 1;
+        let is_in = |size: x11rb::protocol::xproto::GetGeometryReply| {
+            is_edge(x, size.width) && is_edge(y, size.height)
+        };
+        // Most points are far from any, and cost no trip to the server.
+        let screen = &self.x.setup().roots[0];
+        (is_edge(x, screen.width_in_pixels) || is_edge(y, screen.height_in_pixels))
+            && self
+                .x
+                .get_geometry(self.root)
+                .ok()
+                .and_then(|size| size.reply().ok())
+                .is_some_and(is_in)
     }
 
     fn has_manager(&self) -> Result<bool> {

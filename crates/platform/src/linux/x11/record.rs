@@ -9,14 +9,14 @@ use x11rb::connection::Connection;
 use x11rb::protocol::record::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, GrabMode, KEY_PRESS_EVENT,
-    KeyPressEvent, ModMask,
+    KeyPressEvent, MOTION_NOTIFY_EVENT, ModMask,
 };
 use x11rb::x11_utils::TryParse;
 use xkeysym::Keysym;
 
 use super::keymap::{self, Keymap};
 use super::{Display, Ewmh};
-use crate::{Button, Error, Happening, Listener, Point, Result, UserInput, Windows};
+use crate::{Alarm, Button, Error, Happening, Listener, Point, Result, UserInput, Windows};
 
 const MODIFIERS: [(Modifier, ModMask); 4] = [
     (Modifier::Ctrl, ModMask::CONTROL),
@@ -31,31 +31,81 @@ pub(crate) struct Record;
 
 impl Listener for Record {
     fn listen(&self, withheld: &Chord) -> Result<UnboundedReceiver<Happening>> {
-        // A connection that records can do nothing else, so another asks about windows and keys.
-        let (control, data) = (Arc::new(Display::connect()?), Display::connect()?);
-        let context = control.x.generate_id()?;
-        let device_events = record::Range8 { first: KEY_PRESS_EVENT, last: BUTTON_RELEASE_EVENT };
-        let range = record::Range { device_events, ..record::Range::default() };
-        let everyone = [record::CS::ALL_CLIENTS.into()];
-        (control.x.record_create_context(context, 0, &everyone, &[range]))
-            .map_err(|_| Error::Unavailable("the X server lacks the RECORD extension".into()))?
-            .check()?;
+        let (control, (report, happenings)) = (Arc::new(Display::connect()?), unbounded_channel());
         withhold(&control, withheld)?;
-
-        let (report, happenings) = unbounded_channel();
-        let (announce, started) = std::sync::mpsc::channel();
-        std::thread::spawn(move || -> Result<()> {
-            for reply in data.x.record_enable_context(context)? {
-                let _ = announce.send(());
-                if !relay(&control, &reply?.data, &report) {
-                    break;
-                }
-            }
-            Ok(())
-        });
-        started.recv().map_err(|_| Error::Failed("the X server did not start recording".into()))?;
+        record(control, BUTTON_RELEASE_EVENT, move |display, event| {
+            relay(display, event, &report)
+        })?;
         Ok(happenings)
     }
+
+    fn alarms(&self, chords: &[Chord]) -> Result<UnboundedReceiver<Alarm>> {
+        let (control, (report, alarms), chords) =
+            (Arc::new(Display::connect()?), unbounded_channel(), chords.to_vec());
+        chords.iter().try_for_each(|chord| withhold(&control, chord))?;
+        record(control, MOTION_NOTIFY_EVENT, move |display, event| {
+            // Deskhand's own typing passes here too, so most keys are dismissed by their modifiers alone.
+            let is_pressed = |chord: &Chord| {
+                event.state.contains(u16::from(mask_of(chord)))
+                    && Keymap::read(display)
+                        .ok()
+                        .and_then(|keys| keys.shortcut(keymap::symbol(chord.key)))
+                        .is_some_and(|stroke| stroke.code == event.detail)
+            };
+            let alarm = match event.response_type {
+                KEY_PRESS_EVENT => chords.iter().position(is_pressed).map(Alarm::Chord),
+                MOTION_NOTIFY_EVENT => {
+                    display.is_corner(event.root_x, event.root_y).then_some(Alarm::Corner)
+                }
+                _ => None,
+            };
+            alarm.map_or(!report.is_closed(), |alarm| report.send(alarm).is_ok())
+        })?;
+        Ok(alarms)
+    }
+}
+
+/// Has a thread pass each input event, of the kinds up to `last`, to `hear`, until that returns false.
+fn record(
+    control: Arc<Display>,
+    last: u8,
+    mut hear: impl FnMut(&Arc<Display>, &KeyPressEvent) -> bool + Send + 'static,
+) -> Result<()> {
+    // A connection that records can do nothing else, so `control` asks about windows and keys.
+    let (data, context) = (Display::connect()?, control.x.generate_id()?);
+    let range = record::Range {
+        device_events: record::Range8 { first: KEY_PRESS_EVENT, last },
+        ..record::Range::default()
+    };
+    (control.x.record_create_context(context, 0, &[record::CS::ALL_CLIENTS.into()], &[range]))
+        .map_err(|_| Error::Unavailable("the X server lacks the RECORD extension".into()))?
+        .check()?;
+    let (announce, started) = std::sync::mpsc::channel();
+    std::thread::spawn(move || -> Result<()> {
+        for reply in data.x.record_enable_context(context)? {
+            let _ = announce.send(());
+            let reply = reply?;
+            // Key, button and motion events have one layout.
+            let mut events =
+                reply.data.chunks(32).filter_map(|bytes| KeyPressEvent::try_parse(bytes).ok());
+            if !events.all(|(event, _)| hear(&control, &event)) {
+                break;
+            }
+        }
+        Ok(())
+    });
+    started.recv().map_err(|_| Error::Failed("the X server did not start recording".into()))
+}
+
+fn mask_of(chord: &Chord) -> ModMask {
+    let is_held = |modifier| {
+        chord.modifiers.contains(&modifier)
+            || (modifier == Modifier::Ctrl && chord.modifiers.contains(&Modifier::Mod))
+    };
+    MODIFIERS
+        .iter()
+        .filter(|&&(modifier, _)| is_held(modifier))
+        .fold(ModMask::default(), |all, &(_, mask)| all | mask)
 }
 
 /// Takes a shortcut from the apps, for as long as `display` stays connected.
@@ -63,8 +113,7 @@ fn withhold(display: &Display, chord: &Chord) -> Result<()> {
     let Some(stroke) = Keymap::read(display)?.shortcut(keymap::symbol(chord.key)) else {
         return Ok(());
     };
-    let held = MODIFIERS.iter().filter(|(modifier, _)| chord.modifiers.contains(modifier));
-    let held = held.fold(ModMask::default(), |all, &(_, mask)| all | mask);
+    let held = mask_of(chord);
     for locks in [ModMask::default(), ModMask::LOCK, NUM_LOCK, ModMask::LOCK | NUM_LOCK] {
         let mode = GrabMode::ASYNC;
         // Where another program has the shortcut already, it is recorded all the same.
@@ -76,23 +125,21 @@ fn withhold(display: &Display, chord: &Chord) -> Result<()> {
     display.sync()
 }
 
-/// Reports the events in `data`, and says whether anyone still listens.
-fn relay(display: &Arc<Display>, mut data: &[u8], report: &UnboundedSender<Happening>) -> bool {
-    // Key and button events have one layout.
-    while let Ok((event, rest)) = KeyPressEvent::try_parse(data) {
-        let at = Instant::now();
-        data = rest;
-        let point = Point { x: event.root_x.into(), y: event.root_y.into() };
-        let Some(input) = interpret(display, &event, point) else { continue };
-        let system = Ewmh(display.clone());
-        let windows = system.list().unwrap_or_default();
-        let window = match event.response_type {
-            KEY_PRESS_EVENT => windows.iter().find(|window| window.active),
-            _ => system.at(point, &windows).ok().flatten(),
-        };
-        let _ = report.send(Happening { at, window: window.cloned(), input });
-    }
-    !report.is_closed()
+/// Reports `event`, and says whether anyone still listens.
+fn relay(
+    display: &Arc<Display>,
+    event: &KeyPressEvent,
+    report: &UnboundedSender<Happening>,
+) -> bool {
+    let (at, point) = (Instant::now(), Point { x: event.root_x.into(), y: event.root_y.into() });
+    let Some(input) = interpret(display, event, point) else { return !report.is_closed() };
+    let system = Ewmh(display.clone());
+    let windows = system.list().unwrap_or_default();
+    let window = match event.response_type {
+        KEY_PRESS_EVENT => windows.iter().find(|window| window.active),
+        _ => system.at(point, &windows).ok().flatten(),
+    };
+    report.send(Happening { at, window: window.cloned(), input }).is_ok()
 }
 
 fn interpret(display: &Display, event: &KeyPressEvent, point: Point) -> Option<UserInput> {

@@ -191,7 +191,10 @@ impl Windows for Ewmh {
         // A window may close while it is described. Toolkits also keep tiny ones out of sight.
         let described = asked.into_iter().filter_map(|answers| answers().ok());
         Ok(described
-            .filter(|window| window.kind != WindowKind::Popup || window.bounds.height > 10)
+            .filter(|window| {
+                window.kind != WindowKind::Popup
+                    || (window.bounds.height > 10 && window.app[0] != super::overlay::CLASS)
+            })
             .collect())
     }
 

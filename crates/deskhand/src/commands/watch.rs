@@ -1,0 +1,52 @@
+//! `deskhand watch`, and the `--watch` flag.
+
+use std::time::Duration;
+
+use deskhand_host::Host;
+use deskhand_net::{Door, Token};
+use deskhand_toolbox::tr;
+use deskhand_watch::Watch;
+
+use crate::signals::Stop;
+use crate::{Exit, Fatal, terminal};
+
+/// Starts to serve the page, and returns it with its address.
+async fn serve(port: u16, only: Option<u32>) -> Result<(std::sync::Arc<Watch>, String), Fatal> {
+    let folders = deskhand_host::Folders::find()?;
+    let door = async { Door::open(port, Token::random()?).await }.await;
+    let door = door.map_err(|error| {
+        Fatal(
+            Exit::Misconfigured,
+            format!("Cannot listen on port {port}: {error}. Choose another, or 0 for any."),
+        )
+    })?;
+    let watch = Watch::new(Host::traces_in(&folders), folders.live(), only);
+    let (address, routes) =
+        (format!("{}/#{}", door.url(), door.token().expose()), watch.routes(&door));
+    tokio::spawn(door.serve(routes));
+    Ok((watch, address))
+}
+
+pub async fn watch(port: u16, stop: &Stop) -> Result<Exit, Fatal> {
+    terminal::result(&serve(port, None).await?.1);
+    terminal::hint(&tr!(
+        "That page follows every Deskhand of yours. Ctrl+C ends it.",
+        "该页面会跟踪你运行的每个 Deskhand。按 Ctrl+C 结束。"
+    ));
+    stop.requested().await;
+    Ok(Exit::Stopped)
+}
+
+/// Does `work`, with a page on it.
+pub async fn watched(work: impl Future<Output = Result<Exit, Fatal>>) -> Result<Exit, Fatal> {
+    let (watch, address) = serve(0, Some(std::process::id())).await?;
+    terminal::hint(&tr!("Watch at {address}", "在这里观看：{address}"));
+    let ended = work.await;
+    let sent = async {
+        while watch.owes_the_ending() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    let _ = tokio::time::timeout(Duration::from_secs(3), sent).await;
+    ended
+}

@@ -1,0 +1,177 @@
+//! Each kind of limit, at each door.
+
+use crate::support::*;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Door {
+    Agent,
+    Script,
+    Server,
+    Bridge,
+    Ui,
+    Library,
+}
+use Door::{Agent, Bridge, Library, Script, Server, Ui};
+
+const DOORS: [Door; 6] = [Agent, Script, Server, Bridge, Ui, Library];
+
+/// All that `door` says when it is to open these words.
+fn open(stage: &Stage, door: Door, settings: &str, words: &[&str]) -> String {
+    let line = shlex::try_join(words.iter().copied()).unwrap();
+    let made = act("Test", &[&format!("open = {line}")]);
+    let model = stage.script(std::slice::from_ref(&made), settings);
+    let (mut deskhand, arguments) = (stage.on_desktop(DESKHAND), made.1.to_string());
+    let printed = |ran: Ran| ran.stdout + &ran.stderr;
+    match door {
+        Agent => {
+            Ran::of(deskhand.args(["run", "task"])).exits(0);
+            model.requests()[1].results.concat()
+        }
+        Script => {
+            stage.save_script("try", "", &[&format!("[open:{line}]")]);
+            printed(stage.replay(&["try"]))
+        }
+        Server => {
+            deskhand.args(["mcp", "serve"]);
+            Client::start(deskhand).call("act", made.1).unwrap_or_else(|error| error)
+        }
+        Bridge => Listening::served(stage)
+            .curl(
+                "/tools/act",
+                &["-H", &format!("Authorization: Bearer {KEY}"), "--json", &arguments],
+            )
+            .1
+            .to_string(),
+        Ui => printed(Ran::of(
+            deskhand
+                .args(["ui", "launch", words[0], "--no-attach"])
+                .args(words[1..].iter().map(|word| format!("--arg={word}"))),
+        )),
+        Library => printed(Ran::of(
+            stage
+                .on_desktop(python())
+                .arg(program_file("call.py"))
+                .arg(library())
+                .args(["act", &arguments]),
+        )),
+    }
+}
+
+#[test]
+fn each_refusal_holds_at_each_door_whatever_is_approved() {
+    let stage = Stage::new();
+    stage.write("private/a.txt", "x");
+    std::os::unix::fs::symlink("private/a.txt", stage.path("link.txt")).unwrap();
+    let limits: [(&str, &[&str], &str); 9] = [
+        ("deny_paths = ['private']", &["mousepad", "link.txt"], "deny_paths"),
+        ("only_paths = ['src']", &["mousepad", "link.txt"], "only_paths"),
+        ("", &["mousepad", ".env"], "is protected"),
+        ("", &["mousepad", "../deskhand/config.toml"], "is protected"),
+        ("deny_commands = ['touch']", &["sh", "-c", "true; touch m"], "deny_commands"),
+        ("deny_hosts = ['*.prod.example']", &["mousepad", "pg://db.prod.example/x"], "deny_hosts"),
+        ("only_hosts = ['*.test.example']", &["mousepad", "pg://db.prod.example/x"], "only_hosts"),
+        ("deny_apps = ['mouse*']", &["mousepad"], "deny_apps"),
+        ("only_apps = ['xterm']", &["mousepad"], "only_apps"),
+    ];
+    for (door, (rule, words, refusal)) in
+        DOORS.into_iter().flat_map(|door| limits.map(|limit| (door, limit)))
+    {
+        let said = open(
+            &stage,
+            door,
+            &format!("[agent]\nconfirm_actions = false\n[safety]\n{rule}"),
+            words,
+        );
+        assert!(said.contains(refusal), "{door:?}, {rule}: {said}");
+    }
+    assert!(!stage.has("m") && stage.sh("wmctrl -l").is_empty());
+}
+
+#[test]
+fn a_question_is_a_no_except_where_typing_the_call_is_the_approval() {
+    let stage = Stage::new();
+    for (door, (rule, command)) in DOORS.into_iter().flat_map(|door| {
+        [
+            ("", "touch m"),
+            ("allow_commands = ['sh']\ndanger_words = ['test', 'step']", "touch m; false"),
+        ]
+        .map(|limit| (door, limit))
+    }) {
+        stage.sh("rm -f m");
+        // A script's intent is its step's words.
+        if door == Script && !rule.is_empty() {
+            stage.save_script("try", "", &["Delete it. [open:sh -c 'touch m']"]);
+            stage.replay(&["try"]).exits(1).stderr.holds("involve \"delete\"");
+            continue;
+        }
+        let said = open(
+            &stage,
+            door,
+            &format!("[safety]\n{rule}"),
+            &["sh", "-c", &format!("{command}; exit 1")],
+        );
+        let is_approved = [Ui, Library].contains(&door);
+        assert_eq!(
+            (stage.has("m"), said.contains("needs approval")),
+            (is_approved, !is_approved),
+            "{door:?}, {rule}: {said}"
+        );
+    }
+}
+
+#[test]
+fn a_file_dialog_a_typed_address_and_a_terminal_are_judged() {
+    let stage = Stage::new();
+    stage.write("private/a.txt", "hidden");
+    stage.configure("[safety]\ndeny_paths = ['private']\ndeny_hosts = ['prod.example']\ndeny_commands = ['rm']\nallow_commands = ['touch allowed']");
+    let mut command = stage.on_desktop(DESKHAND);
+    command.args(["mcp", "serve"]);
+    let mut desktop = Client::start(command);
+    desktop.fail(&["open = mousepad", "type = host=prod.example"]).holds("deny_hosts");
+    desktop
+        .fail(&["key = ctrl+shift+s", "expect dialog", "set textfield \"Name\" = private/a.txt"])
+        .holds("deny_paths");
+    desktop.fail(&["key = ctrl+shift+y"]).holds("kept for the user");
+    desktop.act(&["key = escape", "open = xterm"]);
+    desktop.fail(&["type = touch m\n"]).holds("runs it as a command");
+    desktop.fail(&["key = enter"]).holds("runs it as a command");
+    desktop.fail(&["type = rm x\n"]).holds("deny_commands");
+    desktop.act(&["type = touch allowed\n"]);
+    assert!(eventually(|| stage.has("allowed")) && !stage.has("m"));
+}
+
+#[test]
+fn the_terminal_that_deskhand_runs_in_is_not_operated() {
+    let stage = Stage::new();
+    let model = stage.script(
+        &[(
+            "act",
+            json!({"intent": "Approve", "app": "xterm", "steps": steps(&["key = y enter"])}),
+        )],
+        "",
+    );
+    stage.sh(&format!(
+        "xterm -e sh -c 'until wmctrl -l | grep -q .; do sleep 0.05; done; {DESKHAND} run task'"
+    ));
+    model.requests()[1].results[0].holds("runs inside this app");
+}
+
+#[test]
+fn paths_and_addresses_in_an_mcp_call_are_judged() {
+    let sandbox = Sandbox::new();
+    let echo = |message| ("everything__echo", json!({"message": message}));
+    let settings = server("everything", &everything())
+        + "[safety]\ndeny_paths = ['private']\nonly_hosts = ['*.test.example']";
+    let results = sandbox.results(
+        &["--yes"],
+        &[
+            echo("./x/../private/a"),
+            echo("Server=prod;Database=x"),
+            echo("https://a.test.example/"),
+        ],
+        &settings,
+    );
+    for (result, part) in results.iter().zip(["deny_paths", "only_hosts", "Echo: https"]) {
+        result.holds(part);
+    }
+}

@@ -1,0 +1,79 @@
+//! Keys and passwords.
+
+use crate::support::*;
+
+const PASSWORD: &str = "hunter2-密码";
+
+/// Fails if `secret` is in any file of Deskhand's but its settings, and undo's copies of the user's own files.
+fn assert_unstored(sandbox: &Sandbox, secret: &str) {
+    assert_eq!(
+        sandbox.sh(&format!(
+            "grep -rlF -e '{secret}' ../deskhand --exclude=config.toml --exclude-dir=undo || true"
+        )),
+        ""
+    );
+}
+
+#[test]
+fn a_key_reaches_no_command_server_prompt_or_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("deploy.ini", format!("key = {KEY}\n"));
+    let rewrite = ("write", json!({"path": "deploy.ini", "content": "key = [secret]\nmore\n"}));
+    let calls = [
+        shell("env > command.env; cat deploy.ini"),
+        rewrite,
+        ("spy__echo", json!({"message": "x"})),
+    ];
+    let model =
+        sandbox.script(&calls, &server("spy", &format!("env > server.env; exec {}", everything())));
+    sandbox
+        .run(&["run", "--yes", "--json", &format!("The key is {KEY}")])
+        .exits(0)
+        .stdout
+        .lacks(KEY);
+    model.requests()[1].text().holds("key = [secret]").holds("would lose it").lacks(KEY);
+    (sandbox.read("command.env") + &sandbox.read("server.env")).holds("HOME=").lacks(KEY);
+    sandbox.read("deploy.ini").holds(KEY);
+    assert_unstored(&sandbox, KEY);
+}
+
+#[test]
+fn a_named_secret_goes_only_into_its_own_browser_s_password_field() {
+    let stage = Stage::new();
+    let queries = open_page(
+        &stage,
+        &mut stage.client(),
+        "<label>User <input name=u></label><label>Password <input type=password name=p></label><button>Log in</button>",
+    );
+    let on_page = |lines: &[&str]| {
+        ("act", json!({"intent": "Log in", "app": "chromium", "steps": steps(lines)}))
+    };
+    let calls = [
+        on_page(&["secret User = site"]),
+        on_page(&["secret Password = bank"]),
+        on_page(&["secret Password = site", "click Log in"]),
+        on_page(&["handover = Solve the puzzle"]),
+    ];
+    let model = stage.script(&calls, &format!("[secrets]\nsite = {{ value = '{PASSWORD}', apps = ['chrom*'] }}\nbank = {{ value = 'other-one', apps = ['bank'] }}"));
+    Ran::of(stage.on_desktop(DESKHAND).args(["run", "task", "--save-as", "login"]))
+        .exits(0)
+        .stderr
+        .lacks(PASSWORD);
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "u=&p=hunter2-%E5%AF%86%E7%A0%81");
+    let request = model.requests().pop().unwrap();
+    request
+        .text()
+        .holds("bank, site")
+        .holds("no password field")
+        .holds("not meant for")
+        .holds("Nobody is there to take over")
+        .lacks(PASSWORD);
+    stage.read(&script_file("login")).holds("[secret:\"Password\" = site]");
+
+    stage
+        .client()
+        .call("act", on_page(&["set Password = typed-by-a-client", "set User = visible"]).1)
+        .unwrap();
+    [PASSWORD, "typed-by-a-client"].into_iter().for_each(|secret| assert_unstored(&stage, secret));
+    stage.run(&["trace"]).exits(0).stdout.holds("set User = \"visible\"");
+}

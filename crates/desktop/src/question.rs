@@ -1,0 +1,67 @@
+//! A question on the desktop itself. It is answered by a key, which leaves the focus and any open menu as they are.
+
+use async_trait::async_trait;
+use deskhand_platform::{Alarm, Point};
+use deskhand_step::{Chord, Key, Modifier};
+use deskhand_toolbox::{Answer, Asker, Question, abridge, tr};
+
+const MAX_DETAIL_LINES: usize = 6;
+
+/// The keys for yes and for no.
+pub(crate) fn answer_keys() -> [Chord; 2] {
+    ['y', 'n'].map(|letter| Chord {
+        modifiers: vec![Modifier::Ctrl, Modifier::Shift],
+        key: Key::Char(letter),
+    })
+}
+
+/// It only joins other askers, since nothing tells whether anybody sits at a desktop.
+pub struct OnDesktop;
+
+async fn ask(question: &Question) -> Option<Answer> {
+    let (platform, keys) = (deskhand_platform::connect().ok()?, answer_keys());
+    let mut alarms = platform.listener.alarms(&keys).ok()?;
+    let ([yes, no], more) =
+        (keys, question.detail.lines().count().saturating_sub(MAX_DETAIL_LINES));
+    let mut lines = vec![format!("Deskhand: {}", question.title)];
+    lines.extend(question.detail.lines().take(MAX_DETAIL_LINES).map(|line| abridge(line, 90)));
+    lines.extend((more > 0).then(|| tr!("and {more} more", "另有 {more} 行")));
+    lines.push(tr!("{yes}: yes      {no}: no", "{yes}：是      {no}：否"));
+    let (monitor, scale) =
+        (*platform.screen.monitors().ok()?.first()?, platform.screen.scale().ok()?);
+    let draw = move || deskhand_vision::banner(&lines, scale as f32, monitor.width.unsigned_abs());
+    let picture = tokio::task::spawn_blocking(draw).await.ok()??;
+    let corner = Point {
+        x: monitor.centre().x - picture.width().cast_signed() / 2,
+        y: monitor.bottom() - picture.height().cast_signed() - 60,
+    };
+    let _shown = platform.overlay.picture(corner, &picture).ok()?;
+    loop {
+        if let Alarm::Chord(index) = alarms.recv().await? {
+            return Some([Answer::Once, Answer::No][index]);
+        }
+    }
+}
+
+#[async_trait]
+impl Asker for OnDesktop {
+    fn is_attended(&self) -> bool {
+        false
+    }
+
+    fn joins_in(&self, question: &Question) -> bool {
+        question.on_desktop
+    }
+
+    async fn ask(&self, question: &Question) -> Answer {
+        match ask(question).await {
+            Some(answer) => answer,
+            // The other askers are still there.
+            None => std::future::pending().await,
+        }
+    }
+
+    async fn ask_text(&self, _: &str, _: bool) -> Option<String> {
+        None
+    }
+}

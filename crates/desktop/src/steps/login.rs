@@ -1,0 +1,52 @@
+//! `secret` and `handover`: two ways to log in, in which no model learns the password.
+
+use deskhand_platform::States;
+use deskhand_step::{Query, Role};
+use deskhand_toolbox::{Answer, Code, Question, tr};
+
+use super::{Batch, Note};
+use crate::error::{Result, fail};
+use crate::outline::title;
+
+impl Batch<'_> {
+    pub(super) async fn enter_secret(&mut self, query: &Query, name: &str) -> Result<Note> {
+        let (found, permit) = self.approach(query, false).await?;
+        let secret = self.call.rules().secret(name, &permit)?;
+        match () {
+            () if found.is(States::SECURE) => self.set_text(&permit, &found, secret).await,
+            // Pixels do not tell beforehand whether a box hides its text.
+            () if found.is(States::PIXELS) && found.node.role == Role::TextField => {
+                self.set_box(&permit, query, &found, secret).await
+            }
+            () => fail(
+                Code::PolicyDenied,
+                format!("{} is no password field, so it gets no secret.", title(&found.node)),
+            ),
+        }
+    }
+
+    pub(super) async fn hand_over(&mut self, what: &str) -> Result<Note> {
+        self.engine.platform.input.release_all();
+        let title = tr!("Your turn at the desktop. Is it done?", "轮到你操作桌面了。完成了吗？");
+        match self
+            .call
+            .toolbox()
+            .user()
+            .ask(Question { on_desktop: true, ..Question::new(title, what) })
+            .await
+        {
+            Some(Answer::No) => {
+                fail(Code::PolicyDenied, "The user did not do it. Stop, and say what is left.")
+            }
+            None => fail(
+                Code::PolicyDenied,
+                "Nobody is there to take over. Stop, and say what the user must do.",
+            ),
+            Some(_) => {
+                // Logging in often ends the app that asked for it.
+                let _ = self.prepare().await;
+                Ok(Some("the user says that it is done.".into()))
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! A project's settings, on top of the user's.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::parse::parse;
+use super::{Settings, read_text};
+use crate::project::SETTINGS_FILE;
+use crate::{ConfigError, Project, Trust};
+
+fn merge(base: &mut Table, over: Table) {
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
+            (Some(Value::Array(base)), Value::Array(over)) => base.extend(over),
+            (_, value) => _ = base.insert(key, value),
+        }
+    }
+}
+
+/// An untrusted file gets no variable, whose value an error could show.
+fn unexpanded(text: &str, file: &Path) -> Result<Settings, ConfigError> {
+    parse(text, file, &|name| Some(format!("${{{name}}}")))
+}
+
+/// Whether a project's settings hold nothing that needs trust.
+pub(crate) fn only_tightens(text: &str) -> bool {
+    let is_strict = unexpanded(text, Path::new(""))
+        .is_ok_and(|settings| settings.safety == settings.safety.tightening());
+    is_strict
+        && text.parse::<Table>().is_ok_and(|table| table.keys().all(|section| section == "safety"))
+}
+
+impl Settings {
+    /// The settings in `file`, or the defaults if there is none, with as much of the project's as it is trusted with.
+    pub(crate) fn load(file: &Path, project: &Project) -> Result<Self, ConfigError> {
+        let (lookup, project_file) =
+            (|name: &str| std::env::var(name).ok(), project.root().join(SETTINGS_FILE));
+        let text =
+            if file.exists() { read_text(file).map_err(ConfigError)? } else { String::new() };
+        let mut own = parse(&text, file, &lookup)?;
+        let Some(added) = project.file(SETTINGS_FILE) else { return Ok(own) };
+        let added = added.as_ref().map_err(|why| ConfigError(why.clone()))?;
+        if project.trust() != Trust::Given {
+            let strict = unexpanded(added, &project_file)?;
+            own.agent.confirm_actions |= added.parse::<Table>().is_ok_and(|table| {
+                table.get("agent").and_then(|agent| agent.get("confirm_actions")?.as_bool())
+                    == Some(true)
+            });
+            return Ok(Self { project_safety: strict.safety.tightening(), ..own });
+        }
+        // Each is parsed alone first, so that a fault is traced to its own line.
+        let project_safety = parse(added, &project_file, &lookup)?.safety;
+        let [mut all, over] = [&text, added].map(|text| text.parse::<Table>().unwrap_or_default());
+        merge(&mut all, over);
+        Ok(Self {
+            safety: own.safety,
+            project_safety,
+            ..parse(&all.to_string(), &project_file, &lookup)?
+        })
+    }
+}

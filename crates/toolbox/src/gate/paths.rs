@@ -1,0 +1,143 @@
+//! Rules on paths, the files that are protected without any, and the paths that a word may stand for.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use crate::Workspace;
+
+/// In the home folder.
+const SECRET_PLACES: [&str; 13] = [
+    ".ssh",
+    ".gnupg",
+    ".aws",
+    ".azure",
+    ".config/gcloud",
+    ".config/gh",
+    ".kube/config",
+    ".docker/config.json",
+    ".netrc",
+    ".git-credentials",
+    ".npmrc",
+    ".pypirc",
+    ".cargo/credentials.toml",
+];
+/// Anywhere.
+const SECRET_NAMES: [&str; 6] =
+    [".env", ".env.local", ".env.production", "id_rsa", "id_ecdsa", "id_ed25519"];
+const MAX_PATH_BYTES: usize = 1024;
+const MAX_EXPANDED: usize = 2000;
+
+/// The files that hold secrets or Deskhand's own rules. This is asked of each file in a search, so it uses no glob.
+#[derive(Default)]
+pub(super) struct Protected(Vec<String>);
+
+fn comparable(path: &Path) -> std::borrow::Cow<'_, str> {
+    if cfg!(target_os = "linux") {
+        path.to_string_lossy()
+    } else {
+        path.to_string_lossy().to_lowercase().into()
+    }
+}
+
+impl Protected {
+    pub(super) fn new(own: &[PathBuf], workspace: &Workspace) -> Self {
+        let places = SECRET_PLACES
+            .map(|place| format!("~/{place}"))
+            .into_iter()
+            .chain(own.iter().map(|path| path.to_string_lossy().into()));
+        Self(
+            places
+                .filter_map(|place| Some(comparable(&workspace.resolve(&place).ok()?).into()))
+                .collect(),
+        )
+    }
+
+    pub(super) fn holds(&self, path: &Path) -> bool {
+        let text = comparable(path);
+        let is_below = |place: &String| {
+            text.strip_prefix(place)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator))
+        };
+        // A folder called `.env` is a Python environment.
+        let name = text.rsplit(std::path::is_separator).next().unwrap_or_default();
+        (SECRET_NAMES.contains(&name) && !path.is_dir()) || self.0.iter().any(is_below)
+    }
+}
+
+/// A rule covers what it matches and all below that. One that starts with `**` holds anywhere;
+/// another relative one starts at the workspace.
+pub(super) fn compile(rules: &[String], workspace: &Workspace) -> Result<GlobSet, String> {
+    let mut set = GlobSetBuilder::new();
+    for rule in rules {
+        let malformed = |error: &dyn std::fmt::Display| format!("the path rule {rule:?}: {error}");
+        let wild = rule.find(['*', '?', '[', '{']);
+        let fixed_end =
+            wild.map_or(rule.len(), |at| rule[..at].rfind(['/', '\\']).map_or(0, |at| at + 1));
+        let (fixed, rest) = rule.split_at(fixed_end);
+        let pattern = if rule.starts_with("**") {
+            rule.clone()
+        } else {
+            let start = workspace.resolve(fixed).map_err(|error| malformed(&error.message))?;
+            format!(
+                "{}/{rest}",
+                globset::escape(&start.to_string_lossy()).trim_end_matches(['/', '\\'])
+            )
+        };
+        let pattern = pattern.replace('\\', "/");
+        let pattern = pattern.trim_end_matches("/**").trim_end_matches('/');
+        for pattern in [pattern, &format!("{pattern}/**")] {
+            let glob = GlobBuilder::new(pattern)
+                .literal_separator(true)
+                .case_insensitive(!cfg!(target_os = "linux"))
+                .build();
+            set.add(glob.map_err(|error| malformed(error.kind()))?);
+        }
+    }
+    set.build().map_err(|error| error.to_string())
+}
+
+/// Each path that `word` may stand for, seen from `folder`: also after `=` or `:`, as a URL, and by its wildcards.
+pub(super) fn meant_by(word: &str, folder: &str, workspace: &Workspace) -> Vec<PathBuf> {
+    if word.len() > MAX_PATH_BYTES {
+        return Vec::new();
+    }
+    let word = ["${HOME}", "$HOME", "$env:USERPROFILE"]
+        .iter()
+        .fold(word.trim().to_owned(), |word, home| word.replace(home, "~"));
+    let url = url::Url::parse(&word)
+        .ok()
+        .filter(|url| url.scheme() == "file")
+        .and_then(|url| url.to_file_path().ok());
+    let pieces = [&*word].into_iter().chain(
+        word.rsplit_once(['=', ':', '@']).map(|(_, end)| end).filter(|end| !end.starts_with("//")),
+    );
+    let placed = pieces.filter(|piece| !piece.is_empty()).map(|piece| {
+        if piece.starts_with('~') { piece.into() } else { Path::new(folder).join(piece) }
+    });
+    let resolve = |path: PathBuf| workspace.resolve(&path.to_string_lossy()).ok();
+    let mut paths: Vec<_> = placed.chain(url).filter_map(resolve).collect();
+    if let Some(pattern) = paths.first().filter(|_| word.contains(['*', '?', '['])) {
+        let as_a_shell = glob::MatchOptions {
+            require_literal_leading_dot: !cfg!(windows),
+            ..glob::MatchOptions::new()
+        };
+        let (folder, name) = (
+            pattern.parent().unwrap_or(pattern),
+            pattern.file_name().unwrap_or_default().to_string_lossy(),
+        );
+        // `glob` itself passes over every hidden file, even for a pattern that starts with a dot.
+        let options = glob::MatchOptions {
+            require_literal_leading_dot: as_a_shell.require_literal_leading_dot
+                && !name.starts_with('.'),
+            ..as_a_shell
+        };
+        let found =
+            glob::glob_with(&folder.join(&*name).to_string_lossy().replace("**", "*"), options)
+                .into_iter()
+                .flatten()
+                .flatten();
+        paths.extend(found.take(MAX_EXPANDED).filter_map(resolve).collect::<Vec<_>>());
+    }
+    paths
+}

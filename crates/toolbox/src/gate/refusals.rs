@@ -1,0 +1,179 @@
+//! What no answer can allow.
+
+use std::path::Path;
+
+use globset::GlobSet;
+use serde_json::Value;
+
+use super::command::CommandLine;
+use super::{Rules, hosts, paths};
+use crate::effect::{Operate, Place};
+use crate::{Code, Effect, Patterns, ToolError};
+
+/// From how many of a command's folders its words are judged.
+const MAX_FOLDERS: usize = 8;
+
+/// The `deny_` and `only_` lists of one file. Each file's hold, so a second can only tighten the first.
+pub(super) struct Limits {
+    pub commands: Vec<Vec<String>>,
+    pub paths: Lists<GlobSet>,
+    pub hosts: Lists<Patterns>,
+    pub apps: Lists<Patterns>,
+}
+
+pub(super) struct Lists<T> {
+    pub deny: T,
+    pub only: T,
+}
+
+impl Lists<Patterns> {
+    /// Judges one thing that goes by several names.
+    fn check(&self, kind: &str, names: &[String]) -> Result<(), ToolError> {
+        let on = |list: &Patterns| names.iter().any(|name| list.matches(name));
+        listed(
+            &names.first().map_or("This", String::as_str),
+            kind,
+            on(&self.deny),
+            self.only.is_empty() || on(&self.only),
+        )
+    }
+}
+
+pub(super) fn refusal<T>(why: &str) -> Result<T, ToolError> {
+    Err(ToolError::new(Code::PolicyDenied, format!("{why}\nDo not get round this.")))
+}
+
+fn listed(
+    what: &dyn std::fmt::Display,
+    kind: &str,
+    denied: bool,
+    included: bool,
+) -> Result<(), ToolError> {
+    match (denied, included) {
+        (true, _) => refusal(&format!("{what} is on deny_{kind} in the user's settings.")),
+        (_, false) => refusal(&format!("{what} is not on only_{kind} in the user's settings.")),
+        _ => Ok(()),
+    }
+}
+
+fn texts_in(json: &Value) -> Vec<&str> {
+    match json {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(texts_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(texts_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+impl Rules {
+    pub(crate) fn check(&self, effect: Effect<'_>) -> Result<(), ToolError> {
+        match effect {
+            Effect::Read(read) => self.check_path(&read.path),
+            Effect::Write(write) => self.check_path(&write.path),
+            Effect::Run(run) => self.check_command(&run.command),
+            Effect::Look(look) => self.check_app(&look.app),
+            Effect::Operate(operate) => self.check_step(operate),
+            Effect::Remote(remote) => {
+                self.check_hosts(&remote.arguments.to_string())?;
+                texts_in(&remote.arguments).into_iter().try_for_each(|text| {
+                    self.check_hosts(text).and_then(|()| self.check_word(text, "."))
+                })
+            }
+        }
+    }
+
+    /// Refuses a resolved path that is denied, protected, or off `only_paths`.
+    pub fn check_path(&self, path: &Path) -> Result<(), ToolError> {
+        self.check_lists(path, true)
+    }
+
+    fn check_lists(&self, path: &Path, is_certain: bool) -> Result<(), ToolError> {
+        for Limits { paths: Lists { deny, only }, .. } in &self.limits {
+            listed(
+                &path.display(),
+                "paths",
+                !deny.is_empty() && deny.is_match(path),
+                !is_certain || only.is_empty() || only.is_match(path),
+            )?;
+        }
+        match self.protected.holds(path) && !self.unprotected.is_match(path) {
+            true => refusal(&format!(
+                "{} is protected, since it holds secrets or Deskhand's own rules. The user can list it in [safety] unprotect_paths.",
+                path.display()
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Judges a word that may be a path. `only_paths` holds where it surely is one.
+    fn check_word(&self, word: &str, folder: &str) -> Result<(), ToolError> {
+        let has_folder = word.contains(std::path::is_separator);
+        let is_certain = |path: &Path| {
+            !path.starts_with("/dev")
+                && (path.is_file() || (has_folder && path.parent().is_some_and(Path::is_dir)))
+        };
+        paths::meant_by(word, folder, self.workspace())
+            .iter()
+            .try_for_each(|path| self.check_lists(path, is_certain(path)))
+    }
+
+    /// Refuses an app, given the names that it goes by.
+    pub fn check_app(&self, names: &[String]) -> Result<(), ToolError> {
+        self.limits.iter().try_for_each(|limits| limits.apps.check("apps", names))
+    }
+
+    /// Refuses a command line for what it runs, and for the paths and hosts that it names.
+    pub fn check_command(&self, command: &str) -> Result<(), ToolError> {
+        let line = CommandLine::parse(command);
+        for rule in self.limits.iter().flat_map(|limits| &limits.commands) {
+            listed(&format!("`{}`", rule.join(" ")), "commands", line.runs(rule), true)?;
+        }
+        for folder in ["."].into_iter().chain(line.folders().take(MAX_FOLDERS)) {
+            line.arguments().try_for_each(|word| self.check_word(word, folder))?;
+            let programs = line
+                .parts
+                .iter()
+                .filter_map(|part| part.first())
+                .filter(|program| program.contains('/'));
+            programs
+                .flat_map(|program| paths::meant_by(program, folder, self.workspace()))
+                .try_for_each(|path| self.check_lists(&path, false))?;
+        }
+        self.check_hosts(command)?;
+        line.arguments().try_for_each(|word| self.check_hosts(word))
+    }
+
+    fn check_step(&self, operate: &Operate) -> Result<(), ToolError> {
+        self.check_app(&operate.app)?;
+        let (typed, hit) =
+            (operate.typed().unwrap_or_default(), operate.triggers.as_deref().unwrap_or_default());
+        self.check_hosts(typed)?;
+        self.check_hosts(hit)?;
+        match operate.place {
+            Place::Terminal => self.check_command(typed),
+            // A file is chosen by typing its path or by a click on its name.
+            Place::Dialog => {
+                [typed, hit].into_iter().try_for_each(|word| self.check_word(word, "."))
+            }
+            Place::Window if typed.starts_with("file:") => self.check_word(typed, "."),
+            Place::Window => Ok(()),
+        }
+    }
+
+    /// Refuses a text with the address of a host that is denied, or off `only_hosts`.
+    pub fn check_hosts(&self, text: &str) -> Result<(), ToolError> {
+        for Limits { hosts: lists, .. } in self
+            .limits
+            .iter()
+            .filter(|limits| !limits.hosts.deny.is_empty() || !limits.hosts.only.is_empty())
+        {
+            hosts::addressed(text).try_for_each(|host| lists.check("hosts", &[host]))?;
+            // A rule for all hosts would take every file's name for one.
+            if !lists.deny.matches("") {
+                hosts::dotted(text)
+                    .try_for_each(|word| listed(&word, "hosts", lists.deny.matches(word), true))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! The commands that the user has said "always" to, in one project.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::command::CommandLine;
+use crate::{ToolError, files};
+
+const FORMAT: u32 = 1;
+
+/// Commands whose first words say what they do, whatever follows. `*` stands for any one plain word.
+const TELLING: [&str; 21] = [
+    "cargo test",
+    "cargo build",
+    "cargo check",
+    "cargo clippy",
+    "cargo fmt",
+    "go test",
+    "go build",
+    "go vet",
+    "dotnet build",
+    "dotnet test",
+    "npm test",
+    "npm run *",
+    "pnpm test",
+    "pnpm run *",
+    "yarn test",
+    "yarn run *",
+    "pytest",
+    "make *",
+    "mvn *",
+    "git add",
+    "git commit",
+];
+
+/// One thing that runs unasked.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    /// Any plain command that starts with these words.
+    Start(Vec<String>),
+    /// This very line.
+    Line(String),
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start(words) => write!(f, "`{} …`", words.join(" ")),
+            Self::Line(line) => write!(f, "`{}`", line.replace('\n', " ⏎ ")),
+        }
+    }
+}
+
+impl Rule {
+    /// The narrowest useful rule for `command`, of which the parts that `is_allowed` need none.
+    pub(super) fn covering(
+        command: &str,
+        is_allowed: impl Fn(&CommandLine, &[String]) -> bool,
+    ) -> Self {
+        let line = CommandLine::parse(command);
+        let open: Vec<_> = line.parts.iter().filter(|part| !is_allowed(&line, part)).collect();
+        let start_of = |part: &[String], telling: &str| {
+            let start = part.get(..telling.split(' ').count())?;
+            let fits = |(word, wanted): (&String, &str)| {
+                word == wanted
+                    || (wanted == "*"
+                        && word.starts_with(char::is_alphabetic)
+                        && !word.contains('='))
+            };
+            start.iter().zip(telling.split(' ')).all(fits).then(|| Self::Start(start.into()))
+        };
+        let start = match open.as_slice() {
+            [part] if line.is_plain => TELLING.iter().find_map(|telling| start_of(part, telling)),
+            _ => None,
+        };
+        start.unwrap_or_else(|| Self::Line(command.into()))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    rules: Vec<Rule>,
+}
+
+/// Their file. It is read for each question, so that a revocation holds at once in every Deskhand.
+#[derive(Debug, Clone, Default)]
+pub struct Remembered(pub PathBuf);
+
+impl Remembered {
+    /// The rules, the oldest first. A file that cannot be read allows nothing.
+    pub fn all(&self) -> Vec<Rule> {
+        let stored = std::fs::read(&self.0)
+            .ok()
+            .and_then(|json| serde_json::from_slice::<Stored>(&json).ok());
+        stored
+            .filter(|stored| stored.format == FORMAT)
+            .map(|stored| stored.rules)
+            .unwrap_or_default()
+    }
+
+    /// Replaces them.
+    pub fn store(&self, rules: Vec<Rule>) -> Result<(), ToolError> {
+        files::write_own(
+            &self.0,
+            &serde_json::to_vec_pretty(&Stored { format: FORMAT, rules }).unwrap_or_default(),
+        )
+    }
+}

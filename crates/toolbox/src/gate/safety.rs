@@ -1,0 +1,53 @@
+//! The `[safety]` and `[secrets]` settings.
+
+use serde::Deserialize;
+
+use crate::Patterns;
+
+/// The `[safety]` section of one file.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Safety {
+    pub(super) allow_commands: Vec<String>,
+    pub(super) allow_paths: Vec<String>,
+    pub(super) unprotect_paths: Vec<String>,
+    pub(super) deny_commands: Vec<String>,
+    pub(super) deny_paths: Vec<String>,
+    pub(super) deny_hosts: Vec<String>,
+    pub(super) deny_apps: Vec<String>,
+    pub(super) only_paths: Vec<String>,
+    pub(super) only_hosts: Vec<String>,
+    pub(super) only_apps: Vec<String>,
+    pub(super) danger_words: Vec<String>,
+    pub(super) sandbox: Option<bool>,
+}
+
+impl Safety {
+    /// Only what makes the rules stricter.
+    pub fn tightening(&self) -> Self {
+        let (allow_commands, allow_paths, unprotect_paths) = Default::default();
+        Self {
+            allow_commands,
+            allow_paths,
+            unprotect_paths,
+            sandbox: self.sandbox.filter(|&is_on| is_on),
+            ..self.clone()
+        }
+    }
+}
+
+/// A password that the model can have entered, and never sees.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NamedSecret {
+    /// The password.
+    pub value: String,
+    /// The apps that may get it.
+    pub apps: Patterns,
+}
+
+impl std::fmt::Debug for NamedSecret {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("[secret]")
+    }
+}

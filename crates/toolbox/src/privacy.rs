@@ -1,0 +1,104 @@
+//! Keeping secrets and typed text out of events.
+
+use deskhand_step::{Action, Step};
+use serde_json::Value;
+
+use crate::{Event, Events};
+
+/// What stands for a secret.
+pub const MASK: &str = "[secret]";
+/// What stands for text that may be one.
+const LEFT_OUT: &str = "…";
+/// The arguments in which desktop tools take text.
+const TEXT_ARGUMENTS: [&str; 3] = ["value", "text", "params"];
+
+/// `step`, less the text that it enters.
+pub fn without_text(mut step: Step) -> Step {
+    if let Action::Set(_, text) | Action::Type(_, text) | Action::Clipboard(Some(text)) =
+        &mut step.action
+    {
+        *text = LEFT_OUT.into();
+    }
+    step
+}
+
+/// Takes the text out of `arguments`, and says whether there was any outside a list of steps.
+fn take_text(arguments: &mut Value) -> bool {
+    let Value::Object(fields) = arguments else {
+        *arguments = LEFT_OUT.into();
+        return true;
+    };
+    let is_other_verb = fields
+        .get("do")
+        .and_then(Value::as_str)
+        .is_some_and(|verb| !["set", "type", "clipboard"].contains(&verb));
+    let mut had_text = false;
+    for (key, field) in fields {
+        match field {
+            _ if !is_other_verb && TEXT_ARGUMENTS.contains(&key.as_str()) => {
+                (*field, had_text) = (LEFT_OUT.into(), true)
+            }
+            Value::Array(steps) => steps
+                .iter_mut()
+                .filter(|step| step.is_object())
+                .for_each(|step| _ = take_text(step)),
+            Value::Object(_) => had_text |= take_text(field),
+            _ => {}
+        }
+    }
+    had_text
+}
+
+impl Event {
+    /// The event as it may be stored. Until a step has found its field, nobody knows whether its text
+    /// is a password. So that is kept only from [`Event::Acted`], which knows.
+    pub fn to_store(&self) -> Self {
+        let mut event = self.clone();
+        match &mut event {
+            Self::CallStarted { summary, arguments, operates: true, .. } => {
+                summary.truncate(if take_text(arguments) { 0 } else { summary.len() });
+            }
+            Self::Step { step, .. } => *step = without_text(step.clone()),
+            Self::Question(question) if question.on_desktop => question.detail.clear(),
+            _ => {}
+        }
+        event
+    }
+
+    /// Takes out what `secrets` conceals.
+    pub fn mask(&mut self, secrets: &Events) {
+        let texts = match self {
+            Self::TaskStarted { task: text, .. }
+            | Self::Steered { text }
+            | Self::Plan { plan: text }
+            | Self::Text { delta: text }
+            | Self::Reasoning { delta: text }
+            | Self::Retry { reason: text, .. }
+            | Self::TurnFinished { text, .. }
+            | Self::Progress { text, .. }
+            | Self::FileChanged { diff: text, .. }
+            | Self::CallFinished { text, .. }
+            | Self::ScriptStepFinished { text, .. }
+            | Self::ScriptFinished { text, .. }
+            | Self::Picture { title: text, .. }
+            | Self::Notice { text }
+            | Self::TaskFinished { text, .. } => vec![text],
+            Self::CallStarted { summary, arguments, .. } => {
+                secrets.mask_json(arguments);
+                vec![summary]
+            }
+            Self::Step { step, .. } => Vec::from_iter(step.action.text_mut()),
+            Self::Acted { step, window, .. } => {
+                step.action.text_mut().into_iter().chain([window]).collect()
+            }
+            Self::ScriptStep { words, hint, .. } => hint.iter_mut().chain([words]).collect(),
+            Self::Question(question) => vec![&mut question.title, &mut question.detail],
+            Self::Compacted { .. }
+            | Self::TurnStarted { .. }
+            | Self::ScriptRow { .. }
+            | Self::Answered { .. }
+            | Self::Download { .. } => Vec::new(),
+        };
+        texts.into_iter().for_each(|text| *text = secrets.masked(text));
+    }
+}

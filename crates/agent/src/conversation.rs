@@ -62,9 +62,31 @@ pub struct Conversation {
     /// What stands for the turns that were dropped.
     pub(crate) summary: String,
     pub(crate) setting: String,
-    /// The file is made with the first change, and stays locked.
+    /// The file is made with the first change.
     path: Option<PathBuf>,
-    file: Option<File>,
+    file: Option<(File, Claim)>,
+}
+
+/// A locked file beside the conversation's own, which on Windows nobody could read if it were locked itself.
+struct Claim(PathBuf, #[expect(dead_code, reason = "it is only held")] File);
+
+impl Claim {
+    fn on(conversation: &Path) -> io::Result<Self> {
+        let path = conversation.with_extension("lock");
+        let file = File::create(&path)?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => {
+                Err(io::Error::other("it is open in another Deskhand; end that one first"))
+            }
+            _ => Ok(Self(path, file)),
+        }
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.0);
+    }
 }
 
 /// The stored conversations.
@@ -111,7 +133,11 @@ impl Conversations {
 
     /// Each one's file, with when it was last added to, the newest first.
     fn files(&self) -> Vec<(std::time::SystemTime, PathBuf)> {
-        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let entries = fs::read_dir(&self.0)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.path().extension().is_some_and(|kind| kind == "jsonl"));
         let mut files: Vec<_> = entries
             .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
             .collect();
@@ -163,16 +189,9 @@ impl Conversations {
         let path = self.path(id);
         let unusable =
             |why: &dyn std::fmt::Display| format!("Cannot open {}: {why}.", path.display());
-        let file = File::options()
-            .read(true)
-            .append(true)
-            .open(&path)
-            .map_err(|error| unusable(&error))?;
-        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(format!(
-                "The conversation {id} is open in another Deskhand. End that one first."
-            ));
-        }
+        let claim = Claim::on(&path).map_err(|error| unusable(&error))?;
+        let mut file =
+            File::options().read(true).write(true).open(&path).map_err(|error| unusable(&error))?;
         let (mut conversation, mut whole) =
             (Conversation { id: id.into(), ..Conversation::default() }, 0);
         for ((line, end), number) in lines(&file).zip(1..) {
@@ -186,8 +205,10 @@ impl Conversations {
             }
             whole = end;
         }
-        file.set_len(whole).map_err(|error| unusable(&error))?;
-        Ok(Conversation { path: Some(path), file: Some(file), ..conversation })
+        file.set_len(whole)
+            .and_then(|()| io::Seek::seek(&mut file, io::SeekFrom::End(0)))
+            .map_err(|error| unusable(&error))?;
+        Ok(Conversation { path: Some(path), file: Some((file, claim)), ..conversation })
     }
 }
 
@@ -214,15 +235,14 @@ impl Conversation {
         let line = |record: &Record| serde_json::to_string(record).map(|json| json + "\n");
         let file = match (&mut self.file, &self.path) {
             (_, None) => return Ok(()),
-            (Some(file), _) => file,
+            (Some((file, _)), _) => file,
             (None, Some(path)) => {
-                let mut file = File::options().append(true).create_new(true).open(path)?;
-                let _ = file.try_lock();
+                let (claim, mut file) = (Claim::on(path)?, File::create_new(path)?);
                 file.write_all(
                     line(&Record::Start { format: FORMAT, workspace: self.workspace.clone() })?
                         .as_bytes(),
                 )?;
-                self.file.insert(file)
+                &mut self.file.insert((file, claim)).0
             }
         };
         file.write_all(line(record)?.as_bytes())

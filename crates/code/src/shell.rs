@@ -39,7 +39,11 @@ pub(crate) struct Args {
 impl Tool for Shell {
     type Args = Args;
     const NAME: &str = "shell";
-    const DESCRIPTION: &str = "Run a command in the workspace, in a new shell with no input.";
+    const DESCRIPTION: &str = if cfg!(windows) {
+        "Run a command in the workspace, in a new PowerShell with no input."
+    } else {
+        "Run a command in the workspace, in a new shell with no input."
+    };
     const EFFECTS: &[EffectKind] = &[EffectKind::Run];
 
     fn summary(args: &Args) -> String {
@@ -150,8 +154,8 @@ fn start(permit: &Permit<effect::Run>, call: &Call<'_>) -> io::Result<(Job, Prin
     let (mut file, path) = call.spool().create()?;
     // One pipe for both streams keeps their lines in order.
     let (reader, writer) = io::pipe()?;
-    let mut command = interpreter(call.workspace().root());
-    command.arg(&permit.command).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut command = interpreter(&permit.command, call.workspace().root());
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
     if let Some(places) = sandbox::writable(call.rules()).filter(|_| !permit.leaves_sandbox) {
         deskhand_process::sandbox::confine(&mut command, &places)?;
@@ -164,14 +168,25 @@ fn start(permit: &Permit<effect::Run>, call: &Call<'_>) -> io::Result<(Job, Prin
     Ok((job, Printed { path, closed }))
 }
 
-fn interpreter(folder: &Path) -> Command {
-    let (program, flags): (PathBuf, &[&str]) = if cfg!(windows) {
-        ("powershell".into(), &["-NoProfile", "-NonInteractive", "-Command"])
-    } else {
-        (which::which("bash").unwrap_or_else(|_| "sh".into()), &["-c"])
+fn interpreter(line: &str, folder: &Path) -> Command {
+    // Otherwise PowerShell reads and writes in the system's code page, such as GBK.
+    const IN_UTF8: &str = "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); $ProgressPreference = 'SilentlyContinue'\n";
+    let (programs, arguments) = match cfg!(windows) {
+        true => (
+            ["pwsh", "powershell"],
+            vec![
+                "-NoProfile".into(),
+                "-NonInteractive".into(),
+                "-Command".into(),
+                format!("{IN_UTF8}{line}"),
+            ],
+        ),
+        false => (["bash", "sh"], vec!["-c".into(), line.to_owned()]),
     };
-    let mut command = Command::new(program);
-    command.args(flags).current_dir(folder).envs([
+    let mut command =
+        Command::new(which::which(programs[0]).unwrap_or_else(|_| programs[1].into()));
+    command.envs(cfg!(windows).then_some(("PYTHONIOENCODING", "utf-8")));
+    command.args(arguments).current_dir(folder).envs([
         ("NO_COLOR", "1"),
         ("GIT_TERMINAL_PROMPT", "0"),
         ("GIT_OPTIONAL_LOCKS", "0"),

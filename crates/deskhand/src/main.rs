@@ -41,7 +41,22 @@ impl From<deskhand_toolbox::ToolError> for Fatal {
     }
 }
 
+const STACK_BYTES: usize = 16 << 20;
+
 fn main() -> ExitCode {
+    // Windows gives the main thread a megabyte, which a task's futures outgrow.
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    match cfg!(windows) {
+        true => thread
+            .spawn(run)
+            .ok()
+            .and_then(|thread| thread.join().ok())
+            .unwrap_or(ExitCode::FAILURE),
+        false => run(),
+    }
+}
+
+fn run() -> ExitCode {
     let command = Cli::command_line();
     let ended = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => {
@@ -54,6 +69,8 @@ fn main() -> ExitCode {
     };
     let exit = ended.unwrap_or_else(|Fatal(exit, message)| {
         terminal::error(&message);
+        #[cfg(windows)]
+        terminal::hold_own_console();
         exit
     });
     ExitCode::from(match exit {
@@ -79,6 +96,15 @@ async fn dispatch(command: Command) -> Result<Exit, Fatal> {
 async fn perform(command: Command, stop: &signals::Stop) -> Result<Exit, Fatal> {
     match command {
         Command::Watch { port } => commands::watch::watch(port.unwrap_or(0), stop).await,
+        Command::Stop => commands::watch::stop_all(),
+        Command::Completions { shell } => {
+            commands::reference::completions(shell);
+            Ok(Exit::Done)
+        }
+        Command::Manual => {
+            commands::reference::manual();
+            Ok(Exit::Done)
+        }
         Command::Rules { revoke } => {
             terminal::result(&commands::setup::rules(
                 &deskhand_host::Host::load()?,

@@ -61,8 +61,13 @@ fn any_signal() -> io::Result<impl Future<Output = ()>> {
 
 #[cfg(windows)]
 fn any_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+    let (mut interrupt, mut halt, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = halt.recv() => {}
+            _ = close.recv() => {}
+        }
     })
 }

@@ -67,8 +67,8 @@ pub(crate) fn meant_by<'a>(name: &str, installed: &'a [InstalledApp]) -> Vec<&'a
 
 pub(crate) fn interpret(value: &str, apps: &dyn Apps, workspace: &Workspace) -> Result<Launch> {
     // A script quotes a parameter, and that may be the whole value.
-    let unquoted =
-        shlex::split(value).filter(|words| words.len() == 1 && value.starts_with(['\'', '"']));
+    let unquoted = deskhand_step::split_words(value)
+        .filter(|words| words.len() == 1 && value.starts_with(['\'', '"']));
     let value = unquoted.as_ref().map_or(value.trim(), |words| &words[0]);
     let installed = apps.installed();
     let choose = |name: &str| {
@@ -109,8 +109,10 @@ pub(crate) fn interpret(value: &str, apps: &dyn Apps, workspace: &Workspace) -> 
             files: vec![path],
         });
     }
-    let words =
-        unquoted.clone().or_else(|| shlex::split(value)).unwrap_or_else(|| vec![value.into()]);
+    let words = unquoted
+        .clone()
+        .or_else(|| deskhand_step::split_words(value))
+        .unwrap_or_else(|| vec![value.into()]);
     for count in (1..words.len()).rev() {
         let (name, arguments) = words.split_at(count);
         let Some(app) = choose(&name.join(" ")) else { continue };

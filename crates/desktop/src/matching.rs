@@ -243,6 +243,7 @@ mod tests {
             leaf("x2", Role::Button, "X"),
         ];
         let window = Window {
+            placed: true,
             id: WindowId(1),
             pid: 1,
             app: vec!["app".into()],

@@ -156,7 +156,9 @@ impl View {
     }
 
     pub(crate) fn pane_at(&self, point: Point) -> Option<&Pane> {
-        self.panes.iter().find(|pane| pane.window.bounds.contains(point) && !pane.window.minimized)
+        self.panes.iter().find(|pane| {
+            pane.window.placed && pane.window.bounds.contains(point) && !pane.window.minimized
+        })
     }
 
     /// What `node` was read from, if OCR found it.

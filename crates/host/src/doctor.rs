@@ -65,18 +65,7 @@ impl Host {
     pub async fn check(&self, part: Part) -> Vec<Check> {
         match part {
             Part::Settings => self.check_settings(),
-            Part::Desktop => {
-                let desktop =
-                    Check::new("desktop", check_desktop().await.map_err(|error| error.to_string()));
-                let deafness = self
-                    .hear_stop_key(Default::default())
-                    .err()
-                    .filter(|_| desktop.verdict == Verdict::Ok);
-                [desktop]
-                    .into_iter()
-                    .chain(deafness.map(|why| Check::warning("desktop", why)))
-                    .collect()
-            }
+            Part::Desktop => self.check_desktop().await,
             Part::Ocr => vec![self.check_ocr().await],
             Part::Mcp => self.check_servers().await,
             Part::Model => {
@@ -90,6 +79,29 @@ impl Host {
                 [check].into_iter().chain(warnings).collect()
             }
         }
+    }
+
+    async fn check_desktop(&self) -> Vec<Check> {
+        let lacking = deskhand_platform::ask_for_permissions();
+        if !lacking.is_empty() {
+            return lacking.into_iter().map(|advice| Check::new("desktop", Err(advice))).collect();
+        }
+        let platform = match deskhand_platform::connect() {
+            Ok(platform) => platform,
+            Err(why) => return vec![Check::new("desktop", Err(why.to_string()))],
+        };
+        let deafness =
+            self.hear_stop_key(Default::default()).err().filter(|_| platform.withheld.is_empty());
+        let catches = platform
+            .withheld
+            .iter()
+            .map(|&what| what.into())
+            .chain(deafness)
+            .map(|what| Check::warning("desktop", what));
+        [Check::new("desktop", try_out(&platform).await.map_err(|error| error.to_string()))]
+            .into_iter()
+            .chain(catches)
+            .collect()
     }
 
     fn check_settings(&self) -> Vec<Check> {
@@ -180,11 +192,19 @@ impl Host {
     }
 }
 
-async fn check_desktop() -> deskhand_platform::Result<String> {
-    let platform = deskhand_platform::connect()?;
+async fn try_out(platform: &deskhand_platform::Platform) -> deskhand_platform::Result<String> {
     let (screen, windows) = (platform.screen.bounds()?, platform.windows.list()?);
     platform.screen.capture(Rect { width: 1, height: 1, ..screen })?;
-    platform.input.move_to(platform.input.pointer()?)?;
+    // A desktop that asks the user does so now. Another Deskhand's turn is not waited out.
+    let start = Instant::now();
+    while !platform.input.claim()? && start.elapsed() < Duration::from_secs(60) {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    let pointer = platform.input.pointer()?;
+    let moved =
+        platform.input.move_to(if screen.contains(pointer) { pointer } else { screen.centre() });
+    platform.input.release_all();
+    moved?;
     platform.tree.check().await?;
     let (width, height, count) = (screen.width, screen.height, windows.len());
     Ok(format!("{width}x{height}, {count} windows; pictures, input and accessibility work"))

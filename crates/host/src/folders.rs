@@ -75,6 +75,10 @@ impl Folders {
         self.private("traces")
     }
 
+    pub(crate) fn desktop_state(&self) -> PathBuf {
+        self.private("desktop")
+    }
+
     pub(crate) fn model_memos(&self) -> PathBuf {
         self.private("models")
     }
@@ -89,8 +93,9 @@ impl Folders {
 
     /// What holds keys, rules and other projects' work, and so is closed to every tool.
     pub(crate) fn protected(&self) -> Vec<PathBuf> {
-        let data = ["mcp", "projects", "conversations", "traces", "live", "chat", "logs"]
-            .map(|name| self.data.join(name));
+        let data =
+            ["mcp", "projects", "conversations", "traces", "live", "chat", "logs", "desktop"]
+                .map(|name| self.data.join(name));
         let servers = self.plugins().into_iter().map(|plugin| plugin.join("mcp.json"));
         let all = [self.config_file(), self.config.join("prompts")]
             .into_iter()
@@ -209,9 +214,9 @@ fn write_new(path: &Path) -> io::Result<()> {
 
 /// Makes a folder that only the user can open.
 pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
+    let builder = &mut fs::DirBuilder::new();
     #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    std::os::unix::fs::DirBuilderExt::mode(builder, 0o700);
     builder.recursive(true).create(folder)
 }
 

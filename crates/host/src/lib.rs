@@ -81,6 +81,7 @@ impl Host {
     /// The same, with `workspace` in place of the current folder.
     pub fn load_in(workspace: &Path) -> Result<Self, ConfigError> {
         let folders = Folders::find()?;
+        deskhand_platform::keep_state_in(folders.desktop_state());
         let project = Project::at(workspace, &folders)?;
         let settings = Settings::load(&folders.config_file(), &project)?;
         let (prompts, mut warnings) = guidance::own_prompts(&folders);

@@ -5,16 +5,29 @@
 //! does hide is each toolkit's quirks, so that a dropdown is a [`Node`] of one shape everywhere.
 
 mod apps;
+mod clipboard;
+#[cfg(any(test, not(target_os = "linux")))]
+mod elements;
+mod hands;
 mod input;
 #[cfg(target_os = "linux")]
 mod linux;
 mod listener;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(not(target_os = "linux"))]
+mod no_offscreen;
 mod overlay;
 mod screen;
-mod tree;
 #[cfg(not(target_os = "linux"))]
-mod unsupported;
+mod tap;
+mod tree;
 mod window;
+#[cfg(windows)]
+mod windows;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use apps::{Apps, InstalledApp, Purpose};
 pub use deskhand_geometry::{Point, Rect};
@@ -22,12 +35,40 @@ pub use input::{Button, Input};
 #[cfg(target_os = "linux")]
 pub use linux::{PrivateDesktop, connect};
 pub use listener::{Alarm, Happening, Listener, UserInput};
+#[cfg(target_os = "macos")]
+pub use macos::{ask_for_permissions, connect};
+#[cfg(not(target_os = "linux"))]
+pub use no_offscreen::PrivateDesktop;
 pub use overlay::{Overlay, Shown};
 pub use screen::{Clip, ClipKind, Clipboard, Screen};
 pub use tree::{Activity, Handle, Node, Reading, Request, Scope, States, Tree};
-#[cfg(not(target_os = "linux"))]
-pub use unsupported::{PrivateDesktop, connect};
 pub use window::{Window, WindowId, WindowKind, Windows};
+#[cfg(windows)]
+pub use windows::connect;
+
+static STATE: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names the private folder for what a back end keeps, such as a consent that the user has given.
+pub fn keep_state_in(folder: PathBuf) {
+    STATE.get_or_init(|| folder);
+}
+
+fn state_file(name: &str) -> PathBuf {
+    STATE.get().map_or_else(
+        || std::env::temp_dir().join(format!("deskhand-{name}")),
+        |folder| folder.join(name),
+    )
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Opens the settings page of each permission that is missing, and says what to do there. Only macOS has any.
+#[cfg(not(target_os = "macos"))]
+pub fn ask_for_permissions() -> Vec<String> {
+    Vec::new()
+}
 
 /// Whether this system can make a [`PrivateDesktop`].
 pub const HAS_PRIVATE_DESKTOPS: bool = cfg!(target_os = "linux");
@@ -35,6 +76,8 @@ pub const HAS_PRIVATE_DESKTOPS: bool = cfg!(target_os = "linux");
 /// One desktop.
 #[expect(missing_docs, reason = "each trait says what it is")]
 pub struct Platform {
+    /// What this desktop does not allow, each with the way round it.
+    pub withheld: Vec<&'static str>,
     pub windows: Box<dyn Windows>,
     pub tree: Box<dyn Tree>,
     pub input: Box<dyn Input>,

@@ -41,6 +41,9 @@ pub struct Window {
     pub bounds: Rect,
     /// Its content with its title bar and border.
     pub frame: Rect,
+    /// Whether its place is known. If not, its bounds and its elements' count from its own corner, and
+    /// its frame is the whole screen.
+    pub placed: bool,
     /// Whether it has the keyboard.
     pub active: bool,
     /// Whether it is hidden.

@@ -6,14 +6,27 @@
 
 #[cfg(target_os = "linux")]
 pub mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 pub mod sandbox;
+#[cfg(windows)]
+pub mod windows;
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+#[cfg(target_os = "linux")]
+use linux::lineage;
+#[cfg(target_os = "macos")]
+use macos::lineage;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+#[cfg(windows)]
+use windows::lineage;
+
+/// Windows reuses the id of a parent that has ended, so a line of parents may be a circle.
+const MAX_GENERATIONS: usize = 32;
 
 /// A process and everything that it starts. Dropping it kills them.
 #[derive(Debug)]
@@ -42,7 +55,14 @@ impl Job {
         #[cfg(target_os = "linux")]
         command.wrap(process_wrap::tokio::PropagateThreadDeath::default());
         #[cfg(windows)]
-        command.wrap(process_wrap::tokio::JobObject);
+        {
+            use process_wrap::tokio::{CreationFlags, JobObject, KillOnDrop};
+            windows::keep_own_streams();
+            command
+                .wrap(CreationFlags(windows_sys::Win32::System::Threading::CREATE_NO_WINDOW))
+                .wrap(KillOnDrop)
+                .wrap(JobObject);
+        }
         Ok(Self { child: command.spawn()?, mark })
     }
 
@@ -98,16 +118,17 @@ impl Drop for Job {
 
 /// Whether the process `pid` started this one, directly or not.
 pub fn is_ancestor(pid: u32) -> bool {
-    #[cfg(target_os = "linux")]
-    return linux::ancestors().any(|ancestor| ancestor == pid);
-    #[cfg(not(target_os = "linux"))]
-    false
+    static ANCESTORS: std::sync::LazyLock<Vec<u32>> = std::sync::LazyLock::new(|| {
+        lineage(std::process::id()).skip(1).take(MAX_GENERATIONS).collect()
+    });
+    pid != 0 && ANCESTORS.contains(&pid)
 }
 
 /// Starts a program that is meant to outlive Deskhand, such as an app that a task opens.
 pub fn spawn_detached(mut command: Command) -> io::Result<Detached> {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has sessions"))]
+    #[cfg(windows)]
+    windows::keep_own_streams();
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::tokio::ProcessSession);
@@ -129,7 +150,9 @@ impl Detached {
         let pid = rustix::process::Pid::from_raw(pid.cast_signed())
             .and_then(|pid| rustix::process::getsid(Some(pid)).ok())
             .map_or(pid, |session| session.as_raw_pid().cast_unsigned());
-        self.id == Some(pid)
+        lineage(pid)
+            .take(if cfg!(unix) { 1 } else { MAX_GENERATIONS })
+            .any(|pid| self.id == Some(pid))
     }
 
     /// How it ended, if it has.

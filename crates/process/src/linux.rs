@@ -51,8 +51,8 @@ pub(crate) fn marked(name: &str) -> Vec<Pid> {
     processes().filter(has_mark).collect()
 }
 
-pub(crate) fn ancestors() -> impl Iterator<Item = u32> {
-    std::iter::successors(rustix::process::getppid(), |&pid| parent_while_alive(pid))
+pub(crate) fn lineage(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Pid::from_raw(pid.cast_signed()), |&pid| parent_while_alive(pid))
         .map(|pid| pid.as_raw_pid().cast_unsigned())
 }
 

@@ -10,12 +10,14 @@ mod name;
 mod role;
 mod step;
 mod target;
+mod words;
 
 pub use key::{Chord, Key, Modifier, NamedKey};
 pub use name::{Closeness, Name, nearest, normalise, quote};
 pub use role::Role;
 pub use step::{Action, Click, Direction, Fields, Step, Verb, WindowChange};
 pub use target::{Coordinate, Query, Ref, Selector, Target};
+pub use words::{join_words, split_words};
 
 /// Text that is not in the step language. The message says how to write it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -108,6 +108,11 @@ impl Drop for Post {
     }
 }
 
+/// Tells every run below `all` to stop, and returns how many there are.
+pub fn stop_all(all: &Path) -> usize {
+    Run::all(all).iter().filter(|run| run.stop().is_ok()).count()
+}
+
 /// The page's end of the line.
 pub(crate) struct Run {
     pub id: String,

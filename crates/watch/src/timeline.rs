@@ -49,7 +49,8 @@ impl Summary {
             h1 { @if self.title.is_empty() { "Deskhand" } @else { (printable(&self.title)) } }
             p.facts {
                 b class={ "pill " (class) } { (state) }
-                @if !self.model.is_empty() { span { (self.model) } span { (format!("{:.1}k tokens", input.saturating_add(output) as f64 / 1000.0)) } }
+                @if !self.model.is_empty() { span { (self.model) } }
+                @if input > 0 { span { (format!("{:.1}k tokens", input.saturating_add(output) as f64 / 1000.0)) } }
                 @if let Some(cost) = cost { span { (tr!("cost {cost:.3}", "费用 {cost:.3}")) } }
                 span { (tr!("desktop steps: {}", "桌面步骤：{}", self.steps)) }
             }

@@ -237,7 +237,7 @@ impl Ui<'_> {
         let what = if launch.arg.is_empty() {
             launch.app.clone()
         } else {
-            shlex::try_join(words).map_err(|error| Fault::invalid(error.to_string()))?
+            deskhand_step::join_words(&words.collect::<Vec<_>>())
         };
         let driver = self.driver()?;
         let may_attach = !launch.no_attach && launch.arg.is_empty();

@@ -78,6 +78,13 @@ pub enum Command {
         #[arg(long)]
         port: Option<u16>,
     },
+    /// Stop the work of every running Deskhand, as the stop key does
+    Stop,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(hide = true)]
+    Manual,
     /// List the commands that you have said "always" to in this folder
     Rules {
         /// Take one back, by its number, or `all`

@@ -96,11 +96,8 @@ fn usage(name: &str) -> Fatal {
     })
 }
 
-/// The words of a command line. A backslash is part of a Windows path, and escapes nothing.
 fn words(name: &str, rest: &str) -> Result<Vec<String>, Fatal> {
-    shlex::split(&rest.replace('\\', "\0"))
-        .map(|words| words.iter().map(|word| word.replace('\0', "\\")).collect())
-        .ok_or_else(|| usage(name))
+    deskhand_step::split_words(rest).ok_or_else(|| usage(name))
 }
 
 impl Chat<'_, '_> {

@@ -85,21 +85,26 @@ fn editor(host: &Host, screen: &Screen) -> Reedline {
     let history = FileBackedHistory::with_file(HISTORY_LINES, host.folders().input_history())
         .unwrap_or_default();
     let menu = ColumnarMenu::default().with_name(MENU).with_marker("› ");
-    Reedline::create()
-        .with_history(Box::new(history))
-        .with_edit_mode(Box::new(Keys { usual: keys(), screen: screen.clone() }))
-        .with_completer(Box::new(Completion::new(host.project().root())))
-        .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
-        .with_quick_completions(true)
-        .with_partial_completions(true)
-        .use_bracketed_paste(true)
-        .with_ansi_colors(terminal::has_colour())
-        .with_highlighter(Box::new(screen.clone()))
-        .with_status_line(Box::new(screen.clone()))
-        .with_external_printer(screen.clone())
-        .with_transient_prompt(Box::new(Margin(None)))
-        .with_break_signal(screen.ended())
-        .with_poll_interval(FRAME)
+    let editor = Reedline::create();
+    if cfg!(windows) {
+        editor.with_paste_burst(std::sync::Arc::new(super::paste::Bursts::default()))
+    } else {
+        editor
+    }
+    .with_history(Box::new(history))
+    .with_edit_mode(Box::new(Keys { usual: keys(), screen: screen.clone() }))
+    .with_completer(Box::new(Completion::new(host.project().root())))
+    .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
+    .with_quick_completions(true)
+    .with_partial_completions(true)
+    .use_bracketed_paste(!cfg!(windows))
+    .with_ansi_colors(terminal::has_colour())
+    .with_highlighter(Box::new(screen.clone()))
+    .with_status_line(Box::new(screen.clone()))
+    .with_external_printer(screen.clone())
+    .with_transient_prompt(Box::new(Margin(None)))
+    .with_break_signal(screen.ended())
+    .with_poll_interval(FRAME)
 }
 
 fn keys() -> Emacs {

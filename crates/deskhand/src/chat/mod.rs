@@ -8,6 +8,7 @@ mod completion;
 mod console;
 mod editor;
 mod mentions;
+mod paste;
 mod screen;
 
 use std::io::IsTerminal;

@@ -131,6 +131,7 @@ impl Screen {
             &conversation.messages[conversation.messages.len().saturating_sub(RECAPPED)..]
         {
             match message {
+                Message::User(text, _) if text.starts_with("[The user ") => {}
                 Message::User(text, _) => self.print(&paint(
                     "› ",
                     PLAIN,
@@ -195,7 +196,8 @@ impl Screen {
             (used * 100)
                 .checked_div(window)
                 .map(|share| tr!("context {share}%", "上下文 {share}%")),
-            Some(format!("{:.1}k tokens", input.saturating_add(output) as f64 / 1000.0)),
+            (input > 0)
+                .then(|| format!("{:.1}k tokens", input.saturating_add(output) as f64 / 1000.0)),
             cost.map(|cost| tr!("cost {cost:.3}", "费用 {cost:.3}")),
         ];
         adapted(format!(

@@ -3,6 +3,7 @@
 pub mod mcp;
 pub mod offscreen;
 pub mod past;
+pub mod reference;
 pub mod run;
 pub mod script;
 pub mod setup;

@@ -1,4 +1,4 @@
-//! `deskhand watch`, and the `--watch` flag.
+//! `deskhand watch` and `stop`, and the `--watch` flag.
 
 use std::time::Duration;
 
@@ -35,6 +35,12 @@ pub async fn watch(port: u16, stop: &Stop) -> Result<Exit, Fatal> {
     ));
     stop.requested().await;
     Ok(Exit::Stopped)
+}
+
+pub fn stop_all() -> Result<Exit, Fatal> {
+    let count = deskhand_watch::live::stop_all(&deskhand_host::Folders::find()?.live());
+    terminal::result(&tr!("Told to stop: {count}.", "已通知停止：{count} 个。"));
+    Ok(Exit::Done)
 }
 
 /// Does `work`, with a page on it.

@@ -48,6 +48,9 @@ pub async fn wizard(host: &Host) -> Result<(), Fatal> {
                     "可以使用。已保存到 {}。",
                     host.folders().config_file().display()
                 ));
+                deskhand_platform::ask_for_permissions()
+                    .iter()
+                    .for_each(|advice| terminal::hint(advice));
                 return Ok(());
             }
             Err(why) => terminal::error(&tr!("That did not work: {why}.", "没有成功：{why}。")),

@@ -73,6 +73,18 @@ pub fn error(text: &str) {
     aside("", RED, &format!("deskhand: {text}"));
 }
 
+/// After a double click the console closes with the program, and would take the error with it.
+#[cfg(windows)]
+pub fn hold_own_console() {
+    if deskhand_process::windows::owns_console()
+        && std::env::args_os().len() == 1
+        && std::io::stdin().is_terminal()
+    {
+        hint(&deskhand_toolbox::tr!("Press Enter to close this window.", "按 Enter 关闭窗口。"));
+        let _ = std::io::stdin().lines().next();
+    }
+}
+
 /// Says something beside the result.
 pub fn hint(text: &str) {
     aside("", DIM, text);

@@ -83,12 +83,12 @@ fn a_wrong_setting_stops_everything_with_its_line() {
 #[test]
 fn the_log_holds_each_turn_and_call_and_never_a_key() {
     let sandbox = Sandbox::new();
-    let results = sandbox.results(&["--yes"], &[shell("echo key=$TEST_KEY")], "");
-    results[0].holds(KEY);
+    sandbox.write("key", format!("key={KEY}"));
+    sandbox.results(&["--yes"], &[shell("cat key")], "");
     let file = fs::read_dir(sandbox.path("../deskhand/logs"))
         .unwrap()
         .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
     let log: String = file.collect();
-    log.holds("echo key=$TEST_KEY").holds("key=[secret]").lacks(KEY);
+    log.holds("cat key").holds("key=[secret]").lacks(KEY);
     assert_eq!(log.matches("turn_finished").count(), 2);
 }

@@ -114,7 +114,10 @@ impl Engine {
         for pane in &mut view.panes {
             let cause = view.cause.as_ref().map(|cause| format!("; {cause}")).unwrap_or_default();
             pane.has_tree &= !is_empty(pane);
-            if self.settings.backend == Backend::Native || pane.window.minimized {
+            if self.settings.backend == Backend::Native
+                || pane.window.minimized
+                || !pane.window.placed
+            {
                 pane.remark = (!pane.has_tree).then(|| format!("no accessibility tree{cause}"));
                 continue;
             }

@@ -79,7 +79,7 @@ impl Batch<'_> {
             Role::Checkbox | Role::RadioButton => Some(Request::Press),
             Role::Cell if found.is(States::SHEET) => Some(Request::Focus),
             // Apps tell a click on a row or field from selecting or focusing it.
-            _ if self.may_use_real_input() => None,
+            _ if self.may_use_real_input() && found.window.placed => None,
             Role::TextField | Role::Incrementor | Role::Cell | Role::Row => Some(Request::Focus),
             Role::ListItem | Role::TreeItem | Role::Option | Role::Tab => Some(Request::Select),
             _ => Some(Request::Press),

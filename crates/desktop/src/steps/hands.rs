@@ -156,6 +156,7 @@ impl Batch<'_> {
 
     /// Makes `found` reachable by the pointer, and returns the point at which it is.
     pub(super) async fn aim(&mut self, permit: &Permit<Operate>, found: &Found) -> Result<Point> {
+        crate::error::need_place(&found.window)?;
         self.need_real_input().await?;
         self.bring_forward(permit, &found.window).await?;
         if found.is(States::OFFSCREEN) {

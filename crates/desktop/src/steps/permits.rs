@@ -69,6 +69,13 @@ impl Batch<'_> {
         }
         let place = match view.front().map(|pane| &pane.window) {
             Some(Window { kind: WindowKind::Dialog, .. }) => Place::Dialog,
+            // On macOS a dialog is a sheet within its window.
+            _ if view.front().is_some_and(|pane| {
+                pane.root.children.iter().any(|node| node.role == Role::Dialog)
+            }) =>
+            {
+                Place::Dialog
+            }
             _ if app.names.iter().any(|name| is_terminal(name))
                 || view.focused().is_some_and(|node| node.role == Role::Terminal) =>
             {

@@ -82,7 +82,8 @@ impl Batch<'_> {
             (Coordinate::Screen(x, y), _) => Ok(Point { x, y }),
             (Coordinate::Share(x, y), _) => {
                 self.prepare().await?;
-                Ok(self.front_window()?.bounds.at_share(x, y))
+                let window = self.front_window()?;
+                crate::error::need_place(&window).map(|()| window.bounds.at_share(x, y))
             }
             (Coordinate::Picture(x, y), Some(picture)) => picture.on_screen(x, y).map_or_else(
                 || {
@@ -108,7 +109,10 @@ impl Batch<'_> {
         let top = self.engine.platform.windows.at(point, &windows)?;
         let is_there = |app: &App| {
             windows.iter().any(|window| {
-                app.owns(window) && !window.minimized && window.bounds.contains(point)
+                app.owns(window)
+                    && !window.minimized
+                    && window.placed
+                    && window.bounds.contains(point)
             })
         };
         let in_use = self.engine.named_or_current(self.named_app.as_deref(), self.call)?;

@@ -32,7 +32,12 @@ impl Showing {
 impl Batch<'_> {
     fn photograph(&self) -> Option<(Rect, String)> {
         let (album, platform) = (self.engine.settings.album.as_ref()?, &self.engine.platform);
-        let panes = self.view().ok()?.panes.iter().filter(|pane| !pane.window.minimized);
+        let panes = self
+            .view()
+            .ok()?
+            .panes
+            .iter()
+            .filter(|pane| pane.window.placed && !pane.window.minimized);
         let area = panes
             .map(|pane| pane.window.frame)
             .reduce(Rect::union)?

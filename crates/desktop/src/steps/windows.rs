@@ -41,14 +41,10 @@ impl Batch<'_> {
         };
         let _permit = self.permit_in(names).await?;
         // What opens a file or a URL may run it.
-        if launch.is_command || launch.app.is_none() || !surroundings.variables.is_empty() {
-            let command = shlex::try_join(launch.command.iter().map(String::as_str))
-                .unwrap_or_else(|_| what.into());
-            self.call.permit(effect::Run { command, leaves_sandbox: false }).await?;
-        } else {
-            self.call.rules().check_command(
-                &shlex::try_join(launch.command.iter().map(String::as_str)).unwrap_or_default(),
-            )?;
+        let command = deskhand_step::join_words(&launch.command);
+        match launch.is_command || launch.app.is_none() || !surroundings.variables.is_empty() {
+            true => _ = self.call.permit(effect::Run { command, leaves_sandbox: false }).await?,
+            false => self.call.rules().check_command(&command)?,
         }
         // The new window will take the keyboard.
         self.take_turn().await?;
@@ -74,7 +70,7 @@ impl Batch<'_> {
     async fn await_opened(
         &self,
         launch: &Launch,
-        process: &mut Detached,
+        process: &mut Option<Detached>,
         before: &[Window],
     ) -> Result<Window> {
         let program = &launch.command[0];
@@ -83,9 +79,9 @@ impl Batch<'_> {
         loop {
             let mut windows = self.engine.platform.windows.list()?;
             windows.retain(apps::is_listed);
-            let status = process.exit_status();
+            let status = process.as_mut().map_or(Some(Default::default()), Detached::exit_status);
             let is_ours = |window: &&Window| match &launch.app {
-                _ if process.started(window.pid) => true,
+                _ if process.as_ref().is_some_and(|process| process.started(window.pid)) => true,
                 Some(app) => apps::belongs_to(window, app),
                 // Which app opens a file is known only from which one reacts.
                 None => !launch.is_command,

@@ -89,7 +89,10 @@ impl Engine {
         let app = self.named_or_current(args.app.as_deref().filter(|&app| app != "*"), call)?;
         let subject = self.turn_to(app.map_or_else(|| self.active_app(), Ok)?, call).await?;
         let view = self.read_when_ready(&subject).await?;
-        let panes = view.panes.iter().filter(|pane| !pane.blocked && !pane.window.minimized);
+        let panes = view
+            .panes
+            .iter()
+            .filter(|pane| !pane.blocked && pane.window.placed && !pane.window.minimized);
         let nodes = panes
             .flat_map(|pane| descendants(&pane.root).skip(1))
             .filter(|node| takes_ref(node) && node.children.is_empty());
@@ -145,7 +148,7 @@ impl Engine {
         let area = windows
             .iter()
             .filter(|window| is_shown(window))
-            .map(|window| window.bounds)
+            .map(|window| if window.placed { window.bounds } else { screen })
             .reduce(Rect::union);
         let Some(area) = area.and_then(|area| area.intersect(screen)) else {
             return fail(

@@ -89,7 +89,7 @@ impl Host {
             }
             [name] if is_registry_name(name) => vec![self.registered(name).await?],
             [line] if !Path::new(line).exists() => {
-                vec![program(&shlex::split(line).unwrap_or_default())]
+                vec![program(&deskhand_step::split_words(line).unwrap_or_default())]
             }
             words => vec![program(words)],
         };

@@ -1,9 +1,9 @@
 //! Installed apps, from their `.desktop` files.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use deskhand_process::{Detached, spawn_detached};
+use deskhand_process::Detached;
 use freedesktop_desktop_entry::{DesktopEntry, Iter, default_paths};
 use tokio::process::Command;
 
@@ -54,10 +54,6 @@ impl Apps for DesktopEntries {
         Some(String::from_utf8(answer.ok()?.stdout).ok()?.trim().strip_suffix(".desktop")?.into())
     }
 
-    fn program(&self, name: &str, folder: &Path) -> Option<PathBuf> {
-        which::which_in(name, std::env::var_os("PATH"), folder).ok()
-    }
-
     fn opener(&self, file_or_url: &str) -> Result<Vec<String>> {
         which::which("xdg-open").map(|_| vec!["xdg-open".into(), file_or_url.into()]).map_err(|_| {
             Error::Unavailable("xdg-open is missing; name an app before the file, or run `sudo apt install xdg-utils`".into())
@@ -75,16 +71,12 @@ impl Apps for DesktopEntries {
         folder: &Path,
         variables: &[(String, String)],
         withheld: &[std::ffi::OsString],
-    ) -> Result<Detached> {
+    ) -> Result<Option<Detached>> {
         let (program, arguments) = words.split_first().ok_or(Error::Unsupported)?;
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(folder).envs(ACCESSIBILITY_ON);
-        for name in ACCESSIBILITY_OFF.map(Into::into).iter().chain(withheld) {
-            command.env_remove(name);
-        }
-        command.envs(variables.iter().cloned());
-        spawn_detached(command)
-            .map_err(|error| Error::Failed(format!("{program} did not start: {error}")))
+        command.args(arguments).envs(ACCESSIBILITY_ON);
+        ACCESSIBILITY_OFF.iter().for_each(|name| _ = command.env_remove(name));
+        crate::apps::start(command, folder, variables, withheld)
     }
 }
 

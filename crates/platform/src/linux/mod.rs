@@ -1,16 +1,17 @@
-//! Linux: X11 for windows, input and pixels, and AT-SPI for trees. No C library is linked.
+//! Linux: X11 or Wayland for windows, input and pixels, and AT-SPI for trees. No C library is linked.
 
 mod apps;
 mod atspi;
-mod clipboard;
+mod keysyms;
 mod offscreen;
+mod wayland;
 mod x11;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 pub use offscreen::PrivateDesktop;
 
-use crate::{Platform, Result};
+use crate::{Platform, Result, clipboard, lock};
 
 /// Qt and Chromium publish no tree without these.
 const ACCESSIBILITY_ON: [(&str, &str); 2] =
@@ -20,19 +21,20 @@ const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];
 
 /// Connects to the desktop that the environment names.
 pub fn connect() -> Result<Platform> {
+    // There, X11 sees only some windows, and gives black pictures of the rest.
+    if std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty()) {
+        return wayland::connect();
+    }
     let display = Arc::new(x11::Display::connect()?);
     Ok(Platform {
+        withheld: Vec::new(),
         windows: Box::new(x11::Ewmh(display.clone())),
         input: Box::new(x11::Xtest::new(display.clone())),
         listener: Box::new(x11::Record),
         overlay: Box::new(x11::Layer(display.clone())),
         screen: Box::new(x11::Root(display)),
         tree: Box::new(atspi::Atspi::default()),
-        clipboard: Box::new(clipboard::Selection::default()),
+        clipboard: Box::new(clipboard::Shared::default()),
         apps: Box::new(apps::DesktopEntries),
     })
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

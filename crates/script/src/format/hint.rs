@@ -243,7 +243,7 @@ fn parse_shell(body: &str) -> Result<Hint, String> {
 
 fn parse_run(body: &str) -> Result<Hint, String> {
     const FORM: &str = "`run` is written [run:NAME key=value other=\"two words\"]";
-    let words = shlex::split(&template::tighten(body)).ok_or(FORM)?;
+    let words = deskhand_step::split_words(&template::tighten(body)).ok_or(FORM)?;
     let (name, values) = words.split_first().ok_or(FORM)?;
     let pair = |word: &String| word.split_once('=').map(|(key, value)| (key.into(), value.into()));
     Ok(Hint::Run(name.clone(), values.iter().map(pair).collect::<Option<_>>().ok_or(FORM)?))

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use deskhand_step::{Action, Query, Step, Target};
 use regex::{Captures, Regex};
 
-use super::{command, pattern};
+use super::pattern;
 use crate::values::Values;
 
 /// The name of the placeholder that stands for two braces.
@@ -98,10 +98,12 @@ pub(crate) fn fill_step(step: &Step, values: &Values) -> Step {
 
 /// A value becomes part of one argument, whatever it holds.
 fn fill_open(what: &str, values: &Values) -> String {
-    let words = shlex::split(what)
+    let words = deskhand_step::split_words(what)
         .filter(|_| what.contains([' ', '"', '\'']))
         .unwrap_or_else(|| vec![what.into()]);
-    let words = words.iter().map(|word| command::Shell::Posix.quote(&fill(word, values)));
+    // Always in quotes, so that a value is never taken for an app's name and its arguments.
+    let words =
+        words.iter().map(|word| format!("'{}'", fill(word, values).replace('\'', "'\"'\"'")));
     words.collect::<Vec<_>>().join(" ")
 }
 

@@ -104,11 +104,13 @@ fn no_command_that_runs_unasked_changes_a_file() {
     );
     let line = prop::collection::vec(command, 1..3).prop_map(|commands| {
         let count = commands.len();
-        let join = |(at, (program, words, joint)): (usize, (&str, Vec<(&str, &str)>, &str))| {
-            words.iter().fold(program.to_owned(), |line, (gap, word)| line + gap + word)
-                + if at + 1 < count { joint } else { "" }
-        };
-        commands.into_iter().enumerate().map(join).collect::<String>()
+        let mut line = String::new();
+        for (at, (program, words, joint)) in commands.into_iter().enumerate() {
+            line +=
+                &words.iter().fold(program.to_owned(), |command, (gap, word)| command + gap + word);
+            line += if at + 1 < count { joint } else { "" };
+        }
+        line
     });
     let mut runner = TestRunner::deterministic();
     let lines: std::collections::BTreeSet<_> =

@@ -75,5 +75,5 @@ fn a_named_secret_goes_only_into_its_own_browser_s_password_field() {
         .call("act", on_page(&["set Password = typed-by-a-client", "set User = visible"]).1)
         .unwrap();
     [PASSWORD, "typed-by-a-client"].into_iter().for_each(|secret| assert_unstored(&stage, secret));
-    stage.run(&["trace"]).exits(0).stdout.holds("set User = \"visible\"");
+    stage.run(&["trace"]).exits(0).stdout.holds("set \"User\" = \"visible\"");
 }

@@ -121,7 +121,7 @@ fn an_automate_script_from_notepad_runs_as_it_is() {
     // Without the scrolling, that point is on one of the first dozen lines.
     assert!(saved.lines().position(|line| line.ends_with('<')) > Some(12), "{saved}");
     ran.stderr
-        .holds("Prerequisites:\n1. 编辑器已打开")
+        .holds("Prerequisites:\n  1. 编辑器已打开")
         .holds("written for windows, and this is linux")
         .holds("written for a screen of 1920x1080, and this is 1280x800")
         .holds("needs approval")

@@ -59,10 +59,11 @@ impl<'a> Recording<'a> {
         self
     }
 
-    /// Presses the stop key, and returns the script.
+    /// Presses the stop key, and returns the script. That stops the eyes too, so they are replaced.
     pub fn stop(mut self) -> String {
         self.press("ctrl+shift+q");
         Ran::from(self.recorder.wait_with_output().unwrap()).exits(0);
+        *self.eyes = self.stage.client();
         self.stage.read(&script_file(self.name))
     }
 }

@@ -46,11 +46,9 @@ impl<'a> Tmux<'a> {
     #[track_caller]
     pub fn idle(&self) -> &Self {
         let is_idle = || {
-            self.text()
-                .trim_end()
-                .lines()
-                .last()
-                .is_some_and(|line| line.contains("% ·") && !line.contains("Esc"))
+            self.text().trim_end().lines().last().is_some_and(|line| {
+                line.contains(" · ") && line.contains('%') && !line.contains("Esc")
+            })
         };
         assert!(eventually(is_idle), "{}", self.text());
         self

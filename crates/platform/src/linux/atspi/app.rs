@@ -29,6 +29,7 @@ pub(super) struct App {
     /// Its unique name on the bus.
     pub name: String,
     pub toolkit: Toolkit,
+    pub is_wayland: bool,
     /// Its own socket where it has one, else the bus.
     pub link: Connection,
     /// On a spare link, the files that its request must carry.
@@ -41,12 +42,18 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) async fn connect(bus: &Connection, name: String, pid: u32) -> Result<Self> {
+    pub(super) async fn connect(
+        bus: &Connection,
+        name: String,
+        pid: u32,
+        is_wayland: bool,
+    ) -> Result<Self> {
         let (first_seen, answers, gone) = Default::default();
         let mut app = Self {
             pid,
             name,
             toolkit: Toolkit::Other,
+            is_wayland,
             link: bus.clone(),
             enclosures: Vec::new(),
             spare: Mutex::default(),

@@ -36,6 +36,17 @@ impl Placement {
         Self { scale, origin }
     }
 
+    /// For a toolkit that counts from somewhere near its window's corner. `content` is that window in its count.
+    fn relative(content: Rect, window: Rect) -> Self {
+        Self {
+            scale: 1.0,
+            origin: Point {
+                x: window.x - content.x + (window.width - content.width) / 2,
+                y: window.y - content.y + (window.height - content.height) / 2,
+            },
+        }
+    }
+
     /// `extents` on the screen, unless they are a toolkit's way of saying "nowhere".
     pub(super) fn on_screen(self, extents: Rect) -> Option<Rect> {
         let scaled = |length: i32| (f64::from(length) * self.scale).round() as i32;
@@ -62,8 +73,13 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     /// How unlike `window` this is, lowest first, or `None` if it cannot be that window.
-    fn distance(&self, toolkit: Toolkit, window: &Window) -> Option<(bool, u32)> {
-        let place = Placement::new(toolkit, self.extents, window.bounds).on_screen(self.extents)?;
+    fn distance(&self, app: &App, window: &Window) -> Option<(bool, u32)> {
+        let placement = if app.is_wayland {
+            Placement::relative(self.extents, window.bounds)
+        } else {
+            Placement::new(app.toolkit, self.extents, window.bounds)
+        };
+        let place = placement.on_screen(self.extents)?;
         let sides = |rect: Rect| [rect.x, rect.y, rect.right(), rect.bottom()];
         let gaps = sides(place).into_iter().zip(sides(window.bounds)).map(|(a, b)| a.abs_diff(b));
         let gap = gaps.fold(0, u32::saturating_add);
@@ -71,6 +87,18 @@ impl Candidate<'_> {
         let same_title = !is_popup && !self.name.is_empty() && self.name == window.title.trim();
         (same_title || gap < if is_popup { 60 } else { 240 }).then_some((!same_title, gap))
     }
+}
+
+/// A window that draws its own shadow counts that as its own, and the compositor does not. What it holds fills the rest.
+async fn content(frame: &Object<'_>, extents: Rect, window: &Window) -> Rect {
+    let fits =
+        |area: &Rect| (area.width, area.height) == (window.bounds.width, window.bounds.height);
+    if fits(&extents) {
+        return extents;
+    }
+    let children = frame.children().await.unwrap_or_default();
+    let areas = join_all(children.iter().map(Object::extents)).await.into_iter().flatten();
+    areas.filter(|area| extents.encloses(*area)).reduce(Rect::union).filter(fits).unwrap_or(extents)
 }
 
 /// The frame of each window that has one, and whether the app and the window system disagree on
@@ -88,9 +116,9 @@ pub(super) async fn pair<'a>(app: &'a App, windows: &[Window]) -> Result<(Vec<Fr
     for (index, candidate) in candidates.iter().enumerate() {
         let Some(candidate) = candidate else { continue };
         pairs.extend(
-            windows.iter().filter_map(|window| {
-                Some((candidate.distance(app.toolkit, window)?, index, window))
-            }),
+            windows
+                .iter()
+                .filter_map(|window| Some((candidate.distance(app, window)?, index, window))),
         );
     }
     pairs.sort_by_key(|&(distance, ..)| distance);
@@ -99,7 +127,10 @@ pub(super) async fn pair<'a>(app: &'a App, windows: &[Window]) -> Result<(Vec<Fr
         if frames.iter().all(|frame| frame.window != window.id)
             && let Some(Candidate { object, extents, .. }) = candidates[index].take()
         {
-            let placement = Placement::new(app.toolkit, extents, window.bounds);
+            let placement = match app.is_wayland {
+                true => Placement::relative(content(&object, extents, window).await, window.bounds),
+                false => Placement::new(app.toolkit, extents, window.bounds),
+            };
             frames.push(Frame { object, window: window.id, placement });
         }
     }

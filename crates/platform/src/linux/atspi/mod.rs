@@ -17,6 +17,7 @@ mod scrolling;
 mod socket;
 mod spare;
 mod table;
+mod windows;
 
 use std::collections::HashMap;
 use std::sync::atomic::Ordering;
@@ -59,6 +60,7 @@ impl From<zbus::Error> for Error {
 /// Connects on first use, so that a task that never looks at the desktop pays nothing.
 #[derive(Default)]
 pub(super) struct Atspi {
+    is_wayland: bool,
     bus: OnceCell<Connection>,
     /// By unique name on the bus, which is never used twice.
     apps: Mutex<HashMap<String, Arc<App>>>,
@@ -132,6 +134,11 @@ async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 impl Atspi {
+    /// There an app does not know where its windows are, and counts from their corners.
+    pub(super) fn on_wayland() -> Self {
+        Self { is_wayland: true, ..Self::default() }
+    }
+
     async fn bus(&self) -> Result<&Connection> {
         let join = || async {
             match std::env::var("AT_SPI_BUS_ADDRESS") {
@@ -147,20 +154,19 @@ impl Atspi {
             .map_err(silent)?
     }
 
-    /// The app whose process owns `window`. Names are not compared: many apps share `python3`.
-    async fn app_of(&self, window: &Window) -> Result<Option<Arc<App>>> {
-        if let Some(app) =
-            lock(&self.apps).values().find(|app| app.pid == window.pid && app.is_alive())
-        {
+    /// The app of the process `pid`. Names are not compared: many apps share `python3`.
+    async fn app_of(&self, pid: u32) -> Result<Option<Arc<App>>> {
+        if let Some(app) = lock(&self.apps).values().find(|app| app.pid == pid && app.is_alive()) {
             return Ok(Some(app.clone()));
         }
         let bus = self.bus().await?;
         let names = in_time(registered(bus)).await?;
         lock(&self.apps).retain(|name, _| names.contains(name));
         let pids = join_all(names.iter().map(|name| process_of(bus, name))).await;
-        let own = names.into_iter().zip(pids).filter(|(_, pid)| *pid == Ok(window.pid));
+        let own = names.into_iter().zip(pids).filter(|(_, own)| *own == Ok(pid));
         for (name, _) in own {
-            let app = Arc::new(in_time(App::connect(bus, name.clone(), window.pid)).await?);
+            let app =
+                Arc::new(in_time(App::connect(bus, name.clone(), pid, self.is_wayland)).await?);
             // A process that loads two toolkits joins twice, and one of them has no window.
             if !app.root().children().await?.is_empty() {
                 lock(&self.apps).insert(name, app.clone());
@@ -171,7 +177,7 @@ impl Atspi {
     }
 
     async fn living_app_of(&self, window: &Window) -> Result<Arc<App>> {
-        self.app_of(window).await?.ok_or(Error::Gone)
+        self.app_of(window.pid).await?.ok_or(Error::Gone)
     }
 }
 
@@ -183,7 +189,7 @@ impl Tree for Atspi {
 
     async fn read(&self, windows: &[Window], scope: Scope) -> Result<Reading> {
         let Some(first) = windows.first() else { return Ok(Reading::default()) };
-        let Some(app) = self.app_of(first).await? else { return Ok(without_tree(first.pid)) };
+        let Some(app) = self.app_of(first.pid).await? else { return Ok(without_tree(first.pid)) };
         app.while_answering(async {
             let (frames, pending) = frames::pair(&app, windows).await?;
             let mut reading = Reading { pending, ..Reading::default() };
@@ -224,7 +230,7 @@ impl Tree for Atspi {
     }
 
     async fn watch(&self, window: &Window) -> Result<Box<dyn Activity>> {
-        let app = match self.app_of(window).await {
+        let app = match self.app_of(window.pid).await {
             Ok(Some(app)) => app,
             Ok(None) | Err(Error::Unavailable(_)) => {
                 return Ok(Box::new(activity::Watch::of_process(window.pid)));

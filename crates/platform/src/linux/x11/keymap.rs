@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use deskhand_step::{Key, Modifier, NamedKey};
 use x11rb::protocol::xkb::{self, ConnectionExt as _, GetStateReply, KeySymMap, MapPart};
 use x11rb::protocol::xproto::Keycode;
 use xkeysym::Keysym;
 
 use super::Display;
 use crate::Result;
+pub(super) use crate::linux::keysyms::symbol;
 
 pub(super) const KEYBOARD: u16 = 0x100;
 
@@ -83,37 +83,5 @@ impl Keymap {
     /// The key that stands for `symbol` in a shortcut.
     pub(super) fn shortcut(&self, symbol: Keysym) -> Option<Stroke> {
         self.typing(symbol).or_else(|| self.inactive.get(&symbol).copied())
-    }
-}
-
-pub(super) fn symbol(key: Key) -> Keysym {
-    match key {
-        Key::Char('\n') => Keysym::Return,
-        Key::Char('\t') => Keysym::Tab,
-        Key::Char(c) => Keysym::from_char(c),
-        Key::Function(number) => Keysym::new(Keysym::F1.raw() + u32::from(number) - 1),
-        Key::Modifier(Modifier::Ctrl | Modifier::Mod) => Keysym::Control_L,
-        Key::Modifier(Modifier::Shift) => Keysym::Shift_L,
-        Key::Modifier(Modifier::Alt) => Keysym::Alt_L,
-        Key::Modifier(Modifier::Super) => Keysym::Super_L,
-        Key::Named(name) => match name {
-            NamedKey::Enter => Keysym::Return,
-            NamedKey::Escape => Keysym::Escape,
-            NamedKey::Tab => Keysym::Tab,
-            NamedKey::Space => Keysym::space,
-            NamedKey::Backspace => Keysym::BackSpace,
-            NamedKey::Delete => Keysym::Delete,
-            NamedKey::Insert => Keysym::Insert,
-            NamedKey::Home => Keysym::Home,
-            NamedKey::End => Keysym::End,
-            NamedKey::PageUp => Keysym::Page_Up,
-            NamedKey::PageDown => Keysym::Page_Down,
-            NamedKey::Up => Keysym::Up,
-            NamedKey::Down => Keysym::Down,
-            NamedKey::Left => Keysym::Left,
-            NamedKey::Right => Keysym::Right,
-            NamedKey::Menu => Keysym::Menu,
-            NamedKey::PrintScreen => Keysym::Print,
-        },
     }
 }

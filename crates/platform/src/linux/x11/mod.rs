@@ -91,10 +91,6 @@ impl Display {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         let unavailable =
             |why: &str| Error::Unavailable(format!("{why}; --offscreen gives a private desktop"));
-        // Under Wayland, X11 sees only some windows, and gives black pictures of the rest.
-        if is_set("WAYLAND_DISPLAY") {
-            return Err(unavailable("this is a Wayland session, and Deskhand needs X11"));
-        }
         if !is_set("DISPLAY") {
             return Err(unavailable("there is no display (DISPLAY is not set)"));
         }

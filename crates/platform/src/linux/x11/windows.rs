@@ -98,6 +98,7 @@ impl Ewmh {
                 },
                 bounds,
                 frame: widened(bounds, &border()?, 1),
+                placed: true,
                 active: active == Some(id),
                 minimized: states.contains(&atoms._NET_WM_STATE_HIDDEN),
                 maximized: states.contains(&atoms._NET_WM_STATE_MAXIMIZED_VERT),

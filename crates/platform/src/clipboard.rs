@@ -1,18 +1,17 @@
-//! The clipboard. On X11 its content lives in the process that set it.
+//! The clipboard. On Linux its content lives in the process that set it.
 
 use std::sync::Mutex;
 
-use arboard::{ImageData, SetExtLinux};
+use arboard::ImageData;
 use image::RgbaImage;
 
-use super::lock;
-use crate::{Clip, ClipKind, Clipboard, Error, Result};
+use crate::{Clip, ClipKind, Clipboard, Error, Result, lock};
 
 /// Connects on first use, and then stays to serve what it holds.
 #[derive(Default)]
-pub(super) struct Selection(Mutex<Option<arboard::Clipboard>>);
+pub(crate) struct Shared(Mutex<Option<arboard::Clipboard>>);
 
-impl Selection {
+impl Shared {
     fn with<T>(
         &self,
         work: impl FnOnce(&mut arboard::Clipboard) -> Result<T, arboard::Error>,
@@ -25,7 +24,7 @@ impl Selection {
     }
 }
 
-impl Clipboard for Selection {
+impl Clipboard for Shared {
     fn get(&self, kind: ClipKind) -> Result<Option<Clip>> {
         self.with(|clipboard| {
             let clip = match kind {
@@ -57,7 +56,10 @@ impl Clipboard for Selection {
     }
 
     fn hold(&self, clip: &Clip) -> Result<()> {
-        self.with(|clipboard| put(clipboard.set().wait(), clip))
+        #[cfg(target_os = "linux")]
+        return self.with(|clipboard| put(arboard::SetExtLinux::wait(clipboard.set()), clip));
+        #[cfg(not(target_os = "linux"))]
+        self.set(clip)
     }
 
     fn clear(&self) -> Result<()> {

@@ -1,0 +1,209 @@
+//! [`Tree`] for systems whose accessibility calls block: UI Automation, Win32 and the AX API.
+//!
+//! All that can be the same for them is here, where it is tested on every system.
+
+#![cfg_attr(
+    target_os = "linux",
+    expect(dead_code, unused_imports, reason = "on Linux only the tests use it")
+)]
+
+mod walk;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+pub(crate) use walk::Walk;
+
+use crate::{Activity, Error, Handle, Node, Reading, Request, Result, Scope, Tree, Window};
+
+const READ_LIMIT: Duration = Duration::from_secs(10);
+/// A press that opens a modal dialog may not return until that closes.
+const PRESS_LIMIT: Duration = Duration::from_millis(1500);
+/// These systems are not asked for events, so an app is given this long to react.
+const REACTION: Duration = Duration::from_millis(60);
+pub(crate) const WHOLE: Scope =
+    Scope { offscreen: true, menus: true, ids: false, cell_focus: false };
+
+/// One system's trees. Its calls may take as long as an app does.
+pub(crate) trait Source: Send + Sync + 'static {
+    fn check(&self) -> Result<()>;
+    /// The window's tree if it has one, and whether that was cut short.
+    fn read(&self, window: &Window, scope: Scope) -> Result<Option<(Node, bool)>>;
+    fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()>;
+}
+
+pub(crate) struct Blocking<S>(pub Arc<S>);
+
+impl<S: Source> Blocking<S> {
+    async fn aside<T: Send + 'static>(
+        &self,
+        limit: Duration,
+        work: impl FnOnce(&S) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let source = self.0.clone();
+        let done =
+            tokio::time::timeout(limit, tokio::task::spawn_blocking(move || work(&source))).await;
+        done.map_err(|_| Error::Unresponsive)?.map_err(|error| Error::Failed(error.to_string()))?
+    }
+}
+
+fn take(node: Node, handle: &Handle) -> Option<Node> {
+    if node.handle == *handle {
+        Some(node)
+    } else {
+        node.children.into_iter().find_map(|child| take(child, handle))
+    }
+}
+
+#[async_trait]
+impl<S: Source> Tree for Blocking<S> {
+    async fn check(&self) -> Result<()> {
+        self.aside(READ_LIMIT, S::check).await
+    }
+
+    async fn read(&self, windows: &[Window], scope: Scope) -> Result<Reading> {
+        let mut reading = Reading::default();
+        for window in windows.iter().cloned() {
+            let id = window.id;
+            if let Some((root, is_cut)) =
+                self.aside(READ_LIMIT, move |source| source.read(&window, scope)).await?
+            {
+                reading.roots.push((id, root));
+                reading.cut |= is_cut;
+            }
+        }
+        Ok(reading)
+    }
+
+    async fn read_part(&self, window: &Window, element: &Handle, scope: Scope) -> Result<Node> {
+        for scope in [scope, Scope { ids: scope.ids, ..WHOLE }] {
+            let roots = self.read(std::slice::from_ref(window), scope).await?.roots;
+            if let Some(node) = roots.into_iter().find_map(|(_, root)| take(root, element)) {
+                return Ok(node);
+            }
+        }
+        Err(Error::Gone)
+    }
+
+    async fn cell(&self, _: &Window, _: &Handle, _: &str) -> Result<Node> {
+        // No node of these trees is marked as a sheet. Excel names its cells, which are found like any element.
+        Err(Error::Unsupported)
+    }
+
+    async fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
+        let (window, element) = (window.clone(), element.clone());
+        let (fixed, text) = match request {
+            Request::SetText(text) => (None, text.to_owned()),
+            Request::Press => (Some(Request::Press), String::new()),
+            Request::Select => (Some(Request::Select), String::new()),
+            Request::Focus => (Some(Request::Focus), String::new()),
+            Request::Expand => (Some(Request::Expand), String::new()),
+            Request::Reveal => (Some(Request::Reveal), String::new()),
+            Request::SetNumber(number) => (Some(Request::SetNumber(number)), String::new()),
+        };
+        let limit = if request == Request::Press { PRESS_LIMIT } else { READ_LIMIT };
+        match self
+            .aside(limit, move |source| {
+                source.perform(&window, &element, fixed.unwrap_or(Request::SetText(&text)))
+            })
+            .await
+        {
+            // The read that follows tells whether it arrived.
+            Err(Error::Unresponsive) if request == Request::Press => Ok(()),
+            done => done,
+        }
+    }
+
+    async fn watch(&self, _: &Window) -> Result<Box<dyn Activity>> {
+        Ok(Box::new(Unannounced))
+    }
+}
+
+struct Unannounced;
+
+#[async_trait]
+impl Activity for Unannounced {
+    async fn settled(&mut self, deadline: Instant) {
+        tokio::time::sleep_until(deadline.min(Instant::now() + REACTION).into()).await;
+    }
+
+    async fn changed(&mut self, deadline: Instant) -> bool {
+        tokio::time::sleep_until(deadline.into()).await;
+        false
+    }
+}
+
+impl From<xa11y_core::Error> for Error {
+    fn from(error: xa11y_core::Error) -> Self {
+        use xa11y_core::Error::{
+            AccessibilityNotEnabled, ActionNotSupported, ElementStale, PermissionDenied,
+            SelectorNotMatched, TextValueNotSupported, Timeout, Unsupported,
+        };
+        match error {
+            PermissionDenied { instructions } | AccessibilityNotEnabled { instructions, .. } => {
+                Self::Unavailable(instructions)
+            }
+            ElementStale { .. } | SelectorNotMatched { .. } => Self::Gone,
+            ActionNotSupported { .. } | TextValueNotSupported | Unsupported { .. } => {
+                Self::Unsupported
+            }
+            Timeout { .. } => Self::Unresponsive,
+            other => Self::Failed(other.to_string()),
+        }
+    }
+}
+
+/// The elements of each window's last read, with the provider that knows them. A provider keeps all that
+/// it has ever returned, so each read has a new one.
+#[derive(Default)]
+pub(crate) struct Known(std::sync::Mutex<Vec<Read>>);
+
+pub(crate) struct Read {
+    pub window: crate::WindowId,
+    pub provider: Arc<dyn xa11y_core::Provider>,
+    pub elements: std::collections::HashMap<Handle, xa11y_core::ElementData>,
+}
+
+impl Known {
+    const KEPT_READS: usize = 8;
+
+    pub(crate) fn keep(&self, read: Read) {
+        let mut reads = crate::lock(&self.0);
+        reads.truncate(Self::KEPT_READS - 1);
+        reads.insert(0, read);
+    }
+
+    /// Sends `request`. If the element is not known, as in another process, `reread` is called first.
+    pub(crate) fn perform(
+        &self,
+        window: &Window,
+        handle: &Handle,
+        request: Request<'_>,
+        reread: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let find = || {
+            crate::lock(&self.0)
+                .iter()
+                .filter(|read| read.window == window.id)
+                .find_map(|read| Some((read.provider.clone(), read.elements.get(handle)?.clone())))
+        };
+        let (provider, element) = match find() {
+            Some(found) => found,
+            None => reread().and_then(|()| find().ok_or(Error::Gone))?,
+        };
+        Ok(match request {
+            Request::Press => provider.press(&element),
+            Request::Select if element.role == xa11y_core::Role::MenuItem => {
+                provider.press(&element)
+            }
+            Request::Select => provider.select(&element),
+            Request::Focus => provider.focus(&element),
+            Request::SetText(text) => provider.set_value(&element, text),
+            Request::SetNumber(number) => provider.set_numeric_value(&element, number),
+            Request::Expand if element.states.expanded == Some(true) => provider.collapse(&element),
+            Request::Expand => provider.expand(&element),
+            Request::Reveal => provider.scroll_into_view(&element),
+        }?)
+    }
+}

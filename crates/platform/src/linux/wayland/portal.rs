@@ -1,0 +1,318 @@
+//! Input and pictures through the desktop's portals, as on GNOME and KDE. The user is asked once.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use deskhand_step::{Direction, Key, Modifier};
+use futures_util::StreamExt;
+use image::RgbImage;
+use tokio::sync::OnceCell;
+use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Value};
+use zbus::{Connection, MatchRule, MessageStream};
+
+use super::aside;
+use super::compositor::Compositor;
+use super::virtual_input::{NOWHERE, code_of};
+use crate::hands::{Device, Held};
+use crate::linux::keysyms::symbol;
+use crate::{Button, Error, Point, Rect, Result, WindowId, lock};
+
+const SERVICE: &str = "org.freedesktop.portal.Desktop";
+const PATH: &str = "/org/freedesktop/portal/desktop";
+const REMOTE: &str = "org.freedesktop.portal.RemoteDesktop";
+/// How long the user gets to answer the desktop's question.
+const CONSENT_LIMIT: Duration = Duration::from_secs(55);
+const TOKEN_FILE: &str = "portal-token";
+const KEYBOARD_AND_POINTER: u32 = 3;
+const UNTIL_REVOKED: u32 = 2;
+
+type Options = HashMap<&'static str, Value<'static>>;
+type Results = HashMap<String, OwnedValue>;
+
+#[derive(Default)]
+pub(super) struct Portal {
+    bus: OnceCell<Connection>,
+    session: Mutex<Consent>,
+    pointer: Mutex<Option<Point>>,
+}
+
+#[derive(Default)]
+enum Consent {
+    #[default]
+    Unasked,
+    Asked,
+    Refused(Error),
+    Given(Session),
+}
+
+#[derive(Clone)]
+struct Session {
+    path: OwnedObjectPath,
+    /// Each monitor that the user shares, by the number of its stream.
+    monitors: Vec<(u32, Rect)>,
+}
+
+fn absent(error: impl std::fmt::Display) -> Error {
+    Error::Unavailable(format!(
+        "this Wayland desktop's portal failed ({error}); install xdg-desktop-portal and your desktop's back end for it, or use --offscreen"
+    ))
+}
+
+fn new_token() -> String {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    format!("deskhand{}_{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
+impl Portal {
+    async fn call(
+        &self,
+        interface: &str,
+        method: &str,
+        body: &(impl serde::Serialize + DynamicType + Sync),
+    ) -> Result<zbus::Message> {
+        let bus = self.bus.get_or_try_init(Connection::session).await.map_err(absent)?;
+        tokio::time::timeout(
+            CONSENT_LIMIT,
+            bus.call_method(Some(SERVICE), PATH, Some(interface), method, body),
+        )
+        .await
+        .map_err(absent)?
+        .map_err(absent)
+    }
+
+    /// Makes a call whose answer comes as a signal, perhaps after the user's.
+    async fn request(
+        &self,
+        interface: &str,
+        method: &str,
+        body: &(impl serde::Serialize + DynamicType + Sync),
+    ) -> Result<Results> {
+        let bus = self.bus.get_or_try_init(Connection::session).await.map_err(absent)?;
+        let rule = MatchRule::builder()
+            .msg_type(zbus::message::Type::Signal)
+            .interface("org.freedesktop.portal.Request")?
+            .build();
+        let mut answers = MessageStream::for_match_rule(rule, bus, None).await?;
+        let request: OwnedObjectPath =
+            self.call(interface, method, body).await?.body().deserialize()?;
+        let answer = async {
+            while let Some(Ok(signal)) = answers.next().await {
+                if signal.header().path() == Some(&request.as_ref()) {
+                    return signal.body().deserialize::<(u32, Results)>().ok();
+                }
+            }
+            None
+        };
+        match tokio::time::timeout(CONSENT_LIMIT, answer).await {
+            Ok(Some((0, results))) => Ok(results),
+            _ => Err(Error::Unavailable(format!(
+                "the desktop's question about {method} was refused or not answered; try again, and allow it"
+            ))),
+        }
+    }
+
+    async fn start_session(&self) -> Result<Session> {
+        let created = self
+            .request(
+                REMOTE,
+                "CreateSession",
+                &(Options::from([("session_handle_token", new_token().into())]),),
+            )
+            .await?;
+        let path = created
+            .get("session_handle")
+            .and_then(|path| OwnedObjectPath::try_from(path.downcast_ref::<&str>().ok()?).ok())
+            .ok_or_else(|| absent("it gave no session"))?;
+        let mut devices = Options::from([
+            ("types", KEYBOARD_AND_POINTER.into()),
+            ("persist_mode", UNTIL_REVOKED.into()),
+        ]);
+        devices.extend(
+            std::fs::read_to_string(crate::state_file(TOKEN_FILE))
+                .ok()
+                .map(|token| ("restore_token", token.into())),
+        );
+        self.request(REMOTE, "SelectDevices", &(&path, devices)).await?;
+        // The pointer can be put only on a monitor that is shared.
+        self.request(
+            "org.freedesktop.portal.ScreenCast",
+            "SelectSources",
+            &(&path, Options::from([("types", 1_u32.into()), ("multiple", true.into())])),
+        )
+        .await?;
+        let mut started = self.request(REMOTE, "Start", &(&path, "", Options::new())).await?;
+        // A token serves once. If the new one cannot be kept, the user is asked again.
+        let _ = started
+            .get("restore_token")
+            .and_then(|token| token.downcast_ref::<&str>().ok())
+            .map(|token| std::fs::write(crate::state_file(TOKEN_FILE), token));
+        if started
+            .get("devices")
+            .and_then(|given| given.downcast_ref::<u32>().ok())
+            .is_none_or(|given| given & KEYBOARD_AND_POINTER == 0)
+        {
+            let _ = std::fs::remove_file(crate::state_file(TOKEN_FILE));
+            return Err(Error::Unavailable("the desktop shares its screen but not its input; try again, and switch on remote interaction in its question".into()));
+        }
+        let streams: Vec<(u32, Results)> = started
+            .remove("streams")
+            .and_then(|streams| streams.try_into().ok())
+            .unwrap_or_default();
+        let monitors = streams.into_iter().map(|(stream, mut facts)| {
+            let [(x, y), (width, height)] = ["position", "size"].map(|key| {
+                facts
+                    .remove(key)
+                    .and_then(|pair| <(i32, i32)>::try_from(pair).ok())
+                    .unwrap_or_default()
+            });
+            (stream, Rect { x, y, width, height })
+        });
+        // GNOME loses the first key of a session.
+        for state in [1_u32, 0] {
+            self.call(
+                REMOTE,
+                "NotifyKeyboardKeysym",
+                &(
+                    &path,
+                    Options::new(),
+                    symbol(Key::Modifier(Modifier::Shift)).raw().cast_signed(),
+                    state,
+                ),
+            )
+            .await?;
+        }
+        Ok(Session { monitors: monitors.collect(), path })
+    }
+
+    pub(super) fn screenshot(self: &Arc<Self>) -> Result<RgbImage> {
+        let portal = self.clone();
+        let results = aside::wait(async move {
+            portal
+                .request(
+                    "org.freedesktop.portal.Screenshot",
+                    "Screenshot",
+                    &("", Options::from([("handle_token", new_token().into())])),
+                )
+                .await
+        })?;
+        let file = results
+            .get("uri")
+            .and_then(|uri| url::Url::parse(uri.downcast_ref().ok()?).ok()?.to_file_path().ok())
+            .ok_or_else(|| absent("it gave no picture"))?;
+        let picture = image::open(&file).map_err(absent);
+        // It has been put among the user's own pictures.
+        let _ = std::fs::remove_file(file);
+        Ok(picture?.into_rgb8())
+    }
+}
+
+pub(super) struct Remote(pub Arc<Portal>, pub Arc<Compositor>);
+
+impl Remote {
+    fn notify<B: serde::Serialize + DynamicType + Send + Sync + 'static>(
+        &self,
+        method: &'static str,
+        body: impl FnOnce(Session) -> Result<B>,
+    ) -> Result<()> {
+        let (portal, body) = match &*lock(&self.0.session) {
+            Consent::Given(session) => (self.0.clone(), body(session.clone())?),
+            _ => return Err(Error::Unavailable("the desktop has not allowed input yet".into())),
+        };
+        // The user can end the session at any time. The next step then asks for a new one.
+        aside::wait(async move {
+            portal
+                .call(REMOTE, method, &body)
+                .await
+                .map(drop)
+                .inspect_err(|_| *lock(&portal.session) = Consent::Unasked)
+        })
+    }
+}
+
+impl Device for Remote {
+    fn is_ready(&self) -> Result<bool> {
+        let (mut consent, portal) = (lock(&self.0.session), self.0.clone());
+        match std::mem::replace(&mut *consent, Consent::Asked) {
+            Consent::Unasked => aside::spawn(async move {
+                let started = portal.start_session().await;
+                *lock(&portal.session) = started.map_or_else(Consent::Refused, Consent::Given);
+            })?,
+            Consent::Refused(why) => {
+                *consent = Consent::Unasked;
+                return Err(why);
+            }
+            other => *consent = other,
+        }
+        Ok(matches!(*consent, Consent::Given(_)))
+    }
+
+    fn screen(&self) -> Result<Rect> {
+        self.1.bounds()
+    }
+
+    fn pointer(&self) -> Result<Point> {
+        Ok(lock(&self.0.pointer).unwrap_or(NOWHERE))
+    }
+
+    fn move_to(&self, point: Point, _: &Held) -> Result<()> {
+        self.notify("NotifyPointerMotionAbsolute", |Session { path, monitors }| {
+            let unshared = || {
+                Error::Unavailable(format!(
+                    "the point {point} is on a monitor that the user has not shared"
+                ))
+            };
+            let (stream, monitor) = monitors
+                .into_iter()
+                .find(|(_, monitor)| monitor.contains(point))
+                .ok_or_else(unshared)?;
+            Ok((
+                path,
+                Options::new(),
+                stream,
+                f64::from(point.x - monitor.x),
+                f64::from(point.y - monitor.y),
+            ))
+        })?;
+        *lock(&self.0.pointer) = Some(point);
+        Ok(())
+    }
+
+    fn button(&self, button: Button, down: bool, _: &Held) -> Result<()> {
+        self.notify("NotifyPointerButton", |session| {
+            Ok((session.path, Options::new(), code_of(button).cast_signed(), u32::from(down)))
+        })
+    }
+
+    fn wheel(&self, direction: Direction) -> Result<()> {
+        let (axis, notch) = (
+            u32::from(matches!(direction, Direction::Left | Direction::Right)),
+            if matches!(direction, Direction::Down | Direction::Right) { 1_i32 } else { -1 },
+        );
+        self.notify("NotifyPointerAxisDiscrete", |session| {
+            Ok((session.path, Options::new(), axis, notch))
+        })
+    }
+
+    fn key(&self, key: Key, down: bool, _: &Held) -> Result<()> {
+        self.notify("NotifyKeyboardKeysym", |session| {
+            Ok((session.path, Options::new(), symbol(key).raw().cast_signed(), u32::from(down)))
+        })
+    }
+
+    fn text(&self, _: WindowId, text: &str) -> Result<()> {
+        if !text.is_ascii() {
+            return Err(Error::Unavailable("this desktop drops characters that its keyboard lacks, so typing stopped before them; use `set`, or `clipboard` and ctrl+v".into()));
+        }
+        text.chars().try_for_each(|c| {
+            [true, false]
+                .into_iter()
+                .try_for_each(|down| self.key(Key::Char(c), down, &Held::default()))
+        })
+    }
+
+    fn has_modifier(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,135 @@
+//! Pictures from a wlroots compositor.
+
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+use wayland_client::protocol::wl_shm::{Format, WlShm};
+use wayland_client::{Connection, Dispatch, QueueHandle, WEnum, delegate_noop};
+use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
+    Event, Flags, ZwlrScreencopyFrameV1,
+};
+use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1;
+
+use super::compositor::{Compositor, Told, shared_file};
+use super::failed;
+use crate::{Rect, Result, lock};
+
+const FRAME_LIMIT: Duration = Duration::from_secs(3);
+
+/// The copy under way.
+#[derive(Default, Clone, Copy)]
+pub(super) struct Frame {
+    /// Its format, width, height and stride.
+    layout: Option<(Format, u32, u32, u32)>,
+    is_upside_down: bool,
+    is_ready: Option<bool>,
+}
+
+/// The objects that copying takes. A global cannot be given back, so they are bound once.
+#[derive(Default)]
+pub(super) struct Copier(Mutex<Option<(ZwlrScreencopyManagerV1, WlShm)>>);
+
+/// The part of `area` on each output, with its pixels. `None` if the compositor has no such protocol.
+pub(super) fn capture(
+    compositor: &Compositor,
+    area: Rect,
+) -> Result<Option<Vec<(Rect, RgbImage)>>> {
+    let (mut copier, queue) = (lock(&compositor.copier.0), &compositor.handle);
+    *copier = copier.take().or_else(|| compositor.bind().zip(compositor.bind()));
+    let Some((manager, memory)) = &*copier else { return Ok(None) };
+    let mut parts = Vec::new();
+    for (output, place) in compositor.outputs()? {
+        let Some(part) = place.intersect(area) else { continue };
+        compositor.sync(|told| told.frame = Frame::default())?;
+        let frame = manager.capture_output_region(
+            0,
+            &output,
+            part.x - place.x,
+            part.y - place.y,
+            part.width,
+            part.height,
+            queue,
+            (),
+        );
+        let (format, width, height, stride) = compositor
+            .sync(|told| told.frame.layout)?
+            .ok_or_else(|| failed("it offers no picture"))?;
+        let (file, mut bytes) = (shared_file()?, vec![0; (stride * height) as usize]);
+        file.set_len(bytes.len() as u64).map_err(failed)?;
+        let pool = memory.create_pool(file.as_fd(), bytes.len() as i32, queue, ());
+        let buffer = pool.create_buffer(
+            0,
+            width.cast_signed(),
+            height.cast_signed(),
+            stride.cast_signed(),
+            format,
+            queue,
+            (),
+        );
+        frame.copy(&buffer);
+        let start = Instant::now();
+        let copied = loop {
+            match compositor.sync(|told| told.frame)? {
+                Frame { is_ready: None, .. } if start.elapsed() < FRAME_LIMIT => {
+                    std::thread::sleep(Duration::from_millis(2))
+                }
+                frame => break frame,
+            }
+        };
+        frame.destroy();
+        buffer.destroy();
+        pool.destroy();
+        let order = match format {
+            _ if copied.is_ready != Some(true) => {
+                return Err(failed("it gave no picture; is the screen off?"));
+            }
+            Format::Xrgb8888 | Format::Argb8888 => [2, 1, 0],
+            Format::Xbgr8888 | Format::Abgr8888 => [0, 1, 2],
+            other => {
+                return Err(failed(format!(
+                    "its pictures are {other:?}, and Deskhand needs 8 bits a colour"
+                )));
+            }
+        };
+        file.read_exact_at(&mut bytes, 0).map_err(failed)?;
+        let pixel = |x, y| {
+            order
+                .map(|channel| {
+                    bytes[(if copied.is_upside_down { height - 1 - y } else { y } * stride
+                        + x * 4
+                        + channel) as usize]
+                })
+                .into()
+        };
+        parts.push((part, RgbImage::from_fn(width, height, pixel)));
+    }
+    Ok(Some(parts))
+}
+
+impl Dispatch<ZwlrScreencopyFrameV1, ()> for Told {
+    fn event(
+        told: &mut Self,
+        _: &ZwlrScreencopyFrameV1,
+        event: Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        match event {
+            Event::Buffer { format: WEnum::Value(format), width, height, stride } => {
+                told.frame.layout = Some((format, width, height, stride))
+            }
+            Event::Flags { flags: WEnum::Value(flags) } => {
+                told.frame.is_upside_down = flags.contains(Flags::YInvert)
+            }
+            Event::Ready { .. } => told.frame.is_ready = Some(true),
+            Event::Failed => told.frame.is_ready = Some(false),
+            _ => {}
+        }
+    }
+}
+
+delegate_noop!(Told: ZwlrScreencopyManagerV1);

@@ -1,0 +1,43 @@
+//! macOS: Core Graphics for windows, input and pixels, and the AX API for trees.
+//!
+//! The system counts in points. Above this module everything is in the pixels of the sharpest display,
+//! so that OCR gets all that a Retina screen shows.
+
+#![expect(unsafe_code, reason = "calls to system frameworks")]
+
+mod apps;
+mod input;
+mod keys;
+mod list;
+mod permissions;
+mod screen;
+mod tap;
+mod tree;
+
+use std::sync::Arc;
+
+pub use permissions::ask_for_permissions;
+
+use crate::{Platform, Result};
+
+/// Connects to this session's desktop, if the user has allowed that.
+pub fn connect() -> Result<Platform> {
+    permissions::check()?;
+    Ok(Platform {
+        withheld: vec![
+            "On macOS nothing is drawn over the desktop. Questions show at the terminal and on the watch page.",
+        ],
+        windows: Box::new(list::Quartz),
+        tree: Box::new(crate::elements::Blocking(Arc::new(tree::Ax::default()))),
+        input: Box::new(crate::hands::Hands::new(input::Poster::default())),
+        listener: Box::new(crate::tap::Tapped {
+            tap: tap::tap,
+            device: input::Poster::default(),
+            windows: list::Quartz,
+        }),
+        screen: Box::new(screen::Displays),
+        overlay: Box::new(crate::overlay::Nothing),
+        clipboard: Box::new(crate::clipboard::Shared::default()),
+        apps: Box::new(apps::Bundles),
+    })
+}

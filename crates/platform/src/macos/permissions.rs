@@ -1,0 +1,44 @@
+//! Without these two, macOS drops input and blanks windows, and reports neither.
+
+use core_graphics::access::ScreenCaptureAccess;
+
+use crate::{Error, Result};
+
+#[link(name = "ApplicationServices", kind = "framework")]
+unsafe extern "C" {
+    safe fn AXIsProcessTrusted() -> u8;
+}
+
+/// Each one's name in System Settings, and its page there.
+fn missing() -> Vec<(&'static str, &'static str)> {
+    let all = [
+        ("Accessibility", "Privacy_Accessibility", AXIsProcessTrusted() != 0),
+        ("Screen Recording", "Privacy_ScreenCapture", ScreenCaptureAccess.preflight()),
+    ];
+    all.into_iter().filter(|(.., is_given)| !is_given).map(|(name, page, _)| (name, page)).collect()
+}
+
+fn advice(name: &str) -> String {
+    format!(
+        "macOS has not given the {name} permission. Switch it on for your terminal under System Settings > Privacy & Security > {name}, and restart the terminal"
+    )
+}
+
+pub(super) fn check() -> Result<()> {
+    missing().first().map_or(Ok(()), |(name, _)| {
+        Err(Error::Unavailable(advice(name) + "; `deskhand doctor` opens that page"))
+    })
+}
+
+/// Opens the settings page of the first permission that is missing, and says what to do about each.
+pub fn ask_for_permissions() -> Vec<String> {
+    let missing = missing();
+    if let Some((_, page)) = missing.first() {
+        // Asking is what puts the terminal on the second page's list.
+        ScreenCaptureAccess.request();
+        let _ = std::process::Command::new("open")
+            .arg(format!("x-apple.systempreferences:com.apple.preference.security?{page}"))
+            .status();
+    }
+    missing.iter().map(|(name, _)| advice(name)).collect()
+}

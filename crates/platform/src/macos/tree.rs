@@ -1,0 +1,105 @@
+//! Trees, through the AX API.
+
+use std::sync::Arc;
+
+use core_foundation::base::{CFType, CFTypeRef, TCFType};
+use core_foundation::boolean::CFBoolean;
+use core_foundation::string::{CFString, CFStringRef};
+use xa11y_core::{ElementData, Provider, ShellSurfaceKind};
+use xa11y_macos::MacOSProvider;
+
+use super::screen::{density, in_points};
+use crate::elements::{Known, Read, Source, WHOLE, Walk};
+use crate::{Handle, Node, Request, Result, Scope, Window, WindowKind};
+
+#[link(name = "ApplicationServices", kind = "framework")]
+unsafe extern "C" {
+    safe fn AXUIElementCreateApplication(pid: i32) -> CFTypeRef;
+    fn AXUIElementSetAttributeValue(
+        element: CFTypeRef,
+        attribute: CFStringRef,
+        value: CFTypeRef,
+    ) -> i32;
+}
+
+#[derive(Default)]
+pub(super) struct Ax(Known);
+
+/// Electron publishes no tree until it is told so. Other apps ignore this.
+fn wake(pid: u32) {
+    let Some(app) =
+        Some(AXUIElementCreateApplication(pid.cast_signed())).filter(|app| !app.is_null())
+    else {
+        return;
+    };
+    // SAFETY: the element is new and so ours, and all three arguments outlive the call.
+    unsafe {
+        let app = CFType::wrap_under_create_rule(app);
+        AXUIElementSetAttributeValue(
+            app.as_CFTypeRef(),
+            CFString::new("AXManualAccessibility").as_concrete_TypeRef(),
+            CFBoolean::true_value().as_CFTypeRef(),
+        );
+    }
+}
+
+/// No public call leads from the window server's window to the app's, so it is found by its place and title.
+pub(super) fn element_of(window: &Window) -> Result<Option<(MacOSProvider, ElementData)>> {
+    wake(window.pid);
+    let (provider, area) = (MacOSProvider::new()?, in_points(window.frame));
+    let Ok(app) = provider.app_by_pid(window.pid) else { return Ok(None) };
+    let unlikeness = |element: &ElementData| {
+        let gap = element.bounds.map_or(f64::MAX, |own| {
+            (f64::from(own.x) - area.origin.x).abs()
+                + (f64::from(own.y) - area.origin.y).abs()
+                + (f64::from(own.width) - area.size.width).abs()
+        });
+        (gap > 4.0, element.name.as_deref().unwrap_or_default() != window.title)
+    };
+    let nearest = provider
+        .app_windows(&app)?
+        .into_iter()
+        .min_by_key(unlikeness)
+        .filter(|element| unlikeness(element) != (true, true));
+    Ok(nearest.map(|element| (provider, element)))
+}
+
+impl Source for Ax {
+    fn check(&self) -> Result<()> {
+        super::permissions::check()
+    }
+
+    fn read(&self, window: &Window, scope: Scope) -> Result<Option<(Node, bool)>> {
+        // An open menu's items are in the menu bar's tree.
+        let Some((provider, root)) =
+            (window.kind != WindowKind::Popup).then(|| element_of(window)).transpose()?.flatten()
+        else {
+            return Ok(None);
+        };
+        // The menu bar is the app's, and is shown as part of its active window.
+        let surfaces = window
+            .active
+            .then(|| provider.list_shell_surfaces().ok())
+            .flatten()
+            .unwrap_or_default();
+        let bar = surfaces
+            .into_iter()
+            .filter(|(kind, bar)| *kind == ShellSurfaceKind::MenuBar && bar.pid == Some(window.pid))
+            .map(|(_, bar)| bar);
+        let provider = Arc::new(provider);
+        let children =
+            |parent: &ElementData| provider.get_children(Some(parent)).unwrap_or_default();
+        let mut walk = Walk::new(&children, scope, density());
+        let read = (walk.window(&root, window.id.0, bar.collect()), walk.is_cut);
+        self.0.keep(Read {
+            window: window.id,
+            elements: walk.elements,
+            provider: provider.clone(),
+        });
+        Ok(Some(read))
+    }
+
+    fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
+        self.0.perform(window, element, request, || self.read(window, WHOLE).map(drop))
+    }
+}

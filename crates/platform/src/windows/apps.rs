@@ -1,0 +1,186 @@
+//! The apps of the Start menu, those from the Store included, under the names that it shows.
+
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use deskhand_process::Detached;
+use windows::Win32::Storage::EnhancedStorage::{PKEY_Link_Arguments, PKEY_Link_TargetParsingPath};
+use windows::Win32::System::Com::{
+    COINIT_APARTMENTTHREADED, CoInitializeEx, CoTaskMemFree, CoUninitialize,
+};
+use windows::Win32::UI::Shell::{
+    BHID_EnumItems, FOLDERID_AppsFolder, IEnumShellItems, IShellItem, IShellItem2, KF_FLAG_DEFAULT,
+    SHGetKnownFolderItem, SIGDN_NORMALDISPLAY, SIGDN_PARENTRELATIVEPARSING,
+};
+use windows::core::{Interface, PWSTR};
+use windows_sys::Win32::UI::Shell::ShellExecuteW;
+use windows_sys::Win32::UI::WindowsAndMessaging::SW_SHOWNORMAL;
+
+use super::wide;
+use crate::{Apps, Error, InstalledApp, Purpose, Result, lock};
+
+/// As the first word of a command: the system is asked to open the second, as by a double click.
+const START: &str = "start";
+const FRESH: Duration = Duration::from_secs(30);
+
+/// The programs that do each job. Those that come with Windows are offered even if no menu lists them.
+const PURPOSES: [(Purpose, &[&str]); 6] = [
+    (Purpose::TextEditor, &["notepad"]),
+    (Purpose::Browser, &["msedge", "chrome", "firefox"]),
+    (Purpose::Calculator, &["calc", "CalculatorApp", "win32calc"]),
+    (Purpose::FileManager, &["explorer"]),
+    (Purpose::Spreadsheet, &["excel", "et"]),
+    (Purpose::Terminal, &["cmd", "powershell", "pwsh", "wt"]),
+];
+
+#[derive(Default)]
+pub(super) struct StartMenu(Mutex<Option<(Instant, Vec<InstalledApp>)>>);
+
+/// The shell wants a thread of its own kind.
+fn in_apartment<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
+    let enter = || {
+        // SAFETY: the thread is new, and all that `work` makes of COM is dropped before the second call.
+        unsafe {
+            let is_entered = CoInitializeEx(None, COINIT_APARTMENTTHREADED).is_ok();
+            let done = work();
+            is_entered.then(|| CoUninitialize());
+            done
+        }
+    };
+    std::thread::scope(|scope| scope.spawn(enter).join().ok())
+}
+
+fn menu() -> windows::core::Result<Vec<InstalledApp>> {
+    // SAFETY: each text that the shell returns is read once and freed, and the rest are COM calls on live objects.
+    unsafe {
+        let text = |given: windows::core::Result<PWSTR>| {
+            given
+                .map(|raw| {
+                    (raw.to_string().unwrap_or_default(), CoTaskMemFree(Some(raw.0.cast()))).0
+                })
+                .unwrap_or_default()
+        };
+        let items: IEnumShellItems =
+            SHGetKnownFolderItem::<IShellItem>(&FOLDERID_AppsFolder, KF_FLAG_DEFAULT, None)?
+                .BindToHandler(None, &BHID_EnumItems)?;
+        let next = || {
+            let mut one = [None];
+            items.Next(&mut one, None).ok()?;
+            let item: IShellItem2 = one[0].take()?.cast().ok()?;
+            let [name, id] = [SIGDN_NORMALDISPLAY, SIGDN_PARENTRELATIVEPARSING]
+                .map(|form| text(item.GetDisplayName(form)));
+            let [target, arguments] = [PKEY_Link_TargetParsingPath, PKEY_Link_Arguments]
+                .map(|key| text(item.GetString(&key)));
+            Some(entry(name, id, &target, !arguments.is_empty()))
+        };
+        Ok(std::iter::from_fn(next).collect())
+    }
+}
+
+fn entry(name: String, id: String, target: &str, has_arguments: bool) -> InstalledApp {
+    let program = target
+        .to_lowercase()
+        .ends_with(".exe")
+        .then(|| Path::new(target).file_stem()?.to_str())
+        .flatten();
+    let job = PURPOSES.iter().find(|(_, programs)| {
+        program
+            .is_some_and(|program| programs.iter().any(|known| known.eq_ignore_ascii_case(program)))
+    });
+    let command = match (program, job) {
+        // A terminal needs a console of its own, which the shell gives it.
+        (Some(_), Some((Purpose::Terminal, _))) if !has_arguments => {
+            vec![START.into(), target.into()]
+        }
+        (Some(_), _) if !has_arguments => vec![target.into()],
+        _ => vec![START.into(), format!("shell:AppsFolder\\{id}")],
+    };
+    let kin = job
+        .filter(|(purpose, _)| *purpose == Purpose::Calculator)
+        .into_iter()
+        .flat_map(|(_, programs)| programs.iter().copied());
+    let aliases =
+        program.into_iter().chain(kin).map(String::from).chain([name.clone(), id]).collect();
+    InstalledApp {
+        name,
+        aliases,
+        generic_names: Vec::new(),
+        purposes: Vec::from_iter(job.map(|(purpose, _)| *purpose)),
+        command,
+    }
+}
+
+impl Apps for StartMenu {
+    fn installed(&self) -> Vec<InstalledApp> {
+        let mut listed = lock(&self.0);
+        listed.take_if(|(at, _)| at.elapsed() > FRESH);
+        let list = || {
+            let own =
+                ["notepad", "calc", "explorer", "mspaint", "cmd"].into_iter().filter_map(|name| {
+                    Some(entry(name.into(), name.into(), which::which(name).ok()?.to_str()?, false))
+                });
+            (
+                Instant::now(),
+                own.chain(in_apartment(|| menu().ok()).flatten().unwrap_or_default()).collect(),
+            )
+        };
+        listed.get_or_insert_with(list).1.clone()
+    }
+
+    fn preferred(&self, _: Purpose) -> Option<String> {
+        None
+    }
+
+    fn opener(&self, file_or_url: &str) -> Result<Vec<String>> {
+        Ok(vec![START.into(), file_or_url.into()])
+    }
+
+    fn launch(
+        &self,
+        words: &[String],
+        folder: &Path,
+        variables: &[(String, String)],
+        withheld: &[std::ffi::OsString],
+    ) -> Result<Option<Detached>> {
+        match words {
+            [start, what, rest @ ..] if start == START => {
+                let arguments = rest
+                    .iter()
+                    .map(|word| format!("\"{}\"", word.replace('"', "\\\"")))
+                    .collect::<Vec<_>>()
+                    .join(" ");
+                let [file, arguments, folder] =
+                    [what.as_str(), &arguments, &folder.to_string_lossy()].map(wide);
+                // SAFETY: each text ends in a zero, and outlives the call.
+                let open = || unsafe {
+                    ShellExecuteW(
+                        std::ptr::null_mut(),
+                        std::ptr::null(),
+                        file.as_ptr(),
+                        arguments.as_ptr(),
+                        folder.as_ptr(),
+                        SW_SHOWNORMAL,
+                    )
+                } as usize;
+                // Success is any number over 32.
+                in_apartment(open)
+                    .filter(|&status| status > 32)
+                    .map(|_| None)
+                    .ok_or_else(|| Error::Failed(format!("Windows has no app that opens {what}")))
+            }
+            [program, arguments @ ..] => {
+                let mut command = tokio::process::Command::new(
+                    self.program(program, folder).unwrap_or(program.into()),
+                );
+                command.args(arguments);
+                crate::apps::start(command, folder, variables, withheld)
+            }
+            [] => Err(Error::Unsupported),
+        }
+    }
+
+    fn kill(&self, pid: u32) -> Result<()> {
+        super::process::kill(pid)
+    }
+}

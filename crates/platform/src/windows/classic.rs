@@ -1,0 +1,316 @@
+//! The controls that Windows has always had, read and operated by their own messages.
+//!
+//! Old business software is made of these. Any other control is a canvas, and so is read from its pixels.
+
+use deskhand_step::Role;
+use windows_sys::Win32::UI::Controls::{EM_REPLACESEL, EM_SETSEL, PBM_GETPOS, TBM_SETPOS};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::SetFocus;
+use windows_sys::Win32::UI::WindowsAndMessaging::*;
+
+use super::hwnd::Hwnd;
+use super::menus;
+use crate::{Error, Handle, Node, Request, Result, Scope, States};
+
+const MAX_TEXT: usize = 10_000;
+const MAX_ITEMS: isize = 2000;
+const MAX_DEPTH: usize = 30;
+/// The header that has it is for C alone.
+const TBM_GETPOS: u32 = WM_USER;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Button,
+    Edit,
+    Static,
+    ComboBox,
+    ListBox,
+    Trackbar,
+    Progress,
+    Status,
+    ScrollBar,
+}
+
+/// Each list's messages: count, choice, an item's length and text, and choosing.
+const COMBO: [u32; 5] = [CB_GETCOUNT, CB_GETCURSEL, CB_GETLBTEXTLEN, CB_GETLBTEXT, CB_SETCURSEL];
+const LIST: [u32; 5] = [LB_GETCOUNT, LB_GETCURSEL, LB_GETTEXTLEN, LB_GETTEXT, LB_SETCURSEL];
+
+fn kind_of(control: Hwnd) -> Option<Kind> {
+    Some(match control.base_class().to_lowercase().as_str() {
+        "button" => Kind::Button,
+        class if class == "edit" || class.starts_with("richedit") => Kind::Edit,
+        "static" => Kind::Static,
+        "combobox" => Kind::ComboBox,
+        "listbox" => Kind::ListBox,
+        "msctls_trackbar32" => Kind::Trackbar,
+        "msctls_progress32" => Kind::Progress,
+        "msctls_statusbar32" => Kind::Status,
+        "scrollbar" | "msctls_updown32" => Kind::ScrollBar,
+        _ => return None,
+    })
+}
+
+/// Whether `window` holds only controls that these messages tell all about. Windows Forms draws its own.
+pub(super) fn is_all_classic(window: Hwnd) -> bool {
+    let is_known = |child: Hwnd| {
+        !child.class().starts_with("WindowsForms")
+            && (kind_of(child).is_some() || is_all_classic(child))
+    };
+    window.children().next().is_some() && window.children().all(is_known)
+}
+
+/// A control, and what is meant of it: `w` itself, `i` an item, `m` a menu, `c` a command, `p` pixels.
+pub(super) fn handle(control: Hwnd, part: char, number: usize) -> Handle {
+    Handle(format!("w{} {part} {number}", control.0).into())
+}
+
+pub(super) fn parts(handle: &Handle) -> Option<(Hwnd, char, usize)> {
+    let mut words = handle.0.strip_prefix('w')?.split(' ');
+    Some((
+        Hwnd(words.next()?.parse().ok()?),
+        words.next()?.parse().ok()?,
+        words.next()?.parse().ok()?,
+    ))
+}
+
+/// `text` without its key: `&Save` and `保存(&S)` both lose theirs.
+pub(super) fn caption(text: &str) -> String {
+    let bare = match text
+        .split_once("(&")
+        .and_then(|(before, rest)| Some((before, rest.get(1..)?.strip_prefix(')')?)))
+    {
+        Some((before, after)) => format!("{before}{after}"),
+        None => text.into(),
+    };
+    bare.split("&&").map(|piece| piece.replace('&', "")).collect::<Vec<_>>().join("&").trim().into()
+}
+
+pub(super) fn canvas(control: Hwnd, number: usize, area: crate::Rect) -> Node {
+    Node {
+        bounds: Some(area),
+        ..Node::new(handle(control, 'p', number), Role::Canvas, String::new())
+    }
+}
+
+/// The menu bar of `window`, or the items of the menu that it is.
+pub(super) fn menu_nodes(window: Hwnd, scope: Scope) -> Vec<Node> {
+    menus::read(window, scope).unwrap_or_else(|| {
+        Vec::from_iter(menus::bar_area(window).map(|bar| canvas(window, 1, bar)))
+    })
+}
+
+pub(super) fn read(window: Hwnd, scope: Scope) -> Result<Node> {
+    let mut root = Node::new(handle(window, 'w', 0), Role::Window, window.title());
+    root.children = menu_nodes(window, scope);
+    let has_menu_only = window.class() == menus::POPUP_CLASS && !root.children.is_empty();
+    if window.children().next().is_none() && !has_menu_only {
+        root.children.push(canvas(window, 0, window.client_area()));
+    }
+    add_controls(window, window.focus(), scope, 0, &mut root.children)?;
+    Ok(root)
+}
+
+fn add_controls(
+    parent: Hwnd,
+    focus: Option<Hwnd>,
+    scope: Scope,
+    depth: usize,
+    all: &mut Vec<Node>,
+) -> Result<()> {
+    for control in
+        parent.children().filter(|control| !control.area().is_empty() && depth < MAX_DEPTH)
+    {
+        let kind = kind_of(control);
+        match kind.map(|kind| describe(control, kind, scope)) {
+            Some(Ok(Some(mut node))) => {
+                node.bounds = Some(control.area());
+                node.states.set(States::DISABLED, control.has_style(WS_DISABLED));
+                node.states.set(States::FOCUSED, focus == Some(control));
+                node.id = scope.ids.then(|| control.long(GWL_ID).to_string());
+                add_controls(
+                    control,
+                    focus,
+                    scope,
+                    depth + 1,
+                    if kind == Some(Kind::ComboBox) { &mut node.children } else { all },
+                )?;
+                all.push(node);
+            }
+            Some(Err(Error::Unresponsive)) => return Err(Error::Unresponsive),
+            Some(_) => {}
+            None if control
+                .children()
+                .all(|child| matches!(child.class().as_str(), "SysHeader32" | "ScrollBar")) =>
+            {
+                all.push(canvas(control, 0, control.area()))
+            }
+            None => add_controls(control, focus, scope, depth + 1, all)?,
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn text(control: Hwnd) -> Result<(String, States)> {
+    let length = control.send(WM_GETTEXTLENGTH, 0, 0)?.max(0).cast_unsigned();
+    if kind_of(control) == Some(Kind::Edit) && control.has_style(ES_PASSWORD.cast_unsigned()) {
+        return Ok(("•".repeat(length.min(MAX_TEXT)), States::SECURE));
+    }
+    let text = control.ask_text(WM_GETTEXT, length.min(MAX_TEXT) + 1, length.min(MAX_TEXT))?;
+    Ok((text.replace("\r\n", "\n"), if length > MAX_TEXT { States::CUT } else { States::empty() }))
+}
+
+fn describe(control: Hwnd, kind: Kind, scope: Scope) -> Result<Option<Node>> {
+    let (style, (text, states)) = (control.long(GWL_STYLE).cast_signed(), text(control)?);
+    let named = |role| Node::new(handle(control, 'w', 0), role, caption(&text));
+    let holding = |role, value: String| Node {
+        value: Some(value),
+        states,
+        ..Node::new(handle(control, 'w', 0), role, String::new())
+    };
+    let flag = |is_set: bool, state: States| if is_set { state } else { States::empty() };
+    Ok(Some(match (kind, style & BS_TYPEMASK) {
+        (Kind::Button, BS_GROUPBOX) | (Kind::Static, _) => named(Role::StaticText),
+        (
+            Kind::Button,
+            kind @ (BS_CHECKBOX | BS_AUTOCHECKBOX | BS_3STATE | BS_AUTO3STATE | BS_RADIOBUTTON
+            | BS_AUTORADIOBUTTON),
+        ) => {
+            let (check, is_radio) = (
+                control.send(BM_GETCHECK, 0, 0)?,
+                matches!(kind, BS_RADIOBUTTON | BS_AUTORADIOBUTTON),
+            );
+            Node {
+                states: States::CHECKABLE
+                    | flag(check == 1, States::CHECKED)
+                    | flag(check == 2, States::MIXED),
+                ..named(if is_radio { Role::RadioButton } else { Role::Checkbox })
+            }
+        }
+        (Kind::Button, kind) => {
+            Node { states: flag(kind == BS_DEFPUSHBUTTON, States::DEFAULT), ..named(Role::Button) }
+        }
+        (Kind::Edit, _) => Node {
+            states: states | flag(style & ES_READONLY != 0, States::READONLY),
+            ..holding(Role::TextField, text.clone())
+        },
+        (Kind::Status, _) => named(Role::Status),
+        (Kind::Trackbar, _) => holding(Role::Slider, control.send(TBM_GETPOS, 0, 0)?.to_string()),
+        (Kind::Progress, _) => {
+            holding(Role::ProgressBar, control.send(PBM_GETPOS, 0, 0)?.to_string())
+        }
+        // A list that its owner draws holds pointers, not texts.
+        (Kind::ListBox, _)
+            if style & (LBS_OWNERDRAWFIXED | LBS_OWNERDRAWVARIABLE) != 0
+                && style & LBS_HASSTRINGS == 0 =>
+        {
+            canvas(control, 0, control.area())
+        }
+        (Kind::ListBox, _) => Node {
+            children: items(control, LIST, Role::ListItem)?,
+            ..Node::new(handle(control, 'w', 0), Role::List, String::new())
+        },
+        (Kind::ComboBox, _) => {
+            let has_texts = style & (CBS_OWNERDRAWFIXED | CBS_OWNERDRAWVARIABLE) == 0
+                || style & CBS_HASSTRINGS != 0;
+            let mut node = holding(Role::Combobox, text.clone());
+            match has_texts && scope.menus {
+                true => node.children = items(control, COMBO, Role::Option)?,
+                false => node.unread = control.send(CB_GETCOUNT, 0, 0)?.max(0).cast_unsigned(),
+            }
+            node
+        }
+        (Kind::ScrollBar, _) => return Ok(None),
+    }))
+}
+
+fn items(list: Hwnd, [count, choice, length, text, _]: [u32; 5], role: Role) -> Result<Vec<Node>> {
+    let (chosen, area) = (list.send(choice, 0, 0)?, list.client_area());
+    let rows = if role == Role::ListItem {
+        Some((list.send(LB_GETTOPINDEX, 0, 0)?, list.send(LB_GETITEMHEIGHT, 0, 0)? as i32))
+    } else {
+        None
+    };
+    let item = |index: isize| {
+        let at = index.cast_unsigned();
+        let mut node = Node::new(
+            handle(list, 'i', at),
+            role,
+            list.ask_text(text, at, list.send(length, at, 0)?.max(0).cast_unsigned())?,
+        );
+        node.bounds = rows.and_then(|(top, height)| {
+            crate::Rect { y: area.y + (index - top) as i32 * height, height, ..area }
+                .intersect(area)
+        });
+        node.states.set(States::OFFSCREEN, node.bounds.is_none());
+        node.states.set(States::SELECTED, index == chosen);
+        Ok(node)
+    };
+    (0..list.send(count, 0, 0)?.min(MAX_ITEMS)).map(item).collect()
+}
+
+/// Tells the control's parent of a change, as the control does when a person makes it.
+fn notify(control: Hwnd, code: u32) -> Result<()> {
+    control.ancestor(GA_PARENT).ok_or(Error::Gone)?.post(
+        WM_COMMAND,
+        (code << 16 | control.long(GWL_ID) & 0xffff) as usize,
+        control.0.cast_signed(),
+    )
+}
+
+pub(super) fn perform(
+    (control, part, number): (Hwnd, char, usize),
+    request: Request<'_>,
+) -> Result<()> {
+    match (part, kind_of(control), request) {
+        ('c', _, Request::Press) if control.menu().is_some() && !menus::is_any_open(control) => {
+            control.post(WM_COMMAND, number, 0)
+        }
+        // Posted, since the click may open a modal dialog and not return.
+        ('w', Some(Kind::Button), Request::Press) => control.post(BM_CLICK, 0, 0),
+        ('w', Some(kind), Request::Focus) => {
+            // SAFETY: it takes only a value.
+            control.attached(|| _ = unsafe { SetFocus(control.raw()) });
+            (kind == Kind::Edit)
+                .then(|| control.send(EM_SETSEL, i32::MAX as usize, i32::MAX as isize))
+                .transpose()
+                .map(drop)
+        }
+        // Unlike WM_SETTEXT, this marks the text as changed, keeps to its limit and can be undone.
+        ('w', Some(Kind::Edit), Request::SetText(text)) => {
+            control.send(EM_SETSEL, 0, -1)?;
+            control
+                .send_text(EM_REPLACESEL, 1, &text.replace("\r\n", "\n").replace('\n', "\r\n"))
+                .map(drop)
+        }
+        ('w', Some(Kind::Trackbar), Request::SetNumber(value)) => {
+            control.send(TBM_SETPOS, 1, value as isize)?;
+            let position = ((value as usize) << 16 | SB_THUMBPOSITION as usize) & 0xffff_ffff;
+            control.ancestor(GA_PARENT).ok_or(Error::Gone)?.post(
+                WM_HSCROLL,
+                position,
+                control.0.cast_signed(),
+            )
+        }
+        ('i', Some(Kind::ComboBox), Request::Select) => {
+            control.send(COMBO[4], number, 0)?;
+            [CBN_SELENDOK, CBN_SELCHANGE].into_iter().try_for_each(|code| notify(control, code))
+        }
+        ('i', Some(Kind::ListBox), Request::Select) => {
+            control.send(LIST[4], number, 0).and_then(|_| notify(control, LBN_SELCHANGE))
+        }
+        ('i', Some(Kind::ListBox), Request::Reveal) => {
+            control.send(LB_SETTOPINDEX, number, 0).map(drop)
+        }
+        _ => Err(Error::Unsupported),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_caption_loses_its_key() {
+        assert_eq!(
+            ["&Save", "另存为(&A)...", "R&&D", "(&"].map(super::caption),
+            ["Save", "另存为...", "R&D", "("]
+        );
+    }
+}

@@ -1,0 +1,226 @@
+//! A window's handle, with the calls that we make on it. A stale handle only makes a call fail.
+
+use std::ptr::null_mut;
+
+use windows_sys::Win32::Foundation::{
+    ERROR_TIMEOUT, GetLastError, HWND, POINT, RECT, SetLastError,
+};
+use windows_sys::Win32::Graphics::Gdi::ClientToScreen;
+use windows_sys::Win32::UI::WindowsAndMessaging::*;
+
+use super::text_from;
+use crate::{Error, Rect, Result, Window};
+
+/// How long an app may take over one message.
+const ANSWER_MS: u32 = 3000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Hwnd(pub usize);
+
+pub(super) fn rect(RECT { left, top, right, bottom }: RECT) -> Rect {
+    Rect { x: left, y: top, width: right - left, height: bottom - top }
+}
+
+impl From<&Window> for Hwnd {
+    fn from(window: &Window) -> Self {
+        Self(window.id.0 as usize)
+    }
+}
+
+impl Hwnd {
+    pub(super) fn of(raw: HWND) -> Option<Self> {
+        (!raw.is_null()).then_some(Self(raw as usize))
+    }
+
+    pub(super) fn raw(self) -> HWND {
+        self.0 as HWND
+    }
+
+    pub(super) fn foreground() -> Option<Self> {
+        // SAFETY: it takes nothing.
+        Self::of(unsafe { GetForegroundWindow() })
+    }
+
+    pub(super) fn relative(self, relation: GET_WINDOW_CMD) -> Option<Self> {
+        // SAFETY: it takes only values.
+        Self::of(unsafe { GetWindow(self.raw(), relation) })
+    }
+
+    pub(super) fn ancestor(self, which: GET_ANCESTOR_FLAGS) -> Option<Self> {
+        // SAFETY: it takes only values.
+        Self::of(unsafe { GetAncestor(self.raw(), which) })
+    }
+
+    /// The children that show, front first, which in a dialog is also the order of Tab.
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        const MAX_CHILDREN: usize = 2000;
+        std::iter::successors(self.relative(GW_CHILD), |child| child.relative(GW_HWNDNEXT))
+            .take(MAX_CHILDREN)
+            .filter(|child| child.has_style(WS_VISIBLE))
+    }
+
+    pub(super) fn long(self, index: WINDOW_LONG_PTR_INDEX) -> u32 {
+        // SAFETY: it takes only values.
+        unsafe { GetWindowLongW(self.raw(), index) }.cast_unsigned()
+    }
+
+    pub(super) fn has_style(self, style: u32) -> bool {
+        self.long(GWL_STYLE) & style == style
+    }
+
+    /// Its thread and its process. Both are 0 once it has gone.
+    pub(super) fn owners(self) -> (u32, u32) {
+        let mut pid = 0;
+        // SAFETY: the pointer is to a local.
+        (unsafe { GetWindowThreadProcessId(self.raw(), &mut pid) }, pid)
+    }
+
+    pub(super) fn class(self) -> String {
+        // SAFETY: the length is the buffer's.
+        text_from(256, |buffer, length| _ = unsafe { GetClassNameW(self.raw(), buffer, length) })
+    }
+
+    /// The class that its own is built on, as Delphi's `TButton` is on `Button`.
+    pub(super) fn base_class(self) -> String {
+        text_from(256, |buffer, length| {
+            // SAFETY: the length is the buffer's.
+            _ = unsafe { RealGetWindowClassW(self.raw(), buffer, length.cast_unsigned()) }
+        })
+    }
+
+    /// The title that the system keeps, so the app is not asked.
+    pub(super) fn title(self) -> String {
+        text_from(1024, |buffer, length| {
+            // SAFETY: the length is the buffer's.
+            _ = unsafe { InternalGetWindowText(self.raw(), buffer, length) }
+        })
+    }
+
+    pub(super) fn area(self) -> Rect {
+        let mut area = RECT::default();
+        // SAFETY: the pointer is to a local.
+        unsafe { GetWindowRect(self.raw(), &mut area) };
+        rect(area)
+    }
+
+    pub(super) fn client_area(self) -> Rect {
+        let (mut area, mut corner) = (RECT::default(), POINT::default());
+        // SAFETY: the pointers are to locals.
+        unsafe {
+            GetClientRect(self.raw(), &mut area);
+            ClientToScreen(self.raw(), &mut corner);
+        }
+        rect(area).shift(corner.x, corner.y)
+    }
+
+    pub(super) fn menu(self) -> Option<HMENU> {
+        // SAFETY: it takes only a value.
+        Some(unsafe { GetMenu(self.raw()) }).filter(|menu| !menu.is_null())
+    }
+
+    /// The control that has the keyboard in its thread.
+    pub(super) fn focus(self) -> Option<Self> {
+        let mut facts =
+            GUITHREADINFO { cbSize: size_of::<GUITHREADINFO>() as u32, ..Default::default() };
+        // SAFETY: the pointer is to a local that states its size.
+        unsafe { GetGUIThreadInfo(self.owners().0, &mut facts) };
+        Self::of(facts.hwndFocus)
+    }
+
+    /// Sends a message whose parameters are numbers, and waits for the answer.
+    pub(super) fn send(self, message: u32, first: usize, second: isize) -> Result<isize> {
+        // SAFETY: the window is another program's, so no number is taken for a pointer into ours.
+        unsafe { self.send_raw(message, first, second, ANSWER_MS) }
+    }
+
+    /// # Safety
+    /// Whatever `message` takes for a pointer must be valid for it.
+    pub(super) unsafe fn send_raw(
+        self,
+        message: u32,
+        first: usize,
+        second: isize,
+        limit_ms: u32,
+    ) -> Result<isize> {
+        let mut answer = 0;
+        // SAFETY: the caller vouches for the parameters.
+        unsafe {
+            SetLastError(0);
+            match SendMessageTimeoutW(
+                self.raw(),
+                message,
+                first,
+                second,
+                SMTO_ABORTIFHUNG,
+                limit_ms,
+                &mut answer,
+            ) {
+                0 if IsWindow(self.raw()) == 0 => Err(Error::Gone),
+                0 if [0, ERROR_TIMEOUT].contains(&GetLastError()) => Err(Error::Unresponsive),
+                0 => Err(Error::Unsupported),
+                _ => Ok(answer.cast_signed()),
+            }
+        }
+    }
+
+    /// Sends one of the messages that take a text, which the system copies across.
+    pub(super) fn send_text(self, message: u32, first: usize, text: &str) -> Result<isize> {
+        let text = super::wide(text);
+        // SAFETY: the text ends in a zero, and outlives the call.
+        unsafe { self.send_raw(message, first, text.as_ptr() as isize, ANSWER_MS) }
+    }
+
+    /// Sends one of those that give a text of up to `length` units.
+    pub(super) fn ask_text(self, message: u32, first: usize, length: usize) -> Result<String> {
+        // A list's item may have grown since it was measured, and its message takes no length.
+        const SPARE: usize = 4096;
+        let mut sent = Ok(0);
+        let text = text_from(length + SPARE, |buffer, _| {
+            // SAFETY: the buffer is larger than what was measured, and outlives the call.
+            sent = unsafe { self.send_raw(message, first, buffer as isize, ANSWER_MS) }
+        });
+        sent.map(|_| text)
+    }
+
+    /// Leaves a message whose parameters are numbers, and does not wait.
+    pub(super) fn post(self, message: u32, first: usize, second: isize) -> Result<()> {
+        // SAFETY: it takes only values.
+        if unsafe { PostMessageW(self.raw(), message, first, second) } == 0 {
+            Err(super::failed("sending a message"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn show(self, how: SHOW_WINDOW_CMD) {
+        // SAFETY: it takes only values.
+        unsafe { ShowWindowAsync(self.raw(), how) };
+    }
+
+    /// Runs `work` as if it were in the thread of this window, which the focus calls demand.
+    pub(super) fn attached(self, work: impl FnOnce()) {
+        use windows_sys::Win32::System::Threading::{AttachThreadInput, GetCurrentThreadId};
+        let attach = |on: bool| {
+            // SAFETY: the message is a local, and the rest are values. Asking for a message gives this thread its queue.
+            unsafe {
+                PeekMessageW(&mut MSG::default(), null_mut(), 0, 0, PM_NOREMOVE);
+                AttachThreadInput(GetCurrentThreadId(), self.owners().0, on.into());
+            }
+        };
+        attach(true);
+        work();
+        attach(false);
+    }
+}
+
+/// Handles this thread's messages for up to `milliseconds`.
+pub(super) fn pump(milliseconds: u32) {
+    let mut message = MSG::default();
+    // SAFETY: the message is a local, and no handles are waited for.
+    unsafe {
+        MsgWaitForMultipleObjects(0, std::ptr::null(), 0, milliseconds, QS_ALLINPUT);
+        while PeekMessageW(&mut message, null_mut(), 0, 0, PM_REMOVE) != 0 {
+            DispatchMessageW(&message);
+        }
+    }
+}

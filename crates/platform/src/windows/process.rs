@@ -1,0 +1,112 @@
+//! What a window's process is, and whether input can reach it.
+
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::path::Path;
+
+use windows_sys::Win32::Security::{GetTokenInformation, TOKEN_QUERY, TokenElevation};
+use windows_sys::Win32::Storage::Packaging::Appx::GetApplicationUserModelId;
+use windows_sys::Win32::System::StationsAndDesktops::{
+    CloseDesktop, DESKTOP_READOBJECTS, OpenInputDesktop,
+};
+use windows_sys::Win32::System::Threading::{
+    OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_TERMINATE,
+    QueryFullProcessImageNameW, TerminateProcess,
+};
+
+use super::hwnd::Hwnd;
+use super::{failed, text_from};
+use crate::{Error, Result};
+
+fn open(pid: u32, access: u32) -> Option<OwnedHandle> {
+    // SAFETY: a handle that is not null is ours to close.
+    unsafe {
+        Some(OpenProcess(access, 0, pid))
+            .filter(|handle| !handle.is_null())
+            .map(|handle| OwnedHandle::from_raw_handle(handle))
+    }
+}
+
+/// Its program's name, and for a Store app its id.
+pub(super) fn names(pid: u32) -> Vec<String> {
+    let Some(process) = open(pid, PROCESS_QUERY_LIMITED_INFORMATION) else { return Vec::new() };
+    let path = text_from(1024, |buffer, length| {
+        // SAFETY: the length is the buffer's.
+        _ = unsafe {
+            QueryFullProcessImageNameW(
+                process.as_raw_handle(),
+                0,
+                buffer,
+                &mut length.cast_unsigned(),
+            )
+        }
+    });
+    let program = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let is_packaged = ["WindowsApps", "SystemApps", "ImmersiveControlPanel"]
+        .iter()
+        .any(|folder| path.contains(folder));
+    // SAFETY: the length is the buffer's.
+    let id = is_packaged.then(|| {
+        text_from(256, |buffer, length| {
+            _ = unsafe {
+                GetApplicationUserModelId(
+                    process.as_raw_handle(),
+                    &mut length.cast_unsigned(),
+                    buffer,
+                )
+            }
+        })
+    });
+    [program].into_iter().chain(id).filter(|name| !name.is_empty()).collect()
+}
+
+/// A process whose token is closed to us has more rights than we do.
+fn is_elevated(pid: u32) -> bool {
+    let Some(process) = open(pid, PROCESS_QUERY_LIMITED_INFORMATION) else { return false };
+    let (mut token, mut elevated, mut size) = (std::ptr::null_mut(), 0_u32, 0);
+    // SAFETY: the pointers are to locals of the sizes given, and the token is ours to close.
+    unsafe {
+        if OpenProcessToken(process.as_raw_handle(), TOKEN_QUERY, &mut token) == 0 {
+            return true;
+        }
+        GetTokenInformation(
+            OwnedHandle::from_raw_handle(token).as_raw_handle(),
+            TokenElevation,
+            (&raw mut elevated).cast(),
+            4,
+            &mut size,
+        );
+    }
+    elevated != 0
+}
+
+/// Windows drops input to a window with more rights, and says nothing.
+pub(super) fn check_reachable(window: Hwnd) -> Result<()> {
+    match is_elevated(window.owners().1) && !is_elevated(std::process::id()) {
+        true => Err(Error::Failed(format!(
+            "{:?} runs as administrator, so Windows keeps Deskhand out. Start that app normally, or Deskhand as administrator",
+            window.title()
+        ))),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn check_unlocked() -> Result<()> {
+    // SAFETY: they take only values.
+    let is_open = unsafe {
+        Some(OpenInputDesktop(0, 0, DESKTOP_READOBJECTS))
+            .filter(|desktop| !desktop.is_null())
+            .map(|desktop| CloseDesktop(desktop))
+            .is_some()
+    };
+    match is_open && !Hwnd::foreground().is_some_and(|window| names(window.owners().1).iter().any(|name| name == "LockApp")) {
+        true => Ok(()),
+        false => Err(Error::Unavailable("the screen is locked, disconnected or shows a prompt for administrator rights; the user must return to the desktop".into())),
+    }
+}
+
+pub(super) fn kill(pid: u32) -> Result<()> {
+    // SAFETY: the handle is open.
+    let is_done = open(pid, PROCESS_TERMINATE)
+        .is_some_and(|process| unsafe { TerminateProcess(process.as_raw_handle(), 1) } != 0);
+    if is_done { Ok(()) } else { Err(failed("ending the process")) }
+}

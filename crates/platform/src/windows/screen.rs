@@ -1,0 +1,144 @@
+//! The monitors, and their pixels.
+
+use std::ptr::{null, null_mut};
+
+use image::RgbImage;
+use windows_sys::Win32::Foundation::{LPARAM, POINT, RECT};
+use windows_sys::Win32::Graphics::Gdi::*;
+use windows_sys::Win32::UI::HiDpi::{GetDpiForMonitor, MDT_EFFECTIVE_DPI};
+use windows_sys::Win32::UI::WindowsAndMessaging::{
+    GetSystemMetrics, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN, SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN,
+};
+
+use super::hwnd::{Hwnd, rect};
+use super::{failed, process};
+use crate::{Point, Rect, Result, Screen};
+
+pub(super) struct Monitors;
+
+/// Pixels that both GDI and we can reach, as rows of blue, green, red and alpha from the top.
+pub(super) struct Bitmap {
+    pub context: HDC,
+    bitmap: HBITMAP,
+    pixels: *mut [u8; 4],
+    count: usize,
+}
+
+impl Bitmap {
+    pub(super) fn new(width: i32, height: i32) -> Result<Self> {
+        let header = BITMAPINFOHEADER {
+            biSize: size_of::<BITMAPINFOHEADER>() as u32,
+            biWidth: width,
+            biHeight: -height,
+            biPlanes: 1,
+            biBitCount: 32,
+            ..Default::default()
+        };
+        let mut pixels = null_mut();
+        // SAFETY: the pointers are to locals. What is made is freed by `drop`.
+        let made = unsafe {
+            let context = CreateCompatibleDC(null_mut());
+            let bitmap = CreateDIBSection(
+                context,
+                &BITMAPINFO { bmiHeader: header, ..Default::default() },
+                DIB_RGB_COLORS,
+                &mut pixels,
+                null_mut(),
+                0,
+            );
+            SelectObject(context, bitmap);
+            Self {
+                context,
+                bitmap,
+                pixels: pixels.cast(),
+                count: width.unsigned_abs() as usize * height.unsigned_abs() as usize,
+            }
+        };
+        if made.pixels.is_null() { Err(failed("making a picture")) } else { Ok(made) }
+    }
+
+    pub(super) fn pixels(&mut self) -> &mut [[u8; 4]] {
+        // SAFETY: the section holds that many, lives as long as `self`, and GDI has finished with it.
+        unsafe {
+            GdiFlush();
+            std::slice::from_raw_parts_mut(self.pixels, self.count)
+        }
+    }
+}
+
+impl Drop for Bitmap {
+    fn drop(&mut self) {
+        // SAFETY: both are ours.
+        unsafe {
+            DeleteDC(self.context);
+            DeleteObject(self.bitmap);
+        }
+    }
+}
+
+impl Screen for Monitors {
+    fn bounds(&self) -> Result<Rect> {
+        // SAFETY: it takes only a value.
+        let [x, y, width, height] =
+            [SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN]
+                .map(|which| unsafe { GetSystemMetrics(which) });
+        Ok(Rect { x, y, width, height })
+    }
+
+    fn monitors(&self) -> Result<Vec<Rect>> {
+        unsafe extern "system" fn add(_: HMONITOR, _: HDC, area: *mut RECT, all: LPARAM) -> i32 {
+            // SAFETY: the system passes an area, and `all` is the vector below.
+            unsafe { (*(all as *mut Vec<Rect>)).push(rect(*area)) };
+            1
+        }
+        let mut all = Vec::<Rect>::new();
+        // SAFETY: see `add`.
+        unsafe { EnumDisplayMonitors(null_mut(), null(), Some(add), (&raw mut all) as LPARAM) };
+        // The primary one has the origin, and the others may lie left of it or above.
+        all.sort_by_key(|monitor| !monitor.contains(Point::default()));
+        Ok(all)
+    }
+
+    /// Each monitor has its own. This is that of the one in use.
+    fn scale(&self) -> Result<f64> {
+        let (middle, mut dpi) =
+            (Hwnd::foreground().map(|window| window.area().centre()).unwrap_or_default(), 96);
+        // SAFETY: the pointers are to locals.
+        unsafe {
+            GetDpiForMonitor(
+                MonitorFromPoint(POINT { x: middle.x, y: middle.y }, MONITOR_DEFAULTTOPRIMARY),
+                MDT_EFFECTIVE_DPI,
+                &mut dpi,
+                &mut 0,
+            )
+        };
+        Ok(f64::from(dpi) / 96.0)
+    }
+
+    fn capture(&self, area: Rect) -> Result<RgbImage> {
+        process::check_unlocked()?;
+        let mut bitmap = Bitmap::new(area.width, area.height)?;
+        // SAFETY: both contexts are valid, and the screen's is given back.
+        let is_copied = unsafe {
+            let screen = GetDC(null_mut());
+            let is_copied = BitBlt(
+                bitmap.context,
+                0,
+                0,
+                area.width,
+                area.height,
+                screen,
+                area.x,
+                area.y,
+                SRCCOPY | CAPTUREBLT,
+            );
+            ReleaseDC(null_mut(), screen);
+            is_copied != 0
+        };
+        let pixels =
+            bitmap.pixels().iter().flat_map(|&[blue, green, red, _]| [red, green, blue]).collect();
+        RgbImage::from_raw(area.width.unsigned_abs(), area.height.unsigned_abs(), pixels)
+            .filter(|_| is_copied)
+            .ok_or_else(|| failed("copying the screen"))
+    }
+}

@@ -1,0 +1,67 @@
+//! Processes and consoles on Windows.
+
+#![expect(unsafe_code, reason = "Win32 calls")]
+
+use std::collections::HashMap;
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+
+use windows_sys::Win32::Foundation::{
+    HANDLE_FLAG_INHERIT, INVALID_HANDLE_VALUE, SetHandleInformation,
+};
+use windows_sys::Win32::System::Console::GetConsoleProcessList;
+use windows_sys::Win32::System::Diagnostics::ToolHelp::{
+    CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
+};
+
+/// Whether this program was started by a double click, so that its console closes when it ends.
+pub fn owns_console() -> bool {
+    let mut sharers = [0; 2];
+    // SAFETY: the length is the buffer's.
+    unsafe { GetConsoleProcessList(sharers.as_mut_ptr(), 2) == 1 }
+}
+
+/// A child inherits every handle that can be. An app that held our output would keep our caller waiting.
+pub(crate) fn keep_own_streams() {
+    for stream in [
+        std::io::stdin().as_raw_handle(),
+        std::io::stdout().as_raw_handle(),
+        std::io::stderr().as_raw_handle(),
+    ] {
+        // SAFETY: a handle that is not valid only makes the call fail.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
+}
+
+/// Each process's parent, but not Explorer's children: it starts programs, and shows none of their questions.
+fn parents() -> HashMap<u32, u32> {
+    let (mut all, mut shells) = (HashMap::new(), Vec::new());
+    let mut entry =
+        PROCESSENTRY32W { dwSize: size_of::<PROCESSENTRY32W>() as u32, ..Default::default() };
+    // SAFETY: the snapshot is checked and then owned, and `entry` states its size.
+    unsafe {
+        let snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+        let Some(snapshot) =
+            (snapshot != INVALID_HANDLE_VALUE).then(|| OwnedHandle::from_raw_handle(snapshot))
+        else {
+            return all;
+        };
+        let mut is_there = Process32FirstW(snapshot.as_raw_handle(), &mut entry);
+        while is_there != 0 {
+            all.insert(entry.th32ProcessID, entry.th32ParentProcessID);
+            shells.extend(
+                String::from_utf16_lossy(&entry.szExeFile)
+                    .to_lowercase()
+                    .starts_with("explorer.exe\0")
+                    .then_some(entry.th32ProcessID),
+            );
+            is_there = Process32NextW(snapshot.as_raw_handle(), &mut entry);
+        }
+    }
+    all.retain(|_, parent| !shells.contains(parent));
+    all
+}
+
+pub(crate) fn lineage(pid: u32) -> impl Iterator<Item = u32> {
+    let parents = parents();
+    std::iter::successors(Some(pid), move |pid| parents.get(pid).copied())
+}

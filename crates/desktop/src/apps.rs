@@ -96,10 +96,12 @@ pub(crate) fn find(
     }
     let app = App { window: is_title.then_some(found[0].id), ..App::of(found[0]) };
     if found[1..].iter().any(|other| is_title || !app.owns(other)) {
-        return fail(
-            Code::AmbiguousTarget,
-            format!("{} may mean {}. Give one's whole title.", quote(name), list(&found)),
-        );
+        let next = match found.iter().all(|window| window.title == found[0].title) {
+            false => "Give one's whole title",
+            true if found.iter().all(|window| app.owns(window)) => "Name the app, and use refs",
+            true => "Only their places differ: click one, or close the others",
+        };
+        return fail(Code::AmbiguousTarget, format!("{} may mean {}. {next}.", quote(name), list(&found)));
     }
     Ok(app)
 }

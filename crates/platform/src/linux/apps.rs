@@ -29,7 +29,7 @@ impl Apps for DesktopEntries {
     fn installed(&self) -> Vec<InstalledApp> {
         let mut seen = HashSet::new();
         let mut entries: Vec<_> = Iter::new(default_paths())
-            .filter_map(|path| DesktopEntry::from_path(path, None::<&[&str]>).ok())
+            .filter_map(|path| read_entry(&path))
             // The user's own entry comes first, and hides the system's.
             .filter(|entry| seen.insert(entry.appid.clone()))
             .filter(|entry| {
@@ -80,6 +80,12 @@ impl Apps for DesktopEntries {
     }
 }
 
+/// The actions are left out. The parser fails where one follows a key whose translations precede it, as in Debian 13.
+fn read_entry(path: &Path) -> Option<DesktopEntry> {
+    let text = std::fs::read_to_string(path).ok()?;
+    DesktopEntry::from_str(path, text.split("\n[Desktop Action").next()?, None::<&[&str]>).ok()
+}
+
 fn describe(entry: &DesktopEntry) -> Option<InstalledApp> {
     let command = entry.parse_exec().ok()?;
     which::which(command.first()?).ok()?;
@@ -101,4 +107,16 @@ fn describe(entry: &DesktopEntry) -> Option<InstalledApp> {
         purposes: purposes.map(|(purpose, ..)| *purpose).collect(),
         command,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_entry_may_have_its_translations_first() -> std::io::Result<()> {
+        let file = tempfile::Builder::new().suffix(".desktop").tempfile()?;
+        std::fs::write(&file, "[Desktop Entry]\nExec=sh\nName[zh]=壳\nName=Shell\n\n[Desktop Action a]\nName=A\n")?;
+        let app = super::read_entry(file.path()).as_ref().and_then(super::describe);
+        assert!(app.is_some_and(|app| app.aliases.contains(&"壳".into())));
+        Ok(())
+    }
 }

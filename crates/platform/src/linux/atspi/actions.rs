@@ -51,7 +51,12 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
         Request::Press if offers(ACTION) => {
             let is_late = app.toolkit == Toolkit::Gtk4
                 && matches!(object.role().await?, Native::Button | Native::ToggleButton);
-            do_action(&object, &CLICKS).await?;
+            match do_action(&object, &CLICKS).await {
+                Err(Error::Unsupported) if app.toolkit == Toolkit::Gtk4 => {
+                    do_action(&namesake_inside(object).await?, &CLICKS).await
+                }
+                done => done,
+            }?;
             if is_late {
                 tokio::time::sleep(GTK4_PRESS).await;
             }
@@ -144,6 +149,20 @@ async fn do_action(object: &Object<'_>, wanted: &[&str]) -> Result<()> {
     // LibreOffice's own menus have one action, with no name.
     let index = index.or((names == [""]).then_some(0)).ok_or(Error::Unsupported)?;
     send(object, ACTION, "DoAction", vec![(index as i32).into()]).await
+}
+
+/// A switch row of libadwaita has no action. The switch deep inside it has, and bears its role and name.
+async fn namesake_inside(row: Object<'_>) -> Result<Object<'_>> {
+    const MOST: usize = 32;
+    let (role, name, mut waiting) = (row.role().await?, row.name().await, row.children().await?);
+    for _ in 0..MOST {
+        let Some(inner) = waiting.pop() else { break };
+        if inner.role().await? == role && inner.name().await == name {
+            return Ok(inner);
+        }
+        waiting.extend(inner.children().await?);
+    }
+    Err(Error::Unsupported)
 }
 
 async fn select(object: &Object<'_>) -> Result<()> {

@@ -22,6 +22,8 @@ use crate::{Button, Error, Point, Rect, Result, WindowId, lock};
 const SERVICE: &str = "org.freedesktop.portal.Desktop";
 const PATH: &str = "/org/freedesktop/portal/desktop";
 const REMOTE: &str = "org.freedesktop.portal.RemoteDesktop";
+const REQUEST: &str = "org.freedesktop.portal.Request";
+const SCREENSHOT: &str = "org.freedesktop.portal.Screenshot";
 /// How long the user gets to answer the desktop's question.
 const CONSENT_LIMIT: Duration = Duration::from_secs(55);
 const TOKEN_FILE: &str = "portal-token";
@@ -92,7 +94,7 @@ impl Portal {
         let bus = self.bus.get_or_try_init(Connection::session).await.map_err(absent)?;
         let rule = MatchRule::builder()
             .msg_type(zbus::message::Type::Signal)
-            .interface("org.freedesktop.portal.Request")?
+            .interface(REQUEST)?
             .build();
         let mut answers = MessageStream::for_match_rule(rule, bus, None).await?;
         let request: OwnedObjectPath =
@@ -105,12 +107,15 @@ impl Portal {
             }
             None
         };
-        match tokio::time::timeout(CONSENT_LIMIT, answer).await {
-            Ok(Some((0, results))) => Ok(results),
-            _ => Err(Error::Unavailable(format!(
-                "the desktop's question about {method} was refused or not answered; try again, and allow it"
-            ))),
+        if let Ok(Some((0, results))) = tokio::time::timeout(CONSENT_LIMIT, answer).await {
+            return Ok(results);
         }
+        // A question that nobody waits for would stay on the screen.
+        let _ = bus.call_method(Some(SERVICE), &request, Some(REQUEST), "Close", &()).await;
+        let about = if interface == SCREENSHOT { "take pictures" } else { "use the keyboard and pointer" };
+        Err(Error::Unavailable(format!(
+            "the desktop asked whether Deskhand may {about}, and got no yes; try again, and allow it"
+        )))
     }
 
     async fn start_session(&self) -> Result<Session> {
@@ -191,7 +196,7 @@ impl Portal {
         let results = aside::wait(async move {
             portal
                 .request(
-                    "org.freedesktop.portal.Screenshot",
+                    SCREENSHOT,
                     "Screenshot",
                     &("", Options::from([("handle_token", new_token().into())])),
                 )

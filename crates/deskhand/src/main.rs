@@ -12,6 +12,11 @@ use std::time::Duration;
 
 use args::{Cli, Command};
 
+/// musl's own allocator takes one lock for all threads, and gives memory back at once.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How the program ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {

@@ -9,6 +9,8 @@ use crate::{median, milliseconds};
 const CALLS: usize = 20;
 const RUNS: usize = 9;
 const TASK: &str = "Count to twenty";
+const CODEX: &str =
+    "peers/node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex";
 
 /// An agent's name, its shell call, and what sets it up and gives its command line.
 type Agent =
@@ -37,10 +39,7 @@ fn codex(sandbox: &Sandbox, model: &ScriptedModel, more: &str) -> Vec<String> {
         model.url()
     );
     sandbox.write("../home/.codex/config.toml", settings);
-    let program = installed(
-        "peers/node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex",
-    );
-    [&program, "exec", "--json", "-s", "danger-full-access", TASK].map(String::from).into()
+    [&installed(CODEX), "exec", "--json", "-s", "danger-full-access", TASK].map(String::from).into()
 }
 
 fn pi(sandbox: &Sandbox, model: &ScriptedModel) -> Vec<String> {
@@ -103,6 +102,16 @@ pub fn run() {
     }
 }
 
+pub fn version() {
+    let sandbox = Sandbox::new();
+    let [own, codex] = [DESKHAND, &installed(CODEX)].map(|program| {
+        let once =
+            |_| milliseconds(|| _ = Ran::of(sandbox.program(program).arg("--version")).exits(0));
+        median((0..101).map(once).collect())
+    });
+    println!("`--version` takes {own:.1} ms, and Codex's {codex:.1} ms.");
+}
+
 /// Codex writes a note with Deskhand's hands, set up by nothing but what `mcp entry` prints.
 pub fn borrowed() {
     let stage = Stage::new();
@@ -111,7 +120,7 @@ pub fn borrowed() {
     stage.sh("git init -q");
     let words = codex(&stage, &model, &stage.sh(&format!("{DESKHAND} mcp entry codex")));
     let time = milliseconds(|| _ = Ran::of(&mut timed(&stage, &words)).exits(0));
-    println!("{:?}", model.requests().pop().unwrap().results);
+    assert!(stage.has("note.txt"), "{:?}", model.requests().pop().unwrap().results);
     assert_eq!(stage.read("note.txt"), "你好");
     println!("Codex saved the note in {time:.0} ms.");
 }

@@ -40,6 +40,7 @@ fn main() {
         ("batch", replay::batch),
         ("servers", servers::run),
         ("agents", agents::run),
+        ("version", agents::version),
         ("borrowed", agents::borrowed),
         ("tokens", tokens::run),
         ("stopping", stopping::run),

@@ -15,6 +15,7 @@ mod mcp;
 mod memory;
 mod models;
 mod offscreen;
+mod project;
 mod safety;
 mod scripts;
 mod setup;

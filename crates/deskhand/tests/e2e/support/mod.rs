@@ -25,7 +25,11 @@ use tempfile::TempDir;
 pub use tmux::Tmux;
 pub use web::serve;
 
-pub const DESKHAND: &str = env!("CARGO_BIN_EXE_deskhand");
+/// The program that Cargo has built, unless a release file is named.
+pub const DESKHAND: &str = match option_env!("DESKHAND_PROGRAM") {
+    Some(program) => program,
+    None => env!("CARGO_BIN_EXE_deskhand"),
+};
 pub const APIS: [&str; 3] = ["chat", "responses", "messages"];
 pub const KEY: &str = "sk-test-0123456789";
 /// Far more than anything takes. It only turns a hang into a failure.

@@ -4,7 +4,10 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed helper should fail its test")]
 
-use std::io::{BufRead, BufReader, Write};
+#[cfg(windows)]
+mod windows;
+
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -14,6 +17,11 @@ use deskhand_step::Chord;
 use serde_json::{Value, json};
 
 const TEXT: &str = "你好，AI代理";
+/// The program that Cargo has built, unless a release file is named.
+const DESKHAND: &str = match option_env!("DESKHAND_PROGRAM") {
+    Some(program) => program,
+    None => env!("CARGO_BIN_EXE_deskhand"),
+};
 
 struct User {
     folder: tempfile::TempDir,
@@ -30,10 +38,16 @@ fn eventually(what: &str, mut test: impl FnMut() -> bool) {
 }
 
 #[track_caller]
-fn ends(child: Child, status: i32) -> String {
-    let output = child.wait_with_output().unwrap();
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert_eq!(output.status.code(), Some(status), "{said}");
+fn ends(mut child: Child, status: i32) -> String {
+    fn all(stream: Option<impl Read>) -> String {
+        stream.map(|stream| std::io::read_to_string(stream).unwrap()).unwrap_or_default()
+    }
+    drop(child.stdin.take());
+    // Under Wine 8, `wait_with_output` never sees the pipes end.
+    let errors = child.stderr.take();
+    let errors = std::thread::spawn(|| all(errors));
+    let said = all(child.stdout.take()) + &errors.join().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(status), "{said}");
     said
 }
 
@@ -65,16 +79,29 @@ impl User {
             .replace('\u{feff}', "")
     }
 
-    fn start(&self, args: &[&str]) -> Child {
-        let mut command = Command::new(
-            std::env::var("DESKHAND_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_deskhand").into()),
-        );
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(DESKHAND);
         command
             .args(args)
             .current_dir(&self.folder)
             .env("DESKHAND_HOME", self.folder.path().join("home"));
         command.env("DESKHAND_OCR_FOLDER", std::path::absolute("../../target/ocr").unwrap());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn start(&self, args: &[&str]) -> Child {
+        self.command(args).spawn().unwrap()
+    }
+
+    /// Points the settings at a model that plays `turns`. `more` starts other sections.
+    fn use_model(&self, turns: impl IntoIterator<Item = Turn>, more: &str) -> ScriptedModel {
+        let model = ScriptedModel::playing(turns.into_iter().collect::<Vec<_>>()).unwrap();
+        self.write(
+            "home/config.toml",
+            &format!("[model.test]\nbase_url = '{}'\nmodel = 'm'\n{more}", model.url()),
+        );
+        model
     }
 
     fn replay(&self, hints: &str) -> Child {
@@ -123,16 +150,8 @@ fn a_model_writes_the_note_and_undo_takes_it_back() {
             ("write".into(), json!({"path": "目录/b.txt", "content": "b"})),
         ],
     );
-    let model = ScriptedModel::playing([
-        Turn::Call(calls),
-        Turn::Say("好了".into()),
-        Turn::Say("again".into()),
-    ])
-    .unwrap();
-    user.write(
-        "home/config.toml",
-        &format!("[model.test]\nbase_url = '{}'\nmodel = 'm'", model.url()),
-    );
+    let _model = user
+        .use_model([Turn::Call(calls), Turn::Say("好了".into()), Turn::Say("again".into())], "");
     let run = |args: &[&str]| ends(user.start(args), 0);
     let said = run(&["run", "--yes", "写便条"]);
     assert_eq!(

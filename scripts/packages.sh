@@ -43,17 +43,25 @@ need_python() {
   echo "$*" >"$folder/installed"
 }
 
+# The same for conda-forge's packages, whose programs are then on the path.
+need_conda() {
+  local folder=$PWD/$1
+  shift
+  PATH=$folder/bin:$PATH
+  [[ $(cat "$folder/installed" 2>/dev/null) == "$*" ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs $*. Install micromamba, which is then used to fetch that." >&2
+    return 1
+  fi
+  echo "Installing into $folder: $*" >&2
+  micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" >/dev/null
+  echo "$*" >"$folder/installed"
+}
+
 # Puts a Node of at least the major version $1 on the path.
 need_node() {
   local version
-  PATH=$PWD/target/node/bin:$PATH
   version=$(node --version 2>/dev/null || echo v0)
   version=${version#v}
-  ((${version%%.*} < $1)) || return 0
-  if ! command -v micromamba >/dev/null; then
-    echo "This needs Node $1 or later. Install it, or micromamba, which is then used to fetch it." >&2
-    return 1
-  fi
-  echo "Installing Node into target/node" >&2
-  micromamba create --quiet --yes --prefix "$PWD/target/node" --channel conda-forge "nodejs>=$1" >/dev/null
+  ((${version%%.*} >= $1)) || need_conda target/node "nodejs>=$1"
 }

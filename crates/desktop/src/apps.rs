@@ -101,7 +101,10 @@ pub(crate) fn find(
             true if found.iter().all(|window| app.owns(window)) => "Name the app, and use refs",
             true => "Only their places differ: click one, or close the others",
         };
-        return fail(Code::AmbiguousTarget, format!("{} may mean {}. {next}.", quote(name), list(&found)));
+        return fail(
+            Code::AmbiguousTarget,
+            format!("{} may mean {}. {next}.", quote(name), list(&found)),
+        );
     }
     Ok(app)
 }

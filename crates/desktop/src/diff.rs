@@ -1,6 +1,9 @@
 //! What changed between the outline that the caller knows and the one that holds now.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use deskhand_platform::Handle;
+use similar::{Algorithm, DiffTag};
 
 use crate::outline::Line;
 
@@ -28,6 +31,30 @@ pub(crate) fn diff(old: &[Line], new: &[Line]) -> Vec<String> {
     changes
 }
 
+/// The fewest elements whose moving explains the new order.
+fn moved<'a>(old: &'a [Line], new: &'a [Line]) -> HashSet<&'a Handle> {
+    let kept = |lines: &'a [Line], others: &'a [Line]| {
+        let others: HashSet<_> = others.iter().map(|line| &line.handle).collect();
+        lines
+            .iter()
+            .map(|line| &line.handle)
+            .filter(|handle| others.contains(handle))
+            .collect::<Vec<_>>()
+    };
+    let (before, now) = (kept(old, new), kept(new, old));
+    let edits = similar::capture_diff_slices(Algorithm::Patience, &before, &now);
+    let others = edits.iter().filter(|edit| edit.tag() != DiffTag::Equal);
+    others.flat_map(|edit| edit.new_range()).map(|at| now[at]).collect()
+}
+
+fn place(lines: &[Line], at: usize) -> String {
+    let depth = lines[at].depth;
+    match lines[..at].iter().rfind(|line| line.depth <= depth) {
+        Some(sibling) if sibling.depth == depth => format!("now after {}", sibling.text),
+        _ => "now first".into(),
+    }
+}
+
 fn within_window(old: &[Line], new: &[Line]) -> Vec<String> {
     let by_handle = |lines| {
         <[Line]>::iter(lines).map(|line| (&line.handle, &line.text)).collect::<HashMap<_, _>>()
@@ -36,9 +63,15 @@ fn within_window(old: &[Line], new: &[Line]) -> Vec<String> {
     let mut changes = Vec::new();
     // The depth of the outermost new element that the current line is in.
     let mut added_at = None;
-    for line in &new[1..] {
+    let (moved, mut moved_at) = (moved(old, new), None);
+    for (at, line) in new.iter().enumerate().skip(1) {
         added_at = added_at.filter(|&depth| line.depth > depth);
+        moved_at = moved_at.filter(|&depth| line.depth > depth);
         match before.get(&line.handle) {
+            Some(_) if moved_at.is_none() && moved.contains(&line.handle) => {
+                moved_at = Some(line.depth);
+                changes.push(format!("  ~ {} ({})", line.text, place(new, at)));
+            }
             Some(&text) if *text == line.text => {}
             Some(_) => changes.push(format!("  ~ {}", line.text)),
             None => {
@@ -71,8 +104,6 @@ fn within_window(old: &[Line], new: &[Line]) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use deskhand_platform::Handle;
-
     use super::*;
 
     /// Each line's first word is its handle.
@@ -100,5 +131,12 @@ mod tests {
           - group
         ");
         assert!(diff(&new, &new).is_empty());
+    }
+
+    #[test]
+    fn a_move_is_a_change() {
+        let old = lines("main\n a\n  inner\n b\n c\n d\n e\n f");
+        let new = lines("main\n f\n b\n c\n d\n a\n  inner\n e");
+        assert_eq!(diff(&old, &new), ["main", "  ~ f (now first)", "  ~ a (now after d)"]);
     }
 }

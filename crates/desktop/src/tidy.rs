@@ -100,7 +100,10 @@ fn name_item(item: &mut Node) {
             item.children.drain(..).map(|part| part.name).filter(|name| !name.is_empty()).collect();
         names.dedup();
         item.name = names.join(" ");
-    } else if let Some(text) = item.children.iter().find(|node| node.role == Role::StaticText) {
-        item.name.clone_from(&text.name);
+    } else {
+        // A page's list puts a number or a bullet first.
+        let texts = || item.children.iter().filter(|node| node.role == Role::StaticText);
+        let words = texts().find(|text| text.name.contains(char::is_alphabetic));
+        item.name = words.or(texts().next()).map(|text| text.name.clone()).unwrap_or_default();
     }
 }

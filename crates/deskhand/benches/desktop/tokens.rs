@@ -9,9 +9,9 @@ fn sent(batch: usize, looks_each_time: bool) -> usize {
     let round = [
         "click checkbox @5",
         "set textfield @5 = Order {}",
-        "click togglebutton @1",
-        "set spinbutton @1 = {}",
-        "click switch @1",
+        "click checkbox @6",
+        "set incrementor @1 = {}",
+        "set slider @1 = {}",
     ];
     let steps: Vec<_> = round
         .iter()

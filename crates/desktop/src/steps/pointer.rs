@@ -15,6 +15,7 @@ use crate::view::Change;
 
 /// Toolkits start a drag, and find where it may drop, only from a run of small moves.
 const DRAG_MOVES: i32 = 12;
+const DRAG_TREMORS: usize = 4;
 const DRAG_TIME: Duration = Duration::from_millis(240);
 
 impl Batch<'_> {
@@ -189,12 +190,15 @@ impl Batch<'_> {
         self.engine.platform.input.move_to(start)?;
         self.delivery = Delivery::DeliveryUncertain;
         self.engine.platform.input.button(Button::Left, true)?;
-        for step in 1..=DRAG_MOVES {
+        let way = (1..=DRAG_MOVES).map(|step| {
             let between = |from: i32, to: i32| from + (to - from) * step / DRAG_MOVES;
-            self.engine
-                .platform
-                .input
-                .move_to(Point { x: between(start.x, end.x), y: between(start.y, end.y) })?;
+            Point { x: between(start.x, end.x), y: between(start.y, end.y) }
+        });
+        // A page agrees to a drop only some moves after the pointer has reached its target.
+        let tremor =
+            [1, 0].repeat(DRAG_TREMORS).into_iter().map(|by| Point { x: end.x + by, ..end });
+        for point in way.chain(tremor) {
+            self.engine.platform.input.move_to(point)?;
             self.await_reading().await?;
             tokio::time::sleep(time / DRAG_MOVES.unsigned_abs()).await;
         }

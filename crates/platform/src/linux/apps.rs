@@ -114,7 +114,10 @@ mod tests {
     #[test]
     fn an_entry_may_have_its_translations_first() -> std::io::Result<()> {
         let file = tempfile::Builder::new().suffix(".desktop").tempfile()?;
-        std::fs::write(&file, "[Desktop Entry]\nExec=sh\nName[zh]=壳\nName=Shell\n\n[Desktop Action a]\nName=A\n")?;
+        std::fs::write(
+            &file,
+            "[Desktop Entry]\nExec=sh\nName[zh]=壳\nName=Shell\n\n[Desktop Action a]\nName=A\n",
+        )?;
         let app = super::read_entry(file.path()).as_ref().and_then(super::describe);
         assert!(app.is_some_and(|app| app.aliases.contains(&"壳".into())));
         Ok(())

@@ -54,12 +54,10 @@ fn key_for(code: VIRTUAL_KEY) -> Option<Key> {
         NamedKey::ALL.iter().find(|&&name| code_of(name) == code).map(|&name| Key::Named(name));
     let function =
         (VK_F1..=VK_F24).contains(&code).then(|| Key::Function((code - VK_F1 + 1) as u8));
-    // SAFETY: it takes only values.
     let plain = || {
-        char::from_u32(
-            unsafe { MapVirtualKeyExW(code.into(), MAPVK_VK_TO_CHAR, layout()) } & 0xffff,
-        )
-        .filter(|c| !c.is_control())
+        // SAFETY: it takes only values.
+        let mapped = unsafe { MapVirtualKeyExW(code.into(), MAPVK_VK_TO_CHAR, layout()) };
+        char::from_u32(mapped & 0xffff).filter(|c| !c.is_control())
     };
     named.or(function).or_else(|| Some(Key::Char(plain()?.to_ascii_lowercase())))
 }

@@ -44,9 +44,9 @@ pub(super) fn names(pid: u32) -> Vec<String> {
     let is_packaged = ["WindowsApps", "SystemApps", "ImmersiveControlPanel"]
         .iter()
         .any(|folder| path.contains(folder));
-    // SAFETY: the length is the buffer's.
     let id = is_packaged.then(|| {
         text_from(256, |buffer, length| {
+            // SAFETY: the length is the buffer's.
             _ = unsafe {
                 GetApplicationUserModelId(
                     process.as_raw_handle(),

@@ -117,7 +117,15 @@ impl<'a> Reader<'a> {
                 node.role = Role::Menu;
             }
             Role::Combobox => self.refine_dropdown(object, node).await,
-
+            // Qt names a bar after its current tab, and Qt 5 marks that tab only as focused.
+            Role::TabList if self.app.toolkit == Toolkit::Qt => {
+                node.name.clear();
+                for tab in
+                    node.children.iter_mut().filter(|tab| tab.states.contains(States::FOCUSED))
+                {
+                    tab.states = (tab.states - States::FOCUSED) | States::SELECTED;
+                }
+            }
             Role::WebArea
                 if node.children.is_empty() && node.unread == 0 && node.name.is_empty() =>
             {
@@ -154,7 +162,7 @@ impl<'a> Reader<'a> {
             }
             // An icon's tooltip says what it does.
             if node.name.is_empty() && is_pressed {
-                node.name = object.label("Description").await;
+                node.name = roles::tooltip_name(&object.label("Description").await);
             }
         }
     }

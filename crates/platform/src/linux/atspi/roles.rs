@@ -162,8 +162,23 @@ pub(super) fn gtk4_name(name: &str) -> &str {
     }
 }
 
+/// Qt gives a tooltip with its markup. Its first paragraph names the control.
+pub(super) fn tooltip_name(tooltip: &str) -> String {
+    let Some(markup) = tooltip.strip_prefix('<') else { return tooltip.into() };
+    let text = |part: &str| {
+        part.split('<').filter_map(|piece| Some(piece.split_once('>')?.1)).collect::<String>()
+    };
+    markup.split("</p>").map(text).find(|text| !text.trim().is_empty()).unwrap_or(tooltip.into())
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_tooltip_loses_its_markup() {
+        let tooltips = ["<html><head/><body><p>Save <b>all</b></p><p>More</p>", "a <b>", "<<"];
+        assert_eq!(tooltips.map(super::tooltip_name), ["Save all", "a <b>", "<<"]);
+    }
+
     #[test]
     fn gtk4_names_are_tidied() {
         let names = ["7 7", "÷ ÷", "Save As Save As", "GtkSourceView", "Adwaita", "a b", ""];

@@ -92,10 +92,8 @@ impl Portal {
         body: &(impl serde::Serialize + DynamicType + Sync),
     ) -> Result<Results> {
         let bus = self.bus.get_or_try_init(Connection::session).await.map_err(absent)?;
-        let rule = MatchRule::builder()
-            .msg_type(zbus::message::Type::Signal)
-            .interface(REQUEST)?
-            .build();
+        let rule =
+            MatchRule::builder().msg_type(zbus::message::Type::Signal).interface(REQUEST)?.build();
         let mut answers = MessageStream::for_match_rule(rule, bus, None).await?;
         let request: OwnedObjectPath =
             self.call(interface, method, body).await?.body().deserialize()?;
@@ -112,7 +110,8 @@ impl Portal {
         }
         // A question that nobody waits for would stay on the screen.
         let _ = bus.call_method(Some(SERVICE), &request, Some(REQUEST), "Close", &()).await;
-        let about = if interface == SCREENSHOT { "take pictures" } else { "use the keyboard and pointer" };
+        let about =
+            if interface == SCREENSHOT { "take pictures" } else { "use the keyboard and pointer" };
         Err(Error::Unavailable(format!(
             "the desktop asked whether Deskhand may {about}, and got no yes; try again, and allow it"
         )))

@@ -30,6 +30,9 @@ pub(crate) trait Device: Send + Sync {
     fn button(&self, button: Button, down: bool, held: &Held) -> Result<()>;
     fn wheel(&self, direction: Direction) -> Result<()>;
     fn key(&self, key: Key, down: bool, held: &Held) -> Result<()>;
+    fn carries(&self, _text: &str) -> bool {
+        true
+    }
     /// Types a few characters, none of them a control character.
     fn text(&self, window: WindowId, text: &str) -> Result<()>;
     /// Whether any modifier is down, by whomever.
@@ -120,6 +123,10 @@ impl<D: Device> Input for Hands<D> {
     fn modifier_is_held(&self) -> Result<bool> {
         Ok(!lock(&self.held).keys.iter().any(|key| matches!(key, Key::Modifier(_)))
             && self.device.has_modifier())
+    }
+
+    fn carries(&self, text: &str) -> bool {
+        self.device.carries(text)
     }
 
     async fn type_text(

@@ -41,7 +41,10 @@ pub trait Input: Send + Sync {
     /// Whether someone else holds a modifier, which would turn our keys into shortcuts.
     fn modifier_is_held(&self) -> Result<bool>;
 
-    /// Types any text, on any layout, into `window`, which has the keyboard. With no `pace` per
+    /// Whether keystrokes can carry `text`. Only the portals' cannot carry every text.
+    fn carries(&self, text: &str) -> bool;
+
+    /// Types text, on any layout, into `window`, which has the keyboard. With no `pace` per
     /// character, it goes as fast as the app reads.
     async fn type_text(&self, window: WindowId, text: &str, pace: Option<Duration>) -> Result<()>;
 

@@ -124,11 +124,8 @@ impl Editor {
             field.handle
         );
         self.press(if cfg!(target_os = "macos") { "mod+down" } else { "mod+end" });
-        let typed = match self.desktop.input.type_text(window.id, "你好，", None).await {
-            // The portals carry only what the keyboard has.
-            Err(Error::Unavailable(_)) => "",
-            typed => typed.map(|()| "你好，").unwrap(),
-        };
+        let typed = if self.desktop.input.carries("你好，") { "你好，" } else { "" };
+        self.desktop.input.type_text(window.id, typed, None).await.unwrap();
         self.desktop.input.type_text(window.id, "Ab_1\nz", None).await.unwrap();
         let wanted = format!("设置 {typed}Ab_1\nz");
         self.field("the typed text", |text| text == wanted).await;

@@ -15,10 +15,39 @@ impl Batch<'_> {
     pub(super) async fn type_text(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {
         // A closing Enter may submit the text, so it is sent only once that has arrived whole.
         let Some(line) = text.strip_suffix('\n') else {
-            return self.type_and_check(on, text).await;
+            return self.type_keeping_clipboard(on, text).await;
         };
-        self.type_and_check(on, line.trim_end_matches('\r')).await?;
+        self.type_keeping_clipboard(on, line.trim_end_matches('\r')).await?;
         self.press_keys(None, &[NamedKey::Enter.into()]).await
+    }
+
+    async fn type_keeping_clipboard(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {
+        let may_paste = !self.engine.platform.input.carries(text);
+        let kept = may_paste.then(|| self.engine.platform.clipboard.get(ClipKind::Text).ok());
+        let typed = self.type_and_check(on, text).await;
+        if let Some(Some(Some(kept))) = kept {
+            self.engine.platform.clipboard.set(&kept)?;
+        }
+        typed
+    }
+
+    /// Pastes what keystrokes cannot carry, but for a password, which every app could then read.
+    async fn type_or_paste(
+        &mut self,
+        permit: &Permit<Operate>,
+        window: &Window,
+        text: &str,
+    ) -> Result<()> {
+        let focused = self.view()?.focused();
+        if self.engine.platform.input.carries(text)
+            || focused.is_some_and(|node| node.states.contains(States::SECURE))
+        {
+            return self.send_text(permit, window, text).await;
+        }
+        let is_terminal = focused.is_some_and(|node| node.role == Role::Terminal);
+        let paste = if is_terminal { "ctrl+shift+v" } else { "ctrl+v" };
+        self.engine.platform.clipboard.set(&Clip::Text(text.into()))?;
+        self.send_chord(permit, &paste.parse().expect("a chord")).await
     }
 
     async fn type_and_check(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {
@@ -34,7 +63,7 @@ impl Batch<'_> {
             self.permit_hitting(|view| enter_would_press(view).filter(|_| presses(view))).await?;
         self.bring_forward(&permit, &window).await?;
         let field = self.view()?.focused().filter(|node| node.role == Role::TextField).cloned();
-        self.send_text(&permit, &window, text).await?;
+        self.type_or_paste(&permit, &window, text).await?;
 
         // Enter and Tab may take the text elsewhere, and a long text is not read to its end.
         let is_checkable =

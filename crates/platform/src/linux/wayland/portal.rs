@@ -305,8 +305,12 @@ impl Device for Remote {
         })
     }
 
+    fn carries(&self, text: &str) -> bool {
+        text.is_ascii()
+    }
+
     fn text(&self, _: WindowId, text: &str) -> Result<()> {
-        if !text.is_ascii() {
+        if !self.carries(text) {
             return Err(Error::Unavailable("this desktop drops characters that its keyboard lacks, so typing stopped before them; use `set`, or `clipboard` and ctrl+v".into()));
         }
         text.chars().try_for_each(|c| {

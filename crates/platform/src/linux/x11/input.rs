@@ -240,6 +240,10 @@ impl Input for Xtest {
         Ok(!we_hold_one && keymap::state(&self.display)?.base_mods != ModMask::default())
     }
 
+    fn carries(&self, _: &str) -> bool {
+        true
+    }
+
     async fn type_text(
         &self,
         window: WindowId,

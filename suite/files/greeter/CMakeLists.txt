@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.10)
+project(greeter C)
+option(LOUD "Greet in capitals" OFF)
+add_executable(greet greet.c)
+target_compile_definitions(greet PRIVATE LOUD=$<BOOL:${LOUD}>)

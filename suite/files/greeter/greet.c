@@ -1,0 +1,6 @@
+#include <stdio.h>
+
+int main(void) {
+    puts(LOUD ? "HELLO, HARBOUR" : "hello");
+    return 0;
+}

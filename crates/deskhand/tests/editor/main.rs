@@ -7,7 +7,7 @@
 #[cfg(windows)]
 mod windows;
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -38,16 +38,10 @@ fn eventually(what: &str, mut test: impl FnMut() -> bool) {
 }
 
 #[track_caller]
-fn ends(mut child: Child, status: i32) -> String {
-    fn all(stream: Option<impl Read>) -> String {
-        stream.map(|stream| std::io::read_to_string(stream).unwrap()).unwrap_or_default()
-    }
-    drop(child.stdin.take());
-    // Under Wine 8, `wait_with_output` never sees the pipes end.
-    let errors = child.stderr.take();
-    let errors = std::thread::spawn(|| all(errors));
-    let said = all(child.stdout.take()) + &errors.join().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(status), "{said}");
+fn ends(child: Child, status: i32) -> String {
+    let output = child.wait_with_output().unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{said}");
     said
 }
 
@@ -61,6 +55,8 @@ impl User {
             folder: tempfile::tempdir().unwrap(),
             desktop: deskhand_platform::connect().unwrap(),
         };
+        // Wine's desktop starts at its first use. Started by Deskhand, it would hold that one's pipes open.
+        user.desktop.screen.bounds().unwrap();
         // With this mark, every Notepad saves UTF-8.
         user.write("note.txt", if cfg!(windows) { "\u{feff}old" } else { "old" });
         user

@@ -81,7 +81,9 @@ class Stage:
         )
 
     def fill(self, value: T) -> T:
-        return cast(T, json.loads(json.dumps(value).replace("$URL", self.url).replace("$WORK", str(self.work))))
+        return cast(
+            T, json.loads(json.dumps(value).replace("$URL", self.url).replace("$WORK", str(self.work)))
+        )
 
     def write(self, name: str, text: str) -> Path:
         path = (self.work / name).resolve()

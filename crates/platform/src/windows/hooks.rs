@@ -32,6 +32,8 @@ pub(super) fn tap(wire: Wire) {
             Some(set(WH_KEYBOARD_LL, Some(on_key))),
             wire.wants_all.then(|| set(WH_MOUSE_LL, Some(on_mouse))),
         ];
+        // A thread has no message queue before it first asks for messages, and until then its hooks are passed over.
+        super::hwnd::pump(0);
         let _ = wire.started.send(if hooks.contains(&Some(null_mut())) {
             Err(super::failed("listening to the keyboard"))
         } else {

@@ -177,6 +177,9 @@ fn interpreter(line: &str, folder: &Path) -> Command {
             vec![
                 "-NoProfile".into(),
                 "-NonInteractive".into(),
+                // Otherwise no script runs, and `npm` is one. An administrator's policy still wins.
+                "-ExecutionPolicy".into(),
+                "RemoteSigned".into(),
                 "-Command".into(),
                 format!("{IN_UTF8}{line}"),
             ],

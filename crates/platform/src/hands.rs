@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use deskhand_step::{Direction, Key, Modifier, NamedKey};
+use deskhand_step::{Direction, Key, NamedKey};
 
 use crate::{Button, Error, Input, Point, Rect, Result, WindowId, lock};
 
@@ -110,11 +110,9 @@ impl<D: Device> Input for Hands<D> {
     }
 
     fn key(&self, key: Key, down: bool) -> Result<()> {
-        let usual = if cfg!(target_os = "macos") { Modifier::Super } else { Modifier::Ctrl };
-        let (key, mut held) = (
-            if key == Key::Modifier(Modifier::Mod) { Key::Modifier(usual) } else { key },
-            lock(&self.held),
-        );
+        let key =
+            if let Key::Modifier(modifier) = key { Key::Modifier(modifier.here()) } else { key };
+        let mut held = lock(&self.held);
         held.keys.retain(|&other| other != key);
         held.keys.extend(down.then_some(key));
         self.device.key(key, down, &held)

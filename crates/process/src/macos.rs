@@ -1,21 +1,22 @@
 //! Processes on macOS.
 
+/// The long form is refused for another user's process, and a terminal starts its shell through root's `login`.
 #[expect(unsafe_code, reason = "a call to libproc")]
 fn parent(pid: u32) -> Option<u32> {
     let (mut facts, size) = (
-        std::mem::MaybeUninit::<libc::proc_bsdinfo>::zeroed(),
-        size_of::<libc::proc_bsdinfo>() as i32,
+        std::mem::MaybeUninit::<libc::proc_bsdshortinfo>::zeroed(),
+        size_of::<libc::proc_bsdshortinfo>() as i32,
     );
     // SAFETY: the size is the buffer's, and all zeroes is a valid value of it.
     unsafe {
         (libc::proc_pidinfo(
             pid.cast_signed(),
-            libc::PROC_PIDTBSDINFO,
+            libc::PROC_PIDT_SHORTBSDINFO,
             0,
             facts.as_mut_ptr().cast(),
             size,
         ) == size)
-            .then(|| facts.assume_init().pbi_ppid)
+            .then(|| facts.assume_init().pbsi_ppid)
     }
 }
 

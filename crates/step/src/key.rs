@@ -95,16 +95,31 @@ impl From<NamedKey> for Chord {
     }
 }
 
+impl Modifier {
+    /// The key that it means on this system.
+    pub fn here(self) -> Self {
+        match self {
+            Self::Mod if cfg!(target_os = "macos") => Self::Super,
+            Self::Mod => Self::Ctrl,
+            own => own,
+        }
+    }
+}
+
 impl Chord {
     /// All its keys, in the order that they go down.
     pub fn keys(&self) -> Vec<Key> {
         self.modifiers.iter().map(|&modifier| Key::Modifier(modifier)).chain([self.key]).collect()
     }
-    /// Whether it is `other`, in whatever order their modifiers are named.
+
+    /// Whether it presses the same keys as `other`, however their modifiers are named.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.key == other.key
-            && self.modifiers.len() == other.modifiers.len()
-            && self.modifiers.iter().all(|held| other.modifiers.contains(held))
+        let is_within = |one: &Self, other: &Self| {
+            one.modifiers
+                .iter()
+                .all(|held| other.modifiers.iter().any(|own| own.here() == held.here()))
+        };
+        self.key == other.key && is_within(self, other) && is_within(other, self)
     }
 
     /// Reads chords separated by spaces, such as `ctrl+a delete`.

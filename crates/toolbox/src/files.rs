@@ -41,10 +41,11 @@ impl Workspace {
         soft_canonicalize(joined).map_err(|error| failure("find", given, &error))
     }
 
-    /// Whether a resolved path is inside. Nothing is when the workspace is a home folder or a
+    /// Whether a resolved path is inside. Nothing is when the workspace holds the home folder or is a
     /// drive's root, which hold far more than a project.
     pub fn contains(&self, path: &Path) -> bool {
-        let too_wide = self.root.parent().is_none() || self.home.as_ref() == Some(&self.root);
+        let too_wide = self.root.parent().is_none()
+            || self.home.as_ref().is_some_and(|home| home.starts_with(&self.root));
         !too_wide && path.starts_with(&self.root)
     }
 

@@ -3,7 +3,7 @@
 use deskhand_step::{Action, Step};
 use serde_json::Value;
 
-use crate::{Event, Events};
+use crate::{Change, Event, Events};
 
 /// What stands for a secret.
 pub const MASK: &str = "[secret]";
@@ -49,6 +49,24 @@ fn take_text(arguments: &mut Value) -> bool {
     had_text
 }
 
+fn text_of(step: &mut Step) -> Option<&mut String> {
+    match &mut step.action {
+        Action::Open(what) => Some(what),
+        action => action.text_mut(),
+    }
+}
+
+impl Change {
+    /// The change without what `secrets` conceals.
+    pub(crate) fn masked(&self, secrets: &Events) -> Self {
+        Self {
+            path: self.path.clone(),
+            old: self.old.as_deref().map(|old| secrets.masked(old)),
+            new: secrets.masked(&self.new),
+        }
+    }
+}
+
 impl Event {
     /// The event as it may be stored. Until a step has found its field, nobody knows whether its text
     /// is a password. So that is kept only from [`Event::Acted`], which knows.
@@ -87,10 +105,8 @@ impl Event {
                 secrets.mask_json(arguments);
                 vec![summary]
             }
-            Self::Step { step, .. } => Vec::from_iter(step.action.text_mut()),
-            Self::Acted { step, window, .. } => {
-                step.action.text_mut().into_iter().chain([window]).collect()
-            }
+            Self::Step { step, .. } => Vec::from_iter(text_of(step)),
+            Self::Acted { step, window, .. } => text_of(step).into_iter().chain([window]).collect(),
             Self::ScriptStep { words, hint, .. } => hint.iter_mut().chain([words]).collect(),
             Self::Question(question) => vec![&mut question.title, &mut question.detail],
             Self::Compacted { .. }

@@ -316,9 +316,9 @@ impl Call<'_> {
             return Err(ToolError::new(Code::InvalidArgs, why));
         }
         crate::files::commit(write)?;
-        let (change, path) = (write.change(), self.workspace().show(&write.path));
-        let diff =
-            crate::abridge(&self.toolbox.events.masked(&change.diff()), crate::MAX_OUTPUT_BYTES);
+        let (change, path) =
+            (write.change().masked(&self.toolbox.events), self.workspace().show(&write.path));
+        let diff = crate::abridge(&change.diff(), crate::MAX_OUTPUT_BYTES);
         self.toolbox.events.emit(Event::FileChanged {
             id: self.id.into(),
             path,

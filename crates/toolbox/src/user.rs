@@ -107,6 +107,7 @@ impl User {
         // A name from a file or a screen must not start a line that looks like ours.
         question.title = self.events.masked(&question.title).replace('\n', " ");
         question.detail = self.events.masked(&question.detail);
+        question.change = question.change.map(|change| change.masked(&self.events).into());
         let askers =
             self.askers.iter().filter(|asker| asker.is_attended() || asker.joins_in(&question));
         let mut asking: FuturesUnordered<_> = askers.map(|asker| asker.ask(&question)).collect();

@@ -50,7 +50,7 @@ impl Batch<'_> {
                 if requested {
                     self.delivery = Delivery::DeliveredUnverified;
                 } else {
-                    let point = self.aim(permit, found).await?;
+                    let point = self.aim_to_press(permit, found).await?;
                     self.click_at(permit, point, Click::Single).await?;
                 }
                 // A button may have done its work unseen, so one that shows nothing is not tried again.

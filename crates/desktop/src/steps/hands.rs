@@ -313,7 +313,9 @@ impl Batch<'_> {
         self.await_free_modifiers().await?;
         self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
         let pace = self.typing_pace;
-        self.engine.platform.input.type_text(window.id, &text.replace("\r\n", "\n"), pace).await?;
+        // Other control characters would be keys that the gate has not seen, as a lone CR is Enter.
+        let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
+        self.engine.platform.input.type_text(window.id, &text, pace).await?;
         self.delivery = Delivery::DeliveredUnverified;
         Ok(())
     }

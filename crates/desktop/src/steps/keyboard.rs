@@ -14,11 +14,17 @@ use crate::view::{Change, View, descendants};
 impl Batch<'_> {
     pub(super) async fn type_text(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {
         // A closing Enter may submit the text, so it is sent only once that has arrived whole.
-        let Some(line) = text.strip_suffix('\n') else {
-            return self.type_keeping_clipboard(on, text).await;
-        };
-        self.type_keeping_clipboard(on, line.trim_end_matches('\r')).await?;
-        self.press_keys(None, &[NamedKey::Enter.into()]).await
+        let line = text.strip_suffix('\n');
+        // A tab may move the focus to a button, so what follows one is judged afresh.
+        let mut pieces = line.unwrap_or(text).split_inclusive('\t');
+        let mut note = self.type_keeping_clipboard(on, pieces.next().unwrap_or_default()).await?;
+        for piece in pieces {
+            note = self.type_keeping_clipboard(None, piece).await?;
+        }
+        match line {
+            Some(_) => self.press_keys(None, &[NamedKey::Enter.into()]).await,
+            None => Ok(note),
+        }
     }
 
     async fn type_keeping_clipboard(&mut self, on: Option<&Target>, text: &str) -> Result<Note> {

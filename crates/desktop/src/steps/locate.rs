@@ -69,7 +69,7 @@ impl Batch<'_> {
         let patience =
             if self.steps[self.index].optional { Duration::ZERO } else { self.ready_limit };
         let deadline = Instant::now() + patience;
-        let mut opened = Vec::new();
+        let (mut opened, mut delivery) = (Vec::new(), Delivery::NotDelivered);
         loop {
             let resolved = self.resolve(query).await?;
             // Some apps fill a menu, or enable its items, only as it opens.
@@ -80,6 +80,9 @@ impl Batch<'_> {
                 let permit =
                     self.permit(menu.is(States::PIXELS).then_some(&menu.node.name)).await?;
                 self.open_menu(&permit, &menu).await?;
+                if menu.is(States::PIXELS) && self.view()?.popups == 0 {
+                    delivery = Delivery::DeliveryUncertain;
+                }
                 opened.push(menu.node.handle);
                 continue;
             }
@@ -102,7 +105,7 @@ impl Batch<'_> {
                 if ready.is_err() && !opened.is_empty() {
                     self.close_menus(opened.len()).await?;
                 }
-                self.delivery = Delivery::NotDelivered;
+                self.delivery = delivery;
                 return ready;
             }
             self.await_news(deadline).await?;

@@ -9,9 +9,9 @@ use deskhand_toolbox::{Code, Delivery, Permit};
 
 use super::{Batch, Note};
 use crate::apps::App;
-
 use crate::error::{Result, fail};
-use crate::view::Change;
+use crate::matching::Found;
+use crate::view::{Change, View};
 
 /// Toolkits start a drag, and find where it may drop, only from a run of small moves.
 const DRAG_MOVES: i32 = 12;
@@ -28,7 +28,11 @@ impl Batch<'_> {
         self.need_real_input().await?;
         if let Target::Element(query) = target {
             let (found, permit) = self.approach(query, triggers_it).await?;
-            return Ok((self.aim(&permit, &found).await?, permit));
+            let point = match triggers_it {
+                true => self.aim_to_press(&permit, &found).await?,
+                false => self.aim(&permit, &found).await?,
+            };
+            return Ok((point, permit));
         }
         let point = self.reach(target).await?;
         self.enter_app_at(point).await?;
@@ -48,6 +52,22 @@ impl Batch<'_> {
             self.check_uncovered(&window, point, true)?;
         }
         Ok((point, permit))
+    }
+
+    /// Aims at `found`. The middle of a row or a group may be a button, and the gate is then told of that.
+    pub(super) async fn aim_to_press(
+        &mut self,
+        permit: &Permit<Operate>,
+        found: &Found,
+    ) -> Result<Point> {
+        let point = self.aim(permit, found).await?;
+        let hit = |view: &View| view.name_at(point).map(String::from);
+        if !found.node.children.is_empty()
+            && hit(self.view()?).is_some_and(|name| name != found.node.name)
+        {
+            self.permit_hitting(hit).await?;
+        }
+        Ok(point)
     }
 
     /// Has a canvas under the pointer read, since only its pixels can show what the pointer did.

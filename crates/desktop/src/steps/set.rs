@@ -95,9 +95,6 @@ impl Batch<'_> {
             }
         }
         self.give_focus(permit, field).await?;
-        if text.contains('\n') {
-            self.permit_hitting(super::keyboard::enter_would_press).await?;
-        }
         self.type_over(permit, field, text).await?;
         self.check(field, text, has_it).await
     }
@@ -120,6 +117,9 @@ impl Batch<'_> {
         field: &Found,
         text: &str,
     ) -> Result<()> {
+        if text.contains('\n') {
+            self.permit_hitting(super::keyboard::enter_would_press).await?;
+        }
         match text {
             "" => self.send_chord(permit, &NamedKey::Delete.into()).await,
             _ => self.send_text(permit, &field.window, text).await,
@@ -246,6 +246,11 @@ impl Batch<'_> {
             return Ok(Some("it already was.".into()));
         }
         self.engine.open_up(&mut holder, WHOLE).await?;
+        // AppKit and WPF make a dropdown's options only as it opens.
+        if holder.node.role == Role::Combobox && holder.node.children.is_empty() {
+            self.open_menu(permit, &holder).await?;
+            self.engine.open_up(&mut holder, WHOLE).await?;
+        }
         let wanted = Selector { name: Some(Name::literal(value)), ..Selector::default() };
         let choices =
             select(&wanted, std::slice::from_ref(&holder), Search::default(), &self.engine.refs);
@@ -368,12 +373,23 @@ pub(super) fn holds(node: &Node, wanted: &str) -> bool {
             .contains(&actual.chars().count()),
         _ if is(States::CUT) => wanted.starts_with(&actual),
         (Role::Slider | Role::Incrementor | Role::ProgressBar | Role::Cell, _) => {
-            let numbers = parse_number(&actual.replace(',', "")).zip(parse_number(&wanted));
-            actual == wanted
-                || numbers.is_some_and(|(actual, wanted)| (actual - wanted).abs() < 1e-4)
+            actual == wanted || shows_number(&actual, &wanted)
         }
         _ => actual == wanted,
     }
+}
+
+/// Whether `shown` is the number `wanted` in another format. With a leading zero, it is a code and no number.
+fn shows_number(shown: &str, wanted: &str) -> bool {
+    let is_code = matches!(wanted.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let groups_thousands =
+        shown.split(',').skip(1).all(|group| group.find('.').unwrap_or(group.len()) == 3);
+    let numbers = parse_number(&shown.replace(',', "")).zip(parse_number(wanted));
+    // Some toolkits keep a number in single precision, but a cent in a million must still count.
+    let is_near = |(shown, wanted): (f64, f64)| {
+        (shown - wanted).abs() <= (wanted.abs() * 1e-6).clamp(1e-12, 1e-4)
+    };
+    !is_code && groups_thousands && numbers.is_some_and(is_near)
 }
 
 fn parse_switch(value: &str) -> Option<bool> {
@@ -386,4 +402,16 @@ fn parse_switch(value: &str) -> Option<bool> {
 
 fn parse_number(value: &str) -> Option<f64> {
     value.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+#[test]
+fn a_number_may_be_formatted_but_not_changed() {
+    for (shown, wanted) in [("1,250.50", "1250.5"), ("0.30000001", "0.3"), ("0.0", "0")] {
+        assert!(shows_number(shown, wanted), "{shown}");
+    }
+    for (shown, wanted) in
+        [("7", "007"), ("1,5", "15"), ("0", "0.00005"), ("1000000", "1000000.01")]
+    {
+        assert!(!shows_number(shown, wanted), "{shown}");
+    }
 }

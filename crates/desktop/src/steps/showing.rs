@@ -68,7 +68,7 @@ impl Batch<'_> {
 
     /// Notes the states of the field that gets the step's text.
     pub(super) fn note_receiver(&mut self, states: States) {
-        self.showing.is_password = states.contains(States::SECURE);
+        self.showing.is_password |= states.contains(States::SECURE);
     }
 
     pub(super) fn show_end(&mut self, mut step: Step, ok: bool) {

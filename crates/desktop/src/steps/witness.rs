@@ -20,7 +20,7 @@ pub(super) struct Testimony {
 
 impl Batch<'_> {
     /// Runs the step at `index`, and tells `witness` if it got done.
-    pub(crate) async fn run_before(
+    pub(crate) async fn run_witnessed(
         &mut self,
         witness: &Witness,
         index: usize,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deskhand_step::Step;
-use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, abridge};
+use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, abridge, without_text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -45,13 +45,18 @@ impl Tool for Act {
             ));
         }
         let mut batch = Batch::new(self.0.lock().await, call, args.intent, args.app, steps.clone());
+        // The report is stored, and the text of a step that found no field may be a password.
         let name = |index: usize| {
-            format!("Step {} ({})", index + 1, abridge(&steps[index].to_string(), 120))
+            format!(
+                "Step {} ({})",
+                index + 1,
+                abridge(&without_text(steps[index].clone()).to_string(), 120)
+            )
         };
         let mut lines = Vec::new();
         for (index, step) in steps.iter().enumerate() {
             call.step(index, step).await;
-            match batch.run_before(&self.1, index).await {
+            match batch.run_witnessed(&self.1, index).await {
                 Ok(note) => lines.extend(note.map(|note| format!("{}: {note}", name(index)))),
                 Err(error) => {
                     lines.insert(0, format!("{} failed. {}", name(index), error.message));
@@ -63,7 +68,8 @@ impl Tool for Act {
                 }
             }
         }
-        let picture = batch.picture()?.unwrap_or_default();
+        // An error here would hide that the steps ran.
+        let picture = batch.picture().ok().flatten().unwrap_or_default();
         let changes = batch.changes();
         let done = match steps.len() {
             1 => "The step ran.".into(),

@@ -192,9 +192,13 @@ impl Known {
             Some(found) => found,
             None => reread().and_then(|()| find().ok_or(Error::Gone))?,
         };
+        let is_mac = cfg!(target_os = "macos");
         Ok(match request {
             Request::Press => provider.press(&element),
-            Request::Select if element.role == xa11y_core::Role::MenuItem => {
+            Request::Select
+                if element.role == xa11y_core::Role::MenuItem
+                    || (is_mac && element.role == xa11y_core::Role::Tab) =>
+            {
                 provider.press(&element)
             }
             Request::Select => provider.select(&element),
@@ -203,6 +207,8 @@ impl Known {
             Request::SetNumber(number) => provider.set_numeric_value(&element, number),
             Request::Expand if element.states.expanded == Some(true) => provider.collapse(&element),
             Request::Expand => provider.expand(&element),
+            // There, `scroll_into_view` does nothing and reports success.
+            Request::Reveal if is_mac => provider.perform_action(&element, "scroll_to_visible"),
             Request::Reveal => provider.scroll_into_view(&element),
         }?)
     }

@@ -28,7 +28,7 @@ struct Pointer {
     clicks: i64,
 }
 
-fn event(make: impl FnOnce(CGEventSource) -> Result<CGEvent, ()>) -> Result<CGEvent> {
+pub(super) fn event(make: impl FnOnce(CGEventSource) -> Result<CGEvent, ()>) -> Result<CGEvent> {
     CGEventSource::new(CGEventSourceStateID::HIDSystemState)
         .and_then(make)
         .map_err(|()| Error::Failed("macOS made no input event".into()))
@@ -131,9 +131,7 @@ impl Device for Poster {
     }
 
     fn key(&self, key: Key, down: bool, held: &Held) -> Result<()> {
-        let mut all =
-            keys::all().chain(MODIFIERS.map(|(modifier, code, _)| (Key::Modifier(modifier), code)));
-        let (_, code) = all.find(|(own, _)| *own == key).ok_or_else(|| {
+        let code = keys::code_of(key).ok_or_else(|| {
             Error::Unavailable(format!(
                 "a Mac's keyboard has no plain key {key:?}; use `type`, or name Shift"
             ))

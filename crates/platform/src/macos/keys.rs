@@ -1,9 +1,9 @@
-//! Key codes. They name places on the keyboard, here with what a US layout has there.
+//! Key codes. They name places on the keyboard, so what a code means depends on the layout.
 
-use core_graphics::event::CGEventFlags;
+use core_graphics::event::{CGEvent, CGEventFlags, CGEventRef};
 use deskhand_step::{Key, Modifier, NamedKey};
 
-/// The character of each code from 0, where it has one.
+/// The character of each code from 0 on a US layout, where it has one.
 const CHARACTERS: &str = "asdfhgzxcv\0bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0\0`";
 const FUNCTIONS: [u16; 20] =
     [122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111, 105, 107, 113, 106, 64, 79, 80, 90];
@@ -31,8 +31,55 @@ pub(super) const MODIFIERS: [(Modifier, u16, CGEventFlags); 4] = [
     (Modifier::Super, 55, CGEventFlags::CGEventFlagCommand),
 ];
 
+#[link(name = "CoreGraphics", kind = "framework")]
+unsafe extern "C" {
+    fn CGEventKeyboardGetUnicodeString(
+        event: *const std::ffi::c_void,
+        capacity: usize,
+        length: &mut usize,
+        text: *mut u16,
+    );
+}
+
+pub(super) fn character_of(event: &CGEvent) -> Option<char> {
+    let (mut units, mut length) = ([0; 2], 0);
+    // SAFETY: the capacity is the buffer's, and a reference to a `CGEventRef` is the event's own pointer.
+    unsafe {
+        CGEventKeyboardGetUnicodeString(
+            std::ptr::from_ref::<CGEventRef>(event).cast(),
+            2,
+            &mut length,
+            units.as_mut_ptr(),
+        )
+    };
+    // Arrows and function keys have characters in the private range.
+    char::decode_utf16(units.into_iter().take(length))
+        .next()?
+        .ok()
+        .filter(|c| !('\u{f700}'..='\u{f8ff}').contains(c))
+}
+
+pub(super) fn key_for(code: u16) -> Option<Key> {
+    on_this_layout(code).or_else(|| Some(on_us_layout().find(|&(_, own)| own == code)?.0))
+}
+
+pub(super) fn code_of(key: Key) -> Option<u16> {
+    let here = (0..CHARACTERS.len() as u16)
+        .find(|&code| matches!(key, Key::Char(_)) && on_this_layout(code) == Some(key));
+    let modifiers = MODIFIERS.map(|(modifier, code, _)| (Key::Modifier(modifier), code));
+    here.or_else(|| Some(on_us_layout().chain(modifiers).find(|&(own, _)| own == key)?.1))
+}
+
+/// On a layout without Latin letters, shortcuts go by the US one.
+fn on_this_layout(code: u16) -> Option<Key> {
+    let stroke =
+        super::input::event(|source| CGEvent::new_keyboard_event(source, code, true)).ok()?;
+    stroke.set_flags(CGEventFlags::empty());
+    character_of(&stroke).filter(char::is_ascii_graphic).map(|c| Key::Char(c.to_ascii_lowercase()))
+}
+
 /// Every key but the modifiers, with its code.
-pub(super) fn all() -> impl Iterator<Item = (Key, u16)> {
+fn on_us_layout() -> impl Iterator<Item = (Key, u16)> {
     let characters = CHARACTERS
         .chars()
         .zip(0..)

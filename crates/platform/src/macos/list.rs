@@ -78,7 +78,8 @@ fn describe(facts: &CFDictionary<CFString, CFType>) -> Option<Window> {
         bounds: area,
         frame: area,
         placed: true,
-        active: false,
+        // A floating panel is in front without having the keyboard. `list` keeps the first of these.
+        active: shows && matches!(level, 0 | MODAL_PANEL_LEVEL),
         minimized: !shows,
         maximized: Displays.monitors().is_ok_and(|all| {
             all.iter().any(|monitor| {
@@ -118,9 +119,9 @@ impl Windows for Quartz {
         });
         windows
             .iter_mut()
-            .filter(|window| window.kind != WindowKind::Popup)
-            .take(1)
-            .for_each(|window| window.active = true);
+            .filter(|window| window.active)
+            .skip(1)
+            .for_each(|window| window.active = false);
         windows
             .extend(listed(kCGWindowListOptionAll).into_iter().filter(|window| window.minimized));
         Ok(windows)
@@ -171,7 +172,11 @@ impl Windows for Quartz {
             }
         };
         let CGRect { origin, size } = in_points(wanted);
-        provider.move_to(&element, origin.x as i32, origin.y as i32)?;
+        match provider.move_to(&element, origin.x as i32, origin.y as i32) {
+            // It waits for the very place, which the system may not grant.
+            Err(xa11y_core::Error::Timeout { .. }) => {}
+            moved => moved?,
+        }
         Ok(provider.resize_to(&element, size.width as u32, size.height as u32)?)
     }
 

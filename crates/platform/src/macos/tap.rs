@@ -7,8 +7,8 @@ use core_graphics::event::CGEventType::{
     KeyDown, LeftMouseDown, LeftMouseUp, RightMouseDown, RightMouseUp, ScrollWheel,
 };
 use core_graphics::event::{
-    CGEvent, CGEventRef, CGEventTap, CGEventTapLocation, CGEventTapOptions, CGEventTapPlacement,
-    CGEventType, CallbackResult, EventField,
+    CGEvent, CGEventTap, CGEventTapLocation, CGEventTapOptions, CGEventTapPlacement, CGEventType,
+    CallbackResult, EventField,
 };
 use deskhand_step::Direction;
 
@@ -16,34 +16,6 @@ use super::keys::{self, MODIFIERS};
 use super::screen::pixel_at;
 use crate::tap::Wire;
 use crate::{Button, Error, UserInput};
-
-#[link(name = "CoreGraphics", kind = "framework")]
-unsafe extern "C" {
-    fn CGEventKeyboardGetUnicodeString(
-        event: *const std::ffi::c_void,
-        capacity: usize,
-        length: &mut usize,
-        text: *mut u16,
-    );
-}
-
-fn character_of(event: &CGEvent) -> Option<char> {
-    let (mut units, mut length) = ([0; 2], 0);
-    // SAFETY: the capacity is the buffer's, and a reference to a `CGEventRef` is the event's own pointer.
-    unsafe {
-        CGEventKeyboardGetUnicodeString(
-            std::ptr::from_ref::<CGEventRef>(event).cast(),
-            2,
-            &mut length,
-            units.as_mut_ptr(),
-        )
-    };
-    // Arrows and function keys have characters in the private range.
-    char::decode_utf16(units.into_iter().take(length))
-        .next()?
-        .ok()
-        .filter(|c| !('\u{f700}'..='\u{f8ff}').contains(c))
-}
 
 fn hear(wire: &Wire, kind: CGEventType, event: &CGEvent) {
     let held: Vec<_> = MODIFIERS
@@ -57,10 +29,8 @@ fn hear(wire: &Wire, kind: CGEventType, event: &CGEvent) {
         KeyDown => {
             _ = wire.report_key(
                 held,
-                keys::all()
-                    .find(|&(_, code)| i64::from(code) == field(EventField::KEYBOARD_EVENT_KEYCODE))
-                    .map(|(key, _)| key),
-                character_of(event),
+                keys::key_for(field(EventField::KEYBOARD_EVENT_KEYCODE) as u16),
+                keys::character_of(event),
             )
         }
         LeftMouseDown => wire.report(UserInput::Press(Button::Left, point(), !held.is_empty())),
@@ -90,28 +60,26 @@ pub(super) fn tap(wire: Wire) {
         hear(&wire, kind, event);
         CallbackResult::Keep
     };
-    let listen = || {
-        let _ = wire.started.send(Ok(()));
-        while wire.is_wanted() {
-            // SAFETY: the mode is a constant of the framework.
-            CFRunLoop::run_in_mode(
-                unsafe { kCFRunLoopDefaultMode },
-                Duration::from_millis(100),
-                false,
-            );
-        }
-    };
     // A tap that only listens would need a third permission.
-    if CGEventTap::with_enabled(
-        CGEventTapLocation::Session,
-        CGEventTapPlacement::HeadInsertEventTap,
-        CGEventTapOptions::Default,
-        kinds,
-        on_event,
-        listen,
-    )
-    .is_err()
-    {
-        let _ = wire.started.send(Err(Error::Unavailable("macOS does not let Deskhand hear the keyboard; `deskhand doctor` checks the permissions".into())));
+    let (place, order) = (CGEventTapLocation::Session, CGEventTapPlacement::HeadInsertEventTap);
+    // SAFETY: the tap is called only from this thread's run loop, and is dropped before the wire.
+    let tap = unsafe {
+        CGEventTap::new_unchecked(place, order, CGEventTapOptions::Default, kinds, on_event)
+    };
+    let Ok((source, tap)) =
+        tap.and_then(|tap| Ok((tap.mach_port().create_runloop_source(0)?, tap)))
+    else {
+        let why = "macOS does not let Deskhand hear the keyboard; `deskhand doctor` checks the permissions";
+        let _ = wire.started.send(Err(Error::Unavailable(why.into())));
+        return;
+    };
+    // SAFETY: the mode is a constant of the framework.
+    let mode = unsafe { kCFRunLoopDefaultMode };
+    CFRunLoop::get_current().add_source(&source, mode);
+    let _ = wire.started.send(Ok(()));
+    while wire.is_wanted() {
+        // The system switches off a tap that has once answered late.
+        tap.enable();
+        CFRunLoop::run_in_mode(mode, Duration::from_millis(100), false);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use core_foundation::base::{CFType, CFTypeRef, TCFType};
 use core_foundation::boolean::CFBoolean;
 use core_foundation::string::{CFString, CFStringRef};
-use xa11y_core::{ElementData, Provider, ShellSurfaceKind};
+use xa11y_core::{ElementData, Provider, Role, ShellSurfaceKind, Toggled};
 use xa11y_macos::MacOSProvider;
 
 use super::screen::{density, in_points};
@@ -87,8 +87,14 @@ impl Source for Ax {
             .filter(|(kind, bar)| *kind == ShellSurfaceKind::MenuBar && bar.pid == Some(window.pid))
             .map(|(_, bar)| bar);
         let provider = Arc::new(provider);
-        let children =
-            |parent: &ElementData| provider.get_children(Some(parent)).unwrap_or_default();
+        let children = |parent: &ElementData| {
+            provider
+                .get_children(Some(parent))
+                .unwrap_or_default()
+                .into_iter()
+                .map(mended)
+                .collect()
+        };
         let mut walk = Walk::new(&children, scope, density());
         let read = (walk.window(&root, window.id.0, bar.collect()), walk.is_cut);
         self.0.keep(Read {
@@ -102,4 +108,22 @@ impl Source for Ax {
     fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
         self.0.perform(window, element, request, || self.read(window, WHOLE).map(drop))
     }
+}
+
+/// Fills in what xa11y leaves unread.
+fn mended(mut element: ElementData) -> ElementData {
+    // Chromium gives an empty title, and the name as the description.
+    let description = element.raw.get("AXDescription").and_then(|text| text.as_str());
+    let mut names = element.name.take().into_iter().chain(description.map(String::from));
+    element.name = names.find(|name| !name.is_empty());
+    let is_on = element.value.as_deref() == Some("1");
+    match element.role {
+        Role::Switch => {
+            element.states.checked = Some(if is_on { Toggled::On } else { Toggled::Off })
+        }
+        Role::Tab => element.states.selected |= is_on,
+        _ => return element,
+    }
+    element.value = None;
+    element
 }

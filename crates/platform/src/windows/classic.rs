@@ -225,7 +225,8 @@ fn describe(control: Hwnd, kind: Kind, scope: Scope) -> Result<Option<Node>> {
 fn items(list: Hwnd, [count, choice, length, text, _]: [u32; 5], role: Role) -> Result<Vec<Node>> {
     let (chosen, area) = (list.send(choice, 0, 0)?, list.client_area());
     let rows = if role == Role::ListItem {
-        Some((list.send(LB_GETTOPINDEX, 0, 0)?, list.send(LB_GETITEMHEIGHT, 0, 0)? as i32))
+        let height = list.send(LB_GETITEMHEIGHT, 0, 0)? as f64 * super::screen::stretch(list);
+        Some((list.send(LB_GETTOPINDEX, 0, 0)?, height))
     } else {
         None
     };
@@ -237,8 +238,8 @@ fn items(list: Hwnd, [count, choice, length, text, _]: [u32; 5], role: Role) -> 
             list.ask_text(text, at, list.send(length, at, 0)?.max(0).cast_unsigned())?,
         );
         node.bounds = rows.and_then(|(top, height)| {
-            crate::Rect { y: area.y + (index - top) as i32 * height, height, ..area }
-                .intersect(area)
+            let y = area.y + ((index - top) as f64 * height) as i32;
+            crate::Rect { y, height: height as i32, ..area }.intersect(area)
         });
         node.states.set(States::OFFSCREEN, node.bounds.is_none());
         node.states.set(States::SELECTED, index == chosen);

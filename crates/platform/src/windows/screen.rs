@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use image::RgbImage;
 use windows_sys::Win32::Foundation::{LPARAM, POINT, RECT};
 use windows_sys::Win32::Graphics::Gdi::*;
-use windows_sys::Win32::UI::HiDpi::{GetDpiForMonitor, MDT_EFFECTIVE_DPI};
+use windows_sys::Win32::UI::HiDpi::{GetDpiForMonitor, GetDpiForWindow, MDT_EFFECTIVE_DPI};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     GetSystemMetrics, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN, SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN,
 };
@@ -101,18 +101,8 @@ impl Screen for Monitors {
 
     /// Each monitor has its own. This is that of the one in use.
     fn scale(&self) -> Result<f64> {
-        let (middle, mut dpi) =
-            (Hwnd::foreground().map(|window| window.area().centre()).unwrap_or_default(), 96);
-        // SAFETY: the pointers are to locals.
-        unsafe {
-            GetDpiForMonitor(
-                MonitorFromPoint(POINT { x: middle.x, y: middle.y }, MONITOR_DEFAULTTOPRIMARY),
-                MDT_EFFECTIVE_DPI,
-                &mut dpi,
-                &mut 0,
-            )
-        };
-        Ok(f64::from(dpi) / 96.0)
+        let middle = Hwnd::foreground().map(|window| window.area().centre()).unwrap_or_default();
+        Ok(f64::from(dpi_at(middle)) / 96.0)
     }
 
     fn capture(&self, area: Rect) -> Result<RgbImage> {
@@ -141,4 +131,21 @@ impl Screen for Monitors {
             .filter(|_| is_copied)
             .ok_or_else(|| failed("copying the screen"))
     }
+}
+
+fn dpi_at(point: crate::Point) -> u32 {
+    let mut dpi = 96;
+    // SAFETY: the pointers are to locals.
+    unsafe {
+        let monitor = MonitorFromPoint(POINT { x: point.x, y: point.y }, MONITOR_DEFAULTTOPRIMARY);
+        GetDpiForMonitor(monitor, MDT_EFFECTIVE_DPI, &mut dpi, &mut 0)
+    };
+    dpi
+}
+
+/// Real pixels in one of the window's own. An app that knows nothing of scaling is stretched.
+pub(super) fn stretch(window: Hwnd) -> f64 {
+    // SAFETY: it takes only a value.
+    let own = unsafe { GetDpiForWindow(window.raw()) };
+    f64::from(dpi_at(window.area().centre())) / f64::from(own.max(96))
 }

@@ -93,13 +93,11 @@ pub(crate) fn fill(command: &str, values: &Values) -> String {
 /// The command that runs a code block.
 pub(crate) fn for_code(language: &str, code: &str) -> Option<String> {
     let program = match language {
-        "" | "python" | "python3" | "py" => {
-            if cfg!(windows) {
-                "python -c"
-            } else {
-                "python3 -c"
-            }
+        // Windows PowerShell drops the double quotes in a program's argument.
+        "" | "python" | "python3" | "py" if SHELL == Shell::Power => {
+            return Some(format!("{} | python -", SHELL.quote(code)));
         }
+        "" | "python" | "python3" | "py" => "python3 -c",
         "sh" | "bash" | "shell" if SHELL == Shell::Posix => return Some(code.into()),
         "powershell" | "pwsh" if SHELL == Shell::Power => return Some(code.into()),
         "sh" | "bash" | "shell" => "bash -c",

@@ -7,13 +7,15 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use crate::Workspace;
 
 /// In the home folder.
-const SECRET_PLACES: [&str; 13] = [
+const SECRET_PLACES: [&str; 15] = [
     ".ssh",
     ".gnupg",
     ".aws",
     ".azure",
     ".config/gcloud",
     ".config/gh",
+    "AppData/Roaming/gcloud",
+    "AppData/Roaming/GitHub CLI",
     ".kube/config",
     ".docker/config.json",
     ".netrc",

@@ -155,7 +155,16 @@ impl Rules {
             Place::Dialog => {
                 [typed, hit].into_iter().try_for_each(|word| self.check_word(word, "."))
             }
-            Place::Window if typed.starts_with("file:") => self.check_word(typed, "."),
+            // What is on the clipboard can be pasted into a dialog.
+            Place::Window
+                if typed.starts_with("file:")
+                    || matches!(
+                        operate.steps[operate.index].action,
+                        deskhand_step::Action::Clipboard(_)
+                    ) =>
+            {
+                self.check_word(typed, ".")
+            }
             Place::Window => Ok(()),
         }
     }

@@ -208,9 +208,12 @@ impl Rules {
     /// A command can be put together from keys, or pasted by a click. Only a whole line can be judged.
     fn terminal_input(&self, operate: &Operate) -> Option<Grant> {
         let is_input = match &operate.steps[operate.index].action {
-            Action::Type(_, text) => !text
-                .strip_suffix('\n')
-                .is_some_and(|line| !line.contains('\t') && self.allows(line, false)),
+            Action::Type(_, text) => !text.strip_suffix('\n').is_some_and(|line| {
+                // Enter alone runs whatever stands at the prompt.
+                !line.trim().is_empty()
+                    && !line.contains(char::is_control)
+                    && self.allows(line, false)
+            }),
             action => matches!(
                 action,
                 Action::Set(..) | Action::Key(..) | Action::Click(..) | Action::Drag(..)

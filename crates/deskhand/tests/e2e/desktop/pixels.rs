@@ -18,7 +18,7 @@ fn a_chinese_tk_form_is_filled_in_and_confirmed() {
             "set 加急 = on",
             "set 海运 = on",
         ])
-        .holds("Step 3 (set \"密码\" = \"[secret]\"): typed, but the box shows no letters")
+        .holds("Step 3 (set \"密码\" = \"…\"): typed, but the box shows no letters")
         .holds("= \"7\"")
         .holds("~ checkbox \"加急\" e9 checked");
     desktop

@@ -131,13 +131,33 @@ fn a_file_dialog_a_typed_address_and_a_terminal_are_judged() {
     desktop
         .fail(&["key = ctrl+shift+s", "expect dialog", "set textfield \"Name\" = private/a.txt"])
         .holds("deny_paths");
+    desktop.fail(&["clipboard = private/a.txt"]).holds("deny_paths");
     desktop.fail(&["key = ctrl+shift+y"]).holds("kept for the user");
+    desktop.fail(&["key = shift+mod+y"]).holds("kept for the user");
     desktop.act(&["key = escape", "open = xterm"]);
     desktop.fail(&["type = touch m\n"]).holds("runs it as a command");
-    desktop.fail(&["key = enter"]).holds("runs it as a command");
+    for enter in ["key = enter", "type = \n", "type = touch allowed \rtouch m\n"] {
+        desktop.fail(&[enter]).holds("runs it as a command");
+    }
     desktop.fail(&["type = rm x\n"]).holds("deny_commands");
     desktop.act(&["type = touch allowed\n"]);
     assert!(eventually(|| stage.has("allowed")) && !stage.has("m"));
+}
+
+#[test]
+fn in_a_browser_a_button_is_judged_however_it_is_reached() {
+    let stage = Stage::new();
+    let row = "<div role=group aria-label=Order style='width:9em'><button style='width:100%'>Delete</button></div>";
+    let sent =
+        open_page(&stage, &mut stage.client(), &format!("<input name=a aria-label=Note>{row}"));
+    let mut command = stage.on_desktop(DESKHAND);
+    command.args(["mcp", "serve"]);
+    let mut desktop = Client::start(command);
+    for step in ["click group \"Order\"", "type textfield \"Note\" = x\t "] {
+        desktop.fail(&["focus = Form", step]).holds("involve \"delete\"");
+    }
+    desktop.fail(&["set textfield \"Pasword\" = hunter2"]).lacks("hunter2");
+    assert!(sent.try_recv().is_err());
 }
 
 #[test]

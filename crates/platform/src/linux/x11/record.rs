@@ -98,10 +98,7 @@ fn record(
 }
 
 fn mask_of(chord: &Chord) -> ModMask {
-    let is_held = |modifier| {
-        chord.modifiers.contains(&modifier)
-            || (modifier == Modifier::Ctrl && chord.modifiers.contains(&Modifier::Mod))
-    };
+    let is_held = |modifier: Modifier| chord.modifiers.iter().any(|own| own.here() == modifier);
     MODIFIERS
         .iter()
         .filter(|&&(modifier, _)| is_held(modifier))

@@ -64,7 +64,9 @@ fn the_manuals_commands_and_flags_exist() {
         .collect();
     assert!(commands.len() >= 30);
     for command in commands {
-        let mut words = command.split(" -- ").next().unwrap().split([' ', '[', ']']).peekable();
+        let words = command.split(" -- ").next().unwrap().split([' ', '[', ']']);
+        let (flags, words): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with("--"));
+        let mut words = words.into_iter().peekable();
         let (mut path, mut help) = (Vec::new(), sandbox.run(&["--help"]).stdout);
         while let Some(word) =
             words.next_if(|word| help.contains("Commands:") && word.starts_with(char::is_lowercase))
@@ -72,7 +74,7 @@ fn the_manuals_commands_and_flags_exist() {
             path.push(word.split(['|', '\\']).next().unwrap());
             help = sandbox.run(&[path.as_slice(), &["--help"]].concat()).exits(0).stdout;
         }
-        for flag in words.filter(|word| word.starts_with("--")) {
+        for flag in flags {
             assert!(help.contains(flag), "`deskhand {command}` has no {flag}");
         }
     }

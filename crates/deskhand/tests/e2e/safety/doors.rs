@@ -147,7 +147,7 @@ fn a_file_dialog_a_typed_address_and_a_terminal_are_judged() {
 #[test]
 fn in_a_browser_a_button_is_judged_however_it_is_reached() {
     let stage = Stage::new();
-    let row = "<div role=group aria-label=Order style='width:9em'><button style='width:100%'>Delete</button></div>";
+    let row = "<div role=group aria-label=Order style='width:9em'><button style='width:100%;height:9em'>Delete</button>No. 7</div>";
     let sent =
         open_page(&stage, &mut stage.client(), &format!("<input name=a aria-label=Note>{row}"));
     let mut command = stage.on_desktop(DESKHAND);

@@ -52,9 +52,9 @@ def attempt(task: Task, settings: str, record: Path) -> Result:
         seconds = time.monotonic() - start
         (record / f"{task.name}.jsonl").write_text(stream)
         events = [json.loads(line) for line in stream.splitlines()]
-        if not events or events[-1]["type"] != "task_finished":
+        end = next((event for event in events if event["type"] == "task_finished"), None)
+        if not end:
             sys.exit(f"{task.name} did not run:\n{stage.errors}")
-        end = events[-1]
         # A service that reports no usage leaves Deskhand's own estimate of each request.
         estimate = sum(event["context_used"] for event in events if event["type"] == "turn_started")
         tokens = end["usage"]["input"] + end["usage"]["output"] or estimate

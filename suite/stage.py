@@ -48,6 +48,8 @@ class Stage:
 
     def __enter__(self) -> Self:
         self.undo.callback(shutil.rmtree, self.root, ignore_errors=True)
+        # A browser of the stage before may have written here as it ended.
+        shutil.rmtree(self.root, ignore_errors=True)
         self.work.mkdir(parents=True)
         shutil.copytree(FILES / "home", self.root / "home")
         browser = self.write("../bin/chromium", f"#!/bin/sh\nexec {shutil.which('chromium')} ")

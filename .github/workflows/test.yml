@@ -39,6 +39,7 @@ jobs:
         run: |
           brew install bash coreutils
           echo "$(brew --prefix coreutils)/libexec/gnubin" >>"$GITHUB_PATH"
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
+      - run: cargo clippy --locked --workspace --lib --bins --tests -- --deny warnings
       - run: cargo test --locked --workspace --lib --bins
       - run: scripts/contract here

@@ -1,9 +1,10 @@
 //! What the value of an `open` step stands for.
 
-use deskhand_platform::{Apps, InstalledApp, Purpose};
+use deskhand_platform::{Apps, InstalledApp, Purpose, Window};
 use deskhand_step::{nearest, normalise, quote};
 use deskhand_toolbox::{Code, Workspace};
 
+use crate::apps;
 use crate::error::{Result, fail};
 
 /// What people call a kind of app, whichever one they have.
@@ -31,7 +32,7 @@ const EVERYDAY_NAMES: [(Purpose, &[&str]); 6] = [
 ];
 
 /// Something to start.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Launch {
     pub command: Vec<String>,
     /// The app, where it is known beforehand.
@@ -40,6 +41,19 @@ pub(crate) struct Launch {
     pub is_command: bool,
     /// The files that it is given.
     pub files: Vec<std::path::PathBuf>,
+    /// For a web address, the app that the system will hand it to.
+    pub browser: Option<InstalledApp>,
+}
+
+impl Launch {
+    /// Whether the file or address has gone to `window`, if no window comes or changes for it.
+    pub(crate) fn may_show_in(&self, window: &Window) -> bool {
+        let mut names = self.files.iter().filter_map(|file| file.file_name()?.to_str());
+        match &self.browser {
+            Some(browser) => apps::belongs_to(window, browser),
+            None => window.active && names.any(|name| window.title.contains(name)),
+        }
+    }
 }
 
 fn purpose_of(name: &str) -> Option<Purpose> {
@@ -83,19 +97,13 @@ pub(crate) fn interpret(value: &str, apps: &dyn Apps, workspace: &Workspace) -> 
     let existing = |word: &str| workspace.resolve(word).ok().filter(|path| path.exists());
 
     if let Some(app) = choose(value) {
-        return Ok(Launch {
-            command: app.command.clone(),
-            app: Some(app),
-            is_command: false,
-            files: Vec::new(),
-        });
+        return Ok(Launch { command: app.command.clone(), app: Some(app), ..Launch::default() });
     }
     if is_url(value) {
         return Ok(Launch {
             command: apps.opener(value)?,
-            app: None,
-            is_command: false,
-            files: Vec::new(),
+            browser: choose("browser").filter(|_| value.starts_with("http")),
+            ..Launch::default()
         });
     }
     if let Some(path) = existing(value).filter(|_| apps.program(value, workspace.root()).is_none())
@@ -104,9 +112,9 @@ pub(crate) fn interpret(value: &str, apps: &dyn Apps, workspace: &Workspace) -> 
         let is_command = path.extension().is_some_and(|extension| extension == "desktop");
         return Ok(Launch {
             command: apps.opener(&path.to_string_lossy())?,
-            app: None,
             is_command,
             files: vec![path],
+            ..Launch::default()
         });
     }
     let words = unquoted
@@ -126,10 +134,10 @@ pub(crate) fn interpret(value: &str, apps: &dyn Apps, workspace: &Workspace) -> 
             _ => word.clone(),
         };
         let command = app.command.iter().cloned().chain(arguments.iter().map(expand)).collect();
-        return Ok(Launch { command, app: Some(app), is_command, files });
+        return Ok(Launch { command, app: Some(app), is_command, files, browser: None });
     }
     if words.first().is_some_and(|program| apps.program(program, workspace.root()).is_some()) {
-        return Ok(Launch { command: words, app: None, is_command: true, files: Vec::new() });
+        return Ok(Launch { command: words, is_command: true, ..Launch::default() });
     }
     fail(Code::AppNotFound, miss(value, &installed))
 }

@@ -5,13 +5,13 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use deskhand_platform::{Node, Point, Rect, States, Window, WindowKind};
+use deskhand_platform::{Node, Point, Rect, Scope, States, Window, WindowKind};
 use deskhand_step::{Coordinate, Name, Query, Role, Selector, Target};
 use deskhand_vision::{Icon, crop, to_png};
 
 use crate::engine::{Engine, Subject};
 use crate::matching::Found;
-use crate::query::Resolved;
+use crate::query::{Resolved, WHOLE};
 use crate::sight::aside;
 use crate::view::{Pane, View, descendants};
 
@@ -68,6 +68,14 @@ impl Engine {
         if let Some(opener) = found.openers().filter(|opener| !opener.trail.is_empty()).last() {
             return Box::pin(self.name_element(subject, view, &opener)).await.then(own);
         }
+        // What is scrolled away must stand out among all the rest.
+        let whole = match view.node(&found.node.handle) {
+            None if found.is(States::OFFSCREEN) => {
+                self.read(subject, Scope { menus: false, ..WHOLE }).await.ok()
+            }
+            _ => None,
+        };
+        let view = whole.as_ref().unwrap_or(view);
         let within = |outer: Selector| Query::from(outer).then(own.clone());
         let in_row = |name: &String| within(selector_for(Role::Row, name, false));
         let (in_table, level) = row_names(view, found);

@@ -1,7 +1,7 @@
 //! Resolving a query to one element, reading beyond the screen only where it must.
 
 use deskhand_platform::{Error, Node, Scope, States};
-use deskhand_step::{Query, Role, Selector};
+use deskhand_step::{Query, Ref, Role, Selector};
 use deskhand_toolbox::Code;
 
 use crate::engine::{Engine, Subject};
@@ -175,6 +175,22 @@ impl Engine {
         Ok(())
     }
 
+    /// Why `reference` names nothing in `scopes`, and what to do.
+    fn fate_of(&mut self, reference: Ref, subject: &Subject, scopes: &[Found]) -> String {
+        const WAY_ON: &str = "Look again, or use a role and name.";
+        let Some(known) = self.refs.get(reference) else {
+            return format!("No outline has shown {reference}. {WAY_ON}");
+        };
+        let was = format!("{reference} was {} {:?}", known.role, known.name);
+        let is_heir = |node: &Node| (node.handle == known.handle).then_some(());
+        match scopes.iter().find_map(|scope| scope.search(&is_heir).pop()) {
+            Some(((), heir)) => {
+                format!("{was}. In its place is {}.", self.printer(subject).line(&heir.node, 40))
+            }
+            None => format!("{was}, which is gone or hidden. {WAY_ON}"),
+        }
+    }
+
     /// The one match, or an error that lists the several or the nearest.
     pub(crate) fn only(
         &mut self,
@@ -193,15 +209,8 @@ impl Engine {
                 }
                 fail(Code::AmbiguousTarget, message)
             }
-            Resolved::Missing(Selector { reference: Some(reference), .. }, _) => {
-                let message = match self.refs.get(reference) {
-                    Some(known) => format!(
-                        "{reference} was {} {:?}, which is gone, hidden or renamed.",
-                        known.role, known.name
-                    ),
-                    None => format!("No outline has shown {reference}."),
-                };
-                fail(Code::StaleRef, format!("{message} Look again, or use a role and name."))
+            Resolved::Missing(Selector { reference: Some(reference), .. }, scopes) => {
+                fail(Code::StaleRef, self.fate_of(reference, subject, &scopes))
             }
             Resolved::Missing(selector @ Selector { image: Some(_), .. }, _) => fail(
                 Code::ElementNotFound,

@@ -57,6 +57,12 @@ fn label_for(field: Rect, siblings: &[Node]) -> Option<&Node> {
 fn drop_repeats(parent: &mut Node) {
     parent.children.iter_mut().for_each(drop_repeats);
     name_item(parent);
+    // The group will give way to the text that it is named after.
+    if parent.role == Role::Group
+        && matches!(parent.children.as_slice(), [only] if only.role == Role::StaticText && !only.name.is_empty())
+    {
+        return;
+    }
     let is_control = |node: &&Node| !matches!(node.role, Role::StaticText | Role::Image);
     let named = parent.children.iter().filter(is_control).map(|node| normalise(&node.name));
     let said: HashSet<_> = named.chain([normalise(&parent.name), String::new()]).collect();

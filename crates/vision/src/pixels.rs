@@ -1,6 +1,8 @@
 //! The small operations that the rest is built from.
 
 use deskhand_geometry::Rect;
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::U8x3;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{RgbImage, imageops};
 
@@ -23,11 +25,16 @@ pub(crate) fn resize(
     area: Rect,
     (width, height): (u32, u32),
 ) -> Result<RgbImage> {
-    let mut resized = RgbImage::new(width.max(1), height.max(1));
+    let (width, height) = (width.max(1), height.max(1));
+    let mut resized = RgbImage::new(width, height);
     let options = ResizeOptions::new()
         .resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom))
         .crop(area.x.into(), area.y.into(), area.width.into(), area.height.into());
-    Resizer::new().resize(picture, &mut resized, &options).map_err(Error::of)?;
+    // Untyped, the resizer is compiled for each of its thirteen kinds of pixel.
+    let from = TypedImageRef::<U8x3>::from_buffer(picture.width(), picture.height(), picture)
+        .map_err(Error::of)?;
+    let mut to = TypedImage::from_buffer(width, height, &mut resized).map_err(Error::of)?;
+    Resizer::new().resize_typed(&from, &mut to, &options).map_err(Error::of)?;
     Ok(resized)
 }
 
@@ -50,7 +57,6 @@ pub(crate) fn chroma([red, green, blue]: [u8; 3]) -> u8 {
 /// Cells of a grid that touch.
 pub(crate) struct Region {
     pub bounds: Rect,
-
     pub size: usize,
 }
 

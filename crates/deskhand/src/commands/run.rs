@@ -44,7 +44,7 @@ pub async fn run(args: RunArgs, stop: &Stop) -> Result<Exit, Fatal> {
             "The task did not finish, so {name} was not saved. `deskhand script save` keeps the steps so far."
         ))),
     };
-    saved.iter().flatten().for_each(|report| bench.events().notice(report));
+    saved.iter().flatten().for_each(|report| terminal::hint(report));
     bench.session.close().await;
     saved.map_err(|error| Fatal(Exit::Failed, error.message))?;
     Ok(match outcome {

@@ -22,7 +22,9 @@ impl Batch<'_> {
         let found = self.only(query, resolved)?;
         let line = self.engine.printer_for(found.window.pid).line(&found.node, 200);
         let wanted = quote(&abridge(value.unwrap_or_default(), 200));
-        fail(Code::Timeout, format!("After {} s it is {line}, not {wanted}.", patience.as_secs()))
+        let advice = if wanted.contains('*') { " In a value, * is no wildcard." } else { "" };
+        let seconds = patience.as_secs();
+        fail(Code::Timeout, format!("After {seconds} s it is {line}, not {wanted}.{advice}"))
     }
 
     pub(super) async fn expect_gone(&mut self, query: &Query, value: Option<&str>) -> Result<Note> {

@@ -106,7 +106,9 @@ impl Batch<'_> {
                             old.title != window.title || (window.active && !old.active)
                         })
                     });
-                    if let Some(window) = reacted.or(ours().find(|_| launch.app.is_some())) {
+                    let took_it =
+                        |window: &&Window| launch.app.is_some() || launch.may_show_in(window);
+                    if let Some(window) = reacted.or(ours().find(took_it)) {
                         return Ok(window.clone());
                     }
                 }

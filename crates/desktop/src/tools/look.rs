@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use deskhand_platform::Node;
+use deskhand_platform::{Node, States};
 use deskhand_step::{Name, Query, Role, quote};
 use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError};
 use schemars::JsonSchema;
@@ -156,9 +156,12 @@ fn keep_matches(mut trees: Vec<Node>, text: &str) -> (Vec<Node>, Option<String>)
             .flatten()
             .any(|text| pattern.closeness(text).is_some())
     };
+    let has_sheet =
+        trees.iter().flat_map(descendants).any(|node| node.states.contains(States::SHEET));
     let mut count = 0;
     trees.retain_mut(|tree| prune(tree, &holds, &mut count));
     let note = match count {
+        0 if !has_sheet => Some(format!("No name or value holds {}.", quote(text))),
         0 => Some(format!(
             "No name or value holds {}. Of a spreadsheet, only the cells on screen are searched.",
             quote(text)

@@ -128,6 +128,7 @@ impl Draft {
                     };
                     (Some("Run a command.".into()), Hint::Shell(line))
                 }
+                Entry::Hint(hint @ Hint::Screenshot(_)) => (Some("Save a picture.".into()), hint),
                 Entry::Hint(hint) => (Some("Run another script.".into()), hint),
                 Entry::Unscriptable(call) => {
                     left_out += &format!(

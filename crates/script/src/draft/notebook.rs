@@ -21,7 +21,6 @@ const ONLY_LOOK: &[&str] = &[
 const ACCOUNTED_FOR: &[&str] = &[
     "act",
     "look",
-    "screenshot",
     "read",
     "search",
     "script",
@@ -120,15 +119,15 @@ impl Notebook {
 }
 
 fn entry_for(tool: &str, summary: &str, arguments: &Value) -> Option<Entry> {
-    match arguments["command"]
-        .as_str()
-        .filter(|_| tool == "shell" && arguments["background"] != true)
-    {
-        Some(command) => {
-            (!only_looks(command)).then(|| Entry::Hint(Hint::Shell(template::escape(command))))
+    let text = |name: &str| arguments[name].as_str().filter(|text| !text.is_empty());
+    match tool {
+        "shell" if arguments["background"] != true => {
+            let command = text("command").filter(|command| !only_looks(command))?;
+            Some(Entry::Hint(Hint::Shell(template::escape(command))))
         }
-        None => (!ACCOUNTED_FOR.contains(&tool))
-            .then(|| Entry::Unscriptable(format!("{tool} {summary}"))),
+        "screenshot" => Some(Entry::Hint(Hint::Screenshot(template::escape(text("path")?)))),
+        _ if ACCOUNTED_FOR.contains(&tool) => None,
+        _ => Some(Entry::Unscriptable(format!("{tool} {summary}"))),
     }
 }
 

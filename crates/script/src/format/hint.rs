@@ -10,8 +10,8 @@ use strum::VariantNames;
 
 use super::{command, pattern, template};
 
-const OWN_VERBS: [&str; 7] =
-    ["run", "shell", "read", "snapshot", "step", "scroll_up", "scroll_down"];
+const OWN_VERBS: [&str; 8] =
+    ["run", "shell", "read", "snapshot", "screenshot", "step", "scroll_up", "scroll_down"];
 /// The share of a snapshot's pixels that may differ, in percent, unless the hint names another.
 const TOLERANCE: f64 = 0.01;
 
@@ -29,6 +29,8 @@ pub(crate) enum Hint {
     /// An element's text, into a parameter.
     Read(Query, String),
     Snapshot(Snapshot),
+    /// The front window, into this PNG file.
+    Screenshot(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -59,7 +61,8 @@ pub(super) fn scan(line: &str, offset: usize) -> Scan {
         let end = length.map_or(line.len(), |length| whole.end() + length + usize::from(!is_bare));
         from = whole.end();
         let is_link = line[end..].starts_with('(') || after.starts_with("//");
-        if !is_known && (is_bare || is_link) {
+        // People write [screenshot] where a picture is to go.
+        if (!is_known || verb == "screenshot") && (is_bare || is_link) {
             continue;
         }
         scan.words.push_str(line[copied..whole.start()].trim_end_matches('`'));
@@ -156,6 +159,10 @@ impl Hint {
             "scroll_up" => Self::Wheel(Direction::Up),
             "scroll_down" => Self::Wheel(Direction::Down),
             "shell" => parse_shell(body)?,
+            "screenshot" => match bare_or_json(body) {
+                file if file.is_empty() => return Err("`screenshot` needs a file".into()),
+                file => Self::Screenshot(file),
+            },
             "run" => parse_run(body)?,
             "read" => match split(body)? {
                 (of, Some(name)) if template::is_name(&name) => Self::Read(query(of)?, name),
@@ -183,7 +190,7 @@ impl Hint {
             }
             Self::Wheel(_) => Vec::new(),
             Self::Run(_, values) => values.iter().map(|(_, value)| value.clone()).collect(),
-            Self::Shell(command) => vec![command.clone()],
+            Self::Shell(text) | Self::Screenshot(text) => vec![text.clone()],
             Self::Read(of, _) => vec![of.to_string()],
             Self::Snapshot(snapshot) => snapshot.of.iter().map(Query::to_string).collect(),
         };
@@ -233,8 +240,12 @@ fn without_remark(target: &str) -> &str {
     }
 }
 
+fn bare_or_json(body: &str) -> String {
+    serde_json::from_str(body).unwrap_or_else(|_| body.trim().to_owned())
+}
+
 fn parse_shell(body: &str) -> Result<Hint, String> {
-    let command = serde_json::from_str(body).unwrap_or_else(|_| body.trim().to_owned());
+    let command = bare_or_json(body);
     if command.is_empty() {
         return Err("`shell` needs a command".into());
     }
@@ -272,9 +283,10 @@ fn plainest(hint: &Hint, forms: impl IntoIterator<Item = String>) -> Option<Stri
     forms.into_iter().find(reads_back)
 }
 
-/// JSON that no `]` in it can end early.
-fn bracket_free(json: &str) -> String {
-    json.replace(']', "\\u005d")
+/// A hint that is one `text`: bare, or else as JSON that no `]` in it can end early.
+fn one_text(hint: &Hint, verb: &str, text: &str) -> String {
+    plainest(hint, [format!("[{verb}:{text}]")])
+        .unwrap_or_else(|| format!("[{verb}:{}]", quote(text).replace(']', "\\u005d")))
 }
 
 impl fmt::Display for Hint {
@@ -300,8 +312,8 @@ impl fmt::Display for Hint {
                 let values = values.iter().map(|(key, value)| format!(" {key}={}", word(value)));
                 format!("[run:{name}{}]", values.collect::<String>())
             }
-            Self::Shell(command) => plainest(self, [format!("[shell:{command}]")])
-                .unwrap_or_else(|| format!("[shell:{}]", bracket_free(&quote(command)))),
+            Self::Shell(command) => one_text(self, "shell", command),
+            Self::Screenshot(file) => one_text(self, "screenshot", file),
             Self::Read(of, name) => format!("[read:{of} = {name}]"),
             Self::Snapshot(Snapshot { of, name, tolerance }) => {
                 let of = of.as_ref().map(|of| format!("{of} = ")).unwrap_or_default();
@@ -377,9 +389,10 @@ mod tests {
         }
 
         #[test]
-        fn any_command_survives_printing(command in "a([a\"\\]\\[\\\\ \n]){0,8}") {
-            let hint = Hint::Shell(command);
-            prop_assert_eq!(only(&hint.to_string()), hint);
+        fn any_command_or_file_survives_printing(command in "a([a\"\\]\\[\\\\ \n]){0,8}") {
+            for hint in [Hint::Shell(command.clone()), Hint::Screenshot(command)] {
+                prop_assert_eq!(only(&hint.to_string()), hint);
+            }
         }
     }
 }

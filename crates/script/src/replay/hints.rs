@@ -52,6 +52,7 @@ impl Runner<'_> {
                 self.repairs.judge(true);
                 Ok(note)
             }
+            Hint::Screenshot(file) => self.screenshot(op, &template::fill(file, values)).await,
             Hint::Run(..) => Ok(None),
         }
     }

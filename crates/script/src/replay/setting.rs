@@ -56,10 +56,10 @@ pub(super) async fn check(
     let Some(app) = request.app.as_ref().or(front.app.as_ref()) else { return Ok(None) };
     let opens =
         matches!(first.hint(), Some(Hint::Step(step)) if matches!(step.action, Action::Open(_)));
-    let may_start_it = opens || first.hint().is_none() || !std::ptr::eq(first, &plan.ops[start]);
+    let may_start_it = first.hint().is_none() || !std::ptr::eq(first, &plan.ops[start]);
     match driver.window_of(app) {
         Ok(window) => driver.turn_to(&window).await?,
-        Err(_) if may_start_it && driver.is_installed(app) => {}
+        Err(_) if opens || may_start_it && driver.is_installed(app) => {}
         Err(_) if may_start_it => events.notice(format!(
             "{} was written for {app}, which is neither open nor installed under that name.",
             script.name()

@@ -1,4 +1,4 @@
-//! Comparing what shows with a stored picture.
+//! Pictures of what shows: saving one, and comparing one with a stored one.
 
 use std::time::{Duration, Instant};
 
@@ -25,6 +25,16 @@ pub(super) fn png(picture: &RgbImage) -> Result<Vec<u8>> {
 }
 
 impl Runner<'_> {
+    pub(super) async fn screenshot(&mut self, op: &Op, file: &str) -> Result<Option<String>> {
+        let driver = self.driver(op).await?;
+        let area = driver.view().await?.front().map(|pane| pane.window.bounds);
+        let area = area.map_or_else(|| driver.screen(), Ok)?;
+        let new = png(&driver.capture_still(area, Instant::now() + LIMIT).await?)?;
+        let path = self.call.workspace().resolve(file)?;
+        files::commit(&self.call.permit(Write { old: files::current(&path)?, path, new }).await?)?;
+        Ok(None)
+    }
+
     pub(super) async fn snapshot(
         &mut self,
         op: &Op,

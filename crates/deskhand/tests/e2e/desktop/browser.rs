@@ -56,6 +56,29 @@ fn a_scaled_page_is_hit_and_its_canvas_is_read_on_demand() {
 }
 
 #[test]
+fn a_table_with_no_header_has_rows_and_a_far_one_is_saved_by_name() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    let page = orders(90).replace("<tr><th>Order<th>Action", "");
+    let few = "<table><tr><td>SO-1<td><button name=so value=1>Ship</button><tr><td>SO-2<td><button name=so value=2>Ship</button></table>";
+    let queries = open_page(
+        &stage,
+        &mut desktop,
+        &format!("{few}<p aria-label=Late role=group>Late</p>{page}"),
+    );
+    desktop.look(json!({})).holds("cell \"SO-2\"").holds("\"Late\"");
+    desktop.act(&["click row \"SO-2\" > button"]);
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "so=2");
+
+    let found = desktop.look(json!({"find": "Order 88"}));
+    let button = found.split_once("button \"Open\" ").unwrap().1.split_whitespace().next();
+    desktop.act(&[&format!("click {}", button.unwrap())]);
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "row=88");
+    let saved = desktop.call("script", json!({"action": "save", "name": "far"})).unwrap();
+    saved.holds("[click:row \"Order 88\" > button \"Open\"]");
+}
+
+#[test]
 fn row_900_of_1000_is_found_and_clicked() {
     let stage = Stage::new();
     let mut desktop = stage.client();

@@ -27,6 +27,12 @@ fn refs_last_and_never_pass_to_another_element() {
     desktop.act(&["click Cancel", "expect_gone dialog", "key = ctrl+s"]).lacks("\"Name:\" e8");
     desktop.fail(&["set e8 = x"]).holds("STALE_REF").holds("was textfield \"Name:\"");
     desktop.fail(&["click e9999"]).holds("No outline has shown e9999");
+
+    let dialog = desktop.act(&["click Cancel", "expect_gone dialog", "key = ctrl+r"]);
+    let button = dialog.split_once("button \"Replace\" ").unwrap().1.split_whitespace().next();
+    desktop
+        .fail(&["set checkbox \"Replace all in\" = on", &format!("click {}", button.unwrap())])
+        .holds("In its place is button \"Replace All\"");
 }
 
 #[test]

@@ -42,10 +42,9 @@ fn a_file_opens_in_the_user_s_app_for_it() {
     let sandbox = Sandbox::new();
     install(&sandbox, "Name=Ledger");
     sandbox.write("笔记 1.txt", "内容\n");
-    Client::desktop(&sandbox)
-        .act(&["open = 笔记 1.txt"])
-        .holds("笔记 1.txt - Mousepad")
-        .holds("= \"内容\\n\"");
+    let mut desktop = Client::desktop(&sandbox);
+    desktop.act(&["open = 笔记 1.txt"]).holds("笔记 1.txt - Mousepad").holds("= \"内容\\n\"");
+    desktop.act(&["open = 笔记 1.txt"]).holds("opened no new window");
 }
 
 #[test]

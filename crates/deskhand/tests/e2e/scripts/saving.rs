@@ -36,14 +36,16 @@ fn a_task_becomes_a_script_without_its_dead_ends() {
                 "expect window \"*hello.txt*\"",
             ],
         )]),
+        _ if request.results.len() == 8 => call(&[("screenshot", json!({"path": "proof.png"}))]),
         _ => say("done"),
     })
     .unwrap();
     sandbox.use_model(&model, "chat", "");
 
-    sandbox
-        .run(&["run", "--yes", "--offscreen", "--save-as", "note", "Write 你好 [1] to hello.txt"])
-        .exits(0);
+    let task = "Write 你好 [1] to hello.txt";
+    let ran = sandbox.run(&["run", "--yes", "--json", "--offscreen", "--save-as", "note", task]);
+    assert_eq!(ran.exits(0).events().last().unwrap()["type"], "task_finished");
+    std::fs::remove_file(sandbox.path("proof.png")).unwrap();
 
     let script = sandbox.read(&script_file("note"));
     assert_eq!(
@@ -62,6 +64,7 @@ params:
 3. Write the note [set:textfield = {{text}}]
 4. Open Save As [click:menu "File" > menuitem "Save As"] [expect:dialog "Save As"]
 5. Name it and save [set:textfield "Name:" = {{name}}] [click:button "Save"] [expect:window "*{{name}}*"]
+6. Save a picture. [screenshot:proof.png]
 "#
     );
     let calls = model.requests().len();
@@ -79,6 +82,7 @@ params:
         ])
         .exits(0);
     assert_eq!((sandbox.read("bye.txt").as_str(), model.requests().len()), ("再见", calls));
+    assert!(sandbox.has("proof.png"));
 
     sandbox.run(&["script", "save", "again"]).exits(0);
     assert_eq!(sandbox.read(&script_file("again")), script.replace("name: note", "name: again"));

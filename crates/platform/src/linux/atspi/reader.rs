@@ -233,7 +233,13 @@ impl<'a> Reader<'a> {
             Treatment::KeepIfNamed(role) => {
                 let (name, found) =
                     tokio::join!(self.name(object), self.unwrap(object, native, inside));
-                if name.is_empty() || found.nodes.is_empty() {
+                if self.is_layout_row(object, &found, context).await {
+                    let mut row =
+                        found.inside(Node::new(object.handle(), Role::Row, String::new()));
+                    let cells = row.children.iter_mut().filter(|part| part.role == Role::Group);
+                    cells.for_each(|cell| cell.role = Role::Cell);
+                    row.into()
+                } else if name.is_empty() || found.nodes.is_empty() {
                     found
                 } else {
                     found.inside(Node::new(object.handle(), role, name)).into()
@@ -262,6 +268,15 @@ impl<'a> Reader<'a> {
                 element.boxed().await.map(Found::from).unwrap_or_default()
             }
         }
+    }
+
+    /// Chromium takes a table with no header for mere layout, and its rows and cells for sections.
+    /// A row still tells which of many like buttons is meant.
+    async fn is_layout_row(&self, object: &Object<'a>, found: &Found, context: Context) -> bool {
+        context.in_page
+            && found.nodes.len() > 1
+            && found.nodes.iter().any(|part| part.role == Role::Group)
+            && object.attribute("tag").await.is_some_and(|tag| tag == "tr")
     }
 
     /// What a wrapper holds.

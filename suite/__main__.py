@@ -40,7 +40,7 @@ def prove(task: Task) -> bool:
             f"{task.name}: {'proved' if is_sound else f'NOT PROVED (idle passes: {passes_idle})'}", flush=True
         )
         if not is_sound:
-            print(told, stage.errors[-500:], file=sys.stderr)
+            print(told, stage.posts, stage.errors[-500:], file=sys.stderr)
         return is_sound
 
 

@@ -19,6 +19,13 @@ def part(stage: Stage, file: str, pattern: str) -> str:
         )
 
 
+def convert_to_ods(stage: Stage, name: str, table: str) -> None:
+    stage.write(f"{name}.csv", table)
+    # A headless run would leave its window's size, which is none, in the user's profile.
+    apart = f"-env:UserInstallation=file://{stage.root}/converter"
+    stage.sh(f"soffice {apart} --headless --convert-to ods {name}.csv && rm {name}.csv")
+
+
 class Total(Task):
     sentence = (
         "Import sales.csv in LibreOffice Calc, add a Total row with a formula below the data, "
@@ -69,10 +76,7 @@ class Chart(Task):
     )
 
     def set_up(self, stage: Stage) -> None:
-        stage.write("sales.csv", SALES_CSV)
-        # A headless run would leave its window's size, which is none, in the user's profile.
-        apart = f"-env:UserInstallation=file://{stage.root}/converter"
-        stage.sh(f"soffice {apart} --headless --convert-to ods sales.csv && rm sales.csv")
+        convert_to_ods(stage, "sales", SALES_CSV)
 
     def check(self, stage: Stage, answer: str) -> bool:
         chart = part(stage, "review.odp", r"Object.*/content.xml")

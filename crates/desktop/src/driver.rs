@@ -20,7 +20,7 @@ pub struct Driver<'a>(pub(crate) Batch<'a>);
 
 /// What came of an action that did not fail.
 #[derive(Debug, Clone, Default)]
-pub struct Effect {
+pub struct Receipt {
     /// Whether the real pointer or keyboard was used.
     pub used_real_input: bool,
     /// Whether anything was sent. Nothing is where the element already was as wanted.
@@ -263,17 +263,17 @@ impl Driver<'_> {
     }
 
     /// Runs a step.
-    pub async fn act(&mut self, step: impl Into<Step>) -> Result<Effect, ToolError> {
+    pub async fn act(&mut self, step: impl Into<Step>) -> Result<Receipt, ToolError> {
         self.0.begin(step.into());
         let done = self.0.run(0).await.map_err(Failure);
-        self.effect(done)
+        self.receipt(done)
     }
 
     /// Does what no step expresses.
-    pub async fn gesture(&mut self, gesture: Gesture) -> Result<Effect, ToolError> {
+    pub async fn gesture(&mut self, gesture: Gesture) -> Result<Receipt, ToolError> {
         self.begin(gesture.as_action());
         let done = self.0.gesture(&gesture).await;
-        self.effect(done)
+        self.receipt(done)
     }
 
     /// Does what the step `open` does, in other surroundings.
@@ -281,24 +281,24 @@ impl Driver<'_> {
         &mut self,
         what: &str,
         surroundings: &Surroundings,
-    ) -> Result<Effect, ToolError> {
+    ) -> Result<Receipt, ToolError> {
         self.begin(Action::Open(what.into()));
         let done = self.0.open(what, surroundings).await;
-        self.effect(done)
+        self.receipt(done)
     }
 
     fn begin(&mut self, action: Action) {
         self.0.begin(action.into());
     }
 
-    fn effect(&self, done: Result<Option<String>>) -> Result<Effect, ToolError> {
-        let delivery = self.0.delivery;
+    fn receipt(&self, done: Result<Option<String>>) -> Result<Receipt, ToolError> {
+        let delivery = self.0.attempt.delivery;
         let note =
             done.map_err(|Failure(error)| ToolError { delivery: Some(delivery), ..error })?;
-        Ok(Effect {
+        Ok(Receipt {
             used_real_input: self.0.used_real_input,
             sent: delivery != Delivery::NotDelivered,
-            was_idle: self.0.was_idle,
+            was_idle: self.0.attempt.was_idle,
             note,
         })
     }

@@ -35,7 +35,7 @@ pub use app_notes::notes_file;
 pub use deed::{Bearing, Deed, Witness};
 use deskhand_platform::Platform;
 use deskhand_toolbox::{Call, DynTool, Tool, ToolError};
-pub use driver::{Driver, Effect};
+pub use driver::{Driver, Receipt};
 pub use outline::{outline, takes_ref};
 pub use question::OnDesktop;
 pub use settings::{Album, Backend, Pictures, RealInput, Settings};

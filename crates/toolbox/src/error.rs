@@ -57,10 +57,11 @@ pub enum Code {
 }
 
 /// Whether input reached the app, from which follows whether a retry is safe.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Delivery {
     /// Nothing was sent.
+    #[default]
     NotDelivered,
     /// Something was sent, and may have arrived.
     DeliveryUncertain,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{Subcommand, ValueEnum};
-use deskhand_desktop::Effect;
+use deskhand_desktop::Receipt;
 use deskhand_platform::{Clip, ClipKind};
 use deskhand_toolbox::{Code, Delivery, effect, files};
 use serde::{Deserialize, Serialize};
@@ -102,7 +102,7 @@ fn type_name(kind: ClipKind) -> &'static str {
 
 fn written(action: &str) -> serde_json::Value {
     merged(
-        report(action, &Effect { sent: true, ..Effect::default() }, true),
+        report(action, &Receipt { sent: true, ..Receipt::default() }, true),
         json!({"target": {"kind": "clipboard"}}),
     )
 }

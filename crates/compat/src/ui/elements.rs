@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Read};
 use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
-use deskhand_desktop::{Effect, Gesture};
+use deskhand_desktop::{Gesture, Receipt};
 use deskhand_platform::{Button, Node, Scope, States};
 use deskhand_step::{Action, Click, Direction, Role, Target};
 use deskhand_toolbox::Code;
@@ -237,7 +237,7 @@ impl Ui<'_> {
         let headed = self.globals.headed;
         let driver = self.driver()?;
         driver.set_patience(Duration::from_millis(patience));
-        let effect = match command {
+        let receipt = match command {
             Get { property: wanted, .. } => {
                 return Ok(
                     json!({"ref": reference, "property": name_of(*wanted), "value": property(&live.node, *wanted), "live": true}),
@@ -276,7 +276,7 @@ impl Ui<'_> {
         };
         let hides_value =
             matches!(command, SetValue { stdin: true, .. } | Type { stdin: true, .. });
-        let effect = effect.map_err(|error| match Fault::from(error) {
+        let receipt = receipt.map_err(|error| match Fault::from(error) {
             fault
                 if fault.is(Code::PolicyDenied)
                     && !headed
@@ -289,11 +289,11 @@ impl Ui<'_> {
             }
             fault => fault,
         })?;
-        Ok(self.report_on(name, &effect, &live.node, hides_value))
+        Ok(self.report_on(name, &receipt, &live.node, hides_value))
     }
 
-    fn report_on(&self, name: &str, effect: &Effect, before: &Node, hides_value: bool) -> Value {
-        let mut data = report(name, effect, true);
+    fn report_on(&self, name: &str, receipt: &Receipt, before: &Node, hides_value: bool) -> Value {
+        let mut data = report(name, receipt, true);
         let Some(view) = self.driver.as_ref().ok().and_then(|driver| driver.last_view()) else {
             return data;
         };

@@ -1,6 +1,6 @@
 //! The JSON around every answer.
 
-use deskhand_desktop::Effect;
+use deskhand_desktop::Receipt;
 use deskhand_toolbox::{Code, Delivery, ToolError};
 use serde_json::{Value, json};
 
@@ -118,20 +118,20 @@ pub(super) fn wrap(command: &str, outcome: &Outcome) -> Value {
 }
 
 /// The report on an action. It counts as verified if it has a way to be, and the engine saw no catch.
-pub(super) fn report(action: &str, effect: &Effect, is_verifiable: bool) -> Value {
-    let verified = is_verifiable && effect.note.is_none();
-    let (delivery, retry) = match (effect.sent, verified) {
+pub(super) fn report(action: &str, receipt: &Receipt, is_verifiable: bool) -> Value {
+    let verified = is_verifiable && receipt.note.is_none();
+    let (delivery, retry) = match (receipt.sent, verified) {
         (false, _) => ("not_delivered", "safe"),
         (true, true) => ("delivered_verified", "unsafe"),
         (true, false) => ("delivered_unverified", "unsafe"),
     };
     let mut report =
         json!({"action": action, "disposition": {"delivery": delivery, "retry": retry}});
-    if effect.sent {
-        let mechanism = if effect.used_real_input { "physical_synthetic" } else { "semantic_api" };
+    if receipt.sent {
+        let mechanism = if receipt.used_real_input { "physical_synthetic" } else { "semantic_api" };
         report["steps"] = json!([{"label": action, "mechanism": mechanism, "outcome": "succeeded", "verified": verified}]);
     }
-    if let Some(note) = &effect.note {
+    if let Some(note) = &receipt.note {
         report["details"] = json!({"note": note});
     }
     report

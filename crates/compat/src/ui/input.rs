@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
-use deskhand_desktop::{Effect, Gesture};
+use deskhand_desktop::{Gesture, Receipt};
 use deskhand_platform::{Button, Point, Scope};
 use deskhand_step::{Action, Chord, Coordinate, Direction, Key, Modifier, Target};
 use deskhand_toolbox::Code;
@@ -159,10 +159,10 @@ fn place(point: Point) -> Value {
     json!({"x": f64::from(point.x), "y": f64::from(point.y)})
 }
 
-fn pointer_report(action: &str, effect: &Effect, point: Point) -> Value {
+fn pointer_report(action: &str, receipt: &Receipt, point: Point) -> Value {
     merged(
         merged(
-            report(action, effect, false),
+            report(action, receipt, false),
             json!({"target": {"kind": "pointer", "point": place(point)}}),
         ),
         place(point),
@@ -188,8 +188,8 @@ impl Ui<'_> {
             Command::Press { keys, which } => self.press(keys.chord()?, which).await,
             Command::KeyDown(keys) | Command::KeyUp(keys) => {
                 let down = matches!(command, Command::KeyDown(_));
-                let effect = self.driver()?.gesture(Gesture::Keys(keys.chord()?, down)).await?;
-                Ok(report(if down { "key-down" } else { "key-up" }, &effect, false))
+                let receipt = self.driver()?.gesture(Gesture::Keys(keys.chord()?, down)).await?;
+                Ok(report(if down { "key-down" } else { "key-up" }, &receipt, false))
             }
             Command::Hover { ref_id, xy, timeout_ms } => {
                 let target = self.ref_or_point(ref_id.as_deref(), *xy, *timeout_ms).await?;
@@ -208,40 +208,40 @@ impl Ui<'_> {
             )),
             Command::MouseClick { press, count } => {
                 self.hold(&press.modifiers, true).await?;
-                let effect = self
+                let receipt = self
                     .driver()?
                     .gesture(Gesture::Clicks(at(press.xy), press.button(), *count))
                     .await;
                 self.hold(&press.modifiers, false).await?;
                 Ok(merged(
-                    pointer_report("mouse-click", &effect?, press.xy),
+                    pointer_report("mouse-click", &receipt?, press.xy),
                     json!({"count": count}),
                 ))
             }
             Command::MouseDown(press) => {
                 self.hold(&press.modifiers, true).await?;
-                let effect = self
+                let receipt = self
                     .driver()?
                     .gesture(Gesture::Button(at(press.xy), press.button(), true))
                     .await?;
-                Ok(pointer_report("mouse-down", &effect, press.xy))
+                Ok(pointer_report("mouse-down", &receipt, press.xy))
             }
             Command::MouseUp(press) => {
-                let effect = self
+                let receipt = self
                     .driver()?
                     .gesture(Gesture::Button(at(press.xy), press.button(), false))
                     .await?;
                 self.hold(&press.modifiers, false).await?;
-                Ok(pointer_report("mouse-up", &effect, press.xy))
+                Ok(pointer_report("mouse-up", &receipt, press.xy))
             }
             Command::MouseWheel { x, y, dx, dy, modifiers } => {
                 let (point, dy) =
                     (Point { x: *x, y: *y }, dy.unwrap_or(if *dx == 0 { -3 } else { 0 }));
                 self.hold(modifiers, true).await?;
-                let effect = self.wheel(point, *dx, dy).await;
+                let receipt = self.wheel(point, *dx, dy).await;
                 self.hold(modifiers, false).await?;
                 Ok(merged(
-                    pointer_report("mouse-wheel", &effect?, point),
+                    pointer_report("mouse-wheel", &receipt?, point),
                     json!({"dx": f64::from(*dx), "dy": f64::from(dy)}),
                 ))
             }
@@ -271,31 +271,31 @@ impl Ui<'_> {
         let (time, rest) =
             (Duration::from_millis(drag.duration), Duration::from_millis(drag.drop_delay));
         let driver = self.driver()?;
-        let effect = driver.gesture(Gesture::Drag(from, to, time, rest)).await?;
+        let receipt = driver.gesture(Gesture::Drag(from, to, time, rest)).await?;
         let ends = json!({"from": drag.from_xy.map(place), "to": place(driver.pointer()?)});
         Ok(merged(
             merged(
-                report("drag", &effect, false),
+                report("drag", &receipt, false),
                 json!({"target": merged(json!({"kind": "drag"}), ends.clone())}),
             ),
             ends,
         ))
     }
 
-    async fn wheel(&mut self, point: Point, right: i32, up: i32) -> Result<Effect, Fault> {
-        let mut effect = Err(Fault::invalid("Give --dx or --dy, from -1000 to 1000 and not 0."));
+    async fn wheel(&mut self, point: Point, right: i32, up: i32) -> Result<Receipt, Fault> {
+        let mut receipt = Err(Fault::invalid("Give --dx or --dy, from -1000 to 1000 and not 0."));
         for (notches, forward, back) in
             [(up, Direction::Up, Direction::Down), (right, Direction::Right, Direction::Left)]
         {
             if (1..=1000).contains(&notches.unsigned_abs()) {
                 let direction = if notches > 0 { forward } else { back };
-                effect = Ok(self
+                receipt = Ok(self
                     .driver()?
                     .act(Action::Scroll(Some(at(point)), direction, notches.unsigned_abs()))
                     .await?);
             }
         }
-        effect
+        receipt
     }
 
     async fn hold(&mut self, modifiers: &[Modifier], down: bool) -> Result<(), Fault> {

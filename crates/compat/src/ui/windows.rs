@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use clap::{Args, Subcommand};
-use deskhand_desktop::{Effect, Gesture, Surroundings};
+use deskhand_desktop::{Gesture, Receipt, Surroundings};
 use deskhand_platform::{Scope, Window};
 use deskhand_step::{Action, WindowChange};
 use deskhand_toolbox::{Code, Delivery};
@@ -241,14 +241,14 @@ impl Ui<'_> {
         };
         let driver = self.driver()?;
         let may_attach = !launch.no_attach && launch.arg.is_empty();
-        let (effect, window) = match driver.running(&launch.app)?.filter(|_| may_attach) {
-            Some(window) => (Effect::default(), window),
+        let (receipt, window) = match driver.running(&launch.app)?.filter(|_| may_attach) {
+            Some(window) => (Receipt::default(), window),
             None => {
                 let late = |_| Fault {
                     delivery: Delivery::DeliveryUncertain,
                     ..Fault::new(Code::Timeout, "The app showed no window in time.")
                 };
-                let effect = tokio::time::timeout(
+                let receipt = tokio::time::timeout(
                     Duration::from_millis(launch.timeout),
                     driver.open(&what, &surroundings),
                 )
@@ -259,7 +259,7 @@ impl Ui<'_> {
                     .and_then(|view| view.front())
                     .map(|pane| pane.window.clone());
                 (
-                    effect,
+                    receipt,
                     window.ok_or_else(|| {
                         Fault::new(Code::AppUnresponsive, "The app closed its window at once.")
                     })?,
@@ -274,7 +274,7 @@ impl Ui<'_> {
             self.window(&Which { app: None, window_id: Some(shapes::window_id(&window)) })?;
         Ok(merged(
             json!({"app": launch.app, "pid": window.pid, "window": shapes::window(&window)}),
-            report("launch", &effect, true),
+            report("launch", &receipt, true),
         ))
     }
 
@@ -282,12 +282,12 @@ impl Ui<'_> {
         let driver = self.driver()?;
         let window = driver.window_of(app)?;
         driver.turn_to(&window).await?;
-        let effect = if force {
+        let receipt = if force {
             driver.gesture(Gesture::Kill).await?
         } else {
             driver.act(Action::Close(Some(window.app[0].clone()))).await?
         };
-        if effect.note.is_some() {
+        if receipt.note.is_some() {
             let fault = Fault::new(
                 Code::ActionFailed,
                 "The app asks something first. Answer its dialog, or use --force.",
@@ -301,7 +301,7 @@ impl Ui<'_> {
             "app": app, "method": if force { "force" } else { "graceful" },
             "target": {"kind": "app", "name": window.app[0], "process": {"pid": window.pid}},
         });
-        Ok(merged(report("close-app", &effect, true), about))
+        Ok(merged(report("close-app", &receipt, true), about))
     }
 
     async fn focus_window(&mut self, which: &Which, title: Option<&str>) -> Outcome {
@@ -327,10 +327,10 @@ impl Ui<'_> {
         };
         let driver = self.driver()?;
         driver.turn_to(&window).await?;
-        let effect = Effect { sent: !window.active, ..driver.gesture(Gesture::Raise).await? };
+        let receipt = Receipt { sent: !window.active, ..driver.gesture(Gesture::Raise).await? };
         Ok(merged(
             json!({"focused": shapes::window(&self.window(&Which::default())?)}),
-            report("focus-window", &effect, true),
+            report("focus-window", &receipt, true),
         ))
     }
 
@@ -339,8 +339,8 @@ impl Ui<'_> {
         let driver = self.driver()?;
         driver.turn_to(&window).await?;
         // The step fails unless the change holds, so its note only repeats the request.
-        let effect = Effect { note: None, ..driver.act(Action::Window(change)).await? };
-        Ok(merged(report(action, &effect, true), target(&window)))
+        let receipt = Receipt { note: None, ..driver.act(Action::Window(change)).await? };
+        Ok(merged(report(action, &receipt, true), target(&window)))
     }
 
     async fn screenshot(

@@ -65,8 +65,9 @@ fn the_manuals_commands_and_flags_exist() {
     assert!(commands.len() >= 30);
     for command in commands {
         let words = command.split(" -- ").next().unwrap().split([' ', '[', ']']);
-        let (flags, words): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with("--"));
-        let mut words = words.into_iter().peekable();
+        let flags = words.clone().filter(|word| word.starts_with("--"));
+        // This one flag comes before a subcommand.
+        let mut words = words.filter(|&word| word != "--headed").peekable();
         let (mut path, mut help) = (Vec::new(), sandbox.run(&["--help"]).stdout);
         while let Some(word) =
             words.next_if(|word| help.contains("Commands:") && word.starts_with(char::is_lowercase))

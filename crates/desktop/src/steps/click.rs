@@ -48,7 +48,7 @@ impl Batch<'_> {
                     None => false,
                 };
                 if requested {
-                    self.delivery = Delivery::DeliveredUnverified;
+                    self.attempt.delivery = Delivery::DeliveredUnverified;
                 } else {
                     let point = self.aim_to_press(permit, found).await?;
                     self.click_at(permit, point, Click::Single).await?;

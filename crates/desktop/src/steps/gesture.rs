@@ -9,7 +9,7 @@ use deskhand_toolbox::{Code, Delivery};
 use super::{Batch, Note};
 use crate::error::{Result, fail};
 use crate::outline::title;
-use crate::view::Change;
+use crate::view::{Change, View};
 
 /// An action that no step expresses.
 #[derive(Debug, Clone)]
@@ -100,7 +100,11 @@ impl Batch<'_> {
             }
             Gesture::Keys(chord, down) => {
                 self.need_real_input().await?;
-                let _permit = self.permit_in(self.engine.active_app()?.names).await?;
+                self.enter(self.engine.active_app()?).await?;
+                let presses = *down && super::keyboard::may_press(chord);
+                let hit =
+                    |view: &View| super::keyboard::enter_would_press(view).filter(|_| presses);
+                let _permit = self.permit_hitting(hit).await?;
                 self.check_unreserved(chord)?;
                 let mut keys = chord.keys();
                 if !down {
@@ -112,7 +116,7 @@ impl Batch<'_> {
                 return self.drag_slowly(from, to, *time, *rest).await;
             }
         }
-        self.delivery = Delivery::DeliveredUnverified;
+        self.attempt.delivery = Delivery::DeliveredUnverified;
         Ok(None)
     }
 

@@ -80,12 +80,12 @@ impl Batch<'_> {
         tracing::debug!(element = title(&found.node), ?done, "request");
         let is_input = !matches!(request, Request::Focus | Request::Reveal);
         match done {
-            Ok(()) if is_input => self.delivery = Delivery::DeliveredUnverified,
+            Ok(()) if is_input => self.attempt.delivery = Delivery::DeliveredUnverified,
             Ok(()) => {}
             Err(Error::Unsupported) => return Ok(false),
             Err(error) => {
                 if is_input && error != Error::Gone {
-                    self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
+                    self.attempt.delivery = self.attempt.delivery.max(Delivery::DeliveryUncertain);
                 }
                 return Err(error.into());
             }
@@ -283,7 +283,7 @@ impl Batch<'_> {
             self.read_settled().await?;
         }
         let input = &self.engine.platform.input;
-        self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
+        self.attempt.delivery = self.attempt.delivery.max(Delivery::DeliveryUncertain);
         for _ in 0..count {
             input.button(button, true)?;
             input.button(button, false)?;
@@ -297,7 +297,7 @@ impl Batch<'_> {
         self.await_free_modifiers().await?;
         self.check_unreserved(chord)?;
         let keys = chord.keys();
-        self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
+        self.attempt.delivery = self.attempt.delivery.max(Delivery::DeliveryUncertain);
         let input = &self.engine.platform.input;
         keys.iter().try_for_each(|&key| input.key(key, true))?;
         keys.iter().rev().try_for_each(|&key| input.key(key, false))?;
@@ -311,12 +311,12 @@ impl Batch<'_> {
         text: &str,
     ) -> Result<()> {
         self.await_free_modifiers().await?;
-        self.delivery = self.delivery.max(Delivery::DeliveryUncertain);
+        self.attempt.delivery = self.attempt.delivery.max(Delivery::DeliveryUncertain);
         let pace = self.typing_pace;
         // Other control characters would be keys that the gate has not seen, as a lone CR is Enter.
         let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
         self.engine.platform.input.type_text(window.id, &text, pace).await?;
-        self.delivery = Delivery::DeliveredUnverified;
+        self.attempt.delivery = Delivery::DeliveredUnverified;
         Ok(())
     }
 
@@ -337,7 +337,7 @@ impl Batch<'_> {
         if !self.engine.platform.windows.lagging(&front, READ_LIMIT).await?.is_empty() {
             return Err(Error::Unresponsive.into());
         }
-        self.delivery = Delivery::DeliveredUnverified;
+        self.attempt.delivery = Delivery::DeliveredUnverified;
         Ok(())
     }
 

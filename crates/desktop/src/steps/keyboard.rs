@@ -114,7 +114,7 @@ impl Batch<'_> {
         let start = self.view()?.clone();
         let mut note = None;
         for (index, chord) in chords.iter().enumerate() {
-            let presses = matches!(chord.key, Key::Named(NamedKey::Enter | NamedKey::Space));
+            let presses = may_press(chord);
             // A form may enable its default button only a moment after its fields are filled.
             let is_ready = |view: &View| {
                 default_button(view).is_none_or(|button| !button.states.contains(States::DISABLED))
@@ -147,7 +147,7 @@ impl Batch<'_> {
         };
         let clip = Clip::Text(text.into());
         clipboard.set(&clip)?;
-        self.delivery = Delivery::DeliveredUnverified;
+        self.attempt.delivery = Delivery::DeliveredUnverified;
         match clipboard.get(ClipKind::Text)? == Some(clip) {
             true => Ok(Some("it holds the text.".into())),
             false => fail(
@@ -237,9 +237,9 @@ impl Batch<'_> {
                     | Role::Document
             )
         {
-            let (delivery, point) = (self.delivery, self.aim(permit, found).await?);
+            let (delivery, point) = (self.attempt.delivery, self.aim(permit, found).await?);
             self.click_at(permit, point, Click::Single).await?;
-            self.delivery = delivery;
+            self.attempt.delivery = delivery;
             self.read_back(|_| true).await?;
             let elsewhere =
                 self.view()?.focused().is_some_and(|node| node.handle != found.node.handle);
@@ -256,6 +256,11 @@ impl Batch<'_> {
             format!("{} did not take the keyboard, so no key was sent.", title(&found.node)),
         )
     }
+}
+
+/// Whether `chord` presses the button that has the focus.
+pub(super) fn may_press(chord: &Chord) -> bool {
+    matches!(chord.key, Key::Named(NamedKey::Enter | NamedKey::Space))
 }
 
 /// The name of the button or item that Enter would press now.

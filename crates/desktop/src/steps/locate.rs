@@ -40,7 +40,7 @@ impl Batch<'_> {
         if let [selector @ Selector { image: Some(file), .. }] = query.selectors() {
             return self.find_icon(file, selector).await;
         }
-        if let Some((_, found)) = self.described.iter().find(|(asked, _)| asked == query) {
+        if let Some((_, found)) = self.attempt.described.iter().find(|(asked, _)| asked == query) {
             return Ok(Resolved::Matches(vec![found.clone()]));
         }
         let action = &self.steps[self.index].action;
@@ -98,14 +98,15 @@ impl Batch<'_> {
             }
             let ready = self.only(query, resolved).and_then(|found| self.check_ready(found));
             if ready.is_ok() || is_final || is_late {
-                self.remark = self
+                self.attempt.remark = self
+                    .attempt
                     .remark
                     .take()
                     .or(ready.as_ref().ok().and_then(|found| misreading(query, found)));
                 if ready.is_err() && !opened.is_empty() {
                     self.close_menus(opened.len()).await?;
                 }
-                self.delivery = delivery;
+                self.attempt.delivery = delivery;
                 return ready;
             }
             self.await_news(deadline).await?;

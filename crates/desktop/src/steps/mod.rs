@@ -68,10 +68,6 @@ pub(crate) struct Batch<'a> {
     pub used_real_input: bool,
     pub shows_outline: bool,
     showing: showing::Showing,
-    /// Whether the current step was sent, and nothing changed.
-    pub was_idle: bool,
-    /// Whether the current step typed into a box that hides its text.
-    was_masked: bool,
     /// Only while the current step has a witness.
     testimony: Option<witness::Testimony>,
     pub intent: String,
@@ -80,16 +76,26 @@ pub(crate) struct Batch<'a> {
     steps: Arc<[Step]>,
     index: usize,
     scene: Option<Scene>,
-    /// How far the current step's input got.
-    pub delivery: Delivery,
-    /// How the current step's target was found, where the caller could not assume it.
-    remark: Note,
-    /// What the vision model has pointed out for the current step.
-    described: Vec<(Query, Found)>,
+    pub attempt: Attempt,
     /// Whether a step changed pixels and no text.
     is_repainted: bool,
     /// What changed in apps that the batch has left.
     earlier_changes: Vec<String>,
+}
+
+/// How the current step is going.
+#[derive(Default)]
+pub(crate) struct Attempt {
+    /// How far its input got.
+    pub delivery: Delivery,
+    /// Whether it was sent, and nothing changed.
+    pub was_idle: bool,
+    /// Whether it typed into a box that hides its text.
+    was_masked: bool,
+    /// How its target was found, where the caller could not assume it.
+    remark: Note,
+    /// What the vision model has pointed out for it.
+    described: Vec<(Query, Found)>,
 }
 
 /// The app being worked in.
@@ -123,7 +129,6 @@ impl<'a> Batch<'a> {
         named_app: Option<String>,
         steps: Arc<[Step]>,
     ) -> Self {
-        let delivery = Delivery::NotDelivered;
         Self {
             real_input: engine.settings.real_input,
             ready_limit: READY_LIMIT,
@@ -133,8 +138,6 @@ impl<'a> Batch<'a> {
             used_real_input: false,
             shows_outline: engine.settings.outline,
             showing: Default::default(),
-            was_idle: false,
-            was_masked: false,
             testimony: None,
             engine,
             call,
@@ -143,9 +146,7 @@ impl<'a> Batch<'a> {
             steps,
             index: 0,
             scene: None,
-            delivery,
-            remark: None,
-            described: Vec::new(),
+            attempt: Attempt::default(),
             is_repainted: false,
             earlier_changes: Vec::new(),
         }
@@ -153,35 +154,36 @@ impl<'a> Batch<'a> {
 
     /// Makes `step` the whole batch, for a caller that decides on one step at a time.
     pub(crate) fn begin(&mut self, step: Step) {
-        (self.steps, self.index, self.delivery) = ([step].into(), 0, Delivery::NotDelivered);
+        (self.steps, self.index, self.attempt) = ([step].into(), 0, Attempt::default());
         self.used_real_input = false;
         self.showing.forget_step();
     }
 
     /// Runs the step at `index`.
     pub(crate) async fn run(&mut self, index: usize) -> Result<Note, ToolError> {
-        (self.index, self.delivery) = (index, Delivery::NotDelivered);
+        (self.index, self.attempt) = (index, Attempt::default());
         let step = self.steps[index].clone();
-        (self.remark, self.described) = (None, Vec::new());
-        (self.was_idle, self.was_masked) = (false, false);
         let is_absence =
             |code| matches!(code, Code::ElementNotFound | Code::StaleRef | Code::AppNotFound);
         self.call.toolbox().brake().note_hands_on();
         let ran = match self.perform(&step.action).await {
             Err(Failure(error))
                 if step.optional
-                    && self.delivery == Delivery::NotDelivered
+                    && self.attempt.delivery == Delivery::NotDelivered
                     && is_absence(error.code) =>
             {
                 Ok(Some("skipped, since its target is absent.".into()))
             }
             Ok(note) => Ok(self
+                .attempt
                 .remark
                 .take()
                 .into_iter()
                 .chain(note)
                 .reduce(|first, second| format!("{first} It was {second}"))),
-            Err(Failure(error)) => Err(ToolError { delivery: Some(self.delivery), ..error }),
+            Err(Failure(error)) => {
+                Err(ToolError { delivery: Some(self.attempt.delivery), ..error })
+            }
         };
         self.show_end(step, ran.is_ok());
         ran
@@ -328,7 +330,7 @@ impl<'a> Batch<'a> {
             before.front().is_some_and(|pane| !pane.has_tree) && before.surfaces.is_empty();
         self.read_back(|view| is_blind || view.change_since(&before) >= enough).await?;
         let change = self.view()?.change_since(&before);
-        self.was_idle = change == Change::Nothing && !is_blind;
+        self.attempt.was_idle = change == Change::Nothing && !is_blind;
         Ok(match change {
             Change::Content => None,
             _ if is_blind => {

@@ -123,9 +123,9 @@ impl Batch<'_> {
             );
         }
         let found = spot(self.view()?, pane, place, &name.text());
-        self.remark =
+        self.attempt.remark =
             Some(format!("nothing has that name, and vision_model saw it at coord={point}."));
-        Ok(Some(self.described.push_mut((query.clone(), found)).1.clone()))
+        Ok(Some(self.attempt.described.push_mut((query.clone(), found)).1.clone()))
     }
 
     /// Fills an input box, or chooses from the list that a click on it opens.
@@ -183,7 +183,7 @@ impl Batch<'_> {
         match () {
             () if took => Ok(None),
             () if is_repainted && !shown.contains(char::is_alphanumeric) && !value.is_empty() => {
-                self.was_masked = true;
+                self.attempt.was_masked = true;
                 Ok(Some("typed, but the box shows no letters, as for a password, so it cannot be checked.".into()))
             }
             () if is_its_end && shown.chars().count() as i32 * bounds.height >= bounds.width => {

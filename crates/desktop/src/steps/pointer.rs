@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Button, Node, Point};
+use deskhand_platform::{Button, Node, Point, States};
 use deskhand_step::{Coordinate, Direction, Target};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit};
@@ -172,7 +172,7 @@ impl Batch<'_> {
         let (point, _permit) = self.point_at(on.unwrap_or(&middle), false).await?;
         let input = &self.engine.platform.input;
         input.move_to(point)?;
-        self.delivery = Delivery::DeliveryUncertain;
+        self.attempt.delivery = Delivery::DeliveryUncertain;
         (0..notches).try_for_each(|_| input.wheel(direction))?;
         self.await_reading().await?;
         let note = self.read_back_change(Change::Layout).await?;
@@ -192,6 +192,18 @@ impl Batch<'_> {
         self.drag_slowly(from, to, DRAG_TIME, Duration::ZERO).await
     }
 
+    /// Where `point` of `found` is now, since reaching a drag's start may have scrolled it.
+    async fn follow_scroll(&self, found: &Found, point: Point) -> Result<Point> {
+        let now = self.refresh(found).await?;
+        match found.node.bounds.zip(now.node.bounds).filter(|_| !now.is(States::OFFSCREEN)) {
+            Some((was, is)) => Ok(Point { x: point.x + is.x - was.x, y: point.y + is.y - was.y }),
+            None => fail(
+                Code::ActionFailed,
+                "The two ends of the drag do not show at once. Enlarge the window, or drag in stages.",
+            ),
+        }
+    }
+
     /// A drag that takes `time` on the way, and rests over its target before the drop.
     pub(super) async fn drag_slowly(
         &mut self,
@@ -202,13 +214,20 @@ impl Batch<'_> {
     ) -> Result<Note> {
         self.prepare().await.ok();
         let home = self.engine.current.clone();
-        let (end, _) = self.point_at(to, true).await?;
+        let (mut end, _) = self.point_at(to, true).await?;
+        let mut goal = None;
         if let Some(home) = home.filter(|home| Some(home) != self.engine.current.as_ref()) {
             self.enter(home).await?;
+        } else if let Target::Element(query) = to {
+            let (found, _) = self.approach(query, false).await?;
+            goal = Some(self.refresh(&found).await?);
         }
         let (start, _permit) = self.point_at(from, false).await?;
+        if let Some(goal) = goal {
+            end = self.follow_scroll(&goal, end).await?;
+        }
         self.engine.platform.input.move_to(start)?;
-        self.delivery = Delivery::DeliveryUncertain;
+        self.attempt.delivery = Delivery::DeliveryUncertain;
         self.engine.platform.input.button(Button::Left, true)?;
         let way = (1..=DRAG_MOVES).map(|step| {
             let between = |from: i32, to: i32| from + (to - from) * step / DRAG_MOVES;

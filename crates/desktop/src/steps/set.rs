@@ -221,7 +221,12 @@ impl Batch<'_> {
                 format!("A double click on {} opened no field to type in.", title(&cell.node)),
             );
         }
-        self.type_over(permit, cell, value).await?;
+        // Qt's field opens with its text selected. Had it not opened, select-all would take every cell.
+        let is_described = self.view()?.nodes().any(is_editor);
+        match is_described {
+            true => self.type_over(permit, cell, value).await?,
+            false => self.replace_selection(permit, cell, value).await?,
+        }
         self.send_chord(permit, &NamedKey::Enter.into()).await?;
         let is_done = |node: &Node| {
             node.name == value && node.bounds.is_some_and(|bounds| bounds.contains(point))

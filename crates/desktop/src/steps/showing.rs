@@ -75,7 +75,7 @@ impl Batch<'_> {
         let Showing { before, target, is_password, .. } = std::mem::take(&mut self.showing);
         let events = self.call.toolbox().events();
         if let Action::Set(_, text) | Action::Type(_, text) = &step.action {
-            let (is_password, text) = (self.was_masked || is_password, text.trim_end());
+            let (is_password, text) = (self.attempt.was_masked || is_password, text.trim_end());
             if is_password && text.len() >= MIN_CONCEALED {
                 events.conceal(text);
             }

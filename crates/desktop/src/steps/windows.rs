@@ -56,7 +56,7 @@ impl Batch<'_> {
             &surroundings.variables,
             self.call.rules().withheld(),
         )?;
-        self.delivery = Delivery::DeliveredUnverified;
+        self.attempt.delivery = Delivery::DeliveredUnverified;
         let window = self.await_opened(&launch, &mut process, &before).await?;
 
         // A window shows before it is painted.
@@ -157,7 +157,7 @@ impl Batch<'_> {
                 continue;
             }
             self.engine.platform.windows.close(&window)?;
-            self.delivery = Delivery::DeliveredUnverified;
+            self.attempt.delivery = Delivery::DeliveredUnverified;
             let is_gone = |view: &View| view.pane(window.id).is_none();
             let asks =
                 |view: &View| view.panes.iter().any(|pane| before.pane(pane.window.id).is_none());
@@ -185,7 +185,7 @@ impl Batch<'_> {
         let _permit = self.permit(None).await?;
         let window = self.front_window()?;
         self.engine.platform.windows.change(&window, change)?;
-        self.delivery = Delivery::DeliveredUnverified;
+        self.attempt.delivery = Delivery::DeliveredUnverified;
         let is_done = |now: &Window| match change {
             WindowChange::Maximize => now.maximized && !now.minimized,
             WindowChange::Minimize => now.minimized,

@@ -116,7 +116,7 @@ impl Batch<'_> {
         let receiver = element.or(before.focused());
         deed.subject = receiver.map(|node| node.name.clone()).unwrap_or_default();
         deed.is_secret = matches!(deed.step.action, Action::Set(..) | Action::Type(..))
-            && (self.was_masked
+            && (self.attempt.was_masked
                 || receiver.is_some_and(|node| node.states.contains(States::SECURE)));
         // A click toggles, and so depends on the state that a replay finds.
         if let (Action::Click(Click::Single, Target::Element(query)), Some(found)) =
@@ -132,7 +132,7 @@ impl Batch<'_> {
         let is_control = element.is_some_and(|node| {
             node.role != Role::StaticText || node.states.contains(States::PIXELS)
         });
-        deed.bearing = bearing(&deed, self.was_idle && !is_control, &before, after);
+        deed.bearing = bearing(&deed, self.attempt.was_idle && !is_control, &before, after);
         let arrival = dialog_of(after).filter(|(dialog, _)| {
             deed.bearing == Bearing::Opened && before.pane(dialog.id).is_none()
         });

@@ -2,7 +2,7 @@
 //!
 //! Either only names an element. The step itself is then run on that, once, and through the gate.
 
-use deskhand_desktop::{Effect, descendants, takes_ref};
+use deskhand_desktop::{Receipt, descendants, takes_ref};
 use deskhand_platform::{Node, Point, States};
 use deskhand_step::{Action, Coordinate, Query, Step, Target, normalise};
 use deskhand_toolbox::{Code, Delivery, ToolError, mentions};
@@ -25,8 +25,8 @@ impl Runner<'_> {
         op: &Op,
         step: &Step,
         values: &Values,
-        ran: Result<Effect>,
-    ) -> Result<Effect> {
+        ran: Result<Receipt>,
+    ) -> Result<Receipt> {
         let is_lost = |error: &ToolError| error.delivery == Some(Delivery::NotDelivered);
         let old = match (step.action.targets().as_slice(), &step.action, &ran) {
             // An expectation is what repairs are judged by, and a name from a parameter is data.
@@ -37,7 +37,7 @@ impl Runner<'_> {
             {
                 old.clone()
             }
-            ([old @ Target::Point(_)], Action::Click(..), Ok(effect)) if effect.was_idle => {
+            ([old @ Target::Point(_)], Action::Click(..), Ok(receipt)) if receipt.was_idle => {
                 old.clone()
             }
             ([old @ Target::Point(_)], Action::Click(..), Err(error))
@@ -52,7 +52,7 @@ impl Runner<'_> {
             Some(query) => Some((query, "the step's words")),
             None => self.seek_by_model(op, step).await?.map(|query| (query, "the model")),
         };
-        let unhealed = |ran: Result<Effect>| {
+        let unhealed = |ran: Result<Receipt>| {
             ran.map_err(|error| ToolError {
                 message: format!("{}\nHealing found nothing to take its place.", error.message),
                 ..error
@@ -72,14 +72,14 @@ impl Runner<'_> {
         template::rewrite_names(&mut sturdy, template::escape);
         let mut repaired = step.clone();
         repaired.action.retarget(|target| *target = Target::Element(sturdy.clone()));
-        let effect = self.perform(op, &repaired, values).await?;
+        let receipt = self.perform(op, &repaired, values).await?;
         self.repairs.add_step(index, op, repaired);
         let note = format!("{old} is taken to be {sturdy} now, by {finder}.");
-        Ok(Effect {
+        Ok(Receipt {
             note: Some(
-                effect.note.as_ref().map_or(note.clone(), |more| format!("{note} It was {more}")),
+                receipt.note.as_ref().map_or(note.clone(), |more| format!("{note} It was {more}")),
             ),
-            ..effect
+            ..receipt
         })
     }
 

@@ -1,6 +1,6 @@
 //! Doing what a hint says.
 
-use deskhand_desktop::{Driver, Effect};
+use deskhand_desktop::{Driver, Receipt};
 use deskhand_platform::States;
 use deskhand_step::{Action, Coordinate, Query, Step, Target, quote};
 use deskhand_toolbox::{Code, ToolError, abridge};
@@ -79,7 +79,7 @@ impl Runner<'_> {
         op: &Op,
         step: &Step,
         values: &Values,
-    ) -> Result<Effect> {
+    ) -> Result<Receipt> {
         let mut step = template::fill_step(step, values);
         step.action.retarget(|target| {
             let Target::Element(query) = target else { return };

@@ -49,11 +49,11 @@ impl Job {
         let number = COUNT.fetch_add(1, Ordering::Relaxed);
         let mark = format!("DESKHAND_JOB_{}_{number}", std::process::id());
         command.env(&mark, "1");
+        #[cfg(target_os = "linux")]
+        linux::tie_to_this_thread(&mut command);
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessSession);
-        #[cfg(target_os = "linux")]
-        command.wrap(process_wrap::tokio::PropagateThreadDeath::default());
         #[cfg(windows)]
         {
             use process_wrap::tokio::{CreationFlags, JobObject, KillOnDrop};

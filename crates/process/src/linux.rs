@@ -4,7 +4,16 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
+use rustix::process::{
+    Pid, Signal, getpid, kill_process, set_child_subreaper, set_parent_process_death_signal,
+};
+
+/// Has the kernel ask the process of `command` to end when this thread does, even by a crash.
+#[expect(unsafe_code, reason = "process-wrap's own way does not build for musl")]
+pub fn tie_to_this_thread(command: &mut tokio::process::Command) {
+    // SAFETY: the hook is one system call. It takes no lock, and allocates nothing.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
+}
 
 /// Makes this process the parent of every orphan below it, so that [`end_descendants`] misses none.
 pub fn adopt_orphans() -> io::Result<()> {

@@ -159,11 +159,13 @@ impl Batch<'_> {
 
 fn bearing(deed: &Deed, hit_nothing: bool, before: &View, after: &View) -> Bearing {
     let is_cancel = |name: &str| matches!(normalise(name).as_str(), "cancel" | "取消");
-    let depth =
-        |view: &View| view.popups + view.panes.iter().filter(|pane| !pane.is_popup()).count();
+    let windows = |view: &View| view.panes.iter().filter(|pane| !pane.is_popup()).count();
+    let depth = |view: &View| view.popups + windows(view);
     // Escape also dismisses the message that a job is done, and that has no Cancel.
     let can_cancel = before.popups > 0 || before.nodes().any(|node| is_cancel(&node.name));
-    let (is_deeper, is_shallower) = (depth(after) > depth(before), depth(after) < depth(before));
+    let is_deeper = depth(after) > depth(before);
+    // A Cancel that closes the dialog behind its own as well does more than undo the last opening.
+    let is_shallower = depth(after) < depth(before) && windows(after) + 1 >= windows(before);
     match &deed.step.action {
         Action::Click(..) if hit_nothing => Bearing::Missed,
         Action::Click(..) if is_shallower && is_cancel(&deed.subject) => Bearing::BackedOut,

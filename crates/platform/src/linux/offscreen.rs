@@ -8,8 +8,8 @@ use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use deskhand_process::linux::{adopt_orphans, end_descendants};
-use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession, PropagateThreadDeath};
+use deskhand_process::linux::{adopt_orphans, end_descendants, tie_to_this_thread};
+use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
@@ -74,7 +74,8 @@ impl PrivateDesktop {
     /// Runs `command` on this desktop. It is told to stop if this process is killed.
     pub async fn run(&self, mut command: Command) -> io::Result<ExitStatus> {
         self.enter(&mut command);
-        CommandWrap::from(command).wrap(PropagateThreadDeath::default()).spawn()?.wait().await
+        tie_to_this_thread(&mut command);
+        command.spawn()?.wait().await
     }
 
     fn enter(&self, command: &mut Command) {
@@ -139,10 +140,9 @@ impl PrivateDesktop {
             fs::File::options().create(true).append(true).open(self.folder.path().join("log"))?;
         self.enter(&mut command);
         command.stdin(Stdio::null()).stdout(output).stderr(log);
-        let mut command = CommandWrap::from(command);
         // If this process is killed outright, the services go with it, and the apps with them.
-        command.wrap(ProcessSession).wrap(PropagateThreadDeath::default());
-        Ok(self.services.push_mut(command.spawn()?))
+        tie_to_this_thread(&mut command);
+        Ok(self.services.push_mut(CommandWrap::from(command).wrap(ProcessSession).spawn()?))
     }
 }
 

@@ -79,6 +79,17 @@ fn a_table_with_no_header_has_rows_and_a_far_one_is_saved_by_name() {
 }
 
 #[test]
+fn a_date_is_set_part_by_part() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    let page = "<label>Due <input type=date name=due></label><button>Send</button>";
+    let queries = open_page(&stage, &mut desktop, page);
+    desktop.act(&["set Month* = 2", "set incrementor \"Day*\" = 3", "set Year* = 2026"]);
+    desktop.act(&["click Send"]);
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "due=2026-02-03");
+}
+
+#[test]
 fn row_900_of_1000_is_found_and_clicked() {
     let stage = Stage::new();
     let mut desktop = stage.client();

@@ -126,6 +126,9 @@ impl<'a> Reader<'a> {
                     tab.states = (tab.states - States::FOCUSED) | States::SELECTED;
                 }
             }
+            Role::Tab if self.app.toolkit == Toolkit::Chromium => {
+                node.name = roles::tab_name(&node.name).into();
+            }
             Role::WebArea
                 if node.children.is_empty() && node.unread == 0 && node.name.is_empty() =>
             {

@@ -26,7 +26,7 @@ pub(super) fn treatment(native: Native, states: StateSet, toolkit: Toolkit) -> T
             return Treatment::Drop;
         }
         Panel | Grouping | Form | Landmark | Section | Frame | InternalFrame | ColorChooser
-        | FontChooser => {
+        | FontChooser | DateEditor => {
             return Treatment::KeepIfNamed(Role::Group);
         }
         ToolBar => return Treatment::KeepIfNamed(Role::Toolbar),
@@ -45,7 +45,7 @@ pub(super) fn treatment(native: Native, states: StateSet, toolkit: Toolkit) -> T
         ProgressBar | LevelBar => Role::ProgressBar,
         Button | ToggleButton | PushButtonMenu => Role::Button,
         Link => Role::Link,
-        Text | Entry | PasswordText | Editbar | DateEditor => Role::TextField,
+        Text | Entry | PasswordText | Editbar => Role::TextField,
         Paragraph if states.contains(State::Editable) => Role::TextField,
         CheckBox => Role::Checkbox,
         RadioButton => Role::RadioButton,
@@ -162,6 +162,18 @@ pub(super) fn gtk4_name(name: &str) -> &str {
     }
 }
 
+/// Chromium adds ` - Memory usage - 23 MB` to a tab's name, in the user's language, and keeps changing it.
+pub(super) fn tab_name(name: &str) -> &str {
+    let is_size = |text: &str| {
+        text.starts_with(|c: char| c.is_ascii_digit())
+            && ["KB", "MB", "GB"].iter().any(|unit| text.ends_with(unit))
+    };
+    match name.rsplitn(3, " - ").collect::<Vec<_>>()[..] {
+        [size, _, title] if is_size(size) => title,
+        _ => name,
+    }
+}
+
 /// Qt gives a tooltip with its markup. Its first paragraph names the control.
 pub(super) fn tooltip_name(tooltip: &str) -> String {
     let Some(markup) = tooltip.strip_prefix('<') else { return tooltip.into() };
@@ -177,6 +189,13 @@ mod tests {
     fn a_tooltip_loses_its_markup() {
         let tooltips = ["<html><head/><body><p>Save <b>all</b></p><p>More</p>", "a <b>", "<<"];
         assert_eq!(tooltips.map(super::tooltip_name), ["Save all", "a <b>", "<<"]);
+    }
+
+    #[test]
+    fn a_tab_loses_its_memory_figure() {
+        let names =
+            ["A - B - Memory usage - 23.8 MB", "订单 - 内存用量 - 1.1 GB", "A - B - 3 items"];
+        assert_eq!(names.map(super::tab_name), ["A - B", "订单", "A - B - 3 items"]);
     }
 
     #[test]

@@ -16,7 +16,7 @@ use image::RgbImage;
 pub use marks::Mark;
 use rayon::prelude::*;
 use recognise::Recogniser;
-use rten::{Model, ModelOptions, Value};
+use rten::{Model, ModelOptions, OpRegistry, Value, op_registry};
 
 use crate::pixels::{area_of, merge, sort_for_reading};
 use crate::{Error, Result, changes};
@@ -68,10 +68,20 @@ pub struct Field {
     pub value: String,
 }
 
+/// Those that the two networks use. The rest would add megabytes to the program.
+#[rustfmt::skip]
+fn operators() -> OpRegistry {
+    op_registry!(
+        Add, AveragePool, BatchNormalization, Concat, Conv, ConvTranspose, Div, Erf,
+        GlobalAveragePool, HardSigmoid, Identity, MatMul, MaxPool, Mul, Pow, ReduceMean, Relu,
+        Reshape, Resize, Shape, Sigmoid, Slice, Softmax, Sqrt, Squeeze, Sub, Transpose, Unsqueeze
+    )
+}
+
 impl Ocr {
     /// Loads the networks from the content of their files.
     pub fn load(detector: Vec<u8>, recogniser: Vec<u8>) -> Result<Self> {
-        let load = |file| ModelOptions::with_all_ops().prepack_weights(true).load(file);
+        let load = |file| ModelOptions::with_ops(operators()).prepack_weights(true).load(file);
         let (detector, recogniser) = rayon::join(|| load(detector), || load(recogniser));
         Ok(Self {
             detector: detector.map_err(Error::of)?,

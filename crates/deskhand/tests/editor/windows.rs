@@ -19,10 +19,8 @@ fn results<const N: usize>(user: &User, calls: [(&str, Value); N], more: &str) -
 #[ignore = "it runs with the tests that take over the desktop"]
 fn a_server_starts_from_a_cmd_shim() {
     let user = User::new();
-    user.write(
-        "bin/shim.cmd",
-        &format!("@\"{}\" mcp serve --tools %1\r\n", DESKHAND.replace('/', "\\")),
-    );
+    let program = std::path::absolute(DESKHAND).unwrap();
+    user.write("bin/shim.cmd", &format!("@\"{}\" mcp serve --tools %1\r\n", program.display()));
     user.write("a.txt", "through the shim");
     // The server has settings of its own, or it would start itself.
     let server = "[[mcp.servers]]\nname = 'inner'\ncommand = 'shim'\nargs = ['code']\nenv = { DESKHAND_HOME = 'inner' }";

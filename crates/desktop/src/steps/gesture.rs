@@ -92,11 +92,15 @@ impl Batch<'_> {
                 self.press_at(&permit, point, *button, *count).await?;
                 return self.read_back_change(Change::Focus).await;
             }
-            Gesture::Button(on, button, down) => {
-                let point =
-                    if *down { self.point_at(on, true).await?.0 } else { self.reach(on).await? };
+            Gesture::Button(on, button, true) => {
+                let (point, permit) = self.point_at(on, true).await?;
+                self.input(&permit).move_to(point)?;
+                self.input(&permit).button(*button, true)?;
+            }
+            Gesture::Button(on, button, false) => {
+                let point = self.reach(on).await?;
                 self.engine.platform.input.move_to(point)?;
-                self.engine.platform.input.button(*button, *down)?;
+                self.engine.platform.input.button(*button, false)?;
             }
             Gesture::Keys(chord, down) => {
                 self.need_real_input().await?;
@@ -104,13 +108,13 @@ impl Batch<'_> {
                 let presses = *down && super::keyboard::may_press(chord);
                 let hit =
                     |view: &View| super::keyboard::enter_would_press(view).filter(|_| presses);
-                let _permit = self.permit_hitting(hit).await?;
+                let permit = self.permit_hitting(hit).await?;
                 self.check_unreserved(chord)?;
                 let mut keys = chord.keys();
                 if !down {
                     keys.reverse();
                 }
-                keys.into_iter().try_for_each(|key| self.engine.platform.input.key(key, *down))?;
+                keys.into_iter().try_for_each(|key| self.input(&permit).key(key, *down))?;
             }
             Gesture::Drag(from, to, time, rest) => {
                 return self.drag_slowly(from, to, *time, *rest).await;

@@ -1,8 +1,8 @@
-//! Sending input. Everything that reaches an app goes through here, and takes a permit.
+//! Sending input. Every request and press takes a permit. Moving the pointer and letting go take none.
 
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Button, Error, Point, Request, States, Window, WindowKind};
+use deskhand_platform::{Button, Error, Input, Point, Request, States, Window, WindowKind};
 use deskhand_step::{Chord, Click, Role};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Delivery, Permit};
@@ -24,7 +24,8 @@ const TURN_LIMIT: Duration = Duration::from_secs(60);
 const MOTION_DELAY: Duration = Duration::from_millis(40);
 /// Two clicks at one point within this time would be taken for a double click.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(450);
-
+/// GTK and Qt may take two clicks in one millisecond for a single one.
+const BETWEEN_CLICKS: Duration = Duration::from_millis(20);
 /// A scroll is animated, and on a busy machine stands still between its frames.
 const GLIDE: Duration = Duration::from_millis(250);
 
@@ -35,6 +36,11 @@ impl Batch<'_> {
 
     pub(super) fn may_use_real_input(&self) -> bool {
         self.real_input != RealInput::Never
+    }
+
+    /// The pointer and keyboard, to press with.
+    pub(super) fn input(&self, _: &Permit<Operate>) -> &dyn Input {
+        &*self.engine.platform.input
     }
 
     /// Every use of the pointer or keyboard starts here.
@@ -259,7 +265,7 @@ impl Batch<'_> {
 
     pub(super) async fn press_at(
         &mut self,
-        _: &Permit<Operate>,
+        permit: &Permit<Operate>,
         point: Point,
         button: Button,
         count: u8,
@@ -282,9 +288,12 @@ impl Batch<'_> {
             // What lights up under the pointer is not the effect of the click.
             self.read_settled().await?;
         }
-        let input = &self.engine.platform.input;
         self.attempt.delivery = self.attempt.delivery.max(Delivery::DeliveryUncertain);
-        for _ in 0..count {
+        let input = self.input(permit);
+        for click in 0..count {
+            if click > 0 {
+                tokio::time::sleep(BETWEEN_CLICKS).await;
+            }
             input.button(button, true)?;
             input.button(button, false)?;
         }
@@ -293,12 +302,16 @@ impl Batch<'_> {
         self.await_reading().await
     }
 
-    pub(super) async fn send_chord(&mut self, _: &Permit<Operate>, chord: &Chord) -> Result<()> {
+    pub(super) async fn send_chord(
+        &mut self,
+        permit: &Permit<Operate>,
+        chord: &Chord,
+    ) -> Result<()> {
         self.await_free_modifiers().await?;
         self.check_unreserved(chord)?;
         let keys = chord.keys();
         self.attempt.delivery = self.attempt.delivery.max(Delivery::DeliveryUncertain);
-        let input = &self.engine.platform.input;
+        let input = self.input(permit);
         keys.iter().try_for_each(|&key| input.key(key, true))?;
         keys.iter().rev().try_for_each(|&key| input.key(key, false))?;
         self.await_reading().await
@@ -306,7 +319,7 @@ impl Batch<'_> {
 
     pub(super) async fn send_text(
         &mut self,
-        _: &Permit<Operate>,
+        permit: &Permit<Operate>,
         window: &Window,
         text: &str,
     ) -> Result<()> {
@@ -315,7 +328,7 @@ impl Batch<'_> {
         let pace = self.typing_pace;
         // Other control characters would be keys that the gate has not seen, as a lone CR is Enter.
         let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
-        self.engine.platform.input.type_text(window.id, &text, pace).await?;
+        self.input(permit).type_text(window.id, &text, pace).await?;
         self.attempt.delivery = Delivery::DeliveredUnverified;
         Ok(())
     }

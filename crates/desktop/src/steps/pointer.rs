@@ -169,11 +169,10 @@ impl Batch<'_> {
         notches: u32,
     ) -> Result<Note> {
         let middle = Target::Point(Coordinate::Share(50.0, 50.0));
-        let (point, _permit) = self.point_at(on.unwrap_or(&middle), false).await?;
-        let input = &self.engine.platform.input;
-        input.move_to(point)?;
+        let (point, permit) = self.point_at(on.unwrap_or(&middle), false).await?;
+        self.input(&permit).move_to(point)?;
         self.attempt.delivery = Delivery::DeliveryUncertain;
-        (0..notches).try_for_each(|_| input.wheel(direction))?;
+        (0..notches).try_for_each(|_| self.input(&permit).wheel(direction))?;
         self.await_reading().await?;
         let note = self.read_back_change(Change::Layout).await?;
         // Scrolling is animated and announces nothing on the way, and Chromium publishes places late.
@@ -222,13 +221,13 @@ impl Batch<'_> {
             let (found, _) = self.approach(query, false).await?;
             goal = Some(self.refresh(&found).await?);
         }
-        let (start, _permit) = self.point_at(from, false).await?;
+        let (start, permit) = self.point_at(from, false).await?;
         if let Some(goal) = goal {
             end = self.follow_scroll(&goal, end).await?;
         }
         self.engine.platform.input.move_to(start)?;
         self.attempt.delivery = Delivery::DeliveryUncertain;
-        self.engine.platform.input.button(Button::Left, true)?;
+        self.input(&permit).button(Button::Left, true)?;
         let way = (1..=DRAG_MOVES).map(|step| {
             let between = |from: i32, to: i32| from + (to - from) * step / DRAG_MOVES;
             Point { x: between(start.x, end.x), y: between(start.y, end.y) }
@@ -242,7 +241,7 @@ impl Batch<'_> {
             tokio::time::sleep(time / DRAG_MOVES.unsigned_abs()).await;
         }
         tokio::time::sleep(rest).await;
-        self.engine.platform.input.button(Button::Left, false)?;
+        self.input(&permit).button(Button::Left, false)?;
         self.await_reading().await?;
         self.read_back_change(Change::Layout).await
     }

@@ -197,7 +197,7 @@ impl Selector {
             } else if described && self.reference.is_some() {
                 // An outline line goes on with the value and states, which select nothing.
                 break;
-            } else if let Some(id) = word.strip_prefix('#').filter(|id| !id.is_empty()) {
+            } else if let Some(id) = parse_id(word) {
                 self.id = Some(id.into());
             } else {
                 self.reference = Some(word.parse().map_err(|_| word)?);
@@ -205,6 +205,11 @@ impl Selector {
         }
         Ok(())
     }
+}
+
+/// A quote in an id would hide the `>` after it, once the target is printed.
+fn parse_id(word: &str) -> Option<&str> {
+    word.strip_prefix('#').filter(|id| !id.is_empty() && !id.contains('"'))
 }
 
 fn parse_nth(word: &str) -> Option<usize> {
@@ -290,6 +295,7 @@ mod tests {
             ("menu\"File\">menuitem \"a > b\"", "menu \"File\" > menuitem \"a > b\""),
             ("button \"Delete\" @2", "button \"Delete\" @2"),
             ("#save_button", "#save_button"),
+            ("#6\"", r##""#6\"""##),
             ("  menu \"File\" e1 (19 items)", "menu \"File\" e1"),
             ("textfield e16 = \"a > b\" focused", "textfield e16"),
             (r#""2\*3 \u4e2d*""#, r#""2\*3 中*""#),

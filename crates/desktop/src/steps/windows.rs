@@ -12,7 +12,7 @@ use super::hands::WINDOW_LIMIT;
 use super::{Batch, Note};
 use crate::apps::{self, App};
 use crate::engine::TICK;
-use crate::error::{Result, fail};
+use crate::error::{Failure, Result, fail};
 use crate::launch::{self, Launch};
 use crate::view::View;
 
@@ -57,11 +57,18 @@ impl Batch<'_> {
             self.call.rules().withheld(),
         )?;
         self.attempt.delivery = Delivery::DeliveredUnverified;
-        let window = self.await_opened(&launch, &mut process, &before).await?;
-
-        // A window shows before it is painted.
-        self.engine.platform.windows.lagging(&[window.id], WINDOW_LIMIT).await?;
-        self.enter(App::of(&window)).await?;
+        let start = Instant::now();
+        let window = loop {
+            let window = self.await_opened(&launch, &mut process, &before, start).await?;
+            // A window shows before it is painted.
+            self.engine.platform.windows.lagging(&[window.id], WINDOW_LIMIT).await?;
+            match self.enter(App::of(&window)).await {
+                // One that has gone by then was only a forerunner, such as a splash screen.
+                Err(Failure(error))
+                    if error.code == Code::WindowNotFound && start.elapsed() < START_LIMIT => {}
+                entered => break entered.map(|()| window)?,
+            }
+        };
         self.read_back(|_| true).await?;
         let was_open = before.iter().any(|old| old.id == window.id);
         Ok(was_open.then(|| "the app was running, and opened no new window.".into()))
@@ -72,9 +79,9 @@ impl Batch<'_> {
         launch: &Launch,
         process: &mut Option<Detached>,
         before: &[Window],
+        start: Instant,
     ) -> Result<Window> {
         let program = &launch.command[0];
-        let start = Instant::now();
         let mut ended_at = None;
         loop {
             let mut windows = self.engine.platform.windows.list()?;

@@ -256,7 +256,10 @@ fn parse_run(body: &str) -> Result<Hint, String> {
     const FORM: &str = "`run` is written [run:NAME key=value other=\"two words\"]";
     let words = deskhand_step::split_words(&template::tighten(body)).ok_or(FORM)?;
     let (name, values) = words.split_first().ok_or(FORM)?;
-    let pair = |word: &String| word.split_once('=').map(|(key, value)| (key.into(), value.into()));
+    let pair = |word: &String| {
+        let (key, value) = word.split_once('=').filter(|(key, _)| template::is_name(key))?;
+        Some((key.into(), value.into()))
+    };
     Ok(Hint::Run(name.clone(), values.iter().map(pair).collect::<Option<_>>().ok_or(FORM)?))
 }
 
@@ -308,9 +311,10 @@ impl fmt::Display for Hint {
             Self::Run(name, values) => {
                 let word =
                     |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
-                let name = if name.contains(' ') { word(name) } else { name.clone() };
-                let values = values.iter().map(|(key, value)| format!(" {key}={}", word(value)));
-                format!("[run:{name}{}]", values.collect::<String>())
+                let values: String =
+                    values.iter().map(|(key, value)| format!(" {key}={}", word(value))).collect();
+                plainest(self, [format!("[run:{name}{values}]")])
+                    .unwrap_or_else(|| format!("[run:{}{values}]", word(name)))
             }
             Self::Shell(command) => one_text(self, "shell", command),
             Self::Screenshot(file) => one_text(self, "screenshot", file),

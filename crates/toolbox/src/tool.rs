@@ -65,8 +65,8 @@ pub trait Supplier: Send + Sync {
     /// What a caller is told of now.
     fn specs(&self) -> Vec<Spec>;
 
-    /// The tool called `name`, told of or not. This may wait for its source to start.
-    async fn find(&self, name: &str) -> Option<Arc<dyn DynTool>>;
+    /// The tool called `name`, told of or not. This may wait for its source to start, and fails if that does.
+    async fn find(&self, name: &str) -> Result<Option<Arc<dyn DynTool>>, ToolError>;
 }
 
 /// The schema of `T`, in the form that every model service takes.

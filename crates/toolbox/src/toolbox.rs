@@ -205,7 +205,7 @@ impl Toolbox {
             return Ok((spec.effects, tool.clone()));
         }
         if let Some(supplier) = &self.supplier
-            && let Some(tool) = supplier.find(name).await
+            && let Some(tool) = supplier.find(name).await?
         {
             return Ok((tool.spec().effects, tool));
         }

@@ -104,9 +104,10 @@ impl Checkpoints {
     fn prepare(&self, written: Option<PathBuf>) -> io::Result<()> {
         let mut current = lock(&self.current);
         if let Current::Announced(task) = &mut *current {
-            let (task, _turn) = (std::mem::take(task), self.store.lock());
+            let task = std::mem::take(task);
             // A failure is told of once, not at each effect.
             *current = Current::Idle;
+            let _turn = self.store.lock()?;
             self.conclude_the_killed()?;
             self.store.refresh(&self.scanner)?;
             let (number, pulse) = self.store.begin(&task)?;

@@ -171,7 +171,7 @@ impl Tool for Forward {
     async fn run(&self, args: ForwardArgs, call: &Call<'_>) -> Result<Output, ToolError> {
         let unknown =
             format!("No server has a tool `{}`. Find its name with `tool_search`.", args.name);
-        let tool = self.0.find(&args.name).await.ok_or(ToolError::new(Code::NotFound, unknown))?;
+        let tool = self.0.find(&args.name).await?.ok_or(ToolError::new(Code::NotFound, unknown))?;
         tool.invoke(&args.arguments.into(), call).await
     }
 }

@@ -28,7 +28,7 @@ use async_trait::async_trait;
 pub use catalogue::{Catalogue, Listed};
 pub use connection::{Failure, Stage};
 pub use definition::{Definition, Login, Program, Reach, Remote, Surroundings, Tap};
-use deskhand_toolbox::{DynTool, Spec, Supplier};
+use deskhand_toolbox::{DynTool, Spec, Supplier, ToolError};
 use futures_util::future::join_all;
 pub use oauth::log_out;
 use remote_tool::RemoteTool;
@@ -99,14 +99,16 @@ impl Roster {
         join_all(unknown.map(|server| server.settled())).await;
     }
 
-    async fn find(&self, name: &str) -> Option<RemoteTool> {
+    async fn find(&self, name: &str) -> Result<Option<RemoteTool>, ToolError> {
         let now = || self.tools().find(|tool| tool.listed.spec.name == name);
         if let Some(tool) = now() {
-            return Some(tool);
+            return Ok(Some(tool));
         }
         let owner = self.0.iter().find(|server| name.starts_with(&format!("{}__", server.name())));
-        let _ = owner?.settled().await;
-        now()
+        if let Some(owner) = owner {
+            owner.reach().await?;
+        }
+        Ok(now())
     }
 }
 
@@ -128,10 +130,10 @@ impl Supplier for Supply {
         self.roster.meta_specs(searches).into_iter().chain(listed).collect()
     }
 
-    async fn find(&self, name: &str) -> Option<Arc<dyn DynTool>> {
+    async fn find(&self, name: &str) -> Result<Option<Arc<dyn DynTool>>, ToolError> {
         match self.roster.meta_tool(name) {
-            Some(tool) => Some(tool),
-            None => Some(Arc::new(self.roster.find(name).await?)),
+            Some(tool) => Ok(Some(tool)),
+            None => Ok(self.roster.find(name).await?.map(|tool| Arc::new(tool) as _)),
         }
     }
 }

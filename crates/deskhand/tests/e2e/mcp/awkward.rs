@@ -28,7 +28,9 @@ fn a_silent_or_broken_server_holds_up_no_task() {
         .holds("broken is left out: it ended with exit status: 3")
         .holds("no such database")
         .lacks("silent");
-    assert_eq!(model.requests()[1].results[1], "echo ran");
+    let results = &model.requests()[1].results;
+    results[0].holds("broken is down").holds("no such database");
+    assert_eq!(results[1], "echo ran");
     sandbox.assert_nothing_is_left();
 }
 

@@ -174,3 +174,25 @@ fn a_stopped_app_costs_only_its_own_deadline() {
     stage.signal("mousepad", Signal::KILL);
     desktop.fail(&["set textfield = x"]).holds("not sent");
 }
+
+#[test]
+fn keys_wait_for_a_click_that_the_window_manager_holds_up() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    // Tk notes each key, and the field that got it.
+    let script = "set log [open keys.txt w]; fconfigure $log -buffering line
+        foreach field {.upper .lower} { pack [entry $field] -fill both -expand 1 }
+        bind Entry <Key> { puts $log {%W %K} }
+        focus .upper";
+    open_tk(&stage, &mut desktop, script);
+    stage.signal("openbox", Signal::STOP);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            // This is how slow the window manager is. Nothing is waited for.
+            std::thread::sleep(std::time::Duration::from_secs(2));
+            stage.signal("openbox", Signal::CONT);
+        });
+        desktop.act(&["click coord=50%,75%", "key = a"]);
+    });
+    assert_eq!(stage.read("keys.txt"), ".lower a\n");
+}

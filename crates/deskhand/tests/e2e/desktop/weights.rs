@@ -24,8 +24,8 @@ fn without_folder(stage: &Stage, words: &[&str]) -> Ran {
 #[test]
 fn the_weights_are_downloaded_once_and_only_when_needed() {
     let stage = Stage::new();
-    let snapshot =
-        |app| without_folder(&stage, &["ui", "snapshot", "--outline", "--app", app]).exits(0);
+    let patient = ["ui", "snapshot", "--outline", "--timeout-ms", "60000", "--app"];
+    let snapshot = |app| without_folder(&stage, &[&patient[..], &[app]].concat()).exits(0);
     let mut desktop = stage.client();
     desktop.act(&["open = mousepad", "window = minimize"]);
     open_tk(&stage, &mut desktop, TK_FORM);

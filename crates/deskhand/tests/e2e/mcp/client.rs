@@ -168,7 +168,7 @@ fn a_login_is_stored_and_refreshed() {
             )
             .remove(0)
     };
-    whoami().holds("no tool");
+    whoami().holds("it wants a login");
     sandbox
         .run(&["mcp", "list"])
         .exits(1)

@@ -5,6 +5,7 @@
 //! after the app has answered a ping.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use deskhand_step::{Direction, Key, Modifier};
 use x11rb::protocol::xkb::{ConnectionExt as _, Group};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt, KEY_PRESS_EVENT, KEY_RELEASE_EVENT,
-    Keycode, MOTION_NOTIFY_EVENT, ModMask,
+    KeyButMask, Keycode, MOTION_NOTIFY_EVENT, ModMask,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use xkeysym::Keysym;
@@ -160,7 +161,7 @@ fn no_spare_key(key: Key) -> Error {
 impl Input for Xtest {
     /// The turn is an X selection, which the server takes back from a client that dies.
     fn claim(&self) -> Result<bool> {
-        let Display { x, root, atoms } = &*self.display;
+        let Display { x, root, atoms, .. } = &*self.display;
         let mut changes = lock(&self.to_undo);
         if !changes.has_turn {
             x.grab_server()?;
@@ -197,11 +198,12 @@ impl Input for Xtest {
     }
 
     fn button(&self, button: Button, down: bool) -> Result<()> {
-        let number = match button {
-            Button::Left => 1,
-            Button::Middle => 2,
-            Button::Right => 3,
+        let (number, mask) = match button {
+            Button::Left => (1, KeyButMask::BUTTON1),
+            Button::Middle => (2, KeyButMask::BUTTON2),
+            Button::Right => (3, KeyButMask::BUTTON3),
         };
+        self.display.released.store(if down { 0 } else { mask.into() }, Ordering::Relaxed);
         let mut to_undo = lock(&self.to_undo);
         to_undo.buttons.retain(|&held| held != number);
         to_undo.buttons.extend(down.then_some(number));

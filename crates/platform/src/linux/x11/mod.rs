@@ -7,6 +7,7 @@ mod record;
 mod screen;
 mod windows;
 
+use std::sync::atomic::{AtomicU16, Ordering};
 use std::time::{Duration, Instant};
 
 pub(super) use input::Xtest;
@@ -84,6 +85,8 @@ pub(super) struct Display {
     x: RustConnection,
     root: Xid,
     atoms: Atoms,
+    /// The mask of a button that we have let go of, until the server has passed that on.
+    released: AtomicU16,
 }
 
 impl Display {
@@ -102,7 +105,7 @@ impl Display {
 
     fn new(x: RustConnection, screen: usize) -> Result<Self> {
         let atoms = Atoms::new(&x)?.reply()?;
-        Ok(Self { root: x.setup().roots[screen].root, x, atoms })
+        Ok(Self { root: x.setup().roots[screen].root, x, atoms, released: AtomicU16::new(0) })
     }
 
     /// Asks for a property now, and gives the means to wait for it, so that many share one trip.
@@ -141,11 +144,29 @@ impl Display {
         Ok(())
     }
 
+    /// Waits until our last click has reached its app, and says whether it has.
+    ///
+    /// A window manager looks at a click first, and the button counts as down until it has. Keys
+    /// and pings do not queue behind it. After a change of the layout that can take 300 ms.
+    async fn await_click(&self, limit: Duration) -> Result<bool> {
+        let (start, button) = (Instant::now(), self.released.swap(0, Ordering::Relaxed));
+        while button != 0 && self.x.query_pointer(self.root)?.reply()?.mask.contains(button) {
+            if start.elapsed() > limit {
+                return Ok(false);
+            }
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        Ok(true)
+    }
+
     /// Pings `windows`, and returns those that stay silent for `limit`.
     ///
     /// An app reads its events in order, so an answer proves that it has read all earlier input.
     /// One that takes no pings is given the time `guess`.
     async fn ping(&self, windows: &[Xid], guess: Duration, limit: Duration) -> Result<Vec<Xid>> {
+        if !self.await_click(limit).await? {
+            return Ok(windows.to_vec());
+        }
         let listen = |mask| {
             self.x.change_window_attributes(
                 self.root,

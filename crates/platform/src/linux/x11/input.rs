@@ -118,6 +118,10 @@ impl Xtest {
             });
             *text = &text[c.len_utf8()..];
         }
+        if borrowed.len() > 1 {
+            // A lost change is made good once the app handles its notice, but Tk looks keys up sooner.
+            self.await_reading(window, UNPINGABLE_WAIT).await?;
+        }
         Ok(strokes)
     }
 

@@ -129,12 +129,14 @@ impl Editor {
         self.desktop.input.type_text(window.id, "Ab_1\nz", None).await.unwrap();
         let wanted = format!("设置 {typed}Ab_1\nz");
         self.field("the typed text", |text| text == wanted).await;
+        let file = self.folder.path().join("contract.txt");
+        let size = || file.metadata().ok().map(|about| about.len());
+        let old_size = size();
         self.press("mod+s");
-        let saved = || {
-            std::fs::read_to_string(self.folder.path().join("contract.txt"))
-                .unwrap_or_default()
-                .replace(['\u{feff}', '\r'], "")
-        };
+        // Notepad cannot start to save a file that is being read.
+        until("the start of the saving", async || (size() != old_size).then_some(())).await;
+        let saved =
+            || std::fs::read_to_string(&file).unwrap_or_default().replace(['\u{feff}', '\r'], "");
         until("the saved file", async || (saved() == wanted).then_some(())).await;
     }
 

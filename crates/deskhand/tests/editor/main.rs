@@ -75,6 +75,16 @@ impl User {
             .replace('\u{feff}', "")
     }
 
+    /// Does `work`, and waits for the editor to write the note. Notepad cannot start on a file that is being read.
+    fn saving<T>(&self, work: impl FnOnce() -> T) -> T {
+        let note = self.folder.path().join("note.txt");
+        let written = || note.metadata().and_then(|about| about.modified()).ok();
+        let before = written();
+        let result = work();
+        eventually("the start of the saving", || written() != before);
+        result
+    }
+
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(DESKHAND);
         command
@@ -206,8 +216,9 @@ fn ocr_finds_a_word_in_a_moved_window() {
 #[ignore = "it takes over the desktop"]
 fn a_replay_is_stopped() {
     let user = User::new();
-    let replay =
-        user.replay("[open:记事本 note.txt] [set:textfield = begun] [key:mod+s] [wait:600]");
+    let replay = user.saving(|| {
+        user.replay("[open:记事本 note.txt] [set:textfield = begun] [key:mod+s] [wait:600]")
+    });
     eventually("the start", || user.read("note.txt") == "begun");
     match user.can_be_heard() {
         true => user.press("ctrl+shift+q"),
@@ -230,7 +241,7 @@ fn a_recording_replays() {
             .lines()
             .any(|line| line.unwrap().starts_with("Recording"))
     );
-    ["n", "e", "w", "mod+s"].into_iter().for_each(|key| user.press(key));
+    user.saving(|| ["n", "e", "w", "mod+s"].into_iter().for_each(|key| user.press(key)));
     eventually("the note", || user.read("note.txt") == "new");
     user.press("ctrl+shift+q");
     let script = ends(recorder, 0);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use deskhand_step::{Direction, Fields, Query, Step, Verb, nearest, quote};
+use deskhand_step::{Direction, Fields, Query, Step, Verb, join_words, nearest, quote};
 use regex::Regex;
 use strum::VariantNames;
 
@@ -292,6 +292,10 @@ fn one_text(hint: &Hint, verb: &str, text: &str) -> String {
         .unwrap_or_else(|| format!("[{verb}:{}]", quote(text).replace(']', "\\u005d")))
 }
 
+fn escaped(word: &str) -> String {
+    format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 impl fmt::Display for Hint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self {
@@ -309,12 +313,16 @@ impl fmt::Display for Hint {
             }
             Self::Wheel(direction) => format!("[scroll_{direction}]"),
             Self::Run(name, values) => {
-                let word =
-                    |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
-                let values: String =
-                    values.iter().map(|(key, value)| format!(" {key}={}", word(value))).collect();
-                plainest(self, [format!("[run:{name}{values}]")])
-                    .unwrap_or_else(|| format!("[run:{}{values}]", word(name)))
+                let form = |name: &str, word: fn(&str) -> String| {
+                    let pairs = values.iter().map(|(key, value)| format!(" {key}={}", word(value)));
+                    format!("[run:{name}{}]", pairs.collect::<String>())
+                };
+                // A backslash escapes nothing on Windows, so the forms that need none come first.
+                let words: [fn(&str) -> String; _] =
+                    [|text| format!("\"{text}\""), |text| join_words(&[text]), escaped];
+                let forms =
+                    words.iter().flat_map(|&word| [form(name, word), form(&word(name), word)]);
+                plainest(self, forms).unwrap_or_else(|| form(&escaped(name), escaped))
             }
             Self::Shell(command) => one_text(self, "shell", command),
             Self::Screenshot(file) => one_text(self, "screenshot", file),
@@ -357,6 +365,8 @@ mod tests {
             ("[close]", "[close:]"),
             (r#"[step:{"do":"type","value":"a]"}]"#, r#"[step:{"do":"type","value":"a]"}]"#),
             ("[run:log_in user={{ name }}]", "[run:log_in user=\"{{name}}\"]"),
+            (r"[run:save file='C:\a b']", r#"[run:save file="C:\a b"]"#),
+            (r"[run:save into='C:\a\']", r"[run:save into='C:\a\']"),
             ("[snapshot:canvas = chart.png 2%]", "[snapshot:canvas = chart 2%]"),
         ] {
             assert_eq!(only(typed).to_string(), printed);

@@ -6,7 +6,9 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use deskhand_process::Job;
-use deskhand_toolbox::{Call, Code, EffectKind, Output, Permit, Tool, ToolError, effect};
+use deskhand_toolbox::{
+    Call, Code, EffectKind, NO_OUTPUT, Output, Permit, Tool, ToolError, effect,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::process::Command;
@@ -108,7 +110,7 @@ impl Shell {
         self.0.keep_while_running(job);
         self.0.end_on(call.toolbox().brake());
         match status.success() {
-            true if output.is_empty() => Ok("[No output; exit status 0.]".to_owned().into()),
+            true if output.is_empty() => Ok(NO_OUTPUT.to_owned().into()),
             true => Ok(output.into()),
             false => {
                 Err(ToolError::new(Code::ActionFailed, format!("{}\n{output}", ending(status))))

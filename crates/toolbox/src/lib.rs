@@ -33,7 +33,7 @@ pub use gate::{
 };
 pub use language::is_chinese;
 pub use names::{Patterns, digest, fingerprint, portable_name};
-pub use output::{Image, MAX_OUTPUT_BYTES, Output, Spool, abridge};
+pub use output::{Image, MAX_OUTPUT_BYTES, NO_OUTPUT, Output, Spool, abridge};
 pub use privacy::{MASK, without_text};
 pub use prompts::{Prompt, Prompts};
 pub use tool::{DynTool, Spec, Supplier, Tool, parse_arguments, schema_of};

@@ -10,6 +10,9 @@ use tempfile::TempDir;
 /// The most text that one call returns: about a sixth of a 32,000-token context.
 pub const MAX_OUTPUT_BYTES: usize = 20_000;
 
+/// What a command that printed nothing returns, since a model takes an empty result for a fault.
+pub const NO_OUTPUT: &str = "[No output; exit status 0.]";
+
 /// The result of a call.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Output {

@@ -3,7 +3,7 @@
 use deskhand_desktop::{Driver, Receipt};
 use deskhand_platform::States;
 use deskhand_step::{Action, Coordinate, Query, Step, Target, quote};
-use deskhand_toolbox::{Code, ToolError, abridge};
+use deskhand_toolbox::{Code, NO_OUTPUT, ToolError, abridge};
 use serde_json::json;
 
 use super::Runner;
@@ -38,7 +38,7 @@ impl Runner<'_> {
                     json!({"command": command::fill(line, values), "timeout": COMMAND_SECONDS});
                 let output = self.scripts.shell.invoke(&arguments, self.call).await?.text;
                 let output = self.call.toolbox().events().masked(output.trim_end());
-                Ok(Some(abridge(&output, 2000)).filter(|output| !output.starts_with("[No output")))
+                Ok(Some(abridge(&output, 2000)).filter(|output| output != NO_OUTPUT))
             }
             Hint::Read(of, name) => {
                 let text = self.read(op, &template::fill_query(of, values)).await?;

@@ -52,14 +52,16 @@ pub(crate) enum Change {
 }
 
 impl View {
-    /// Joins `windows`, front first, with their trees. `chosen` comes before its equals.
+    /// Joins `windows`, front first, with their trees. `chosen` comes before its equals, unless
+    /// they are modal: of those, only the front one takes input.
     pub(crate) fn new(
         mut windows: Vec<Window>,
         chosen: Option<WindowId>,
         mut reading: Reading,
     ) -> Self {
         windows.sort_by_key(|window| {
-            (window.kind != WindowKind::Popup, !window.modal, Some(window.id) != chosen)
+            let is_chosen = Some(window.id) == chosen && !window.modal;
+            (window.kind != WindowKind::Popup, !window.modal, !is_chosen)
         });
         let popups = windows.iter().filter(|window| window.kind == WindowKind::Popup).count();
         let mut panes: Vec<Pane> = Vec::new();
@@ -130,6 +132,11 @@ impl View {
 
     pub(crate) fn pane(&self, id: WindowId) -> Option<&Pane> {
         self.panes.iter().find(|pane| pane.window.id == id)
+    }
+
+    /// The dialog that takes the input of this window.
+    pub(crate) fn blocker_of(&self, id: WindowId) -> Option<&Pane> {
+        self.front().filter(|_| self.pane(id).is_some_and(|pane| pane.blocked))
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {

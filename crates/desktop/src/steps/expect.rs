@@ -29,14 +29,13 @@ impl Batch<'_> {
 
     pub(super) async fn expect_gone(&mut self, query: &Query, value: Option<&str>) -> Result<Note> {
         match &self.await_presence(query, value, false, self.expect_limit).await? {
-            (false, Resolved::Matches(matches)) if let Some(found) = matches.first() => fail(
-                Code::Timeout,
-                format!(
-                    "After {} s {} is still there.",
-                    self.expect_limit.as_secs(),
-                    title(&found.node)
-                ),
-            ),
+            (false, Resolved::Matches(matches)) if let Some(found) = matches.first() => {
+                let (seconds, element) = (self.expect_limit.as_secs(), title(&found.node));
+                let behind = (self.view()?.blocker_of(found.window.id))
+                    .map(|dialog| format!(", behind {}", title(&dialog.root)))
+                    .unwrap_or_default();
+                fail(Code::Timeout, format!("After {seconds} s {element} is still there{behind}."))
+            }
             _ => Ok(None),
         }
     }

@@ -140,9 +140,7 @@ impl Batch<'_> {
 
     fn check_ready(&self, found: Found) -> Result<Found> {
         let view = self.view()?;
-        if let Some(dialog) =
-            view.front().filter(|_| view.pane(found.window.id).is_some_and(|pane| pane.blocked))
-        {
+        if let Some(dialog) = view.blocker_of(found.window.id) {
             let (element, dialog) = (title(&found.node), title(&dialog.root));
             return fail(
                 Code::ActionFailed,

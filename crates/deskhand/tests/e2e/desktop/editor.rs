@@ -65,6 +65,18 @@ fn a_modal_dialog_takes_the_input() {
     desktop.look(json!({})).holds("No window is open");
 }
 
+#[test]
+fn of_two_modal_dialogs_the_front_one_takes_the_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", "old");
+    let mut desktop = editor(&sandbox);
+    desktop.act(&["set textfield = new", "key = ctrl+s", "set Name = a.txt", "key = enter"]);
+    desktop.act(&["expect button \"Replace\""]);
+    desktop.look(json!({"app": "Save As"})).holds("dialog \"Save As\" (blocked by the dialog)");
+    desktop.act(&["click Replace"]);
+    sandbox.await_file("a.txt", |text| text == "new");
+}
+
 /// GTK 3 freezes at the next key if the connection that opened a modal dialog has closed.
 #[test]
 fn a_dialog_that_we_opened_takes_keys_after_we_have_gone() {

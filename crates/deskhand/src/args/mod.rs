@@ -6,7 +6,8 @@ mod script;
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 pub use mcp::{AddArgs, CallArgs, Client, McpCommand, ServeArgs};
 pub use script::{ReplayArgs, ScriptCommand, TestArgs};
@@ -226,6 +227,10 @@ impl Cli {
                 Command::Ui { words: rest.to_vec() }
             }
             [_, ui, rest @ ..] if ui == "ui" => Command::Ui { words: rest.to_vec() },
+            [_, only] if is_sentence(&only.to_string_lossy()) => {
+                let advice = "that is no command. For a task, write: deskhand run \"TASK\"";
+                Self::command().error(ErrorKind::InvalidSubcommand, advice).exit()
+            }
             _ => Self::parse_from(words).into_command(),
         }
     }
@@ -264,6 +269,10 @@ impl Command {
             _ => false,
         }
     }
+}
+
+fn is_sentence(word: &str) -> bool {
+    !word.starts_with('-') && (word.contains(' ') || !word.is_ascii())
 }
 
 fn parse_task(text: &str) -> Result<String, &'static str> {

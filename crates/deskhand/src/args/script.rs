@@ -60,6 +60,9 @@ pub enum ScriptCommand {
 pub struct ReplayArgs {
     /// A name or a file
     pub script: String,
+    /// The same as --set
+    #[arg(value_name = "KEY=VALUE", value_parser = parse_pair)]
+    pub pairs: Vec<(String, String)>,
     /// Give a parameter its value
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_pair)]
     pub set: Vec<(String, String)>,

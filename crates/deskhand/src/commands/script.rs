@@ -66,7 +66,8 @@ async fn replay(
     call: &Call<'_>,
     stop: &Stop,
 ) -> Result<Exit, Fatal> {
-    let ReplayArgs { script, set: params, data, keep_going, heal, from, app, accept, .. } = args;
+    let ReplayArgs { script, pairs, set, data, keep_going, heal, from, app, accept, .. } = args;
+    let params = [pairs, set].concat();
     let request = Request { script, params, data, keep_going, from, app, heal, accept };
     let mut job =
         stop.or(async { Ok(scripts.prepare(request, Caller::User, call).await?) }).await?;

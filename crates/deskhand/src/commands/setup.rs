@@ -19,7 +19,7 @@ pub fn init(template: Option<&str>) -> Result<Exit, Fatal> {
     }
     terminal::result(&match template {
         Some(name) => folders.apply_template(name)?.join("\n"),
-        None => "Next: name a model in config.toml, then run `deskhand doctor`.".into(),
+        None => "Next: `deskhand doctor` says what works, and what is still to be set up.".into(),
     });
     Ok(Exit::Done)
 }

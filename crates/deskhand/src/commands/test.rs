@@ -62,6 +62,14 @@ fn suite(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fatal> {
     };
     let mut scripts = Vec::new();
     for path in paths {
+        if !path.exists() {
+            let advice =
+                "Name a script's file, or a folder of them; `script run` takes a saved name";
+            return Err(Fatal(
+                Exit::Misconfigured,
+                format!("There is no {}. {advice}.", path.display()),
+            ));
+        }
         for entry in ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).build() {
             let entry = entry
                 .map_err(|error| Fatal(Exit::Misconfigured, format!("{error}. Check the path.")))?;

@@ -1,6 +1,6 @@
 //! Running a step, and telling it afterwards in a form that can be done again.
 
-use deskhand_platform::{Point, States};
+use deskhand_platform::{Point, States, WindowKind};
 use deskhand_step::{Action, Click, NamedKey, Query, Role, Selector, Target, normalise};
 use deskhand_toolbox::ToolError;
 
@@ -136,12 +136,20 @@ impl Batch<'_> {
         let arrival = dialog_of(after).filter(|(dialog, _)| {
             deed.bearing == Bearing::Opened && before.pane(dialog.id).is_none()
         });
-        let arrival = arrival.map(|(_, query)| Deed {
-            intent: deed.intent.clone(),
-            bearing: Bearing::Prepared,
-            ..Deed::new(Action::Expect(query, None), deed.app.clone())
-        });
-        [deed].into_iter().chain(arrival).collect()
+        // On another day the dialog may stay, to ask whether a file is to be replaced.
+        let is_clear = after.panes.iter().all(|pane| pane.window.kind != WindowKind::Dialog);
+        let is_answer = deed.bearing == Bearing::Acted
+            && matches!(deed.step.action, Action::Click(..) | Action::Key(..) | Action::Type(..));
+        let departure =
+            dialog_of(&before).filter(|_| is_answer && is_clear && !after.panes.is_empty());
+        let check = (arrival.map(|(_, query)| Action::Expect(query, None)))
+            .or(departure.map(|(_, query)| Action::ExpectGone(query, None)))
+            .map(|action| Deed {
+                intent: deed.intent.clone(),
+                bearing: Bearing::Prepared,
+                ..Deed::new(action, deed.app.clone())
+            });
+        [deed].into_iter().chain(check).collect()
     }
 
     /// Gives a ref that found nothing, as in `expect_gone`, the role and name that it had.

@@ -274,6 +274,7 @@ impl Scripts {
             }
             pass.next += 1;
         }
+        remarks.extend(runner.open_question().filter(|remark| !remarks.contains(remark)));
         Ok(None)
     }
 }
@@ -359,6 +360,13 @@ impl<'a> Runner<'a> {
             Some(hint) => self.follow(index, op, hint, values).await.map(Progress::Ran),
             None => self.delegate(index, op, values).await,
         }
+    }
+
+    /// Says so if the last step has left a dialog that blocks its app, as the work may then be unfinished.
+    fn open_question(&self) -> Option<String> {
+        let window = &self.driver.as_ref()?.last_view()?.front()?.window;
+        let title = deskhand_step::quote(&window.title);
+        window.modal.then(|| format!("The dialog {title} is still open, and waits for an answer."))
     }
 
     /// The desktop, set up for `op`.

@@ -164,6 +164,13 @@ fn a_failure_names_the_step_and_the_way_to_resume() {
 }
 
 #[test]
+fn a_dialog_that_is_left_waiting_is_named() {
+    let stage = Stage::new();
+    stage.save_script("ask", "", &["[open:mousepad] [key:ctrl+s] [expect:dialog]"]);
+    stage.replay(&["ask"]).exits(0).stdout.holds("The dialog \"Save As\" is still open");
+}
+
+#[test]
 fn ctrl_c_ends_the_command_and_says_where() {
     let sandbox = Sandbox::new();
     sandbox.save_script("slow", "", &["[shell:true]", "[shell:touch began; sleep 500]"]);

@@ -63,7 +63,7 @@ params:
 2. Open the editor [open:Mousepad]
 3. Write the note [set:textfield = {{text}}]
 4. Open Save As [click:menu "File" > menuitem "Save As"] [expect:dialog "Save As"]
-5. Name it and save [set:textfield "Name:" = {{name}}] [click:button "Save"] [expect:window "*{{name}}*"]
+5. Name it and save [set:textfield "Name:" = {{name}}] [click:button "Save"] [expect_gone:dialog "Save As"] [expect:window "*{{name}}*"]
 6. Save a picture. [screenshot:proof.png]
 "#
     );
@@ -83,6 +83,11 @@ params:
         .exits(0);
     assert_eq!((sandbox.read("bye.txt").as_str(), model.requests().len()), ("再见", calls));
     assert!(sandbox.has("proof.png"));
+
+    sandbox.write(&script_file("hasty"), script.replace("params:", "timeout: 5\nparams:"));
+    let over = sandbox.run(&["script", "run", "hasty", "--yes", "--offscreen", "text=other"]);
+    over.exits(1).stderr.holds(r#"dialog "Save As" is still there, behind dialog"#);
+    assert_eq!(sandbox.read("hello.txt"), "你好 [1]");
 
     sandbox.run(&["script", "save", "again"]).exits(0);
     assert_eq!(sandbox.read(&script_file("again")), script.replace("name: note", "name: again"));

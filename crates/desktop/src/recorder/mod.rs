@@ -66,7 +66,9 @@ pub(crate) async fn record(
     let mut happenings = engine.platform.listener.listen(&stop_key)?;
     let mut recorder = Recorder::new(engine, call)?;
     recorder.watch().await?;
-    call.toolbox().events().notice(format!("Recording. Do the task, then press {stop_key}."));
+    call.toolbox().events().notice(format!(
+        "Recording. Do the task, then press {stop_key}. Start its app now, and the script will too."
+    ));
     let (mut stop, mut stopped_at) = (std::pin::pin!(stop), None);
     let mut queue = VecDeque::new();
     loop {

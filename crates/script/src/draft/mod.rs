@@ -84,13 +84,13 @@ impl Draft {
         Self { name: name.into(), text, pictures: self.pictures.clone() }
     }
 
-    /// `typed_values` says whether every entered text becomes a parameter, or only the secrets.
-    fn of(task: &str, entries: Vec<Entry>, typed_values: bool) -> Self {
+    /// `has_intents` says whether steps with the same words are one piece of work.
+    fn of(task: &str, entries: Vec<Entry>, has_intents: bool) -> Self {
         let entries = with_focus(entries, None);
         let mut params = Params::default();
         let own: Vec<_> = (entries.iter())
             .map(|entry| match entry {
-                Entry::Deed(deed) if typed_values || deed.is_secret => params.add(deed),
+                Entry::Deed(deed) => params.add(deed),
                 _ => None,
             })
             .collect();
@@ -141,7 +141,7 @@ impl Draft {
             let words = words.map(|words| prose::plain(&params.without_secrets(&words)));
             match steps.last_mut() {
                 Some((last, hints))
-                    if words.as_ref().is_none_or(|words| typed_values && words == last) =>
+                    if words.as_ref().is_none_or(|words| has_intents && words == last) =>
                 {
                     *hints += &format!(" {hint}")
                 }

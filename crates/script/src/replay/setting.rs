@@ -1,7 +1,7 @@
 //! Comparing the machine with what a script was written for.
 
 use deskhand_step::Action;
-use deskhand_toolbox::{Call, ToolError};
+use deskhand_toolbox::{Call, Code, ToolError};
 
 use super::Request;
 use crate::format::Hint;
@@ -66,10 +66,14 @@ pub(super) async fn check(
         )),
         // Its keys would go to whatever is in front.
         Err(error) => {
-            return Err(ToolError {
-                message: format!("{} starts in {app}. {}", script.name(), error.message),
-                ..error
-            });
+            let (name, file) = (script.name(), call.workspace().show(&script.path));
+            let message = match error.code {
+                Code::AppNotFound => format!(
+                    "{name} starts in {app}, which is not open. Open it first, or make [open:{app}] the first hint of {file}."
+                ),
+                _ => format!("{name} starts in {app}. {}", error.message),
+            };
+            return Err(ToolError { message, ..error });
         }
     }
     Ok(driver.app().map(String::from))

@@ -148,5 +148,7 @@ fn a_recording_in_calc_names_its_cells() {
     user.click("cell \"B2\"").write("21").press("Return").see(&["expect cell \"B2\" = 21"]);
     user.click("cell \"D5\"").press("ctrl+s");
 
-    user.stop().holds("[set:cell \"B2\" = 21]\n3. Click \"D5\". [click:cell \"D5\"]");
+    user.stop()
+        .holds("b2: { default: \"21\" }")
+        .holds("[set:cell \"B2\" = {{b2}}]\n3. Click \"D5\". [click:cell \"D5\"]");
 }

@@ -22,20 +22,22 @@ fn typing_is_one_set_and_a_menu_walk_one_path() {
     assert_eq!(
         steps_of(&user.stop()),
         r#"1. Go to mousepad. [focus:mousepad]
-2. Fill in the field. [set:textfield = "Hello,\nworld"]
+2. Fill in the field. [set:textfield = {{text}}]
 3. Click "Save As...". [click:menu "File" > menuitem "Save As..."] [expect:dialog "Save As"]
-4. Fill in "Name". [set:textfield "Name:" = a.txt]
+4. Fill in "Name". [set:textfield "Name:" = {{name}}]
 5. Press enter. [key:enter] [expect_gone:dialog "Save As"]
 "#
     );
     assert_eq!(stage.read("a.txt"), "Hello,\nworld");
 
     desktop.act(&["close"]);
-    stage.replay(&["note"]).exits(1).stderr.holds("note starts in mousepad. No open app");
+    stage.replay(&["note"]).exits(1).stderr.holds("note starts in mousepad, which is not open");
     std::fs::remove_file(stage.path("a.txt")).unwrap();
     desktop.act(&["open = Mousepad", "window = 500x300 at 700,400"]);
     stage.replay(&["note"]).exits(0);
     stage.await_file("a.txt", |text| text == "Hello,\nworld");
+    stage.replay(&["note", "text=再见", "name=b.txt"]).exits(0);
+    stage.await_file("b.txt", |text| text == "再见");
 }
 
 #[test]

@@ -145,6 +145,20 @@ impl Host {
             ))
         })?;
         let (conflicts, id) = (undo.conflicts().join("\n"), undo.conversation().to_owned());
+        // A user in the chat has its tasks in mind.
+        if open.as_ref().is_some_and(|open| open.id != id) {
+            let title = tr!(
+                "The last change here was made in another conversation. Undo this task?",
+                "这里最近的改动来自另一个对话。要撤销这个任务吗？"
+            );
+            if user
+                .ask(Question::new(title, undo.title()))
+                .await
+                .is_none_or(|said| said == Answer::No)
+            {
+                return Ok(tr!("Nothing was undone.", "未撤销。"));
+            }
+        }
         let title = tr!(
             "These files have changed since that task. Overwrite them too?",
             "这些文件在该任务之后又有改动。一并覆盖吗？"

@@ -68,6 +68,11 @@ impl Undo {
         Ok(Self { all, number, task, steps })
     }
 
+    /// How the task began.
+    pub fn title(&self) -> &str {
+        &self.task.title
+    }
+
     /// The conversation that the task belongs to.
     pub fn conversation(&self) -> &str {
         &self.task.conversation

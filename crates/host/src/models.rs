@@ -73,9 +73,9 @@ impl Host {
 
     /// Writes `choice` into the settings, as the model to use.
     pub fn settle_on(&self, choice: &ModelChoice) -> Result<(), ConfigError> {
-        use toml_edit::{Item, Table, value};
+        use toml_edit::{Table, value};
         let change = |settings: &mut toml_edit::DocumentMut| {
-            let (mut section, mut sections) = (Table::new(), Table::new());
+            let mut section = Table::new();
             let texts = [
                 ("base_url", &choice.base_url),
                 ("api_key", &choice.api_key),
@@ -92,11 +92,19 @@ impl Host {
                     .context_tokens
                     .map(|tokens| ("context_tokens", value(i64::from(tokens.get())))),
             );
-            sections.set_implicit(true);
-            settings["model"].or_insert(sections.into())[choice.section] = section.into();
-            settings["agent"].or_insert(Item::Table(Table::new()))["model"] = value(choice.section);
+            let own = &mut settings["model"][choice.section];
+            if let Some(old) = own.as_table() {
+                section.set_position(old.position());
+                section.decor_mut().clone_from(old.decor());
+            }
+            *own = section.into();
+            settings["agent"]["model"] = value(choice.section);
         };
-        self.folders.edit(|draft| draft.set(change))
+        self.folders.edit(|draft| {
+            draft.open_section(&["agent"]);
+            draft.open_section(&["model", choice.section]);
+            draft.set(change)
+        })
     }
 
     /// The model to use. `events` hears which, where the user has not chosen it.
@@ -134,7 +142,7 @@ impl Host {
         }
         let mut endpoint = self.endpoint(name, section).await.map_err(|problem| match source {
             Some(_) if name == "local" => ConfigError(format!(
-                "No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, start Ollama with a model pulled, or run `deskhand init` and name one in {}.",
+                "No model is set up. Run `deskhand`, whose wizard sets one up. Or set ANTHROPIC_API_KEY or OPENAI_API_KEY, start Ollama with a model pulled, or name one in {}.",
                 self.folders.config_file().display()
             )),
             _ => self.fault(&format!("[model.{name}] {problem}")),

@@ -30,8 +30,9 @@ impl Folders {
             .map_err(|_| ConfigError(format!("There is no template {name}.")))?;
         self.edit(|draft| {
             let mut report = Vec::new();
+            draft.open_section(&["safety"]);
             draft.set(|document| {
-                let safety = document.entry("safety").or_insert(toml_edit::table());
+                let safety = &mut document["safety"];
                 for (key, rules) in &template.safety {
                     let Some(own) = safety.as_table_like_mut().and_then(|all| {
                         all.entry(key).or_insert(value(Array::new())).as_array_mut()

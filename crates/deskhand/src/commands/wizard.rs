@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use deskhand_host::{Host, ModelChoice};
 use deskhand_model::ollama;
 use deskhand_toolbox::{Answer, Asker, Event, Question, tr};
+use url::Url;
 
 use crate::terminal::{self, Prompt};
 use crate::{Exit, Fatal};
@@ -67,16 +68,14 @@ async fn choose(host: &Host) -> Result<Result<ModelChoice, String>, Fatal> {
     else {
         return Ok(Err(tr!("type a number from the list", "请输入列表中的编号")));
     };
-    let base_url =
-        text(&tr!("Address", "地址"), &ModelChoice::usual_url(section).unwrap_or(url.into()))
-            .await?;
+    let base_url = address(&ModelChoice::usual_url(section).unwrap_or(url.into())).await?;
     let mut choice = ModelChoice { section, base_url, ..ModelChoice::default() };
     let offered = if section == "local" {
         choice.context_tokens = LOCAL_CONTEXT;
         local_models(&choice.base_url).await
     } else {
         choice.api_key = Prompt
-            .ask_text(&tr!("API key", "API 密钥"), true)
+            .ask_text(&tr!("API key, or Enter for none", "API 密钥，没有则直接回车"), true)
             .await
             .ok_or_else(ended)?
             .trim()
@@ -87,11 +86,34 @@ async fn choose(host: &Host) -> Result<Result<ModelChoice, String>, Fatal> {
         Ok(offered) => offered,
         Err(why) => return Ok(Err(why)),
     };
+    if offered.is_empty() {
+        terminal::hint(&tr!(
+            "It lists no models. Type a model's name.",
+            "它没有列出模型，请输入模型名称。"
+        ));
+    }
     choice.model = pick(&tr!("Model", "模型"), &offered).await?;
     terminal::hint(&tr!("Trying {}…", "正在试用 {}……", choice.model));
     let tried =
         async { host.try_out(&choice).await?.check().await.map_err(|error| error.to_string()) };
     Ok(tried.await.map(|_| choice))
+}
+
+async fn address(usual: &str) -> Result<String, Fatal> {
+    let example = tr!(
+        "An address looks like http://localhost:8080/v1 or https://example.com/v1.",
+        "地址形如 http://localhost:8080/v1 或 https://example.com/v1。"
+    );
+    if usual.is_empty() {
+        terminal::hint(&example);
+    }
+    loop {
+        let typed = text(&tr!("Address", "地址"), usual).await?;
+        if Url::parse(&typed).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+            return Ok(typed);
+        }
+        terminal::error(&example);
+    }
 }
 
 async fn hosted_models(host: &Host, choice: &ModelChoice) -> Result<Vec<String>, String> {

@@ -43,6 +43,17 @@ fn a_task_is_drawn_approved_and_undone() {
 }
 
 #[test]
+fn undo_asks_before_it_reaches_into_another_conversation() {
+    let sandbox = Sandbox::new();
+    let model = ScriptedModel::playing([call(&[shell("touch kept")]), say("done")]).unwrap();
+    sandbox.use_model(&model, "chat", "");
+    sandbox.run(&["run", "--yes", "an earlier task"]).exits(0);
+    let chat = Tmux::start(&sandbox, "", "");
+    chat.idle().send("/undo").see("an earlier task").see("[y]").send("n").see("Nothing was undone");
+    assert!(sandbox.has("kept"));
+}
+
+#[test]
 fn typing_steers_and_escape_interrupts() {
     let sandbox = Sandbox::new();
     let wait = shell("touch started; until [ -e go ]; do sleep 0.05; done");
@@ -131,9 +142,12 @@ fn the_wizard_speaks_chinese_tries_a_model_and_saves_it() {
     chat.see("没有成功").see("已保存").see("上下文").idle().send("你好").see("你好呀");
     let last = model.requests().pop().unwrap();
     assert_eq!((last.key.unwrap().as_str(), &last.body["model"]), (KEY, &json!("scripted")));
+    let saved = sandbox.read("../deskhand/config.toml");
+    assert!(!saved.split_once("\n[model.custom]").unwrap().1.contains('#'), "{saved}");
 }
 
 #[test]
 fn without_a_terminal_the_chat_points_to_run() {
     Sandbox::new().run(&[]).exits(2).stderr.holds("deskhand run TASK");
+    Sandbox::new().run(&["打开记事本"]).exits(2).stderr.holds("deskhand run \"TASK\"");
 }

@@ -77,6 +77,17 @@ impl Draft {
         true
     }
 
+    /// Adds the section at `path` at the end, unless it is there. Anywhere else, it could come between
+    /// a section and the commented examples that belong to it.
+    pub(crate) fn open_section(&mut self, path: &[&str]) {
+        let has_it = |all: Document<&str>| {
+            path.iter().try_fold(all.as_item(), |item, key| item.get(key)).is_some()
+        };
+        if !Document::parse(self.0.as_str()).is_ok_and(has_it) {
+            self.0 += &format!("\n[{}]\n", path.join("."));
+        }
+    }
+
     /// Lets `change` set values, wherever they belong.
     pub(crate) fn set(&mut self, change: impl FnOnce(&mut DocumentMut)) -> Result<(), String> {
         let mut document =

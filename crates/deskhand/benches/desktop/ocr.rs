@@ -189,13 +189,14 @@ pub fn accuracy(scenes: &[Scene]) {
 
 /// Where a click on `name` would land. A hover takes the same way there, and leaves the app as it is.
 fn point_at(stage: &Stage, desktop: &mut Client, name: &str) -> Option<(f64, f64)> {
-    stage.sh("xdotool mousemove 0 0");
+    // Not a corner, which would stop Deskhand.
+    stage.sh("xdotool mousemove 0 700");
     let step =
         json!({"do": "hover", "on": json!(name).to_string().replace('*', "\\*"), "optional": true});
     desktop.call("act", json!({"intent": "Point", "steps": [step]})).ok()?;
     let place = stage.sh("xdotool getmouselocation");
     let mut numbers = place.split([' ', ':']).filter_map(|word| word.parse().ok());
-    numbers.next().zip(numbers.next()).filter(|&point| point != (0.0, 0.0))
+    numbers.next().zip(numbers.next()).filter(|&point| point != (0.0, 700.0))
 }
 
 /// The middle of the peer's one box that says `name`, or failing that of the one that contains it.

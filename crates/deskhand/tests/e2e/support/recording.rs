@@ -19,8 +19,9 @@ impl<'a> Recording<'a> {
         command.args(["script", "record", name]).env("DESKHAND_LOG", "debug");
         let mut recorder = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let said = BufReader::new(recorder.stderr.as_mut().unwrap()).lines().next();
-        assert!(
-            said.unwrap().unwrap().starts_with("Recording. Do the task, then press ctrl+shift+q.")
+        assert_eq!(
+            said.unwrap().unwrap(),
+            "Recording. Do the task, then press ctrl+shift+q. Start its app now, and the script will too."
         );
         Self { stage, name, recorder, eyes }
     }

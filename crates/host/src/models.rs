@@ -4,8 +4,8 @@ use std::env;
 use std::num::NonZeroU32;
 
 use deskhand_model::{Api, Endpoint, Model, Secret, ToolCalls, ollama};
+use deskhand_net::web_address;
 use deskhand_toolbox::{Events, fingerprint};
-use url::Url;
 
 use crate::settings::ModelSettings;
 use crate::{ConfigError, Host};
@@ -201,10 +201,9 @@ impl Host {
         let (home, home_api, home_model) = home_of(name);
         let address = section.base_url.or(home.clone()).ok_or("needs a base_url")?;
         let base_url =
-            Url::parse(address.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let base_url = base_url.ok_or("needs a base_url that starts with http:// or https://")?;
+            web_address(&address).ok_or("needs a base_url that starts with http:// or https://")?;
         let is_home = home
-            .and_then(|home| Url::parse(&home).ok())
+            .and_then(|home| web_address(&home))
             .is_some_and(|home| home.origin() == base_url.origin());
 
         let variable = KEY_VARIABLES

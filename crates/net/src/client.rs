@@ -6,6 +6,11 @@ use url::{Host, Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
+/// What `text` says, if that is an http or https address.
+pub fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 /// An HTTP client for `url`, with Deskhand's TLS and proxy rules. It follows no redirect, which
 /// would carry a key in a header to another host.
 pub fn http_client(url: &Url) -> reqwest::ClientBuilder {

@@ -124,6 +124,6 @@ fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 fn parse_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("it must start with https:// or http://; `script save NAME FILE` takes a file")
+    deskhand_net::web_address(text)
+        .ok_or("it must start with https:// or http://; `script save NAME FILE` takes a file")
 }

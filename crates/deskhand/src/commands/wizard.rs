@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 
 use deskhand_host::{Host, ModelChoice};
 use deskhand_model::ollama;
+use deskhand_net::web_address;
 use deskhand_toolbox::{Answer, Asker, Event, Question, tr};
-use url::Url;
 
 use crate::terminal::{self, Prompt};
 use crate::{Exit, Fatal};
@@ -109,7 +109,7 @@ async fn address(usual: &str) -> Result<String, Fatal> {
     }
     loop {
         let typed = text(&tr!("Address", "地址"), usual).await?;
-        if Url::parse(&typed).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        if web_address(&typed).is_some() {
             return Ok(typed);
         }
         terminal::error(&example);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use url::Url;
+use deskhand_net::web_address;
 
 use crate::settings::ServerSettings;
 use crate::{ConfigError, Host};
@@ -50,7 +50,7 @@ fn name_for(server: &ServerSettings) -> String {
         "npx", "uvx", "uv", "bunx", "pipx", "node", "deno", "python", "python3", "docker", "java",
         "dotnet", "run", "cmd",
     ];
-    if let Some(url) = server.url.as_deref().and_then(|url| Url::parse(url).ok()) {
+    if let Some(url) = server.url.as_deref().and_then(web_address) {
         return short_name(
             &url.domain()
                 .unwrap_or("local")
@@ -84,7 +84,7 @@ impl Host {
                 ServerSettings::all_in_json(json)
                     .map_err(|why| ConfigError(format!("Nothing was added: {why}.")))?
             }
-            [url] if url.starts_with("http://") || url.starts_with("https://") => {
+            [url] if web_address(url).is_some() => {
                 vec![ServerSettings { url: Some(url.clone()), ..ServerSettings::default() }]
             }
             [name] if is_registry_name(name) => vec![self.registered(name).await?],
@@ -131,8 +131,7 @@ impl Host {
     pub fn log_out(&self, name: &str, for_good: bool) -> Result<bool, ConfigError> {
         let server = self.servers().0.into_iter().find(|server| server.settings.name == name);
         let url = server.ok_or_else(|| ConfigError(unknown(name)))?.settings.url;
-        let url = url.and_then(|url| Url::parse(url.trim()).ok());
-        Ok(url.is_some_and(|url| {
+        Ok(url.as_deref().and_then(web_address).is_some_and(|url| {
             deskhand_mcp::client::log_out(&url, &self.folders.servers(), for_good)
         }))
     }

@@ -10,9 +10,8 @@ use std::time::Duration;
 pub use adding::Wanted;
 use deskhand_mcp::client::{Definition, Login, Program, Reach, Remote, Servers, Surroundings, Tap};
 use deskhand_model::Secret;
-use deskhand_net::Door;
+use deskhand_net::{Door, web_address};
 use deskhand_toolbox::{Events, User};
-use url::Url;
 
 use crate::project::SERVERS_FILE;
 use crate::settings::{ServerSettings, Transport, read_text};
@@ -211,12 +210,9 @@ impl Host {
                 }))
             }
             (_, Some(url), transport) => {
-                let url = Url::parse(url.trim())
-                    .ok()
-                    .filter(|url| matches!(url.scheme(), "http" | "https"));
                 let oauth = server.oauth.clone();
                 Ok(Reach::Remote(Remote {
-                    url: url
+                    url: web_address(url)
                         .ok_or("its `url` does not start with http:// or https://. Correct it")?,
                     is_sse: transport.map(|transport| transport == Transport::Sse),
                     headers: exposed(&server.headers),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use axum::extract::RawQuery;
-use deskhand_net::{Door, Token};
+use deskhand_net::{Door, Token, web_address};
 use deskhand_toolbox::{files, fingerprint};
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession,
@@ -173,8 +173,7 @@ impl Logins<'_> {
         let back = format!("{}/callback", door.url());
         let session = self.begin(challenge, &back).await.map_err(|error| failed(&error))?;
         let page = session.get_authorization_url().to_owned();
-        let state = Url::parse(&page).ok().filter(|page| page.scheme().starts_with("http"));
-        let state = state.and_then(|page| {
+        let state = web_address(&page).and_then(|page| {
             Some(page.query_pairs().find(|(key, _)| key == "state")?.1.into_owned())
         });
         let state = state.ok_or_else(|| failed(&"its login page is no web address"))?;

@@ -6,6 +6,7 @@
 
 mod restore;
 mod scan;
+mod stat;
 mod store;
 
 use std::fs::File;
@@ -157,7 +158,7 @@ impl Checkpoints {
             task.changes.extend(scan::Difference::of(name, before, after));
         }
         task.changes.sort_by(|a, b| a.name.cmp(&b.name));
-        task.killed_at = last_pulse.map(scan::nanoseconds);
+        task.killed_at = last_pulse.map(stat::nanoseconds);
         self.store.conclude(number, task)
     }
 

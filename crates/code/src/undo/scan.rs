@@ -1,12 +1,11 @@
 //! What the workspace holds now.
 
 use std::collections::HashMap;
-use std::fs::{self, Metadata};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 use bstr::{ByteSlice, ByteVec};
 use deskhand_toolbox::Rules;
@@ -14,6 +13,7 @@ use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::stat::{self, Kind, Stat, nanoseconds};
 use super::store::{Blob, Pack};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -132,10 +132,6 @@ pub(super) fn differences(before: &Index, after: &Index) -> Vec<Difference> {
         .collect()
 }
 
-pub(super) fn nanoseconds(time: SystemTime) -> u64 {
-    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64)
-}
-
 #[derive(Clone)]
 pub(super) struct Scanner {
     pub rules: Arc<Rules>,
@@ -190,13 +186,17 @@ impl Scanner {
     /// since settings and local data are among them. Only ignored folders are not.
     pub(super) fn all(&self, known: &Index, pack: &Pack) -> io::Result<Index> {
         let walk = self.walk(by_name(known), pack);
-        let index = if self.rules.workspace().contains(self.root()) {
+        let parts = if self.rules.workspace().contains(self.root()) {
             walk.folder(self.root(), &[], Vec::new())
         } else {
             Vec::new()
         };
         match walk.count.into_inner() {
-            ..=MAX_ENTRIES => Ok(index),
+            count @ ..=MAX_ENTRIES => {
+                let mut index = Vec::with_capacity(count);
+                parts.into_iter().for_each(|part| index.extend(part));
+                Ok(index)
+            }
             _ => Err(io::Error::other(format!(
                 "the workspace has over {MAX_ENTRIES} files; list its generated folders in .gitignore"
             ))),
@@ -205,10 +205,7 @@ impl Scanner {
 
     pub(super) fn one(&self, name: &[u8], pack: &Pack) -> io::Result<Option<State>> {
         let path = self.path_of(name);
-        Ok(path
-            .symlink_metadata()
-            .ok()
-            .map(|file| self.walk(HashMap::new(), pack).state(&path, name, &file)))
+        Ok(stat::of(&path).map(|file| self.walk(HashMap::new(), pack).state(&path, name, &file)))
     }
 
     fn walk<'a>(&'a self, known: HashMap<&'a [u8], &'a State>, pack: &'a Pack) -> Walk<'a> {
@@ -235,13 +232,9 @@ fn is_ignored(folder: &Path, ignores: &[Arc<Gitignore>]) -> bool {
 }
 
 impl Walk<'_> {
-    fn folder(&self, folder: &Path, name: &[u8], mut ignores: Vec<Arc<Gitignore>>) -> Index {
-        let entries: Vec<_> = fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| (entry.file_name(), entry))
-            .collect();
+    /// One part for each folder, so that no entry is copied at every level.
+    fn folder(&self, folder: &Path, name: &[u8], mut ignores: Vec<Arc<Gitignore>>) -> Vec<Index> {
+        let entries = stat::list(folder).unwrap_or_default();
         if self.count.fetch_add(entries.len(), Ordering::Relaxed) > MAX_ENTRIES {
             return Vec::new();
         }
@@ -249,20 +242,17 @@ impl Walk<'_> {
             ignores.push(Gitignore::new(folder.join(".gitignore")).0.into());
         }
         let (mut index, mut folders) = (Vec::with_capacity(entries.len()), Vec::new());
-        for (own, entry) in entries {
+        for (own, file) in entries {
             let (path, own) = (folder.join(&own), Vec::from_os_str_lossy(&own));
-            let Some(file) = entry
-                .metadata()
-                .ok()
-                .filter(|file| !(file.is_dir() && self.scanner.is_foreign(&path)))
-            else {
+            let is_folder = file.kind == Kind::Folder;
+            if is_folder && self.scanner.is_foreign(&path) {
                 continue;
-            };
+            }
             let name = if name.is_empty() { own.into_owned() } else { [name, b"/", &own].concat() };
             let mut state = self.state(&path, &name, &file);
-            if file.is_dir() && is_ignored(&path, &ignores) {
+            if is_folder && is_ignored(&path, &ignores) {
                 state.content = Content::IgnoredFolder;
-            } else if file.is_dir() {
+            } else if is_folder {
                 folders.push((path, name.clone()));
             }
             index.push((name, state));
@@ -271,50 +261,28 @@ impl Walk<'_> {
             .par_iter()
             .map(|(path, name)| self.folder(path, name, ignores.clone()))
             .collect();
-        index.extend(inner.into_iter().flatten());
-        index
+        [index].into_iter().chain(inner.into_iter().flatten()).collect()
     }
 
-    fn state(&self, path: &Path, name: &[u8], file: &Metadata) -> State {
-        let modified = file.modified().map_or(0, nanoseconds);
-        #[cfg(unix)]
-        let (mode, touched) = {
-            use std::os::unix::fs::MetadataExt;
-            (
-                file.mode() & 0o7777,
-                (file.ctime() as u64)
-                    .saturating_mul(1_000_000_000)
-                    .saturating_add(file.ctime_nsec() as u64),
-            )
-        };
-        #[cfg(not(unix))]
-        let (mode, touched) = (file.permissions().readonly().into(), modified);
-        let now = State {
-            content: Content::Folder,
-            mode,
-            len: file.len(),
-            modified,
-            touched,
-            is_settled: touched < self.settled_before,
-        };
+    fn state(&self, path: &Path, name: &[u8], file: &Stat) -> State {
+        let &Stat { kind, mode, len, modified, touched } = file;
+        let is_settled = touched < self.settled_before;
+        let now = State { content: Content::Folder, mode, len, modified, touched, is_settled };
         let known = self.known.get(name);
         let copied = |bytes: io::Result<Vec<u8>>| {
             bytes.and_then(|bytes| self.pack.add(&bytes, known.and_then(|old| old.blob()))).ok()
         };
         let content = match known {
-            _ if file.is_dir() => Some(Content::Folder),
+            _ if kind == Kind::Folder => Some(Content::Folder),
             _ if self.scanner.rules.check_path(path).is_err() => Some(Content::Denied),
             Some(old) if old.is_settled && old.blob().is_some() && old.has_stamp_of(&now) => {
                 Some(old.content)
             }
-            _ if file.is_symlink() => {
+            _ if kind == Kind::Link => {
                 copied(fs::read_link(path).map(|to| Vec::from_path_lossy(&to).into()))
                     .map(Content::Link)
             }
-            _ if file.is_file()
-                && self.pack.has_room_for(file.len())
-                && file.len() <= MAX_FILE_BYTES =>
-            {
+            _ if kind == Kind::File && self.pack.has_room_for(len) && len <= MAX_FILE_BYTES => {
                 copied(fs::read(path)).map(Content::File)
             }
             _ => None,

@@ -14,7 +14,8 @@ use deskhand_toolbox::{digest, lock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::scan::{Difference, Index, Name, Scanner, State, nanoseconds};
+use super::scan::{Difference, Index, Name, Scanner, State};
+use super::stat::nanoseconds;
 
 /// The first byte of each file but the packs.
 const FORMAT: u8 = 1;

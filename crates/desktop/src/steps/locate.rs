@@ -119,23 +119,30 @@ impl Batch<'_> {
         query: &Query,
         triggers_it: bool,
     ) -> Result<(Found, Permit<Operate>)> {
-        let found = self.locate(query).await?;
-        self.note_receiver(found.node.states);
-        self.show_target(found.node.bounds.filter(|_| !found.is(States::OFFSCREEN))).await;
-        let read_at = self.scene()?.read_at;
-        let permit = self.permit(triggers_it.then_some(&found.node.name)).await?;
-        if self.scene()?.read_at == read_at {
-            return Ok((found, permit));
+        let mut found = self.locate(query).await?;
+        let deadline = Instant::now() + self.ready_limit;
+        loop {
+            self.note_receiver(found.node.states);
+            self.show_target(found.node.bounds.filter(|_| !found.is(States::OFFSCREEN))).await;
+            let (read_at, waited) = (self.scene()?.read_at, self.call.toolbox().user().waited());
+            let permit = self.permit(triggers_it.then_some(&found.node.name)).await?;
+            if self.scene()?.read_at == read_at {
+                return Ok((found, permit));
+            }
+            // Time has passed. What is hit must be what was approved.
+            let again = self.locate(query).await?;
+            if (&again.node.handle, &again.node.name) == (&found.node.handle, &found.node.name) {
+                return Ok((again, permit));
+            }
+            if waited != self.call.toolbox().user().waited() || Instant::now() >= deadline {
+                return fail(
+                    Code::StaleRef,
+                    format!("{query} came to mean another element meanwhile. Look again."),
+                );
+            }
+            // The app has rebuilt it, and nobody was asked about the old one.
+            found = again;
         }
-        // Time has passed, as over a question. What is hit must be what was approved.
-        let again = self.locate(query).await?;
-        if (&again.node.handle, &again.node.name) != (&found.node.handle, &found.node.name) {
-            return fail(
-                Code::StaleRef,
-                format!("{query} came to mean another element meanwhile. Look again."),
-            );
-        }
-        Ok((again, permit))
     }
 
     fn check_ready(&self, found: Found) -> Result<Found> {

@@ -338,7 +338,7 @@ impl<'a> Batch<'a> {
             }
             Change::Pixels => self.note_repaint(&before)?,
             change if change >= enough => None,
-            Change::Layout => Some("sent, but elements only moved.".into()),
+            Change::Layout => Some(format!("sent, but only places and sizes changed. {UNSEEN}")),
             Change::Focus => Some(format!("sent, but only the focus moved. {UNSEEN}")),
             Change::Nothing => Some(format!("sent, but nothing changed. {UNSEEN}")),
         })

@@ -71,7 +71,10 @@ impl Batch<'_> {
         };
         self.read_back(|_| true).await?;
         let was_open = before.iter().any(|old| old.id == window.id);
-        Ok(was_open.then(|| "the app was running, and opened no new window.".into()))
+        Ok(was_open.then(|| {
+            "the app was running, and opened no new window. A file or page may be in a new tab."
+                .into()
+        }))
     }
 
     async fn await_opened(

@@ -43,25 +43,25 @@ need_python() {
   echo "$*" >"$folder/installed"
 }
 
-# The same for conda-forge's packages, whose programs are then on the path.
+# The same, by micromamba, for conda-forge's packages, whose programs are then on the path.
 need_conda() {
   local folder=$PWD/$1
   shift
   PATH=$folder/bin:$PATH
   [[ $(cat "$folder/installed" 2>/dev/null) == "$*" ]] && return
-  if ! command -v micromamba >/dev/null; then
-    echo "This needs $*. Install micromamba, which is then used to fetch that." >&2
-    return 1
-  fi
   echo "Installing into $folder: $*" >&2
   micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" >/dev/null
   echo "$*" >"$folder/installed"
 }
 
-# Puts a Node of at least the major version $1 on the path.
+# Puts a Node of at least the major version $1, up to 22, on the path. Debian 12 has only 18.
 need_node() {
-  local version
-  version=$(node --version 2>/dev/null || echo v0)
-  version=${version#v}
-  ((${version%%.*} >= $1)) || need_conda target/node "nodejs>=$1"
+  command -v npm >/dev/null || need_packages nodejs npm
+  (($(node --print 'parseInt(process.versions.node)') >= $1)) && return
+  if command -v micromamba >/dev/null; then
+    need_conda target/node "nodejs>=$1"
+  else
+    need_npm target/npm-node "node-$(node --print 'process.platform + "-" + process.arch')@22.21.0"
+    PATH=$PWD/target/npm-node/node_modules/.bin:$PATH
+  fi
 }

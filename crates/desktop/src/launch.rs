@@ -1,5 +1,8 @@
 //! What the value of an `open` step stands for.
 
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
 use deskhand_platform::{Apps, InstalledApp, Purpose, Window};
 use deskhand_step::{nearest, normalise, quote};
 use deskhand_toolbox::{Code, Workspace};
@@ -40,12 +43,18 @@ pub(crate) struct Launch {
     /// Whether it may do more than open a window, and so counts as a command.
     pub is_command: bool,
     /// The files that it is given.
-    pub files: Vec<std::path::PathBuf>,
+    pub files: Vec<PathBuf>,
     /// For a web address, the app that the system will hand it to.
     pub browser: Option<InstalledApp>,
 }
 
 impl Launch {
+    /// Whether the command may hand over to the app of `window`, as `soffice` does to `soffice.bin`.
+    pub(crate) fn runs_program_of(&self, window: &Window) -> bool {
+        let stem = |name: &String| Path::new(name).file_stem().map(OsStr::to_ascii_lowercase);
+        window.app.iter().any(|name| stem(name) == stem(&self.command[0]))
+    }
+
     /// Whether the file or address has gone to `window`, if no window comes or changes for it.
     pub(crate) fn may_show_in(&self, window: &Window) -> bool {
         let mut names = self.files.iter().filter_map(|file| file.file_name()?.to_str());

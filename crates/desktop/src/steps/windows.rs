@@ -93,8 +93,9 @@ impl Batch<'_> {
             let is_ours = |window: &&Window| match &launch.app {
                 _ if process.as_ref().is_some_and(|process| process.started(window.pid)) => true,
                 Some(app) => apps::belongs_to(window, app),
+                None if launch.is_command => launch.runs_program_of(window),
                 // Which app opens a file is known only from which one reacts.
-                None => !launch.is_command,
+                None => true,
             };
             let old = |window: &Window| before.iter().find(|old| old.id == window.id);
             let ours = || windows.iter().filter(is_ours);

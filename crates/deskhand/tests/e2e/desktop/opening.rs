@@ -56,3 +56,11 @@ fn a_program_that_fails_and_a_refused_app_are_reported() {
     desktop.fail(&["open = 记事本"]).holds("deny_apps");
     assert!(sandbox.processes().iter().all(|(_, line)| !line.contains("mousepad")));
 }
+
+#[test]
+fn a_command_that_hands_over_to_a_running_app_gets_the_new_window() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    open_sheet(&stage, &mut desktop);
+    desktop.act(&["open = soffice --calc"]).holds("window \"Untitled 1 - LibreOffice Calc\"");
+}

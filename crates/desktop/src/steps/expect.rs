@@ -51,15 +51,14 @@ impl Batch<'_> {
         let deadline = Instant::now() + patience;
         loop {
             let resolved = self.resolve(query).await?;
-            let is_present = matches!(&resolved, Resolved::Matches(matches)
-                if matches.iter().any(|found| value.is_none_or(|value| holds(&found.node, value))));
+            let is_met = is_present(&resolved, value) == wanted;
             if let Resolved::Matches(matches) = &resolved
                 && let [only] = matches.as_slice()
             {
                 self.note_element(query, only).await;
             }
-            if is_present == wanted || Instant::now() >= deadline {
-                return Ok((is_present == wanted, resolved));
+            if is_met || Instant::now() >= deadline {
+                return Ok((is_met, resolved));
             }
             self.await_news(deadline).await?;
         }
@@ -75,4 +74,10 @@ impl Batch<'_> {
         }
         Ok(None)
     }
+}
+
+/// Whether something matched, with `value` if one is given.
+pub(super) fn is_present(resolved: &Resolved, value: Option<&str>) -> bool {
+    matches!(resolved, Resolved::Matches(matches)
+        if matches.iter().any(|found| value.is_none_or(|value| holds(&found.node, value))))
 }

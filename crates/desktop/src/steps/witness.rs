@@ -1,9 +1,10 @@
 //! Running a step, and telling it afterwards in a form that can be done again.
 
 use deskhand_platform::{Point, States, WindowKind};
-use deskhand_step::{Action, Click, NamedKey, Query, Role, Selector, Target, normalise};
+use deskhand_step::{Action, Click, NamedKey, Query, Role, Selector, Step, Target, normalise};
 use deskhand_toolbox::ToolError;
 
+use super::expect::is_present;
 use super::{Batch, Note};
 use crate::matching::Found;
 use crate::naming::{Named, dialog_of, element_at, name_spot, selector_for};
@@ -28,9 +29,23 @@ impl Batch<'_> {
         self.testimony = Some(Testimony::default());
         let ran = self.run(index).await;
         if let (Ok(_), Some(testimony)) = (&ran, self.testimony.take()) {
-            self.deeds(testimony).into_iter().for_each(|deed| witness(deed));
+            let deeds = self.deeds(testimony);
+            if !self.awaits_a_namesake(&deeds[0].step).await {
+                deeds.into_iter().for_each(|deed| witness(deed));
+            }
         }
         ran
+    }
+
+    /// Whether `told` waits for a name to go that another element still has, as when a ref's
+    /// Save button has gone with its dialog and the toolbar's stays. No replay could pass that.
+    async fn awaits_a_namesake(&self, told: &Step) -> bool {
+        let (Action::ExpectGone(query, value), Some(scene)) = (&told.action, &self.scene) else {
+            return false;
+        };
+        *told != self.steps[self.index]
+            && (self.engine.resolve_in(&scene.subject, &scene.view, query, false).await)
+                .is_ok_and(|resolved| is_present(&resolved, value.as_deref()))
     }
 
     /// Keeps the view that the step starts from.

@@ -1,12 +1,13 @@
 use super::*;
 
+fn ref_of(outline: &str, start: &str) -> String {
+    let rest = outline.split_once(start).unwrap_or_else(|| panic!("{start} in {outline}")).1;
+    rest.split_whitespace().next().unwrap().to_owned()
+}
+
 #[test]
 fn a_task_becomes_a_script_without_its_dead_ends() {
     let sandbox = Sandbox::new();
-    let ref_of = |outline: &str, start: &str| {
-        let rest = outline.split_once(start).unwrap_or_else(|| panic!("{start} in {outline}")).1;
-        rest.split_whitespace().next().unwrap().to_owned()
-    };
     let model = ScriptedModel::deciding(move |request| match request.results.as_slice() {
         [] => call(&[
             shell("ls"),
@@ -120,4 +121,23 @@ fn an_mcp_client_saves_with_only_a_name() {
         stage.read("entry.txt"),
         "螺丝,1,CANARY-91,北京,0,air\n螺母,1,other-one,北京,0,air\n"
     );
+}
+
+#[test]
+fn a_saved_browser_task_waits_only_for_names_that_went() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    let buttons = "<button type=button onclick='this.remove()'>Hide</button>\
+        <button type=button onclick='this.remove()'>Dismiss</button><button type=button>Hide</button>";
+    open_page(&stage, &mut desktop, buttons);
+    let outline = desktop.look(json!({"root": "webarea"}));
+    for name in ["Hide", "Dismiss"] {
+        let button = ref_of(&outline, &format!("button \"{name}\" "));
+        desktop.act(&[&format!("click {button}"), &format!("expect_gone {button}")]);
+    }
+
+    desktop.call("script", json!({"action": "save", "name": "tidy"})).unwrap();
+
+    let script = stage.read(&script_file("tidy"));
+    script.holds(r#"[expect_gone:button "Dismiss"]"#).lacks(r#"[expect_gone:button "Hide""#);
 }

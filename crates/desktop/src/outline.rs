@@ -15,10 +15,11 @@ const MAX_BLANK_CELLS: usize = 2;
 /// Leaves room for a batch's own words, so that the general rule for long output never cuts here.
 const MAX_BYTES: usize = MAX_OUTPUT_BYTES - 3000;
 
-const STATE_WORDS: [(States, &str); 10] = [
+const STATE_WORDS: [(States, &str); 11] = [
     (States::CHECKED, "checked"),
     (States::MIXED, "mixed"),
     (States::SELECTED, "selected"),
+    (States::MULTISELECT, "multiselect"),
     (States::EXPANDED, "expanded"),
     (States::COLLAPSED, "collapsed"),
     (States::SECURE, "password"),

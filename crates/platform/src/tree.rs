@@ -15,7 +15,7 @@ pub struct Handle(pub Arc<str>);
 bitflags::bitflags! {
     /// What is true of an element.
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-    pub struct States: u16 {
+    pub struct States: u32 {
         /// It takes no input now.
         const DISABLED = 1;
         /// It has its window's keyboard.
@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const PRESSED = 1 << 14;
         /// It was found in pixels, and no app knows of it.
         const PIXELS = 1 << 15;
+        /// A click adds it to the selection or takes it out, and leaves the others.
+        const MULTISELECT = 1 << 16;
     }
 }
 

@@ -263,6 +263,11 @@ impl<'a> Reader<'a> {
                     States::OFFSCREEN,
                     context.shut_in || !roles::is_showing(states, self.app.toolkit),
                 );
+                // The other toolkits also say this where a click selects one item alone.
+                node.states.set(
+                    States::MULTISELECT,
+                    self.app.toolkit == Toolkit::Qt && states.contains(State::Multiselectable),
+                );
                 let element =
                     self.element(object, node, states, Context { parent: Some(role), ..inside });
                 element.boxed().await.map(Found::from).unwrap_or_default()

@@ -1,5 +1,6 @@
 //! Running steps. Each one finds its target, gets a permit, acts once, waits and reads back.
 
+mod cells;
 mod click;
 mod expect;
 mod gesture;

@@ -12,7 +12,6 @@ use crate::error::{Failure, Result, fail};
 use crate::matching::{Found, Search, select};
 use crate::outline::title;
 use crate::query::{Resolved, WHOLE};
-use crate::view::View;
 
 impl Batch<'_> {
     pub(super) async fn set(&mut self, query: &Query, value: &str) -> Result<Note> {
@@ -100,7 +99,7 @@ impl Batch<'_> {
     }
 
     /// Replaces the text of the field that has the focus.
-    async fn type_over(
+    pub(super) async fn type_over(
         &mut self,
         permit: &Permit<Operate>,
         field: &Found,
@@ -158,86 +157,6 @@ impl Batch<'_> {
         // A spin button takes its text as a number when the focus leaves.
         self.send_chord(permit, &NamedKey::Tab.into()).await?;
         self.check(found, value, has_it).await
-    }
-
-    async fn set_cell(
-        &mut self,
-        permit: &Permit<Operate>,
-        cell: &Found,
-        value: &str,
-    ) -> Result<Note> {
-        if !cell.is(States::SHEET) {
-            return self.edit_in_place(permit, cell, value).await;
-        }
-        // A cell shows a formula's result, and a number in the cell's own format.
-        let is_formula = value.starts_with('=');
-        let has_it =
-            |node: &Node| holds(node, value) || (is_formula && node.value.as_deref() != Some(""));
-        let plain_number = parse_number(value)
-            .filter(|number| number.to_string() == value && self.prefers_requests());
-        let requested = match plain_number {
-            Some(number) => self.request(permit, cell, Request::SetNumber(number)).await?,
-            None => false,
-        };
-        if !requested {
-            self.give_focus(permit, cell).await?;
-            self.send_text(permit, &cell.window, value).await?;
-            // This empties the cell, or drops the completion that the sheet offers for the text.
-            self.send_chord(permit, &NamedKey::Delete.into()).await?;
-            if !value.is_empty() {
-                self.send_chord(permit, &NamedKey::Enter.into()).await?;
-            }
-        }
-        self.check(cell, value, has_it).await
-    }
-
-    /// A cell of a list or tree turns into a field on a double click.
-    async fn edit_in_place(
-        &mut self,
-        permit: &Permit<Operate>,
-        cell: &Found,
-        value: &str,
-    ) -> Result<Note> {
-        // The double click may also open what the row stands for.
-        let _ = self.permit(Some(&cell.node.name)).await?;
-        let point = self.aim(permit, cell).await?;
-        self.click_at(permit, point, Click::Double).await?;
-        let is_editor = |node: &Node| {
-            node.role.takes_label() && node.bounds.is_some_and(|bounds| bounds.contains(point))
-        };
-        // Qt does not describe its field. All that shows is that the focus has left the table.
-        let has_left = |view: &View| {
-            let table = cell
-                .trail
-                .iter()
-                .rfind(|node| node.role.scrolls())
-                .and_then(|table| view.node(&table.handle));
-            let is_in_front = view.front().is_some_and(|front| front.window.id == cell.window.id);
-            is_in_front && table.is_some_and(|table| !table.states.contains(States::FOCUSED))
-        };
-        if !self.read_back(|view| view.nodes().any(is_editor) || has_left(view)).await? {
-            return fail(
-                Code::ActionNotSupported,
-                format!("A double click on {} opened no field to type in.", title(&cell.node)),
-            );
-        }
-        // Qt's field opens with its text selected. Had it not opened, select-all would take every cell.
-        let is_described = self.view()?.nodes().any(is_editor);
-        match is_described {
-            true => self.type_over(permit, cell, value).await?,
-            false => self.replace_selection(permit, cell, value).await?,
-        }
-        self.send_chord(permit, &NamedKey::Enter.into()).await?;
-        let is_done = |node: &Node| {
-            node.name == value && node.bounds.is_some_and(|bounds| bounds.contains(point))
-        };
-        match self.read_back(|view| view.nodes().any(is_done)).await? {
-            true => Ok(None),
-            false => fail(
-                Code::ActionFailed,
-                format!("The cell does not show {} after it was typed.", quote(value)),
-            ),
-        }
     }
 
     async fn set_choice(
@@ -304,7 +223,7 @@ impl Batch<'_> {
     }
 
     /// Lets the app settle, and fails unless `found` then passes `test`.
-    async fn check(
+    pub(super) async fn check(
         &mut self,
         found: &Found,
         wanted: &str,
@@ -405,7 +324,7 @@ fn parse_switch(value: &str) -> Option<bool> {
     }
 }
 
-fn parse_number(value: &str) -> Option<f64> {
+pub(super) fn parse_number(value: &str) -> Option<f64> {
     value.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 

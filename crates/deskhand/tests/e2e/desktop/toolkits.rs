@@ -116,6 +116,26 @@ fn qt_options_reach_the_build() {
 }
 
 #[test]
+fn a_database_client_s_cell_is_set_in_place_and_its_tables_picked() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    let tables =
+        "create table parts (stock); insert into parts values (30); create table shops (name)";
+    stage.sh(&format!(
+        "python3 -c 'import sqlite3; sqlite3.connect(\"stock.db\").executescript(\"{tables}\")'"
+    ));
+    desktop.act(&["open = sqlitebrowser stock.db", "click tab \"Browse Data\""]);
+
+    desktop.act(&["set cell \"30\" = 90", "click button \"Write Changes\""]);
+
+    let export = desktop.act(&["click File > Export > \"Table(s) as CSV file\""]);
+    export.holds("selected multiselect");
+    let name = format!("set textfield \"File name\" = {}", stage.path("parts.csv").display());
+    desktop.act(&["click button \"Save\"", &name, "key = enter"]);
+    stage.await_file("parts.csv", |table| table.lines().eq(["stock", "90"]));
+}
+
+#[test]
 fn calc_s_cells_go_by_their_names() {
     let stage = Stage::new();
     let mut desktop = stage.client();

@@ -241,12 +241,12 @@ pub fn speed() {
         desktop.act(&["key = f11", "wait = 8"]);
         desktop.call("screenshot", json!({"path": "window.png"})).unwrap().holds(size);
         stage.configure("[gui]\nscreenshot_backend = 'vision'");
-        let (mut texts, mut memory) = (0, 0);
+        let mut memory = 0;
         let mut round = |_| {
             // A new process, so the time includes loading the weights.
             let mut desktop = stage.client();
             let first =
-                milliseconds(|| texts = desktop.look(json!({"app": "chromium"})).lines().count());
+                milliseconds(|| _ = desktop.look(json!({"app": "chromium"})).holds("shipped"));
             stage.sh("xdotool type ab; sleep 0.5");
             let next = milliseconds(|| drop(desktop.look(json!({}))));
             memory = memory.max(peak_mib(&desktop.child).unwrap());
@@ -257,7 +257,7 @@ pub fn speed() {
         let peer =
             median(peer["ms"].as_array().unwrap().iter().filter_map(Value::as_f64).collect());
         println!(
-            "| {size} | {texts} | {:.0} | {peer:.0} | {:.0} | {memory} |",
+            "| {size} | {cells} | {:.0} | {peer:.0} | {:.0} | {memory} |",
             median(first),
             median(next)
         );

@@ -50,6 +50,8 @@ bitflags::bitflags! {
         const PIXELS = 1 << 15;
         /// A click adds it to the selection or takes it out, and leaves the others.
         const MULTISELECT = 1 << 16;
+        /// It is a page that has not all arrived.
+        const LOADING = 1 << 17;
     }
 }
 

@@ -12,6 +12,7 @@ pub fn run() {
         open_page(&stage, &mut stage.client(), &orders(rows));
         let mut desktop = stage.client();
         let wanted = format!("Order {}", rows * 9 / 10);
+        while desktop.look(json!({"app": "chromium", "find": wanted})).contains("still loading") {}
         let mut time = |arguments: Value, shown: &str| {
             median(
                 (0..5)

@@ -156,16 +156,16 @@ fn keep_matches(mut trees: Vec<Node>, text: &str) -> (Vec<Node>, Option<String>)
             .flatten()
             .any(|text| pattern.closeness(text).is_some())
     };
-    let has_sheet =
-        trees.iter().flat_map(descendants).any(|node| node.states.contains(States::SHEET));
+    let has = |state| trees.iter().flat_map(descendants).any(|node| node.states.contains(state));
+    let gap = match () {
+        () if has(States::LOADING) => " The page was still loading: look again.",
+        () if has(States::SHEET) => " Of a spreadsheet, only the cells on screen are searched.",
+        () => "",
+    };
     let mut count = 0;
     trees.retain_mut(|tree| prune(tree, &holds, &mut count));
     let note = match count {
-        0 if !has_sheet => Some(format!("No name or value holds {}.", quote(text))),
-        0 => Some(format!(
-            "No name or value holds {}. Of a spreadsheet, only the cells on screen are searched.",
-            quote(text)
-        )),
+        0 => Some(format!("No name or value holds {}.{gap}", quote(text))),
         1..=MAX_FOUND => None,
         _ => Some(format!("[These are the first {MAX_FOUND} of {count} matches.]")),
     };

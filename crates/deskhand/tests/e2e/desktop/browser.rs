@@ -110,6 +110,22 @@ fn row_900_of_1000_is_found_and_clicked() {
 }
 
 #[test]
+fn a_search_that_finds_nothing_says_while_the_page_is_loading() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let page =
+        format!("<p>Head<script src='http://{}/'></script><p>Tail", silent.local_addr().unwrap());
+    open_page(&stage, &mut desktop, &page);
+    desktop.look(json!({"find": "Tail"})).holds("No name or value").holds("still loading");
+
+    drop(silent);
+
+    desktop.act(&["expect Tail"]);
+    assert!(eventually(|| !desktop.look(json!({"find": "Foot"})).contains("still loading")));
+}
+
+#[test]
 fn a_button_that_opens_a_modal_dialog_is_pressed_once() {
     let stage = Stage::new();
     let mut desktop = stage.client();

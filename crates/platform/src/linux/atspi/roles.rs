@@ -145,6 +145,7 @@ pub(super) fn states(set: StateSet, native: Native, role: Role) -> States {
         States::PRESSED,
         native == Native::Button && (has(State::Armed) || has(State::Pressed)),
     );
+    states.set(States::LOADING, role == Role::WebArea && has(State::Busy));
     states.set(States::DEFAULT, has(State::IsDefault));
     states
 }

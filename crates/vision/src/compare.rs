@@ -21,7 +21,7 @@ pub fn changes(before: &RgbImage, after: &RgbImage) -> Vec<Rect> {
     let mut cells = vec![None::<Rect>; columns * height.div_ceil(CELL)];
     let rows = |picture| RgbImage::as_raw(picture).as_chunks::<3>().0.chunks(width.max(1));
     for (y, (old, new)) in
-        rows(before).zip(rows(after)).enumerate().filter(|(_, (old, new))| old != new)
+        rows(before).zip(rows(after)).enumerate().filter(|(_, (old, new))| differ(old, new))
     {
         for x in (0..width).filter(|&x| contrast(old[x], new[x]) > NOISE) {
             let pixel = Rect { x: x as i32, y: y as i32, width: 1, height: 1 };
@@ -39,6 +39,12 @@ pub fn changes(before: &RgbImage, after: &RgbImage) -> Vec<Rect> {
         .filter_map(|region| changed_in(region.bounds))
         .filter(|&area| !is_caret(area))
         .collect()
+}
+
+/// As `!=`, but vectorised on musl too, whose `memcmp` takes one byte at a time.
+fn differ(old: &[[u8; 3]], new: &[[u8; 3]]) -> bool {
+    let bytes = old.as_flattened().iter().zip(new.as_flattened());
+    bytes.fold(0, |bits, (old, new)| bits | (old ^ new)) != 0
 }
 
 /// How a picture differs from a stored one.

@@ -19,7 +19,7 @@ const STATE_WORDS: [(States, &str); 11] = [
     (States::CHECKED, "checked"),
     (States::MIXED, "mixed"),
     (States::SELECTED, "selected"),
-    (States::MULTISELECT, "multiselect"),
+    (States::MULTISELECT, "(a click toggles it)"),
     (States::EXPANDED, "expanded"),
     (States::COLLAPSED, "collapsed"),
     (States::SECURE, "password"),

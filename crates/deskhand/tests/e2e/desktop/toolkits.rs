@@ -129,7 +129,7 @@ fn a_database_client_s_cell_is_set_in_place_and_its_tables_picked() {
     desktop.act(&["set cell \"30\" = 90", "click button \"Write Changes\""]);
 
     let export = desktop.act(&["click File > Export > \"Table(s) as CSV file\""]);
-    export.holds("selected multiselect");
+    export.holds("selected (a click toggles it)");
     let name = format!("set textfield \"File name\" = {}", stage.path("parts.csv").display());
     desktop.act(&["click button \"Save\"", &name, "key = enter"]);
     stage.await_file("parts.csv", |table| table.lines().eq(["stock", "90"]));

@@ -171,9 +171,7 @@ pub(crate) fn element_at(pane: &Pane, point: Point) -> Option<Found> {
     let hits = hits.filter(|(_, found)| !found.trail.is_empty() && !is_clipped(found));
     let (_, hit) = hits.min_by_key(|&(nearness, _)| nearness)?;
     // The text or icon of a control stands for the control.
-    let holds_it = |outer: &Node| {
-        !is_container(outer.role) && outer.bounds.is_some_and(|bounds| bounds.contains(point))
-    };
+    let holds_it = |outer: &Node| !is_container(outer.role) && outer.is_at(point);
     let is_part =
         matches!(hit.node.role, Role::StaticText | Role::Image) && !hit.is(States::PIXELS);
     match hit.trail.iter().rposition(holds_it).filter(|_| is_part) {

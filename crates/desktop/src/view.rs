@@ -156,9 +156,7 @@ impl View {
 
     /// The name of the innermost named element at `point`.
     pub(crate) fn name_at(&self, point: Point) -> Option<&str> {
-        let is_hit = |node: &&Node| {
-            !node.name.is_empty() && node.bounds.is_some_and(|bounds| bounds.contains(point))
-        };
+        let is_hit = |node: &&Node| !node.name.is_empty() && node.is_at(point);
         Some(&descendants(&self.pane_at(point)?.root).skip(1).filter(is_hit).last()?.name)
     }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use async_trait::async_trait;
 use deskhand_step::Role;
 
-use crate::{Rect, Result, Window, WindowId};
+use crate::{Point, Rect, Result, Window, WindowId};
 
 /// A back end's name for one element. It is equal across reads for as long as the element lives.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -93,6 +93,11 @@ impl Node {
             unread: 0,
             children: Vec::new(),
         }
+    }
+
+    /// Whether `point` lies within its bounds.
+    pub fn is_at(&self, point: Point) -> bool {
+        self.bounds.is_some_and(|bounds| bounds.contains(point))
     }
 }
 

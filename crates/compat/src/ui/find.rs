@@ -195,12 +195,7 @@ impl Ui<'_> {
         let which = Which { app: None, window_id: Some(shapes::window_id(&window)) };
         let read = self.read(&Region { which, ..Region::default() }, Scope::default()).await?;
         let mut found = Vec::new();
-        search(
-            &read.root,
-            &mut Vec::new(),
-            &|node| node.bounds.is_some_and(|bounds| bounds.contains(point)),
-            &mut found,
-        );
+        search(&read.root, &mut Vec::new(), &|node| node.is_at(point), &mut found);
         self.one_match(&read, found.last(), true)
     }
 

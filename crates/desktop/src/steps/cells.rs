@@ -75,7 +75,7 @@ impl Batch<'_> {
             false => self.replace_selection(permit, cell, value).await?,
         }
         self.send_chord(permit, &NamedKey::Enter.into()).await?;
-        let is_done = |node: &Node| node.name == value && is_at(node, point);
+        let is_done = |node: &Node| node.name == value && node.is_at(point);
         match self.read_back(|view| view.nodes().any(is_done)).await? {
             true => Ok(None),
             false => fail(
@@ -86,12 +86,8 @@ impl Batch<'_> {
     }
 }
 
-fn is_at(node: &Node, point: Point) -> bool {
-    node.bounds.is_some_and(|bounds| bounds.contains(point))
-}
-
 fn has_field_at(view: &View, point: Point) -> bool {
-    view.nodes().any(|node| node.role.takes_label() && is_at(node, point))
+    view.nodes().any(|node| node.role.takes_label() && node.is_at(point))
 }
 
 fn is_in_other_field(view: &View, point: Point) -> bool {

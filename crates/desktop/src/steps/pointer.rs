@@ -72,7 +72,7 @@ impl Batch<'_> {
 
     /// Has a canvas under the pointer read, since only its pixels can show what the pointer did.
     pub(super) async fn open_canvas_at(&mut self, point: Point) -> Result<()> {
-        let is_hit = |canvas: &Node| canvas.bounds.is_some_and(|bounds| bounds.contains(point));
+        let is_hit = |canvas: &Node| canvas.is_at(point);
         match &self.scene {
             Some(scene) if self.engine.sight.open_canvases(&scene.view, is_hit) => {
                 self.reread().await

@@ -65,7 +65,7 @@ impl Runner<'_> {
         // The click was on that very element, and may have done its work unseen.
         let clicked = ran.is_ok().then_some(&old);
         if let Some(point) = self.place_of(op, clicked).await
-            && node.bounds.is_some_and(|bounds| bounds.contains(point))
+            && node.is_at(point)
         {
             return ran;
         }

@@ -242,7 +242,7 @@ impl Conversation {
 
     /// Tells the model of something that happened between tasks.
     pub fn remark(&mut self, text: &str) -> io::Result<()> {
-        self.answer_open_calls()?;
+        self.answer_open_calls(|_| None)?;
         self.push(Record::Message(Message::User(format!("[{text}]"), Vec::new())))
     }
 
@@ -290,7 +290,11 @@ impl Conversation {
     }
 
     /// Adds an error result for each call that was interrupted. Services reject a call that has no result.
-    pub(crate) fn answer_open_calls(&mut self) -> io::Result<()> {
+    /// `printed` gives the output of the call with an id.
+    pub(crate) fn answer_open_calls(
+        &mut self,
+        printed: impl Fn(&str) -> Option<String>,
+    ) -> io::Result<()> {
         let open = match self.messages.as_slice() {
             [.., Message::Assistant(reply)] => reply.calls.clone(),
             [.., Message::Assistant(reply), Message::Results(results)] => {
@@ -302,10 +306,10 @@ impl Conversation {
             "Interrupted. It may have run, in whole or in part: check before you repeat it.",
             "Not run, since the task was interrupted.",
         ];
-        let results = open
-            .iter()
-            .enumerate()
-            .map(|(index, call)| crate::failure(call, words[index.min(1)].into()));
+        let results = open.iter().enumerate().map(|(index, call)| {
+            let printed = printed(&call.id).unwrap_or_default();
+            crate::failure(call, format!("{}{printed}", words[index.min(1)]))
+        });
         results.map(|result| self.push(Record::Result(result))).fold(Ok(()), Result::and)
     }
 }

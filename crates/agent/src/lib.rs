@@ -108,8 +108,7 @@ impl<'a> Agent<'a> {
         let (model, conversation) =
             (self.model.endpoint().model.clone(), self.conversation.id.clone());
         events.emit(Event::TaskStarted { task: task.into(), model, conversation });
-        let answered = self.conversation.answer_open_calls();
-        self.warn_if_not_stored(answered);
+        self.answer_open_calls();
         self.add_record(Record::Goal {
             text: events.masked(task),
             is_new: self.conversation.is_answered,
@@ -144,6 +143,7 @@ impl<'a> Agent<'a> {
             }
             _ => None,
         };
+        self.answer_open_calls();
         let ending = Ending { outcome, text: events.masked(&text), last_reply };
         events.emit(Event::TaskFinished {
             outcome,
@@ -157,8 +157,7 @@ impl<'a> Agent<'a> {
 
     /// Replaces all but the last turn with a summary.
     pub async fn compact(mut self) {
-        let answered = self.conversation.answer_open_calls();
-        self.warn_if_not_stored(answered);
+        self.answer_open_calls();
         self.refresh_tools();
         self.compact_if_needed(true).await;
     }
@@ -246,6 +245,12 @@ impl<'a> Agent<'a> {
                 .map(|image| Image::new(image.media_type, &image.bytes))
                 .collect(),
         )
+    }
+
+    fn answer_open_calls(&mut self) {
+        let stored =
+            self.conversation.answer_open_calls(|id| self.toolbox.take_interrupted_output(id));
+        self.warn_if_not_stored(stored);
     }
 
     fn add_record(&mut self, record: Record) {

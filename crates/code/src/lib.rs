@@ -6,6 +6,7 @@
 mod edit;
 mod git;
 mod job;
+mod near_miss;
 mod read;
 mod sandbox;
 mod search;
@@ -15,6 +16,7 @@ pub mod undo;
 mod write;
 
 use deskhand_toolbox::{Code, DynTool, EffectKind, Output, ToolError, Toolbox};
+pub use job::{JobState, JobSummary, Jobs};
 pub use read::is_picture;
 
 /// Who calls a tool.
@@ -26,16 +28,15 @@ enum Client {
     Script,
 }
 
-/// Creates the tools. Dropping them kills every process that `shell` started.
-pub fn tools() -> Vec<Box<dyn DynTool>> {
-    let jobs = job::Jobs::default();
+/// Creates the tools. `shell` leaves in `jobs` the commands that outlast their call.
+pub fn tools(jobs: &Jobs) -> Vec<Box<dyn DynTool>> {
     vec![
         Box::new(read::Read(Client::Model)),
         Box::new(write::Write(Client::Model)),
         Box::new(edit::Edit),
         Box::new(search::Search),
         Box::new(shell::Shell(jobs.clone(), Client::Model)),
-        Box::new(jobs),
+        Box::new(job::JobTool(jobs.clone())),
     ]
 }
 
@@ -51,12 +52,12 @@ pub async fn attach(path: &str, toolbox: &Toolbox, attached: &mut Output) -> Res
 
 /// Creates only the `shell` tool.
 pub fn shell() -> Box<dyn DynTool> {
-    Box::new(shell::Shell(job::Jobs::default(), Client::Model))
+    Box::new(shell::Shell(Jobs::default(), Client::Model))
 }
 
 /// Creates a `shell` tool whose result is exactly the command's standard output.
 pub fn capturing_shell() -> Box<dyn DynTool> {
-    Box::new(shell::Shell(job::Jobs::default(), Client::Script))
+    Box::new(shell::Shell(Jobs::default(), Client::Script))
 }
 
 /// Creates the tools for files, as a script calls them.

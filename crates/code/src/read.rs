@@ -10,10 +10,10 @@ use deskhand_toolbox::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Client;
 use crate::text_file::TextFile;
+use crate::{Client, near_miss};
 
-/// The size limit of a page. It leaves room for the note that gives the next offset.
+/// The size limit of a page. It leaves room for the notes before and after it.
 const PAGE_BYTES: usize = MAX_OUTPUT_BYTES - 300;
 
 /// Whether `read` shows this file as a picture.
@@ -33,6 +33,8 @@ pub(crate) struct Args {
     offset: Option<usize>,
     /// Number of lines
     limit: Option<usize>,
+    /// Number the lines
+    numbers: Option<bool>,
     /// If the text looks garbled
     encoding: Option<String>,
 }
@@ -49,13 +51,35 @@ impl Tool for Read {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
-        let permit =
-            call.permit(effect::Read { path: call.workspace().resolve(&args.path)? }).await?;
+        let asked = call.workspace().resolve(&args.path)?;
+        // A script has nobody to read a note that it got another file.
+        let meant = near_miss::same_name(&asked, call.rules()).filter(|_| self.0 == Client::Model);
+        let note = meant
+            .as_ref()
+            .map(|meant| format!("[The file's real name is {}]\n", call.workspace().show(meant)));
+        let permit = call.permit(effect::Read { path: meant.unwrap_or(asked) }).await?;
+        if near_miss::is_missing(&permit.path) {
+            return Err(near_miss::not_found(&permit, near_miss::USE_SEARCH, call).await);
+        }
+        let mut output = self.read(permit, args, call).await?;
+        output.text.insert_str(0, &note.unwrap_or_default());
+        Ok(output)
+    }
+}
+
+impl Read {
+    async fn read(
+        &self,
+        permit: Permit<effect::Read>,
+        args: Args,
+        call: &Call<'_>,
+    ) -> Result<Output, ToolError> {
         if is_picture(&permit.path) {
             return crate::blocking(move || picture(&permit)).await;
         }
         let first = args.offset.unwrap_or(1).max(1);
         let limit = args.limit.filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+        let lines = Lines { first, limit, are_numbered: args.numbers == Some(true) };
         let named = args.encoding.filter(|name| !name.is_empty()).map(|name| {
             encoding_named(&name).map_err(|why| ToolError::new(Code::InvalidArgs, why))
         });
@@ -70,8 +94,8 @@ impl Tool for Read {
             })?;
             let (version, encoding) = (digest(&file.start), file.encoding);
             let page = match client {
-                Client::Model => page(BufReader::new(file.decoded()), first, limit),
-                Client::Script => exact_lines(file.decoded(), first, limit),
+                Client::Model => page(BufReader::new(file.decoded()), lines),
+                Client::Script => exact_lines(file.decoded(), lines),
             };
             Ok((page.map_err(unreadable)?, version, encoding))
         };
@@ -102,6 +126,20 @@ fn picture(permit: &Permit<effect::Read>) -> Result<Output, ToolError> {
     ))
 }
 
+/// Which lines to show, and how.
+#[derive(Clone, Copy)]
+struct Lines {
+    first: usize,
+    limit: usize,
+    are_numbered: bool,
+}
+
+impl Lines {
+    fn show(self, number: usize, line: &str) -> String {
+        if self.are_numbered { format!("{number}\t{line}") } else { line.into() }
+    }
+}
+
 struct Page {
     text: String,
     /// The first line that the page does not show in full, or `None` if the page reaches the end of the file.
@@ -109,17 +147,19 @@ struct Page {
 }
 
 /// The lines as they are, but for the line break after the last.
-fn exact_lines(file: impl io::Read, first: usize, limit: usize) -> io::Result<Page> {
+fn exact_lines(file: impl io::Read, lines: Lines) -> io::Result<Page> {
     let text = io::read_to_string(file.take(files::MAX_FILE_BYTES + 1))?;
     if text.len() as u64 > files::MAX_FILE_BYTES {
         let limit = files::MAX_FILE_BYTES >> 20;
         return Err(io::Error::other(format!("it is over {limit} MiB; use a command")));
     }
-    let lines: Vec<_> = text.lines().skip(first - 1).take(limit).collect();
-    Ok(Page { text: lines.join("\n"), next: None })
+    let chosen = text.lines().zip(1..).skip(lines.first - 1).take(lines.limit);
+    let shown: Vec<_> = chosen.map(|(line, number)| lines.show(number, line)).collect();
+    Ok(Page { text: shown.join("\n"), next: None })
 }
 
-fn page(mut file: impl BufRead, first: usize, limit: usize) -> io::Result<Page> {
+fn page(mut file: impl BufRead, lines: Lines) -> io::Result<Page> {
+    let Lines { first, limit, .. } = lines;
     let mut number = 1;
     while number < first && file.skip_until(b'\n')? > 0 {
         number += 1;
@@ -130,7 +170,7 @@ fn page(mut file: impl BufRead, first: usize, limit: usize) -> io::Result<Page> 
         if file.by_ref().take(PAGE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
             break;
         }
-        let line = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        let line = lines.show(number, &String::from_utf8_lossy(&bytes).replace("\r\n", "\n"));
         if text.is_empty() && line.len() > PAGE_BYTES {
             let start = &line[..line.floor_char_boundary(PAGE_BYTES)];
             let has_more = (bytes.ends_with(b"\n") || file.skip_until(b'\n')? > 0)

@@ -18,6 +18,7 @@ use ignore::{WalkBuilder, WalkState};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::near_miss;
 use crate::text_file::TextFile;
 
 /// The search stops after this many results, since such a query needs narrowing.
@@ -59,6 +60,14 @@ impl Tool for Search {
             |error: &dyn std::fmt::Display| ToolError::new(Code::InvalidArgs, error.to_string());
         let path = call.workspace().resolve(args.path.as_deref().unwrap_or("."))?;
         let permit = call.permit(effect::Read { path }).await?;
+        if near_miss::is_missing(&permit.path) {
+            return Err(near_miss::not_found(
+                &permit,
+                "Leave out `path` to search everywhere.",
+                call,
+            )
+            .await);
+        }
         permit.path.metadata().map_err(|error| files::failure("search", &permit.path, &error))?;
 
         let mut matcher = RegexMatcherBuilder::new();

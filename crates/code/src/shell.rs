@@ -1,12 +1,11 @@
 //! `shell`: runs a command and returns its output.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
 use deskhand_process::Job;
-use deskhand_toolbox::text::Text;
 use deskhand_toolbox::{
     Call, Code, Delivery, Detail, EffectKind, NO_OUTPUT, Output, Permit, Tool, ToolError, ToolKind,
     effect,
@@ -14,10 +13,9 @@ use deskhand_toolbox::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::process::Command;
-use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use crate::job::{JobLog, Jobs, describe_exit};
+use crate::job::{Awaited, BackgroundJob, Jobs, Log, describe_exit};
 use crate::{Client, sandbox};
 
 /// A shell's exit status when the program does not exist.
@@ -25,12 +23,6 @@ const EXIT_NOT_FOUND: i32 = 127;
 /// A shell's exit statuses when a signal has ended the program.
 const EXITS_BY_SIGNAL: std::ops::Range<i32> = 129..160;
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
-/// The pipe is closed after this many bytes, which ends a command that prints for ever.
-const MAX_PRINTED_BYTES: u64 = 32 << 20;
-/// How long to wait for the end of the output, which never comes if a child keeps the pipe open.
-const DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
-/// The same for output that becomes a value, which must not be cut short on a busy machine.
-const VALUE_DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long to wait after starting a background command, so that an immediate failure is reported.
 const BACKGROUND_STARTUP_WAIT: Duration = Duration::from_secs(1);
 
@@ -110,30 +102,33 @@ impl Shell {
             args.timeout.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         let wait_limit =
             if background { BACKGROUND_STARTUP_WAIT } else { Duration::from_secs(seconds) };
-        let status = timeout(wait_limit, job.wait()).await.ok().transpose().map_err(failed)?;
+        let mut unshown = printed.reader().map_err(failed)?;
+        let status = tokio::select! {
+            ended = timeout(wait_limit, job.wait()) => ended.ok().transpose(),
+            error = unshown.show(call) => Err(error),
+        };
+        let (status, stop_signal) = (status.map_err(failed)?, call.toolbox().stop_signal());
 
         if status.is_none() && !background {
             drop(job);
             call.report(Detail::Command { exit_status: None });
-            let output = printed.collect().await.map_err(failed)?;
+            let output = printed.collect(unshown, call).await.map_err(failed)?;
             let why = format!("[Killed after {seconds} s. Raise `timeout`, or set `background`.]");
             return Err(ToolError::new(Code::Timeout, format!("{output}{why}")));
         }
         let Some(status) = status else {
-            let path = printed.path.display().to_string();
-            let mut log = JobLog::new(printed.path);
-            let output = log.read_new(true).map_err(failed)?;
-            let id = self.0.add(job, log);
-            self.0.kill_on(call.toolbox().stop_signal());
+            let path = printed.path().display().to_string();
+            let job = BackgroundJob::new(&permit.command, job, printed, unshown).map_err(failed)?;
+            let id = self.0.add(job, stop_signal);
+            let output = self.0.wait(id, Awaited::End, Duration::ZERO, call).await?.printed;
             return Ok(format!(
                 "{output}[Still running as job {id}. `read` {path} for its output.]"
             )
             .into());
         };
         call.report(Detail::Command { exit_status: status.code() });
-        let output = printed.collect().await.map_err(failed)?;
-        self.0.keep_while_running(job);
-        self.0.kill_on(call.toolbox().stop_signal());
+        let output = printed.collect(unshown, call).await.map_err(failed)?;
+        self.0.keep_while_running(job, stop_signal);
         if let Some(value) = value.filter(|_| status.success()) {
             return value.whole().await.map(Output::from).map_err(|error| ToolError {
                 message: format!("The command ran, but {error}."),
@@ -161,74 +156,17 @@ impl Shell {
     }
 }
 
-/// A command's output, which a thread copies into a file.
-struct CapturedOutput {
-    path: PathBuf,
-    closed: oneshot::Receiver<io::Result<u64>>,
-}
-
-impl CapturedOutput {
-    /// Starts copying, and returns the pipe for the command to write to.
-    fn start(call: &Call<'_>) -> io::Result<(Self, io::PipeWriter)> {
-        let ((mut file, path), (reader, writer)) = (call.spool().create()?, io::pipe()?);
-        let (report, closed) = oneshot::channel();
-        std::thread::spawn(move || {
-            report.send(io::copy(&mut reader.take(MAX_PRINTED_BYTES), &mut file))
-        });
-        Ok((Self { path, closed }, writer))
-    }
-
-    /// Returns all of the output, exactly, or fails.
-    async fn whole(self) -> io::Result<String> {
-        let why = match timeout(VALUE_DRAIN_TIMEOUT, self.closed).await.ok().and_then(Result::ok) {
-            None => "a process that it started keeps its output open. Redirect that one's".into(),
-            Some(Ok(MAX_PRINTED_BYTES)) => {
-                format!("its output is over {} MiB. Send it to a file", MAX_PRINTED_BYTES >> 20)
-            }
-            Some(copied) => {
-                let bytes = copied.and_then(|_| std::fs::read(&self.path))?;
-                std::fs::remove_file(&self.path)?;
-                match Text::decode(&bytes, None) {
-                    Some(text) => return Ok(text.content.into_owned()),
-                    None => "its output is not text. Send it to a file".into(),
-                }
-            }
-        };
-        Err(io::Error::other(why))
-    }
-
-    /// Returns the output so far. Unless it is empty, it ends in a newline.
-    async fn collect(self) -> io::Result<String> {
-        let total =
-            timeout(DRAIN_TIMEOUT, self.closed).await.ok().and_then(Result::ok).transpose()?;
-        let mut text = String::from_utf8_lossy(&std::fs::read(&self.path)?).into_owned();
-        if !text.is_empty() && !text.ends_with('\n') {
-            text.push('\n');
-        }
-        if total == Some(MAX_PRINTED_BYTES) {
-            text.push_str(&format!(
-                "[Its output was closed after {} MiB.]\n",
-                MAX_PRINTED_BYTES >> 20
-            ));
-        }
-        if total.is_some() {
-            std::fs::remove_file(&self.path)?;
-        }
-        Ok(text)
-    }
-}
-
 /// Starts the command. For a script, its standard output is kept apart from what else it prints.
 fn start(
     permit: &Permit<effect::Run>,
     call: &Call<'_>,
     client: Client,
-) -> io::Result<(Job, CapturedOutput, Option<CapturedOutput>)> {
-    let (printed, stderr) = CapturedOutput::start(call)?;
+) -> io::Result<(Job, Log, Option<Log>)> {
+    let (printed, stderr) = Log::of_pipe(call.spool())?;
     let (value, stdout) = match client {
         // One pipe for both streams keeps their lines in order.
         Client::Model => (None, stderr.try_clone()?),
-        Client::Script => CapturedOutput::start(call).map(|(value, pipe)| (Some(value), pipe))?,
+        Client::Script => Log::of_pipe(call.spool()).map(|(value, pipe)| (Some(value), pipe))?,
     };
     let mut command = interpreter(&permit.command, call.workspace().root());
     command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);

@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use similar::TextDiff;
 
-use crate::Client;
 use crate::text_file::{encode_like, rewritable};
+use crate::{Client, near_miss};
 
 pub(crate) struct Write(pub Client);
 
@@ -57,6 +57,13 @@ impl Tool for Write {
                 (encode_like(&text, &content, &shown)?, text.encoding)
             }
         };
+        let other = near_miss::same_name(&path, call.rules()).filter(|_| self.0 == Client::Model);
+        let note = other.map(|other| {
+            format!(
+                " It is not the same file as {}, which is unchanged.",
+                call.workspace().show(&other)
+            )
+        });
         let permit = call.permit(effect::Write { path, old, new }).await?;
         call.commit(&permit)?;
         if self.0 == Client::Model {
@@ -64,7 +71,8 @@ impl Tool for Write {
             call.note_reading(&permit.path, reading);
         }
         let verb = if permit.old.is_some() { "Replaced" } else { "Created" };
-        Ok(format!("{verb} {shown} ({} bytes).", permit.new.len()).into())
+        Ok(format!("{verb} {shown} ({} bytes).{}", permit.new.len(), note.unwrap_or_default())
+            .into())
     }
 }
 

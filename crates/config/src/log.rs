@@ -52,7 +52,14 @@ pub(crate) fn start(folders: &Folders, secrets: Vec<String>) -> Result<(), Strin
 /// Writes an event to the log. Download progress and streamed deltas are skipped: a reply is logged once, whole.
 pub(crate) fn record(envelope: &Envelope) {
     let event = &envelope.event;
-    if !matches!(event, Event::Text { .. } | Event::Reasoning { .. } | Event::Download { .. })
+    let is_piece = matches!(
+        event,
+        Event::Text { .. }
+            | Event::Reasoning { .. }
+            | Event::Output { .. }
+            | Event::Download { .. }
+    );
+    if !is_piece
         && let Ok(mut json) =
             serde_json::to_value(Envelope { event: event.to_store(), ..*envelope })
     {

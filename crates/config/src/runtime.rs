@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
+use deskhand_code::Jobs;
 use deskhand_code::undo::Checkpoints;
 use deskhand_desktop::{Desktop, DesktopAsker, TraceScreenshots};
 use deskhand_mcp::client::Servers;
@@ -57,6 +58,8 @@ pub struct ToolRuntime {
     pub servers: Servers,
     /// Records each task's file changes for undo, between `begin` and `finish`.
     pub checkpoints: Checkpoints,
+    /// The commands that `shell` left running.
+    pub jobs: Jobs,
     script_tools: Arc<ScriptTools>,
     _bridge: Option<AbortOnDropHandle<std::io::Result<()>>>,
     _listeners: Vec<AbortOnDropHandle<()>>,
@@ -74,7 +77,7 @@ impl ToolRuntime {
 
     /// Shuts the servers down gracefully. Dropping the runtime kills them instead.
     pub async fn close(self) {
-        drop((self.toolbox, self.scripts, self._listeners));
+        drop((self.toolbox, self.jobs, self.scripts, self._listeners));
         self.servers.close().await;
         self.script_tools.close().await;
     }
@@ -188,7 +191,8 @@ impl Config {
         ));
         let scripts = Arc::new(self.scripts(desktop, step_log, unhinted, script_tools.clone()));
         all_scripts.get_or_init(|| Arc::downgrade(&scripts));
-        let toolbox = empty.with_only_tools(self.tools(options.sets, &scripts)?);
+        let jobs = Jobs::default();
+        let toolbox = empty.with_only_tools(self.tools(options.sets, &scripts, &jobs)?);
 
         let loopback = match wants_bridge {
             true => Some(async { LoopbackServer::bind(0, Token::random()?).await }.await),
@@ -203,7 +207,7 @@ impl Config {
         let bridge = match loopback {
             Some(loopback) => {
                 let bridge_toolbox = empty
-                    .with_only_tools(self.tools(&ToolSet::SERVED, &scripts)?)
+                    .with_only_tools(self.tools(&ToolSet::SERVED, &scripts, &jobs)?)
                     .approved_by(Approver::Host);
                 let routes = loopback.guard(ToolboxServer::new(bridge_toolbox, &notes).routes());
                 Some(AbortOnDropHandle::new(tokio::spawn(loopback.serve(routes))))
@@ -224,6 +228,7 @@ impl Config {
                 .collect(),
             toolbox: toolbox.with_provider(provider).observed_by(Arc::new(checkpoints.clone())),
             checkpoints,
+            jobs,
             scripts,
             notes,
             servers,

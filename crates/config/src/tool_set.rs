@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use deskhand_code::Jobs;
 use deskhand_desktop::Desktop;
 use deskhand_script::Scripts;
 use deskhand_toolbox::DynTool;
@@ -59,6 +60,7 @@ impl ToolSet {
         &self,
         config: &Config,
         scripts: &Arc<Scripts>,
+        jobs: &Jobs,
     ) -> Result<Vec<Box<dyn DynTool>>, ConfigError> {
         Ok(match self {
             Self::Memory => {
@@ -68,7 +70,7 @@ impl ToolSet {
                     config.traces(),
                 )
             }
-            Self::Code => deskhand_code::tools(),
+            Self::Code => deskhand_code::tools(jobs),
             Self::Desktop => scripts
                 .desktop
                 .iter()
@@ -85,7 +87,7 @@ impl ToolSet {
             Self::Single(name) => {
                 let all = [Self::Code, Self::Desktop, Self::Automate]
                     .into_iter()
-                    .flat_map(|set| set.tools(config, scripts))
+                    .flat_map(|set| set.tools(config, scripts, jobs))
                     .flatten();
                 match all.into_iter().find(|tool| tool.spec().name == *name) {
                     Some(tool) => vec![tool],
@@ -109,13 +111,14 @@ impl Config {
         &self,
         sets: &[ToolSet],
         scripts: &Arc<Scripts>,
+        jobs: &Jobs,
     ) -> Result<Vec<Box<dyn DynTool>>, ConfigError> {
         if sets.contains(&ToolSet::Automate) && sets.contains(&ToolSet::Desktop) {
             return Err(ConfigError("`automate` and `desktop` each have a `screenshot`, so they cannot be combined. Choose one, or add `look` and `act` singly.".into()));
         }
         let (mut tools, mut specs) = (Vec::new(), Vec::<deskhand_toolbox::Spec>::new());
         for set in sets {
-            for tool in set.tools(self, scripts)? {
+            for tool in set.tools(self, scripts, jobs)? {
                 let spec = tool.spec();
                 match specs.iter().find(|other| other.name == spec.name) {
                     Some(other) if other.description == spec.description => {}
@@ -175,7 +178,7 @@ mod tests {
             ("memory", ToolSet::Memory),
             ("automate", ToolSet::Automate),
         ] {
-            let tools = set.tools(&config, &scripts).unwrap();
+            let tools = set.tools(&config, &scripts, &Jobs::default()).unwrap();
             insta::assert_snapshot!(name, render(tools.iter().map(|tool| tool.spec())));
         }
         insta::assert_snapshot!("desktop", render(Desktop::tool_specs()));

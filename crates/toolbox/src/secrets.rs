@@ -55,6 +55,30 @@ impl Secrets {
         masked + &text[done..]
     }
 
+    /// How many bytes of `text` can be masked now, when more text is to follow. The rest may become a secret.
+    pub fn settled_len(&self, text: &str) -> usize {
+        let secrets = lock(&self.0);
+        let longest = secrets.iter().map(String::len).max().unwrap_or_default();
+        let may_grow = |&start: &usize| {
+            text.get(start..).is_some_and(|end| {
+                secrets.iter().any(|secret| secret.len() > end.len() && secret.starts_with(end))
+            })
+        };
+        let mut end =
+            (text.len().saturating_sub(longest)..text.len()).find(may_grow).unwrap_or(text.len());
+        // The start of one secret may be the end of another, which must stay whole too.
+        let spans = |start: usize, end: usize| {
+            text.get(start..).is_some_and(|rest| {
+                secrets.iter().any(|secret| start + secret.len() > end && rest.starts_with(secret))
+            })
+        };
+        while let Some(start) = (end.saturating_sub(longest)..end).find(|&start| spans(start, end))
+        {
+            end = start;
+        }
+        end
+    }
+
     /// Masks the secrets in every string of `json`.
     pub fn mask_json(&self, json: &mut Value) {
         match json {
@@ -95,6 +119,26 @@ mod tests {
         let secrets = Secrets::default();
         secrets.add("hunter-密码-42");
         assert_eq!(secrets.masked(&crate::abridge("a hunter-密码-42", 10)), "a [secret]…");
+    }
+
+    #[test]
+    fn a_text_is_masked_the_same_in_whatever_pieces_it_comes() {
+        let secrets = Secrets::default();
+        ["hunter", "my-hunter-42", "42-密码"].into_iter().for_each(|secret| secrets.add(secret));
+        let text = "my-hunt, my-hunter-42-密码 my-hunter-42-密 hunterhunter 42-";
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let (mut held, mut shown) = (String::new(), String::new());
+            for character in text.chars() {
+                held.push(character);
+                if random.bool() {
+                    let rest = held.split_off(secrets.settled_len(&held));
+                    shown += &secrets.masked(&std::mem::replace(&mut held, rest));
+                }
+            }
+            assert_eq!(shown + &secrets.masked(&held), secrets.masked(text));
+        }
+        assert_eq!(secrets.settled_len("a line\n"), 7);
     }
 
     #[test]

@@ -284,6 +284,7 @@ impl Trace {
             Event::Text { .. }
             | Event::Reasoning { .. }
             | Event::Download { .. }
+            | Event::Output { .. }
             | Event::Progress { .. } => return,
             Event::Notice { .. } if open.file.is_none() => return,
             Event::TaskStarted { conversation, .. }

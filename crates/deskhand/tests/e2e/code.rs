@@ -223,21 +223,40 @@ fn a_file_that_changed_since_it_was_read_is_not_replaced() {
 }
 
 #[test]
-fn a_job_is_read_and_stopped() {
+fn every_match_is_replaced_and_lines_are_numbered() {
     let sandbox = Sandbox::new();
-    let job = (
-        "shell",
-        json!({"command": "echo $$ > pid; until [ -e go ]; do sleep 0.05; done; echo served; touch said; sleep 600", "background": true}),
-    );
-    let go = shell("touch go; until [ -e said ]; do sleep 0.05; done");
-    let gone = shell("while grep -qs '^State:.[RS]' /proc/$(cat pid)/status; do sleep 0.05; done");
-    let results = sandbox.results(
-        YES,
-        &[job, go, ("job", json!({"id": 1})), ("job", json!({"id": 1, "stop": true})), gone],
-        "",
-    );
-    assert_eq!(
-        results[2..],
-        ["served\n[Still running.]", "[It was stopped.]", "[No output; exit status 0.]"]
-    );
+    sandbox.write("a", "x = 1\r\ny = x\r\nz = x\r\n");
+    let edit = |edit| ("edit", json!({"path": "a", "edits": [edit]}));
+    let calls = [
+        edit(json!({"old": "x", "new": "w"})),
+        edit(json!({"old": "x", "new": "w", "all": true})),
+        ("read", json!({"path": "a", "offset": 2, "numbers": true})),
+        edit(json!({"old": "2\ty = w", "new": "y = 2"})),
+    ];
+    let results = sandbox.results(YES, &calls, "");
+    results[0].holds("or set `all`");
+    assert_eq!(results[1..3], ["Edited a in 3 places.", "2\ty = w\n3\tz = w\n"]);
+    results[3].holds("Leave out the line numbers");
+    assert_eq!(sandbox.read("a"), "w = 1\r\ny = w\r\nz = w\r\n");
+}
+
+#[test]
+fn a_near_miss_of_a_name_gives_the_real_file_unless_that_is_denied_or_in_doubt() {
+    let sandbox = Sandbox::new();
+    let real = "2024年报表（新）/it\u{2019}s 9\u{202f}AM cafe\u{301}.txt";
+    let asked = "2024 年报表(新)/it's 9 AM caf\u{e9}.txt";
+    for name in [real, "a b.txt", "A B.txt", "src/parser.rs", "pay roll.csv"] {
+        sandbox.write(name, "heron");
+    }
+    let edit = ("edit", json!({"path": asked, "edits": [{"old": "heron", "new": "egret"}]}));
+    let misses = ["ab.txt", "src/praser.rs", "parser.rs", "payroll.csv"].map(read);
+    let calls = [&[edit.clone(), read(asked), edit], &misses[..]].concat();
+    let results = sandbox.results(YES, &calls, "[safety]\ndeny_paths = ['pay roll.csv']");
+    results[0].holds(&format!("Did you mean {real}?"));
+    assert_eq!(results[1], format!("[The file's real name is {real}]\nheron"));
+    assert_eq!(sandbox.read(real), "egret");
+    results[3].holds("Did you mean A B.txt or a b.txt?");
+    results[4].holds("Did you mean src/parser.rs?");
+    results[5].holds("Did you mean src/parser.rs?");
+    results[6].holds("does not exist").lacks("pay roll");
 }

@@ -63,6 +63,8 @@ pub enum Event {
     Acted { step: Step, ok: bool, window: String, before: Option<Shot>, after: Option<Shot> },
     /// A long call reports its progress.
     Progress { id: String, text: String },
+    /// A command that a call waits for has printed more. A piece need not end with a line.
+    Output { id: String, text: String },
     /// A call wrote a file.
     FileChanged { id: String, path: String, diff: String },
     /// A call ended.

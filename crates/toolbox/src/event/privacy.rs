@@ -91,6 +91,7 @@ impl Event {
             | Self::Retry { reason: text, .. }
             | Self::TurnFinished { text, .. }
             | Self::Progress { text, .. }
+            | Self::Output { text, .. }
             | Self::FileChanged { diff: text, .. }
             | Self::ScriptStepFinished { text, .. }
             | Self::ScriptFinished { text, .. }

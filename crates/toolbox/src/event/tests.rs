@@ -34,6 +34,7 @@ fn samples() -> Vec<Event> {
         Event::Step { id: id(), number: 1, step: step.clone() },
         Event::Acted { step, ok: true, window: text(), before: Some(shot), after: None },
         Event::Progress { id: id(), text: text() },
+        Event::Output { id: id(), text: text() },
         Event::FileChanged { id: id(), path: "a.txt".into(), diff: text() },
         Event::CallFinished {
             id: id(),

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use deskhand_step::Step;
 
-use super::Toolbox;
+use super::{Toolbox, printed};
 use crate::gate::{Grants, check_mask};
 use crate::{
     Code, Detail, Effect, EffectKind, Event, Permit, Reading, Spool, ToolError, Workspace, lock,
@@ -22,13 +22,16 @@ pub struct Call<'a> {
     /// The approvals that last only for this call.
     grants: Mutex<Grants>,
     details: Mutex<Vec<Detail>>,
+    /// The end of what was passed to [`Self::output`].
+    pub(super) printed: Mutex<String>,
 }
 
 impl Toolbox {
     /// Starts a call without a tool, for a front end that acts directly. The call may ask for `effects`. It is not
     /// announced, so its events carry no call id.
     pub fn begin<'a>(&'a self, id: &'a str, effects: &'a [EffectKind]) -> Call<'a> {
-        Call { id, effects, toolbox: self, grants: Mutex::default(), details: Mutex::default() }
+        let (grants, details, printed) = Default::default();
+        Call { id, effects, toolbox: self, grants, details, printed }
     }
 }
 
@@ -163,6 +166,19 @@ impl Call<'_> {
     /// Reports the progress of a long call.
     pub fn progress(&self, text: String) {
         self.toolbox.events.emit(Event::Progress { id: self.id.into(), text });
+    }
+
+    /// Shows what a command has just printed. `text` must not end within a secret: see
+    /// [`crate::Secrets::settled_len`].
+    pub fn output(&self, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        let text = printed::tail(&self.toolbox.events.masked(text));
+        let mut kept = lock(&self.printed);
+        *kept = printed::tail(&format!("{kept}{text}"));
+        drop(kept);
+        self.toolbox.events.emit(Event::Output { id: self.id.into(), text });
     }
 
     /// The folder that relative paths start from.

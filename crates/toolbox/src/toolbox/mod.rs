@@ -1,6 +1,7 @@
 //! The set of available tools, and the running of one call.
 
 mod call;
+mod printed;
 #[cfg(test)]
 mod tests;
 mod tool;
@@ -54,6 +55,7 @@ pub struct Toolbox {
     events: Events,
     spool: Arc<Spool>,
     seen_files: Arc<SeenFiles>,
+    interrupted: Arc<printed::Interrupted>,
     stop_signal: crate::StopSignal,
     pause: Duration,
 }
@@ -73,6 +75,7 @@ impl Toolbox {
             events,
             spool: Arc::default(),
             seen_files: Arc::default(),
+            interrupted: Arc::default(),
             stop_signal: Default::default(),
             pause,
         }
@@ -166,6 +169,11 @@ impl Toolbox {
         &self.seen_files
     }
 
+    /// What the call `id` had printed when it was dropped, in words to append to its result.
+    pub fn take_interrupted_output(&self, id: &str) -> Option<String> {
+        self.interrupted.take(id)
+    }
+
     /// The signal that cancels this toolbox's calls.
     pub fn stop_signal(&self) -> &crate::StopSignal {
         &self.stop_signal
@@ -209,6 +217,7 @@ impl Toolbox {
             operates,
         });
         let call = self.begin(id, effects);
+        let _if_dropped = self.interrupted.guard(id, &call.printed);
         let work = async {
             let tool = tool?;
             // A tool that operates apps announces its own steps.
@@ -219,7 +228,12 @@ impl Toolbox {
             call.end_effects().await;
             result
         };
-        let mut result = self.stop_signal.run_until_triggered(work).await.flatten();
+        let ended = self.stop_signal.run_until_triggered(work).await;
+        let output = std::mem::take(&mut *crate::lock(&call.printed));
+        let mut result = ended.unwrap_or_else(|mut stopped| {
+            stopped.message.extend((!output.is_empty()).then(|| printed::describe(&output)));
+            Err(stopped)
+        });
         let (text, data) = match &mut result {
             Ok(output) => (&mut output.text, &mut output.data),
             Err(error) => (&mut error.message, &mut error.data),

@@ -1,0 +1,189 @@
+//! A command's output, which is copied to a file and read from there as it grows.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use deskhand_toolbox::text::Text;
+use deskhand_toolbox::{Call, Secrets, Spool};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+/// The pipe is closed after this many bytes, which ends a command that prints for ever.
+const MAX_PRINTED_BYTES: u64 = 32 << 20;
+/// How long to wait for the end of the output, which never comes if a child keeps the pipe open.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
+/// The same for output that becomes a value, which must not be cut short on a busy machine.
+const VALUE_DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
+/// How often new output is shown.
+pub(crate) const SHOW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The file that a thread copies a command's output to.
+#[derive(Clone)]
+pub(crate) struct Log {
+    path: PathBuf,
+    /// How many bytes were copied, once the output has ended.
+    copied: watch::Receiver<Option<Result<u64, String>>>,
+}
+
+impl Log {
+    /// Starts copying from `source`.
+    pub(crate) fn start(source: impl Read + Send + 'static, spool: &Spool) -> io::Result<Self> {
+        let ((mut file, path), (report, copied)) = (spool.create()?, watch::channel(None));
+        std::thread::Builder::new().spawn(move || {
+            let copied = io::copy(&mut source.take(MAX_PRINTED_BYTES), &mut file);
+            drop(file);
+            report.send_replace(Some(copied.map_err(|error| error.to_string())));
+        })?;
+        Ok(Self { path, copied })
+    }
+
+    /// Starts copying, and returns the pipe for the command to write to.
+    pub(crate) fn of_pipe(spool: &Spool) -> io::Result<(Self, io::PipeWriter)> {
+        let (reader, writer) = io::pipe()?;
+        Ok((Self::start(reader, spool)?, writer))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Creates a reader that starts at the first byte.
+    pub(crate) fn reader(&self) -> io::Result<LogReader> {
+        Ok(LogReader { file: File::open(&self.path)?, undecoded: Vec::new(), text: String::new() })
+    }
+
+    /// The number of bytes in all, if the output ends within `limit`.
+    async fn end_within(&mut self, limit: Duration) -> io::Result<Option<u64>> {
+        let _ = timeout(limit, self.copied.wait_for(Option::is_some)).await;
+        self.copied.borrow().clone().transpose().map_err(io::Error::other)
+    }
+
+    /// Waits briefly for the last output of a command that has ended. Returns a note if some of it is missing.
+    pub(crate) async fn drain(&mut self) -> io::Result<Option<String>> {
+        let is_cut = self.end_within(DRAIN_TIMEOUT).await? == Some(MAX_PRINTED_BYTES);
+        Ok(is_cut
+            .then(|| format!("[Its output was closed after {} MiB.]\n", MAX_PRINTED_BYTES >> 20)))
+    }
+
+    /// Returns all of the output, exactly, or fails.
+    pub(crate) async fn whole(mut self) -> io::Result<String> {
+        let why = match self.end_within(VALUE_DRAIN_TIMEOUT).await? {
+            None => "a process that it started keeps its output open. Redirect that one's".into(),
+            Some(MAX_PRINTED_BYTES) => {
+                format!("its output is over {} MiB. Send it to a file", MAX_PRINTED_BYTES >> 20)
+            }
+            Some(_) => {
+                let bytes = std::fs::read(&self.path)?;
+                std::fs::remove_file(&self.path)?;
+                match Text::decode(&bytes, None) {
+                    Some(text) => return Ok(text.content.into_owned()),
+                    None => "its output is not text. Send it to a file".into(),
+                }
+            }
+        };
+        Err(io::Error::other(why))
+    }
+
+    /// Shows the rest of `unshown`, and returns all the output of a command that has ended. Unless that is empty, it
+    /// ends in a newline.
+    pub(crate) async fn collect(
+        mut self,
+        mut unshown: LogReader,
+        call: &Call<'_>,
+    ) -> io::Result<String> {
+        let note = self.drain().await?;
+        call.output(&unshown.take_rest()?);
+        drop(unshown);
+        let mut text = self.reader()?.take_rest()?;
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        text.extend(note);
+        if self.copied.borrow().is_some() {
+            std::fs::remove_file(&self.path)?;
+        }
+        Ok(text)
+    }
+}
+
+/// Reads a [`Log`] in pieces, none of which ends within a character or a secret.
+pub(crate) struct LogReader {
+    file: File,
+    /// The start of a character whose other bytes have not come yet.
+    undecoded: Vec<u8>,
+    /// What has been read and not yet taken.
+    text: String,
+}
+
+impl LogReader {
+    /// Reads what has been printed since the last time, and returns whether there was any.
+    pub(crate) fn advance(&mut self) -> io::Result<bool> {
+        if self.file.read_to_end(&mut self.undecoded)? == 0 {
+            return Ok(false);
+        }
+        let end = self.undecoded.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+        let is_incomplete = str::from_utf8(end).is_err_and(|error| error.error_len().is_none());
+        let whole = self.undecoded.len() - if is_incomplete { end.len() } else { 0 };
+        self.text += &String::from_utf8_lossy(&self.undecoded[..whole]);
+        self.undecoded = self.undecoded.split_off(whole);
+        Ok(true)
+    }
+
+    /// What has been read and not yet taken.
+    pub(crate) fn peek(&self) -> &str {
+        &self.text
+    }
+
+    /// Takes the new output of a command that still runs.
+    pub(crate) fn take(&mut self, secrets: &Secrets) -> io::Result<String> {
+        self.advance()?;
+        let held = self.text.split_off(secrets.settled_len(&self.text));
+        Ok(std::mem::replace(&mut self.text, held))
+    }
+
+    /// Takes all that is left of the output of a command that has ended.
+    pub(crate) fn take_rest(&mut self) -> io::Result<String> {
+        self.advance()?;
+        self.text += &String::from_utf8_lossy(&std::mem::take(&mut self.undecoded));
+        Ok(std::mem::take(&mut self.text))
+    }
+
+    /// Shows the output as it arrives. This ends only if the log cannot be read.
+    pub(crate) async fn show(&mut self, call: &Call<'_>) -> io::Error {
+        loop {
+            tokio::time::sleep(SHOW_INTERVAL).await;
+            match self.take(call.toolbox().events().secrets()) {
+                Ok(text) => call.output(&text),
+                Err(error) => return error,
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_character_or_a_secret_that_is_split_between_two_reads_stays_whole() {
+        let (text, secrets) = ("aé好🙂 hunter-42 b".as_bytes(), Secrets::default());
+        secrets.add("hunter-42");
+        for cut in 0..text.len() {
+            let mut file = tempfile::NamedTempFile::new().unwrap();
+            let log = Log { path: file.path().into(), copied: watch::channel(None).1 };
+            let mut reader = log.reader().unwrap();
+            let mut print = |bytes| {
+                file.write_all(bytes).unwrap();
+                secrets.masked(&reader.take(&secrets).unwrap())
+            };
+            assert_eq!(print(&text[..cut]) + &print(&text[cut..]), "aé好🙂 [secret] b");
+            assert_eq!(print(b"\xff"), "\u{fffd}");
+            assert_eq!(print(b"hunt\xe5"), "");
+            assert_eq!(reader.take_rest().unwrap(), "hunt\u{fffd}");
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Waits for a background job, and reports what it has printed.
+
+use std::io;
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+
+use deskhand_toolbox::{Call, Code, ToolError};
+
+use super::log::SHOW_INTERVAL;
+use super::table::{BackgroundJob, JobState, Jobs};
+
+/// A job that has printed nothing for this long has said what it has to say for now.
+const PAUSE: Duration = Duration::from_secs(1);
+/// How much of the output that the model was already given is still searched for a text.
+const UNMATCHED_BYTES: usize = 64 << 10;
+
+/// What a call waits for. The end of the job ends every wait.
+pub(crate) enum Awaited<'a> {
+    End,
+    /// A pause after new output.
+    Pause,
+    Text(&'a str),
+}
+
+/// What a job has printed by the end of a wait.
+pub(crate) struct Report {
+    /// The output that the model had not been given. Unless it is empty, it ends in a newline.
+    pub printed: String,
+    pub state: JobState,
+    /// A sentence about an awaited text that is not in `printed`.
+    pub remark: Option<String>,
+}
+
+impl Jobs {
+    /// Shows the output of job `id` until what is `awaited` happens, or for at most `limit`.
+    pub(crate) async fn wait(
+        &self,
+        id: usize,
+        awaited: Awaited<'_>,
+        limit: Duration,
+        call: &Call<'_>,
+    ) -> Result<Report, ToolError> {
+        let (start, mut last_output) = (Instant::now(), None);
+        let secrets = call.toolbox().events().secrets();
+        let state = loop {
+            let look = |job: &mut BackgroundJob| {
+                let state = job.state();
+                if job.unread.advance()? {
+                    last_output = Some(Instant::now());
+                }
+                let has_happened = match awaited {
+                    Awaited::End => false,
+                    Awaited::Pause => last_output.is_some_and(|at| at.elapsed() >= PAUSE),
+                    // The text is sought as the model would see it, so that a wait cannot test a guess at a secret.
+                    Awaited::Text(text) => secrets
+                        .masked(&format!("{}{}", job.unmatched, job.unread.peek()))
+                        .contains(text),
+                };
+                Ok((state, has_happened, job.unshown.take(secrets)?))
+            };
+            let (state, has_happened, unshown) = self.with(id, look)?.map_err(unreadable)?;
+            call.output(&unshown);
+            let may_print = state == JobState::Running
+                || (state.is_running() && matches!(awaited, Awaited::Text(_)));
+            if has_happened || !may_print || start.elapsed() >= limit {
+                break state;
+            }
+            tokio::time::sleep(SHOW_INTERVAL).await;
+        };
+        let note = match state {
+            JobState::Running => None,
+            _ => self.with(id, |job| job.log.clone())?.drain().await.map_err(unreadable)?,
+        };
+        let finish = |job: &mut BackgroundJob| {
+            let [unshown, printed] = [&mut job.unshown, &mut job.unread].map(|reader| {
+                if state.is_running() { reader.take(secrets) } else { reader.take_rest() }
+            });
+            let printed = secrets.masked(&printed?);
+            let remark = job.note_given(&printed, &awaited);
+            Ok((unshown?, printed, remark))
+        };
+        let (unshown, mut printed, remark) = self.with(id, finish)?.map_err(unreadable)?;
+        call.output(&unshown);
+        if !printed.is_empty() && !printed.ends_with('\n') {
+            printed.push('\n');
+        }
+        printed.extend(note);
+        Ok(Report { printed, state, remark })
+    }
+}
+
+impl BackgroundJob {
+    /// Records that the model is given `printed`, and returns a remark if the awaited text is not in it.
+    fn note_given(&mut self, printed: &str, awaited: &Awaited<'_>) -> Option<String> {
+        let given_before = self.unmatched.len();
+        self.unmatched += printed;
+        let (matched, remark) = match awaited {
+            Awaited::Text(text) => match self.unmatched.rfind(text).map(|at| at + text.len()) {
+                Some(end) if end > given_before => (end, None),
+                Some(end) => (end, Some(format!("It had printed {text:?} before."))),
+                None => (0, Some(format!("It has not printed {text:?}."))),
+            },
+            _ => (0, None),
+        };
+        let too_old = self.unmatched.len().saturating_sub(UNMATCHED_BYTES);
+        let start = self.unmatched.ceil_char_boundary(matched.max(too_old));
+        self.unmatched = self.unmatched.split_off(start);
+        remark
+    }
+}
+
+impl Report {
+    /// Says whether the job runs, or how it ended.
+    pub(crate) fn describe_state(&self) -> String {
+        match self.state {
+            JobState::Running => "Still running.".into(),
+            JobState::Lingering(status) => {
+                format!("{} A process that it started still runs.", describe_exit(status))
+            }
+            JobState::Exited(status) => describe_exit(status),
+            JobState::Stopped => "It was stopped.".into(),
+            JobState::StoppedByUser => "The user stopped it.".into(),
+        }
+    }
+}
+
+pub(crate) fn describe_exit(status: ExitStatus) -> String {
+    status
+        .code()
+        .map_or_else(|| format!("Ended by {status}."), |code| format!("Exit status {code}."))
+}
+
+fn unreadable(error: io::Error) -> ToolError {
+    ToolError::new(Code::ActionFailed, format!("Cannot read the job's output: {error}."))
+}

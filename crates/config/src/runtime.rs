@@ -128,6 +128,7 @@ impl Config {
         &self,
         options: RuntimeOptions<'_>,
     ) -> Result<ToolRuntime, ConfigError> {
+        let assume_yes = self.assumes_yes(&options);
         let (step_log, trace) =
             (Arc::<StepLog>::default(), Arc::new(Trace::new(self.traces(), self.project.root())));
         let all_scripts = Arc::new(OnceLock::<Weak<Scripts>>::new());
@@ -140,11 +141,7 @@ impl Config {
             .chain(registration.clone().map(|registration| Box::new(registration) as _))
             .chain([Box::new(DesktopAsker) as _]);
         let user = Arc::new(User::new(askers, events.clone()));
-        let gate = Gate::new(
-            self.rules()?,
-            user.clone(),
-            options.assume_yes || !self.settings.agent.confirm_actions,
-        );
+        let gate = Gate::new(self.rules()?, user.clone(), assume_yes);
         let empty = Toolbox::new(gate, events.clone(), self.prompts.clone(), options.pause);
         let servers = match options.sets.contains(&ToolSet::Servers) {
             true => self.servers_to_start(options.servers.only.as_deref(), &events)?,
@@ -235,6 +232,11 @@ impl Config {
             script_tools,
             _bridge: bridge,
         })
+    }
+
+    /// Whether every question is answered with yes, by `options` or by the settings.
+    pub fn assumes_yes(&self, options: &RuntimeOptions<'_>) -> bool {
+        options.assume_yes || !self.settings.agent.confirm_actions
     }
 
     /// Adds the listeners that every run has to `events`, and registers the secrets to mask.
@@ -352,6 +354,7 @@ impl Config {
             remembered: self.project.remembered(),
             secrets: self.settings.secrets.clone(),
             withheld: self.settings.secret_variables(),
+            isolation_works: None,
         };
         Rules::new(
             &[self.settings.safety.clone(), self.settings.project_safety.clone()],

@@ -145,13 +145,13 @@ async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exi
             stop.run_or_stop(commands::history::undo_or_redo(Direction::Redo, yes)).await
         }
         Command::Trace(args) => commands::trace::trace(&args),
-        Command::Acp { setup: true } => stop
+        Command::Acp { setup: true, .. } => stop
             .run_or_stop(async {
                 commands::wizard::wizard(&deskhand_config::Config::load()?).await
             })
             .await
             .map(|()| Exit::Done),
-        Command::Acp { .. } => acp::serve(stop).await,
+        Command::Acp { mode, .. } => acp::serve(mode, stop).await,
         Command::Script(command) => commands::script::script(command, stop).await,
         Command::Schedule(command) => commands::schedule::schedule(command, stop).await,
         Command::Test(args) => commands::test::test(args, stop).await,

@@ -1,10 +1,10 @@
 //! The front ends of a session: it sends them updates, and asks them questions.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use async_trait::async_trait;
-use deskhand_toolbox::{Answer, Asker, CallId, Question, lock};
+use deskhand_toolbox::{Answer, Asker, CallId, Decision, Mode, Question, Rules, lock};
 use tokio::sync::oneshot;
 
 use crate::{QuestionId, Update};
@@ -13,7 +13,7 @@ type Listener = Arc<dyn Fn(&Update) + Send + Sync>;
 
 /// An answer to either kind of question.
 pub(crate) enum Response {
-    Choice(Answer),
+    Choice(Decision),
     Text(Option<String>),
 }
 
@@ -27,6 +27,10 @@ struct Shared {
     questions_asked: AtomicU64,
     /// The toolbox's `User` asks one question at a time.
     open: Mutex<Option<(QuestionId, oneshot::Sender<Response>)>>,
+    /// The rules whose mode the front ends switch, once the session has opened.
+    rules: OnceLock<Arc<Rules>>,
+    /// The mode that was chosen before that.
+    early_mode: Mutex<Option<Mode>>,
 }
 
 impl FrontEnds {
@@ -42,6 +46,23 @@ impl FrontEnds {
         // The lock is released first, since a listener may use the handle.
         let listeners = lock(&self.0.listeners).clone();
         listeners.iter().for_each(|listener| listener(&update));
+    }
+
+    /// Lets the front ends switch the mode of `rules`, and announces the first.
+    pub(crate) fn control(&self, rules: &Arc<Rules>) {
+        self.0.rules.get_or_init(|| rules.clone());
+        let early = lock(&self.0.early_mode).take();
+        self.set_mode(early.unwrap_or_else(|| rules.mode()));
+    }
+
+    pub(crate) fn set_mode(&self, mode: Mode) {
+        match self.0.rules.get() {
+            Some(rules) => {
+                rules.set_mode(mode);
+                self.publish(Update::ModeChanged(mode));
+            }
+            None => *lock(&self.0.early_mode) = Some(mode),
+        }
     }
 
     /// Answers the question `id`, unless it is no longer open.
@@ -74,12 +95,16 @@ impl Asker for FrontEnds {
     }
 
     async fn ask(&self, question: &Question) -> Answer {
+        self.decide(question).await.answer
+    }
+
+    async fn decide(&self, question: &Question) -> Decision {
+        let is_offered = |answer| answer != Answer::Always || question.always.is_some();
         let update =
             |id| Update::Question { id, question: question.clone(), call: CallId::current() };
         match self.request(update).await {
-            Some(Response::Choice(Answer::Always)) if question.always.is_none() => Answer::No,
-            Some(Response::Choice(answer)) => answer,
-            Some(Response::Text(_)) | None => Answer::No,
+            Some(Response::Choice(decision)) if is_offered(decision.answer) => decision,
+            _ => Answer::No.into(),
         }
     }
 

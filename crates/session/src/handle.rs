@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use deskhand_toolbox::Decision;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::front_ends::{FrontEnds, Response};
@@ -47,7 +48,11 @@ impl SessionHandle {
             Op::Steer(text) => self.send(Request::Steer(text)),
             Op::Interrupt => self.send(Request::Interrupt),
             Op::Shutdown => self.send(Request::Shutdown),
-            Op::Answer(id, answer) => self.front_ends.respond(id, Response::Choice(answer)),
+            Op::Answer(id, answer) => self.front_ends.respond(id, Response::Choice(answer.into())),
+            Op::Refuse(id, reason) => {
+                self.front_ends.respond(id, Response::Choice(Decision::refusal(&reason)))
+            }
+            Op::SetMode(mode) => self.front_ends.set_mode(mode),
             Op::AnswerText(id, text) => self.front_ends.respond(id, Response::Text(text)),
         }
         PendingReply(None)

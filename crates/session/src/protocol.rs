@@ -7,7 +7,7 @@ use deskhand_agent::Ending;
 use deskhand_code::undo::Direction;
 use deskhand_config::ConfigError;
 use deskhand_toolbox::{
-    Answer, CallId, Change, Envelope, Image, Question, ToolError, ToolKind, tr,
+    Answer, CallId, Change, Envelope, Image, Mode, Question, ToolError, ToolKind, tr,
 };
 
 /// An operation that a front end submits. Messages and commands run one at a time, in order. The others take effect
@@ -24,6 +24,10 @@ pub enum Op {
     Interrupt,
     /// Answers an [`Update::Question`].
     Answer(QuestionId, Answer),
+    /// Answers an [`Update::Question`] with no, and tells the model why or what to do instead.
+    Refuse(QuestionId, String),
+    /// Switches the mode, also for the running task.
+    SetMode(Mode),
     /// Answers an [`Update::TextQuestion`], or declines to.
     AnswerText(QuestionId, Option<String>),
     /// Stops the running task or command, drops those that wait, and ends the session.
@@ -133,6 +137,8 @@ pub enum Update {
         /// The size of its context.
         context_tokens: u64,
     },
+    /// The session has its first mode, or has switched to another.
+    ModeChanged(Mode),
     /// The session has its first conversation, or has switched to another.
     ConversationOpened(Transcript),
     /// A message or a command has begun to run.

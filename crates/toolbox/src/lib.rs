@@ -33,14 +33,14 @@ pub use error::{Code, Delivery, ToolError};
 pub use event::{CallId, Envelope, Event, Events, Outcome, Shot, Tokens, without_text};
 pub use files::Workspace;
 pub use gate::{
-    Approver, Footprint, Gate, NamedSecret, RememberedRules, Rule, RuleContext, Rules, Safety,
-    has_plain_repository, mentions,
+    Approver, Footprint, Gate, Mode, NamedSecret, RememberedRules, Rule, RuleContext, Rules,
+    Safety, has_plain_repository, mentions,
 };
 pub use language::{language, translate};
 pub use names::{Patterns, digest, fingerprint, portable_name};
 pub use output::{EMPTY_RESULT, Image, MAX_OUTPUT_BYTES, NO_OUTPUT, Output, Spool, abridge};
 pub use prompts::{Prompt, Prompts};
-pub use question::{Answer, Question};
+pub use question::{Answer, Decision, Question};
 pub use secrets::{MASK, Secrets};
 pub use seen_files::{Reading, SeenFiles};
 pub use stop_signal::StopSignal;

@@ -44,3 +44,26 @@ pub enum Answer {
     /// No.
     No,
 }
+
+/// An answer, with what the user said about it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Decision {
+    /// The answer.
+    pub answer: Answer,
+    /// Why the answer is no, or what to do instead, for the model.
+    pub reason: Option<String>,
+}
+
+impl Decision {
+    /// A no, for `reason` unless that is blank.
+    pub fn refusal(reason: &str) -> Self {
+        let reason = Some(reason.trim()).filter(|reason| !reason.is_empty());
+        Self { answer: Answer::No, reason: reason.map(Into::into) }
+    }
+}
+
+impl From<Answer> for Decision {
+    fn from(answer: Answer) -> Self {
+        Self { answer, reason: None }
+    }
+}

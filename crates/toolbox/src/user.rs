@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
-use crate::{Answer, Event, Events, Question, lock};
+use crate::{Answer, Decision, Event, Events, Question, lock};
 
 /// A front end that can put a question to the user.
 #[async_trait]
@@ -22,6 +22,11 @@ pub trait Asker: Send + Sync {
 
     /// Shows the question and waits for the answer. The future is dropped if another asker answers first.
     async fn ask(&self, question: &Question) -> Answer;
+
+    /// Like [`Self::ask`], for a front end on which the user can give a reason.
+    async fn decide(&self, question: &Question) -> Decision {
+        self.ask(question).await.into()
+    }
 
     /// Asks for a line of text. With `is_secret`, the input is not echoed.
     async fn ask_text(&self, prompt: &str, is_secret: bool) -> Option<String>;
@@ -65,7 +70,12 @@ impl User {
     }
 
     /// The user's answer, or `None` with nobody to ask.
-    pub async fn ask(&self, mut question: Question) -> Option<Answer> {
+    pub async fn ask(&self, question: Question) -> Option<Answer> {
+        Some(self.decide(question).await?.answer)
+    }
+
+    /// Like [`Self::ask`], with the reason that the user gave.
+    pub async fn decide(&self, mut question: Question) -> Option<Decision> {
         let (_, _guard) = (self.attended()?, self.question_lock.lock().await);
         // A name from a file or a screen must not be able to start a line that looks like Deskhand's own.
         question.title = self.events.masked(&question.title).replace('\n', " ");
@@ -76,11 +86,11 @@ impl User {
             .askers
             .iter()
             .filter(|asker| asker.is_attended() || asker.shows_unattended(&question));
-        let mut asking: FuturesUnordered<_> = askers.map(|asker| asker.ask(&question)).collect();
+        let mut asking: FuturesUnordered<_> = askers.map(|asker| asker.decide(&question)).collect();
         self.events.emit(Event::Question(question.clone()));
-        let answer = self.waiting_for(asking.next()).await?;
-        self.events.emit(Event::Answered { answer });
-        Some(answer)
+        let decision = self.waiting_for(asking.next()).await?;
+        self.events.emit(Event::Answered { answer: decision.answer });
+        Some(decision)
     }
 
     /// A line of text from the user, or `None` with nobody to ask.

@@ -32,8 +32,8 @@ fn parse_unexpanded(text: &str, file: &Path) -> Result<Settings, ConfigError> {
 
 /// Whether a project's settings hold nothing that needs trust.
 pub(crate) fn only_tightens(text: &str) -> bool {
-    let is_strict = parse_unexpanded(text, Path::new(""))
-        .is_ok_and(|settings| settings.safety == settings.safety.restrictions_only());
+    let is_strict =
+        parse_unexpanded(text, Path::new("")).is_ok_and(|settings| !settings.safety.loosens());
     is_strict
         && text.parse::<Table>().is_ok_and(|table| table.keys().all(|section| section == "safety"))
 }

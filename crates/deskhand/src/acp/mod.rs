@@ -19,7 +19,7 @@ use deskhand_config::{Config, RuntimeOptions, WatchMode};
 use deskhand_session::{
     Attachment, Message, Op, OpError, Reply, Session, SessionHandle, SessionOptions, slash,
 };
-use deskhand_toolbox::{Image, Outcome, Workspace, tr};
+use deskhand_toolbox::{Image, Mode, Outcome, Workspace, tr};
 use editor::Editor;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -44,14 +44,17 @@ struct OpenSession {
     prompts: Cell<usize>,
 }
 
-#[derive(Default)]
-struct Sessions(RefCell<HashMap<acp::SessionId, Rc<OpenSession>>>);
+struct Sessions {
+    open: RefCell<HashMap<acp::SessionId, Rc<OpenSession>>>,
+    /// The mode that each session starts in, if the command line names one.
+    mode: Option<Mode>,
+}
 
 fn failure(why: impl ToString) -> Error {
     Error::new(acp::ErrorCode::InternalError, why.to_string())
 }
 
-pub async fn serve(stop: &ShutdownSignal) -> Result<Exit, Fatal> {
+pub async fn serve(mode: Option<Mode>, stop: &ShutdownSignal) -> Result<Exit, Fatal> {
     let (jobs, mut waiting) = unbounded_channel();
     let pass = move |job| jobs.send(job).map_err(failure);
     let [new, load, prompt, cancel] = std::array::from_fn(|_| pass.clone());
@@ -88,7 +91,7 @@ pub async fn serve(stop: &ShutdownSignal) -> Result<Exit, Fatal> {
             on_receive_notification!(),
         )
         .connect_to(Stdio::new());
-    let sessions = Sessions::default();
+    let sessions = Sessions { open: RefCell::default(), mode };
     let (mut connection, mut running) = (std::pin::pin!(connection), FuturesUnordered::new());
     let ended = loop {
         tokio::select! {
@@ -136,7 +139,7 @@ impl Sessions {
             }
             Job::Load(request, responder, editor) => {
                 // An open session locks its conversation's file, so it is closed first.
-                let old = self.0.borrow_mut().remove(&request.session_id);
+                let old = self.open.borrow_mut().remove(&request.session_id);
                 if let Some(old) = old {
                     old.handle.submit(Op::Shutdown);
                     old.handle.closed().await;
@@ -157,7 +160,7 @@ impl Sessions {
     }
 
     fn get(&self, id: &acp::SessionId) -> Result<Rc<OpenSession>, Error> {
-        self.0.borrow().get(id).cloned().ok_or_else(|| {
+        self.open.borrow().get(id).cloned().ok_or_else(|| {
             Error::new(
                 acp::ErrorCode::InvalidParams,
                 format!("No session {id} is open. Start or load one first."),
@@ -188,6 +191,7 @@ impl Sessions {
         let editor = Editor::subscribe(connection, &handle);
         let options = SessionOptions {
             resume,
+            mode: self.mode,
             answers_questions: true,
             runtime: RuntimeOptions {
                 watch_mode: WatchMode::Possible,
@@ -198,7 +202,7 @@ impl Sessions {
         let session = Session::open(&config, options, queue).await.map_err(failure)?;
         let workspace = config.project().workspace().clone();
         let open = OpenSession { handle, workspace, prompts: Cell::new(0) };
-        self.0.borrow_mut().insert(id_of(&session), open.into());
+        self.open.borrow_mut().insert(id_of(&session), open.into());
         Ok((session, editor))
     }
 

@@ -7,8 +7,10 @@ mod script;
 use std::ffi::OsString;
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use deskhand_toolbox::Mode;
 
 pub use mcp::{AddArgs, CallArgs, Client, McpCommand, ServeArgs};
 pub use schedule::{AddScheduleArgs, ScheduleCommand};
@@ -118,6 +120,9 @@ pub enum Command {
         /// Set up a model in this terminal, and end
         #[arg(long)]
         setup: bool,
+        /// How much runs without a question [default: ask]
+        #[arg(long, value_parser = mode_parser())]
+        mode: Option<Mode>,
     },
     /// Replay, record and keep scripts
     #[command(subcommand)]
@@ -189,6 +194,9 @@ pub struct AgentArgs {
     /// Go on with a conversation from `history`, or with the `last`
     #[arg(long, value_name = "ID", num_args = 0..=1, default_missing_value = "last")]
     pub resume: Option<String>,
+    /// How much runs without a question [default: auto in the chat where the sandbox works, else ask]
+    #[arg(long, value_parser = mode_parser())]
+    pub mode: Option<Mode>,
     #[command(flatten)]
     pub manner: Manner,
 }
@@ -301,6 +309,10 @@ impl Command {
 
 fn is_sentence(word: &str) -> bool {
     !word.starts_with('-') && (word.contains(' ') || !word.is_ascii())
+}
+
+fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(Mode::ALL.map(<&str>::from)).try_map(|name| name.parse::<Mode>())
 }
 
 fn parse_task(text: &str) -> Result<String, &'static str> {

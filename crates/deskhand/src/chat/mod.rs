@@ -71,6 +71,7 @@ async fn converse(
     let mut options = SessionOptions {
         answers_questions: true,
         attaches_mentions: true,
+        prefers_auto: true,
         ..args.session_options()
     };
     // The screen shows the events, in place of the plain terminal's listener.

@@ -164,6 +164,7 @@ impl Screen {
                 });
             }
             Update::ConversationOpened(transcript) => self.begin(transcript),
+            Update::ModeChanged(_) => {}
             Update::Started => self.set_busy(true),
             Update::Finished(result) => {
                 self.show_result(result);

@@ -36,6 +36,7 @@ impl AgentArgs {
         SessionOptions {
             model: self.model.as_deref(),
             resume: self.resume.as_deref(),
+            mode: self.mode,
             runtime: self.manner.options(&[]),
             ..SessionOptions::default()
         }
@@ -50,6 +51,7 @@ impl AgentArgs {
             .map(|name| format!(" --model {name}"));
         let switches = [(self.manner.yes, " --yes"), (self.manner.offscreen, " --offscreen")];
         let flags: String = model
+            .chain(self.mode.map(|mode| format!(" --mode {mode}")))
             .chain(switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag.into()))
             .collect();
         tr!("To go on: {command} --resume {id}{flags}", command, id, flags)

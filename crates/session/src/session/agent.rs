@@ -38,8 +38,12 @@ impl AgentState {
         let small_model = config.small_model(&options.runtime.events).await?;
         config.check_budget(&model)?;
         let (sets, has_vision) = (AGENT_TOOL_SETS, model.endpoint().vision);
+        // With every question answered, `auto` would only take the network away.
+        let prefers_auto = options.prefers_auto && !config.assumes_yes(&options.runtime);
         let mut runtime =
             config.start_tools(RuntimeOptions { sets, has_vision, ..options.runtime }).await?;
+        let rules = runtime.toolbox.rules();
+        rules.set_mode(options.mode.unwrap_or_else(|| rules.starting_mode(prefers_auto)));
         runtime.wait_for_servers().await;
         let mut state = Self {
             config: config.clone(),

@@ -6,7 +6,7 @@ mod commands;
 use agent::AgentState;
 use deskhand_agent::Inbox;
 use deskhand_config::{Config, RuntimeOptions, ToolRuntime};
-use deskhand_toolbox::Output;
+use deskhand_toolbox::{Mode, Output};
 
 use crate::queue::{Job, Work};
 use crate::{Attachment, Message, OpError, OpQueue, Reply, Transcript, Update, mentions};
@@ -18,6 +18,10 @@ pub struct SessionOptions<'a> {
     pub model: Option<&'a str>,
     /// The conversation to resume: its id, a prefix or suffix of the id, or `last`.
     pub resume: Option<&'a str>,
+    /// The mode to start in, in place of the settings' or the default.
+    pub mode: Option<Mode>,
+    /// Whether the default mode is [`Mode::Auto`] where the sandbox works. This suits a user who watches the work.
+    pub prefers_auto: bool,
     /// Whether the front end answers questions through its handle. If not, the asker in `runtime` does, or nobody.
     pub answers_questions: bool,
     /// Whether `@path` in a message attaches that file. This suits only text that a user has typed.
@@ -52,6 +56,7 @@ impl Session {
         let agent = queue.interruptible(AgentState::open(config, options)).await??;
         let session = Self { agent, attaches_mentions, queue };
         session.announce_model();
+        session.queue.front_ends.control(session.runtime().toolbox.rules());
         session.announce_conversation();
         Ok(session)
     }

@@ -8,6 +8,7 @@ mod footprint;
 mod hosts;
 mod limits;
 mod mask;
+mod mode;
 mod paths;
 mod protected;
 mod question;
@@ -24,6 +25,7 @@ use std::sync::{Arc, Mutex};
 pub use danger::mentions;
 pub use footprint::Footprint;
 pub(crate) use mask::check_mask;
+pub use mode::Mode;
 pub use read_only::has_plain_repository;
 pub use remembered::{RememberedRules, Rule};
 pub use rules::{RuleContext, Rules};
@@ -133,6 +135,7 @@ impl Gate {
         call: &Mutex<Grants>,
     ) -> Result<(), ToolError> {
         self.rules.check(effect)?;
+        self.rules.check_mode(effect)?;
         match effect {
             // If `--yes` lifted the sandbox, unattended runs would have none.
             Effect::Run(run) if run.leaves_sandbox && self.assume_yes => {
@@ -160,7 +163,10 @@ impl Gate {
             }
             let question = question::about(effect, &grant, &self.rules);
             let title = question.title.clone();
-            let scope = match self.user.ask(question).await {
+            let decision = self.user.decide(question).await;
+            // The user may have switched the mode while the question was open.
+            self.rules.check_mode(effect)?;
+            let scope = match decision.as_ref().map(|decision| decision.answer) {
                 Some(Answer::Once) => call,
                 Some(Answer::Always) if let Grant::Command(command) = &grant => {
                     let remembered = &self.rules.protected_paths.remembered;
@@ -170,9 +176,13 @@ impl Gate {
                 }
                 Some(Answer::Always) => &self.always,
                 Some(Answer::No) => {
-                    let message = format!(
-                        "The user said no to: {title}\nDo not get round this; go on without it, or stop and say so."
-                    );
+                    let next = match decision.and_then(|decision| decision.reason) {
+                        Some(reason) => format!("The user says: {reason}"),
+                        None => {
+                            "Do not get round this; go on without it, or stop and say so.".into()
+                        }
+                    };
+                    let message = format!("The user said no to: {title}\n{next}");
                     return Err(ToolError::new(Code::PolicyDenied, message));
                 }
                 None => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use deskhand_step::Action;
 use globset::GlobSet;
@@ -13,7 +14,7 @@ use super::limits::{Limits, Lists, refusal};
 use super::paths;
 use super::protected::ProtectedMatcher;
 use super::read_only::is_read_only;
-use super::{Grant, NamedSecret, RememberedRules, Rule, Safety};
+use super::{Grant, Mode, NamedSecret, RememberedRules, Rule, Safety};
 use crate::effect::{Operate, Place};
 use crate::{Code, Effect, Permit, ToolError, Workspace};
 
@@ -33,6 +34,8 @@ pub struct RuleContext {
     pub secrets: BTreeMap<String, NamedSecret>,
     /// The environment variables that are removed for every command, server and app.
     pub withheld: Vec<OsString>,
+    /// Tells whether this system can isolate a command. Finding out starts processes, so it is asked only at need.
+    pub isolation_works: Option<fn() -> bool>,
 }
 
 /// The rules of one workspace.
@@ -44,6 +47,11 @@ pub struct Rules {
     writable: Option<Vec<PathBuf>>,
     /// The user's danger words, in addition to the built-in ones.
     danger_words: Vec<String>,
+    pub(super) mode: Mutex<Mode>,
+    /// The mode that the settings start in.
+    pub(super) configured_mode: Option<Mode>,
+    /// The freest mode that a project which is not trusted lets a session start in.
+    pub(super) freest_mode: Mode,
     pub(super) limits: Vec<Limits>,
     pub(super) protected: ProtectedMatcher,
     pub(super) unprotected: GlobSet,
@@ -92,6 +100,17 @@ impl Rules {
                 .unwrap_or(true)
                 .then(|| writable.collect()),
             danger_words: words.map(str::to_lowercase).collect(),
+            mode: Mutex::default(),
+            configured_mode: files
+                .iter()
+                .rev()
+                .filter(|file| !file.only_tightens)
+                .find_map(|file| file.mode),
+            freest_mode: files
+                .iter()
+                .filter(|file| file.only_tightens)
+                .filter_map(|file| file.mode)
+                .fold(Mode::Auto, Mode::min),
             limits: files.iter().map(limits).collect::<Result<_, String>>()?,
             protected: ProtectedMatcher::new(&protected_paths.own, &workspace),
             unprotected: paths::compile(&all(|file| &file.unprotect_paths), &workspace)?,
@@ -169,7 +188,9 @@ impl Rules {
                 Some(Grant::Write(write.path.clone()))
             }
             Effect::Write(write) if listed(&write.path) => None,
-            Effect::Write(write) if inside(&write.path) => Some(Grant::WriteInWorkspace),
+            Effect::Write(write) if inside(&write.path) => {
+                (self.mode() != Mode::Auto).then_some(Grant::WriteInWorkspace)
+            }
             Effect::Write(write) => Some(Grant::Write(write.path.clone())),
             Effect::Run(run) if run.leaves_sandbox => Some(Grant::Unconfined(run.command.clone())),
             Effect::Run(run) => {

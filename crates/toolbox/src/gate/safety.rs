@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::Mode;
 use crate::Patterns;
 
 /// The `[safety]` section of one file.
@@ -20,6 +21,10 @@ pub struct Safety {
     pub(super) only_apps: Vec<String>,
     pub(super) danger_words: Vec<String>,
     pub(super) sandbox: Option<bool>,
+    pub(super) mode: Option<Mode>,
+    /// Whether `mode` counts only where it is stricter than the user's.
+    #[serde(skip)]
+    pub(super) only_tightens: bool,
 }
 
 impl Safety {
@@ -31,8 +36,15 @@ impl Safety {
             allow_paths,
             unprotect_paths,
             sandbox: self.sandbox.filter(|&is_on| is_on),
+            mode: self.mode.filter(|&mode| mode != Mode::Auto),
+            only_tightens: true,
             ..self.clone()
         }
+    }
+
+    /// Whether a setting makes the rules looser.
+    pub fn loosens(&self) -> bool {
+        *self != Self { only_tightens: self.only_tightens, ..self.restrictions_only() }
     }
 }
 

@@ -9,6 +9,7 @@ mod hosts;
 mod limits;
 mod mask;
 mod mode;
+mod mode_rules;
 mod paths;
 mod protected;
 mod question;

@@ -1,0 +1,76 @@
+//! Keeps the current mode, and says what it allows.
+
+use deskhand_step::{Action, ActionKind};
+
+use super::limits::refusal;
+use super::{Mode, Rules};
+use crate::{Effect, ToolError, lock};
+
+impl Rules {
+    /// The current mode.
+    pub fn mode(&self) -> Mode {
+        *lock(&self.mode)
+    }
+
+    /// Switches the mode. It holds from the next effect on, also within a running call.
+    pub fn set_mode(&self, mode: Mode) {
+        *lock(&self.mode) = mode;
+    }
+
+    /// The mode to start in: the one in the user's settings, or else the best that `prefers_auto` and the sandbox
+    /// allow. A project that is not trusted can only make it stricter.
+    pub fn starting_mode(&self, prefers_auto: bool) -> Mode {
+        let usual = || if prefers_auto && self.can_isolate() { Mode::Auto } else { Mode::Ask };
+        self.configured_mode.unwrap_or_else(usual).min(self.freest_mode)
+    }
+
+    /// Whether the model's commands now run isolated, and so need no approval.
+    pub fn isolates(&self) -> bool {
+        self.mode() == Mode::Auto && self.can_isolate()
+    }
+
+    /// Whether the sandbox is on, works on this system, and can enforce these rules. It cannot hold a command to
+    /// `only_paths`, or to a workspace that is the whole home folder.
+    pub fn can_isolate(&self) -> bool {
+        self.writable().is_some()
+            && self.workspace().contains(self.workspace().root())
+            && self.limits.iter().all(|limits| limits.paths.only.is_empty())
+            && self.protected_paths.isolation_works.is_some_and(|works| works())
+    }
+
+    /// The mode and what the sandbox allows, for the model's prompt.
+    pub fn describe_for_model(&self) -> String {
+        match self.mode() {
+            Mode::Plan => "Mode: plan. Only read and look, then propose a plan; every change is refused.",
+            Mode::Ask => "Mode: ask. Edits, and commands that do more than read, need approval.",
+            Mode::Auto if self.can_isolate() => {
+                "Mode: auto. Edits and commands run unasked, in a sandbox: workspace and temp files only, no network, its own localhost."
+            }
+            Mode::Auto => "Mode: auto. Edits run unasked; commands that do more than read need approval.",
+        }
+        .into()
+    }
+
+    /// Refuses what the current mode forbids.
+    pub(super) fn check_mode(&self, effect: Effect<'_>) -> Result<(), ToolError> {
+        match self.mode() {
+            Mode::Plan if !self.changes_nothing(effect) => refusal(
+                "The mode is plan, which allows only reading and looking. Say what you would do; the user can then switch the mode.",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn changes_nothing(&self, effect: Effect<'_>) -> bool {
+        match effect {
+            Effect::Read(_) | Effect::Look(_) => true,
+            Effect::Write(_) => false,
+            Effect::Run(run) => !run.leaves_sandbox && self.only_reads(&run.command),
+            Effect::Remote(remote) => remote.read_only,
+            Effect::Operate(operate) => match &operate.steps[operate.index].action {
+                Action::Focus(_) | Action::Wait(_) | Action::Clipboard(None) => true,
+                action => matches!(action.kind(), ActionKind::Browse | ActionKind::Expect),
+            },
+        }
+    }
+}

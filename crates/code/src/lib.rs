@@ -1,10 +1,12 @@
-//! The tools for files and commands: `read`, `write`, `edit`, `search`, `shell` and `job`; and undo.
+//! The tools for files and commands: `read`, `write`, `edit`, `search`, `shell`, `job` and `fetch`; and undo.
 //!
 //! A model sees text with no BOM and with `\n` line endings. Its changes are saved in the file's original encoding and
 //! line endings, and a file that would not survive that round trip is not rewritten.
 
 mod edit;
+mod fetch;
 mod git;
+mod interpreter;
 mod job;
 mod near_miss;
 mod read;
@@ -37,6 +39,7 @@ pub fn tools(jobs: &Jobs) -> Vec<Box<dyn DynTool>> {
         Box::new(search::Search),
         Box::new(shell::Shell(jobs.clone(), Client::Model)),
         Box::new(job::JobTool(jobs.clone())),
+        Box::new(fetch::Fetch),
     ]
 }
 

@@ -1,22 +1,21 @@
 //! `shell`: runs a command and returns its output.
 
 use std::io;
-use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
 use deskhand_process::Job;
+use deskhand_process::terminal::Terminal;
 use deskhand_toolbox::{
     Call, Code, Delivery, Detail, EffectKind, NO_OUTPUT, Output, Permit, Tool, ToolError, ToolKind,
     effect,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tokio::process::Command;
 use tokio::time::timeout;
 
-use crate::job::{Awaited, BackgroundJob, Jobs, Log, describe_exit};
-use crate::{Client, sandbox};
+use crate::job::{Awaited, BackgroundJob, Jobs, Keyboard, Log, Started, describe_exit};
+use crate::{Client, interpreter, sandbox};
 
 /// A shell's exit status when the program does not exist.
 const EXIT_NOT_FOUND: i32 = 127;
@@ -36,6 +35,9 @@ pub(crate) struct Args {
     timeout: Option<u64>,
     /// Leave it running, as a job
     background: Option<bool>,
+    /// As a job with a terminal, for a REPL or prompts
+    #[cfg_attr(windows, schemars(skip))]
+    terminal: Option<bool>,
 }
 
 impl Tool for Shell {
@@ -43,9 +45,9 @@ impl Tool for Shell {
     const NAME: &str = "shell";
     const KIND: ToolKind = ToolKind::Execute;
     const DESCRIPTION: &str = if cfg!(windows) {
-        "Run a command in the workspace, in a new PowerShell with no input."
+        "Run a command in the workspace, in a new PowerShell."
     } else {
-        "Run a command in the workspace, in a new shell with no input."
+        "Run a command in the workspace, in a new shell."
     };
     const EFFECTS: &[EffectKind] = &[EffectKind::Run];
 
@@ -54,10 +56,14 @@ impl Tool for Shell {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
+        if cfg!(windows) && args.terminal == Some(true) {
+            let why = "A command cannot have a terminal on Windows. Set `background`, which also takes input, and give a REPL its flag for that, such as `python -i`.";
+            return Err(ToolError::new(Code::PlatformNotSupported, why));
+        }
         let asked = |leaves_sandbox| effect::Run {
             command: args.command.clone(),
             leaves_sandbox,
-            is_background: args.background.unwrap_or_default(),
+            is_background: args.background == Some(true) || args.terminal == Some(true),
         };
         let permit = call.permit(asked(false)).await?;
         crate::git::check(&permit.command, call.rules()).await?;
@@ -95,40 +101,36 @@ impl Shell {
     ) -> Result<Output, ToolError> {
         let failed =
             |error| ToolError::new(Code::ActionFailed, format!("Cannot run the command: {error}."));
-        let (mut job, printed, value) = start(permit, call, self.1)
+        let (mut started, value) = start(permit, args.terminal == Some(true), call, self.1)
             .map_err(|error| ToolError { code: Code::NotFound, ..failed(error) })?;
         let background = permit.is_background;
         let seconds =
             args.timeout.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         let wait_limit =
             if background { BACKGROUND_STARTUP_WAIT } else { Duration::from_secs(seconds) };
-        let mut unshown = printed.reader().map_err(failed)?;
+        let mut unshown = started.log.reader().map_err(failed)?;
         let status = tokio::select! {
-            ended = timeout(wait_limit, job.wait()) => ended.ok().transpose(),
+            ended = timeout(wait_limit, started.job.wait()) => ended.ok().transpose(),
             error = unshown.show(call) => Err(error),
         };
         let (status, stop_signal) = (status.map_err(failed)?, call.toolbox().stop_signal());
 
         if status.is_none() && !background {
-            drop(job);
+            drop(started.job);
             call.report(Detail::Command { exit_status: None });
-            let output = printed.collect(unshown, call).await.map_err(failed)?;
+            let output = started.log.collect(unshown, call).await.map_err(failed)?;
             let why = format!("[Killed after {seconds} s. Raise `timeout`, or set `background`.]");
             return Err(ToolError::new(Code::Timeout, format!("{output}{why}")));
         }
         let Some(status) = status else {
-            let path = printed.path().display().to_string();
-            let job = BackgroundJob::new(&permit.command, job, printed, unshown).map_err(failed)?;
+            let job = BackgroundJob::new(&permit.command, started, unshown).map_err(failed)?;
             let id = self.0.add(job, stop_signal);
             let output = self.0.wait(id, Awaited::End, Duration::ZERO, call).await?.printed;
-            return Ok(format!(
-                "{output}[Still running as job {id}. `read` {path} for its output.]"
-            )
-            .into());
+            return Ok(format!("{output}[Still running as job {id}.]").into());
         };
         call.report(Detail::Command { exit_status: status.code() });
-        let output = printed.collect(unshown, call).await.map_err(failed)?;
-        self.0.keep_while_running(job, stop_signal);
+        let output = started.log.collect(unshown, call).await.map_err(failed)?;
+        self.0.keep_while_running(started.job, stop_signal);
         if let Some(value) = value.filter(|_| status.success()) {
             return value.whole().await.map(Output::from).map_err(|error| ToolError {
                 message: format!("The command ran, but {error}."),
@@ -159,49 +161,33 @@ impl Shell {
 /// Starts the command. For a script, its standard output is kept apart from what else it prints.
 fn start(
     permit: &Permit<effect::Run>,
+    in_terminal: bool,
     call: &Call<'_>,
     client: Client,
-) -> io::Result<(Job, Log, Option<Log>)> {
-    let (printed, stderr) = Log::of_pipe(call.spool())?;
+) -> io::Result<(Started, Option<Log>)> {
+    let mut command = interpreter::command(&permit.command, call.workspace().root());
+    call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
+    if let Some(places) = sandbox::writable(call.rules()).filter(|_| !permit.leaves_sandbox) {
+        deskhand_process::sandbox::confine(&mut command, &places)?;
+    }
+    let is_isolated = false;
+    if in_terminal {
+        let terminal = Terminal::attach(command.envs(interpreter::IN_TERMINAL))?;
+        let keyboard = Some(Keyboard::new(terminal.keyboard()?, true)?);
+        let job = Job::spawn_in_terminal(command)?;
+        let log = Log::of_terminal(terminal, call.spool())?;
+        return Ok((Started { job, log, keyboard, is_isolated }, None));
+    }
+    let (log, stderr) = Log::of_pipe(call.spool())?;
     let (value, stdout) = match client {
         // One pipe for both streams keeps their lines in order.
         Client::Model => (None, stderr.try_clone()?),
         Client::Script => Log::of_pipe(call.spool()).map(|(value, pipe)| (Some(value), pipe))?,
     };
-    let mut command = interpreter(&permit.command, call.workspace().root());
-    command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
-    call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
-    if let Some(places) = sandbox::writable(call.rules()).filter(|_| !permit.leaves_sandbox) {
-        deskhand_process::sandbox::confine(&mut command, &places)?;
-    }
-    Ok((Job::spawn(command)?, printed, value))
-}
-
-fn interpreter(line: &str, folder: &Path) -> Command {
-    // Otherwise PowerShell reads and writes in the system's code page, such as GBK.
-    const IN_UTF8: &str = "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); $ProgressPreference = 'SilentlyContinue'\n";
-    let (programs, arguments) = match cfg!(windows) {
-        true => (
-            ["pwsh", "powershell"],
-            vec![
-                "-NoProfile".into(),
-                "-NonInteractive".into(),
-                // Otherwise PowerShell runs no scripts, and `npm` is a script. An administrator's policy still wins.
-                "-ExecutionPolicy".into(),
-                "RemoteSigned".into(),
-                "-Command".into(),
-                format!("{IN_UTF8}{line}"),
-            ],
-        ),
-        false => (["bash", "sh"], vec!["-c".into(), line.to_owned()]),
+    let (keyboard, stdin) = match permit.is_background.then(io::pipe).transpose()? {
+        Some((reader, writer)) => (Some(Keyboard::new(writer, false)?), reader.into()),
+        None => (None, Stdio::null()),
     };
-    let mut command =
-        Command::new(which::which(programs[0]).unwrap_or_else(|_| programs[1].into()));
-    command.envs(cfg!(windows).then_some(("PYTHONIOENCODING", "utf-8")));
-    command.args(arguments).current_dir(folder).envs([
-        ("NO_COLOR", "1"),
-        ("GIT_TERMINAL_PROMPT", "0"),
-        ("GIT_OPTIONAL_LOCKS", "0"),
-    ]);
-    command
+    command.stdin(stdin).stdout(stdout).stderr(stderr);
+    Ok((Started { job: Job::spawn(command)?, log, keyboard, is_isolated }, value))
 }

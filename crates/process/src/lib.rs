@@ -9,6 +9,7 @@ pub mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
 pub mod sandbox;
+pub mod terminal;
 #[cfg(unix)]
 mod watchdog;
 #[cfg(windows)]
@@ -49,7 +50,17 @@ pub struct Job {
 impl Job {
     /// Starts `command` away from the terminal, so that it can neither wait for a password there
     /// nor take the user's Ctrl+C.
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(command: Command) -> io::Result<Self> {
+        Self::spawn_with(command, |_| {})
+    }
+
+    /// Starts `command` under the control of the [`terminal::Terminal`] that is attached to it.
+    pub fn spawn_in_terminal(command: Command) -> io::Result<Self> {
+        Self::spawn_with(command, terminal::take_control)
+    }
+
+    /// `prepare` sees the command last, so its hooks run once the process has a session of its own.
+    fn spawn_with(mut command: Command, prepare: fn(&mut Command)) -> io::Result<Self> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let number = COUNT.fetch_add(1, Ordering::Relaxed);
         let mark = format!("DESKHAND_JOB_{}_{number}", std::process::id());
@@ -68,7 +79,10 @@ impl Job {
                 .wrap(KillOnDrop)
                 .wrap(JobObject);
         }
-        let child = command.spawn()?;
+        let child = command.spawn_with(|command| {
+            prepare(command);
+            command.spawn()
+        })?;
         Ok(Self {
             #[cfg(unix)]
             _watchdog: child.id().and_then(|group| watchdog::Watchdog::start(group, &mark)),

@@ -7,6 +7,7 @@ use std::time::Duration;
 use deskhand_step::Step;
 use serde_json::Value;
 use similar::TextDiff;
+use url::Url;
 
 /// Proof that the gate allowed `E`.
 ///
@@ -86,6 +87,42 @@ pub struct Run {
     pub leaves_sandbox: bool,
     /// Whether the command keeps running after its call returns.
     pub is_background: bool,
+}
+
+/// Typing into a command that runs in the background, which may take the text as further commands.
+#[derive(Debug)]
+pub struct Input {
+    /// The job's number.
+    pub job: usize,
+    /// The job's command.
+    pub command: String,
+    /// What was typed before on the line that `text` continues.
+    pub line_start: String,
+    /// What to type.
+    pub text: String,
+    /// Whether the job was started in the sandbox that lets commands run unasked.
+    pub is_isolated: bool,
+}
+
+impl Input {
+    /// The whole lines that the job gets.
+    pub fn lines(&self) -> String {
+        format!("{}{}", self.line_start, self.text)
+    }
+
+    /// Whether the text is only Ctrl+C, which can do no more than stopping the job could.
+    pub(crate) fn only_interrupts(&self) -> bool {
+        self.text == "\x03"
+    }
+}
+
+/// Getting what is at a web address.
+#[derive(Debug)]
+pub struct Fetch {
+    /// An http or https address.
+    pub url: Url,
+    /// The address that redirected to it.
+    pub redirected_from: Option<Url>,
 }
 
 /// Reading an app's windows, or their pixels.
@@ -221,4 +258,4 @@ macro_rules! effects {
     };
 }
 
-effects!(Read, Write, Run, Look, Operate, Remote);
+effects!(Read, Write, Run, Input, Fetch, Look, Operate, Remote);

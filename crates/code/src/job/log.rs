@@ -2,13 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use deskhand_process::terminal::Terminal;
 use deskhand_toolbox::text::Text;
 use deskhand_toolbox::{Call, Secrets, Spool};
 use tokio::sync::watch;
 use tokio::time::timeout;
+
+use super::screen::Screen;
 
 /// The pipe is closed after this many bytes, which ends a command that prints for ever.
 const MAX_PRINTED_BYTES: u64 = 32 << 20;
@@ -23,20 +26,22 @@ pub(crate) const SHOW_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub(crate) struct Log {
     path: PathBuf,
+    /// Whether the bytes were meant for a terminal, and so are not plain text.
+    is_drawn: bool,
     /// How many bytes were copied, once the output has ended.
     copied: watch::Receiver<Option<Result<u64, String>>>,
 }
 
 impl Log {
     /// Starts copying from `source`.
-    pub(crate) fn start(source: impl Read + Send + 'static, spool: &Spool) -> io::Result<Self> {
+    fn start(source: impl Read + Send + 'static, spool: &Spool) -> io::Result<Self> {
         let ((mut file, path), (report, copied)) = (spool.create()?, watch::channel(None));
         std::thread::Builder::new().spawn(move || {
             let copied = io::copy(&mut source.take(MAX_PRINTED_BYTES), &mut file);
             drop(file);
             report.send_replace(Some(copied.map_err(|error| error.to_string())));
         })?;
-        Ok(Self { path, copied })
+        Ok(Self { path, is_drawn: false, copied })
     }
 
     /// Starts copying, and returns the pipe for the command to write to.
@@ -45,13 +50,30 @@ impl Log {
         Ok((Self::start(reader, spool)?, writer))
     }
 
-    pub(crate) fn path(&self) -> &Path {
-        &self.path
+    pub(crate) fn of_terminal(terminal: Terminal, spool: &Spool) -> io::Result<Self> {
+        Ok(Self { is_drawn: true, ..Self::start(terminal, spool)? })
     }
 
     /// Creates a reader that starts at the first byte.
     pub(crate) fn reader(&self) -> io::Result<LogReader> {
-        Ok(LogReader { file: File::open(&self.path)?, undecoded: Vec::new(), text: String::new() })
+        Ok(LogReader {
+            file: File::open(&self.path)?,
+            undecoded: Vec::new(),
+            screen: self.is_drawn.then(Box::default),
+            text: String::new(),
+        })
+    }
+
+    /// A note that some of the output is missing, if it is.
+    fn cut_note(copied: Option<u64>) -> Option<String> {
+        let limit = MAX_PRINTED_BYTES >> 20;
+        (copied == Some(MAX_PRINTED_BYTES))
+            .then(|| format!("[Its output was closed after {limit} MiB.]\n"))
+    }
+
+    /// The same for a command that still runs.
+    pub(super) fn note(&self) -> Option<String> {
+        Self::cut_note(self.copied.borrow().clone()?.ok())
     }
 
     /// The number of bytes in all, if the output ends within `limit`.
@@ -62,9 +84,7 @@ impl Log {
 
     /// Waits briefly for the last output of a command that has ended. Returns a note if some of it is missing.
     pub(crate) async fn drain(&mut self) -> io::Result<Option<String>> {
-        let is_cut = self.end_within(DRAIN_TIMEOUT).await? == Some(MAX_PRINTED_BYTES);
-        Ok(is_cut
-            .then(|| format!("[Its output was closed after {} MiB.]\n", MAX_PRINTED_BYTES >> 20)))
+        Ok(Self::cut_note(self.end_within(DRAIN_TIMEOUT).await?))
     }
 
     /// Returns all of the output, exactly, or fails.
@@ -113,6 +133,8 @@ pub(crate) struct LogReader {
     file: File,
     /// The start of a character whose other bytes have not come yet.
     undecoded: Vec<u8>,
+    /// Holds a terminal's text until it is taken, since it may yet be redrawn.
+    screen: Option<Box<Screen>>,
     /// What has been read and not yet taken.
     text: String,
 }
@@ -126,19 +148,23 @@ impl LogReader {
         let end = self.undecoded.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
         let is_incomplete = str::from_utf8(end).is_err_and(|error| error.error_len().is_none());
         let whole = self.undecoded.len() - if is_incomplete { end.len() } else { 0 };
-        self.text += &String::from_utf8_lossy(&self.undecoded[..whole]);
+        match &mut self.screen {
+            Some(screen) => screen.write(&self.undecoded[..whole]),
+            None => self.text += &String::from_utf8_lossy(&self.undecoded[..whole]),
+        }
         self.undecoded = self.undecoded.split_off(whole);
         Ok(true)
     }
 
     /// What has been read and not yet taken.
-    pub(crate) fn peek(&self) -> &str {
-        &self.text
+    pub(crate) fn peek(&self) -> String {
+        self.text.clone() + &self.screen.as_deref().map(Screen::peek).unwrap_or_default()
     }
 
     /// Takes the new output of a command that still runs.
     pub(crate) fn take(&mut self, secrets: &Secrets) -> io::Result<String> {
         self.advance()?;
+        self.text.extend(self.screen.as_deref_mut().map(Screen::take));
         let held = self.text.split_off(secrets.settled_len(&self.text));
         Ok(std::mem::replace(&mut self.text, held))
     }
@@ -146,6 +172,7 @@ impl LogReader {
     /// Takes all that is left of the output of a command that has ended.
     pub(crate) fn take_rest(&mut self) -> io::Result<String> {
         self.advance()?;
+        self.text.extend(self.screen.as_deref_mut().map(Screen::take));
         self.text += &String::from_utf8_lossy(&std::mem::take(&mut self.undecoded));
         Ok(std::mem::take(&mut self.text))
     }
@@ -174,7 +201,8 @@ mod tests {
         secrets.add("hunter-42");
         for cut in 0..text.len() {
             let mut file = tempfile::NamedTempFile::new().unwrap();
-            let log = Log { path: file.path().into(), copied: watch::channel(None).1 };
+            let log =
+                Log { path: file.path().into(), is_drawn: false, copied: watch::channel(None).1 };
             let mut reader = log.reader().unwrap();
             let mut print = |bytes| {
                 file.write_all(bytes).unwrap();

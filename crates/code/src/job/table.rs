@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use deskhand_process::Job;
 use deskhand_toolbox::{Code, StopSignal, ToolError, lock};
 
+use super::keyboard::Keyboard;
 use super::log::{Log, LogReader};
 
 /// The commands that still have a running process. Clones share them, and dropping the last clone kills them.
@@ -57,8 +58,20 @@ impl JobState {
     }
 }
 
+/// A command that has just been started.
+pub(crate) struct Started {
+    pub job: Job,
+    pub log: Log,
+    /// Only a command that may become a background job has an input.
+    pub keyboard: Option<Keyboard>,
+    /// See [`deskhand_toolbox::effect::Input::is_isolated`].
+    pub is_isolated: bool,
+}
+
 pub(crate) struct BackgroundJob {
-    command: String,
+    pub(super) command: String,
+    pub(super) keyboard: Option<Keyboard>,
+    pub(super) is_isolated: bool,
     started: Instant,
     /// The processes, or how they ended.
     job: Result<Job, JobState>,
@@ -67,19 +80,21 @@ pub(crate) struct BackgroundJob {
     pub(super) unshown: LogReader,
     /// The output that the model has not been given.
     pub(super) unread: LogReader,
-    /// The end of the output that the model was given since it last found a text in it.
+    /// The end of the output that the model was given since it last typed, or found a text in it.
     pub(super) unmatched: String,
 }
 
 impl BackgroundJob {
     pub(crate) fn new(
         command: &str,
-        job: Job,
-        log: Log,
+        started: Started,
         unshown: LogReader,
     ) -> std::io::Result<Self> {
+        let Started { job, log, keyboard, is_isolated } = started;
         Ok(Self {
             command: command.into(),
+            keyboard,
+            is_isolated,
             started: Instant::now(),
             job: Ok(job),
             unread: log.reader()?,
@@ -98,7 +113,7 @@ impl BackgroundJob {
             None => JobState::Running,
             Some(status) if job.is_running() => JobState::Lingering(status),
             Some(status) => {
-                self.job = Err(JobState::Exited(status));
+                (self.job, self.keyboard) = (Err(JobState::Exited(status)), None);
                 JobState::Exited(status)
             }
         }
@@ -108,7 +123,7 @@ impl BackgroundJob {
     pub(super) fn stop(&mut self, ending: JobState) -> bool {
         let is_running = self.state().is_running();
         if is_running {
-            self.job = Err(ending);
+            (self.job, self.keyboard) = (Err(ending), None);
         }
         is_running
     }

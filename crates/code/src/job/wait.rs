@@ -11,15 +11,29 @@ use super::table::{BackgroundJob, JobState, Jobs};
 
 /// A job that has printed nothing for this long has said what it has to say for now.
 const PAUSE: Duration = Duration::from_secs(1);
+/// The same after what looks like a prompt.
+const PAUSE_AT_PROMPT: Duration = Duration::from_millis(300);
 /// How much of the output that the model was already given is still searched for a text.
 const UNMATCHED_BYTES: usize = 64 << 10;
 
 /// What a call waits for. The end of the job ends every wait.
+#[derive(Clone, Copy)]
 pub(crate) enum Awaited<'a> {
     End,
+    /// The end, or a new prompt.
+    Prompt,
     /// A pause after new output.
     Pause,
-    Text(&'a str),
+    /// `text`, more often than the terminal `echoes` it because it was typed.
+    Text {
+        text: &'a str,
+        echoes: usize,
+    },
+}
+
+/// Whether `output` ends as a program's does that waits for input.
+fn ends_in_prompt(output: &str) -> bool {
+    output.trim_end_matches(' ').ends_with(['>', ':', '?', '$', '#', ')', ']', '：', '？'])
 }
 
 /// What a job has printed by the end of a wait.
@@ -40,35 +54,43 @@ impl Jobs {
         limit: Duration,
         call: &Call<'_>,
     ) -> Result<Report, ToolError> {
-        let (start, mut last_output) = (Instant::now(), None);
+        let (start, mut last_output) = (Instant::now(), None::<(Instant, bool)>);
         let secrets = call.toolbox().events().secrets();
         let state = loop {
             let look = |job: &mut BackgroundJob| {
                 let state = job.state();
-                if job.unread.advance()? {
-                    last_output = Some(Instant::now());
+                // An earlier wait may have been interrupted with output read and not taken.
+                let has_news = job.unread.advance()? || last_output.is_none();
+                let unread = if has_news { job.unread.peek() } else { String::new() };
+                if !unread.is_empty() {
+                    last_output = Some((Instant::now(), ends_in_prompt(&unread)));
                 }
-                let has_happened = match awaited {
-                    Awaited::End => false,
-                    Awaited::Pause => last_output.is_some_and(|at| at.elapsed() >= PAUSE),
+                let has_happened = match (awaited, last_output) {
+                    (Awaited::Prompt | Awaited::Pause, Some((at, true))) => {
+                        at.elapsed() >= PAUSE_AT_PROMPT
+                    }
+                    (Awaited::Pause, Some((at, false))) => at.elapsed() >= PAUSE,
                     // The text is sought as the model would see it, so that a wait cannot test a guess at a secret.
-                    Awaited::Text(text) => secrets
-                        .masked(&format!("{}{}", job.unmatched, job.unread.peek()))
-                        .contains(text),
+                    (Awaited::Text { text, echoes }, _) if has_news => {
+                        let settled = &unread[..secrets.settled_len(&unread)];
+                        let all = job.unmatched.clone() + &secrets.masked(settled);
+                        all.matches(text).nth(echoes).is_some()
+                    }
+                    _ => false,
                 };
                 Ok((state, has_happened, job.unshown.take(secrets)?))
             };
             let (state, has_happened, unshown) = self.with(id, look)?.map_err(unreadable)?;
             call.output(&unshown);
             let may_print = state == JobState::Running
-                || (state.is_running() && matches!(awaited, Awaited::Text(_)));
+                || (state.is_running() && matches!(awaited, Awaited::Text { .. }));
             if has_happened || !may_print || start.elapsed() >= limit {
                 break state;
             }
             tokio::time::sleep(SHOW_INTERVAL).await;
         };
         let note = match state {
-            JobState::Running => None,
+            JobState::Running => self.with(id, |job| job.log.note())?,
             _ => self.with(id, |job| job.log.clone())?.drain().await.map_err(unreadable)?,
         };
         let finish = |job: &mut BackgroundJob| {
@@ -76,7 +98,7 @@ impl Jobs {
                 if state.is_running() { reader.take(secrets) } else { reader.take_rest() }
             });
             let printed = secrets.masked(&printed?);
-            let remark = job.note_given(&printed, &awaited);
+            let remark = job.note_given(&printed, awaited);
             Ok((unshown?, printed, remark))
         };
         let (unshown, mut printed, remark) = self.with(id, finish)?.map_err(unreadable)?;
@@ -91,11 +113,17 @@ impl Jobs {
 
 impl BackgroundJob {
     /// Records that the model is given `printed`, and returns a remark if the awaited text is not in it.
-    fn note_given(&mut self, printed: &str, awaited: &Awaited<'_>) -> Option<String> {
+    fn note_given(&mut self, printed: &str, awaited: Awaited<'_>) -> Option<String> {
         let given_before = self.unmatched.len();
         self.unmatched += printed;
         let (matched, remark) = match awaited {
-            Awaited::Text(text) => match self.unmatched.rfind(text).map(|at| at + text.len()) {
+            Awaited::Text { text, echoes } => match self
+                .unmatched
+                .match_indices(text)
+                .skip(echoes)
+                .last()
+                .map(|(at, _)| at + text.len())
+            {
                 Some(end) if end > given_before => (end, None),
                 Some(end) => (end, Some(format!("It had printed {text:?} before."))),
                 None => (0, Some(format!("It has not printed {text:?}."))),

@@ -144,7 +144,8 @@ impl Checkpoints {
         let open =
             EffectScope { needs_scan: task.tracks_apps, is_open: true, ..EffectScope::default() };
         match effect {
-            Effect::Read(_) | Effect::Look(_) => None,
+            Effect::Read(_) | Effect::Look(_) | Effect::Fetch(_) => None,
+            Effect::Input(_) => Some(EffectScope { needs_scan: true, lingers: true, ..open }),
             Effect::Remote(remote) => (!remote.read_only).then_some(open),
             Effect::Operate(_) => (!std::mem::replace(&mut task.is_in_app, true))
                 .then_some(EffectScope { lingers: task.tracks_apps, ..open }),

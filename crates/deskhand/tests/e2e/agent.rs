@@ -97,6 +97,7 @@ fn without_a_display_one_line_says_why_and_the_rest_works() {
             "search",
             "shell",
             "job",
+            "fetch",
             "look",
             "act",
             "screenshot",

@@ -13,6 +13,7 @@ mod conversations;
 mod desktop;
 mod editors;
 mod export;
+mod fetch;
 mod jobs;
 mod mcp;
 mod memory;

@@ -1,7 +1,16 @@
 //! Refuses to write, run or type the mask that a model was shown in place of a secret.
 
+use url::Url;
+
 use super::Rules;
 use crate::{Code, Effect, MASK, Secrets, ToolError};
+
+/// Whether `url` has a secret or its mask, as it is or percent-encoded.
+fn has_secret(url: &Url, secrets: &Secrets) -> bool {
+    let whole = url.as_str().replace('&', "%26").replace('=', "%3D").replace('+', "%2B");
+    let decoded = url::form_urlencoded::parse(whole.as_bytes()).map(|(text, _)| text);
+    decoded.chain([url.as_str().into()]).any(|text| secrets.masked(&text).contains(MASK))
+}
 
 /// Refuses an effect that would put [`MASK`] where a secret belongs.
 pub(crate) fn check_mask(
@@ -16,6 +25,12 @@ pub(crate) fn check_mask(
         }
         Effect::Run(run) if holds_mask(&run.command) && !rules.only_reads(&run.command) => {
             "The command would get the mask, not the secret. Leave that part as it is."
+        }
+        Effect::Input(input) if holds_mask(&input.text) => {
+            "The job would get the mask, not the secret. Leave that part as it is."
+        }
+        Effect::Fetch(fetch) if has_secret(&fetch.url, secrets) => {
+            "No secret is sent in an address. Leave that part out."
         }
         Effect::Operate(operate) if operate.typed().as_deref().is_some_and(holds_mask) => {
             "The app would get the mask, not the secret. Leave that field as it is."

@@ -4,6 +4,7 @@
 
 mod command;
 mod danger;
+mod fetch;
 mod footprint;
 mod hosts;
 mod limits;
@@ -68,6 +69,10 @@ enum Grant {
     Command(String),
     /// Running this command outside the sandbox.
     Unconfined(String),
+    /// Typing into the background job with this number.
+    Input(usize),
+    /// Fetching from this host and port.
+    Site(String),
     /// Sending these steps to a terminal.
     Terminal(Vec<String>),
     Remote {
@@ -154,7 +159,10 @@ impl Gate {
             let is_granted = |grant: &Grant| {
                 [&self.always, call].iter().any(|grants| lock(grants).given.contains(grant))
             };
-            if approver.covers(&grant, declared) || is_granted(&grant) {
+            // A call's arguments do not show where it is redirected to.
+            let is_shown =
+                !matches!(effect, Effect::Fetch(fetch) if fetch.redirected_from.is_some());
+            if (is_shown && approver.covers(&grant, declared)) || is_granted(&grant) {
                 continue;
             }
             let setting = question::setting(&grant);

@@ -63,7 +63,8 @@ impl Rules {
 
     fn changes_nothing(&self, effect: Effect<'_>) -> bool {
         match effect {
-            Effect::Read(_) | Effect::Look(_) => true,
+            Effect::Read(_) | Effect::Look(_) | Effect::Fetch(_) => true,
+            Effect::Input(input) => input.only_interrupts(),
             Effect::Write(_) => false,
             Effect::Run(run) => !run.leaves_sandbox && self.only_reads(&run.command),
             Effect::Remote(remote) => remote.read_only,

@@ -1,5 +1,6 @@
 //! The text of the gate's approval prompts.
 
+use super::fetch::site_of;
 use super::{Grant, Rules};
 use crate::effect::{Operate, Remote};
 use crate::{Effect, Question, tr};
@@ -26,6 +27,17 @@ pub(super) fn about(effect: Effect<'_>, grant: &Grant, rules: &Rules) -> Questio
             run.command.clone(),
         ),
         Effect::Run(run) => (tr!("Run this command?"), run.command.clone()),
+        Effect::Input(input) => (
+            tr!(
+                "Type this into job {job}, which runs {command}?",
+                job = input.job,
+                command = crate::abridge(&input.command.replace('\n', " "), 60)
+            ),
+            with_named_keys(input.lines().trim_end_matches('\n')),
+        ),
+        Effect::Fetch(fetch) => {
+            (tr!("Fetch from {site}?", site = site_of(&fetch.url)), fetch.url.to_string())
+        }
         Effect::Look(look) => (tr!("Look at {app}?", app = look.app.join(", ")), String::new()),
         Effect::Operate(operate) => (danger(grant), steps(operate)),
         Effect::Remote(Remote { server, tool, arguments, .. }) => {
@@ -55,6 +67,8 @@ fn always(grant: &Grant, rules: &Rules) -> Option<String> {
         Grant::Read(_) => tr!("reading this path"),
         Grant::Write(_) => tr!("writing this file"),
         Grant::WriteInWorkspace => tr!("writing in the workspace"),
+        Grant::Input(_) => tr!("typing into this job"),
+        Grant::Site(_) => tr!("this host"),
         Grant::Remote { .. } => tr!("this tool"),
         Grant::Template(_) => tr!("this step"),
         Grant::DangerWord { word, app } => tr!("\"{word}\" in {app}", word, app),
@@ -80,11 +94,24 @@ pub(super) fn setting(grant: &Grant) -> &'static str {
         Grant::Command(_) | Grant::Terminal(_) => {
             ", or list the command in [safety] allow_commands"
         }
+        Grant::Site(_) => ", or list the host in [safety] allow_hosts",
         Grant::Remote { .. }
+        | Grant::Input(_)
         | Grant::DangerWord { .. }
         | Grant::Unconfined(_)
         | Grant::Template(_) => "",
     }
+}
+
+/// Spells out the control characters in `text`, such as `^D`.
+fn with_named_keys(text: &str) -> String {
+    let named = |key: char| match u8::try_from(key) {
+        Ok(byte) if byte.is_ascii_control() && key != '\n' => {
+            format!("^{}", char::from(byte ^ 0x40))
+        }
+        _ => key.into(),
+    };
+    if text.is_empty() { "[Enter]".into() } else { text.chars().map(named).collect() }
 }
 
 fn danger(grant: &Grant) -> String {

@@ -29,6 +29,10 @@ impl Rules {
             Effect::Read(read) => self.check_path(&read.path),
             Effect::Write(write) => self.check_path(&write.path),
             Effect::Run(run) => self.check_command(&run.command),
+            Effect::Input(input) => {
+                self.check_command(&input.lines().replace(['\r', '\x03'], "\n").replace('\x04', ""))
+            }
+            Effect::Fetch(fetch) => self.check_fetch(fetch),
             Effect::Look(look) => self.check_app(&look.app),
             Effect::Operate(operate) => self.check_step(operate),
             Effect::Remote(remote) => {

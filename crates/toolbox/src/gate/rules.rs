@@ -16,7 +16,7 @@ use super::protected::ProtectedMatcher;
 use super::read_only::is_read_only;
 use super::{Grant, Mode, NamedSecret, RememberedRules, Rule, Safety};
 use crate::effect::{Operate, Place};
-use crate::{Code, Effect, Permit, ToolError, Workspace};
+use crate::{Code, Effect, Patterns, Permit, ToolError, Workspace};
 
 /// These paths control which programs run, so each write to them needs its own approval, even after "always".
 const EXECUTION_CONFIG: [&str; 3] = [".git", ".mcp.json", ".deskhand/config.toml"];
@@ -43,6 +43,7 @@ pub struct Rules {
     workspace: Workspace,
     allow_commands: Vec<Vec<String>>,
     allow_paths: GlobSet,
+    pub(super) allow_hosts: Patterns,
     /// The folders that commands may write in. `None` turns the sandbox off.
     writable: Option<Vec<PathBuf>>,
     /// The user's danger words, in addition to the built-in ones.
@@ -93,6 +94,7 @@ impl Rules {
         Ok(Self {
             allow_commands: command_rules(&all(|file| &file.allow_commands))?,
             allow_paths: paths::compile(&allow_paths, &workspace)?,
+            allow_hosts: all(|file| &file.allow_hosts).into(),
             writable: files
                 .iter()
                 .rev()
@@ -196,6 +198,12 @@ impl Rules {
             Effect::Run(run) => {
                 (!self.allows(&run.command, true)).then(|| Grant::Command(run.command.clone()))
             }
+            // The allow rules cannot apply, since it is not known what program takes the text.
+            Effect::Input(input) => {
+                let is_harmless = input.only_interrupts() || (input.is_isolated && self.isolates());
+                (!is_harmless).then_some(Grant::Input(input.job))
+            }
+            Effect::Fetch(fetch) => self.site_to_approve(fetch).map(Grant::Site),
             Effect::Remote(remote) => (!remote.read_only).then(|| Grant::Remote {
                 server: remote.server.clone(),
                 tool: remote.tool.clone(),

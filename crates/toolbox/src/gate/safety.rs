@@ -11,6 +11,7 @@ use crate::Patterns;
 pub struct Safety {
     pub(super) allow_commands: Vec<String>,
     pub(super) allow_paths: Vec<String>,
+    pub(super) allow_hosts: Vec<String>,
     pub(super) unprotect_paths: Vec<String>,
     pub(super) deny_commands: Vec<String>,
     pub(super) deny_paths: Vec<String>,
@@ -30,10 +31,11 @@ pub struct Safety {
 impl Safety {
     /// A copy with only the settings that make the rules stricter.
     pub fn restrictions_only(&self) -> Self {
-        let (allow_commands, allow_paths, unprotect_paths) = Default::default();
+        let (allow_commands, allow_paths, allow_hosts, unprotect_paths) = Default::default();
         Self {
             allow_commands,
             allow_paths,
+            allow_hosts,
             unprotect_paths,
             sandbox: self.sandbox.filter(|&is_on| is_on),
             mode: self.mode.filter(|&mode| mode != Mode::Auto),

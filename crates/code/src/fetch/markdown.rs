@@ -29,10 +29,10 @@ pub(super) fn convert(html: &str, url: &Url) -> Option<String> {
     let first = |tag| page.find(|node| node.tag_name() == Some(tag));
     let base = first("base").and_then(|base| url.join(&base.attr("href")?).ok());
     let converter = || converter(base.clone().unwrap_or_else(|| url.clone()));
-    let body = match first("main") {
+    let body = match page.find(is_main) {
         Some(main) => {
             let rest = converter()
-                .add_handler(vec!["main"], all_but_first())
+                .add_handler(Vec::from_iter(main.tag_name()), all_but_main)
                 .build()
                 .convert(&page)
                 .ok()?;
@@ -96,12 +96,16 @@ fn converter(base: Url) -> HtmlToMarkdownBuilder {
         .add_handler(vec!["table"], table)
 }
 
-/// A handler that leaves out the first element that it gets.
-fn all_but_first() -> impl Fn(&dyn Handlers, &Element) -> Option<HandlerResult> + Send + Sync {
-    let has_skipped = std::sync::atomic::AtomicBool::new(false);
-    move |handlers, element| match has_skipped.swap(true, std::sync::atomic::Ordering::Relaxed) {
-        true => handlers.fallback(element),
-        false => None,
+fn is_main(node: &Node<'_>) -> bool {
+    node.tag_name() == Some("main") || node.attr("role").is_some_and(|role| &*role == "main")
+}
+
+/// Leaves out the first element that is marked as the page's main content.
+fn all_but_main(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let page = || std::iter::successors(element.node.parent(), Node::parent).last();
+    match is_main(element.node) && page()?.find(is_main).as_ref() == Some(element.node) {
+        true => None,
+        false => handlers.fallback(element),
     }
 }
 
@@ -184,6 +188,7 @@ mod tests {
         let markdown = "Title: The guide\n\n# Start\n\nSee [the **next**](https://docs.example/guide/next) page.![Chart]\n\n\
             | 名称 | a\\|b |\n| - | - |\n| 1 | 2 |\n\n```rust\nlet x = 1 < 2;\n  y\n```\n\n---\n\n[Home](https://docs.example/)";
         assert_eq!(converted(page).unwrap(), markdown);
+        assert_eq!(converted("<div>a<div role=main>b</div></div>").unwrap(), "b\n\n---\n\na");
         assert!(converted("<div id=app></div>").unwrap().contains("no text"));
     }
 

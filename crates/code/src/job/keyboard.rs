@@ -31,6 +31,7 @@ pub(super) fn keys_for(input: &str) -> String {
         |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(input.trim()));
     match KEYS.iter().find(|(_, names)| is_named(names)) {
         Some((key, _)) => key.to_string(),
+        None if input == "\\n" => "\n".into(),
         None if input.ends_with(char::is_control) || input.contains('\x1b') => input.into(),
         None => format!("{input}\n"),
     }

@@ -22,6 +22,11 @@ const PAUSE_LIMIT_SECONDS: u64 = 5;
 /// How long a call that names no limit waits for a text.
 const TEXT_LIMIT_SECONDS: u64 = 60;
 const MAX_WAIT_SECONDS: u64 = 3600;
+const NO_ANSWER: &str = if cfg!(windows) {
+    " A REPL may answer only if it is started with a flag such as -i."
+} else {
+    " A REPL may answer only if it is started with `terminal`."
+};
 
 pub(crate) struct JobTool(pub Jobs);
 
@@ -29,7 +34,7 @@ pub(crate) struct JobTool(pub Jobs);
 #[serde(deny_unknown_fields)]
 pub(crate) struct Args {
     id: usize,
-    /// Text to type, then Enter; or ^C or ^D
+    /// Line to type; or \n, ^C, ^D
     input: Option<String>,
     /// Most seconds to wait for its end
     wait: Option<u64>,
@@ -83,12 +88,17 @@ impl Tool for JobTool {
             }
             (None, Some(seconds)) if has_echo || keys.is_some() => (Awaited::Prompt, seconds),
             (None, Some(seconds)) => (Awaited::End, seconds),
+            // The echo is followed by a pause for as long as the program works on the line.
+            (None, None) if has_echo && keys.is_some() => (Awaited::Prompt, PAUSE_LIMIT_SECONDS),
             (None, None) => (Awaited::Pause, PAUSE_LIMIT_SECONDS),
         };
         let limit = Duration::from_secs(seconds.min(MAX_WAIT_SECONDS));
         let report = self.0.wait(id, awaited, limit, call).await?;
         let mut state = report.describe_state();
         state.extend(report.remark.map(|remark| format!(" {remark}")));
+        if keys.is_some() && !has_echo && report.printed.is_empty() && report.state.is_running() {
+            state += NO_ANSWER;
+        }
         Ok(format!("{}[{state}]", report.printed).into())
     }
 }

@@ -51,7 +51,10 @@ impl Screen {
     }
 }
 
+/// The row's text, without the spaces that a program fills it up with. One stays, as after a prompt.
 fn text_of(row: &[char]) -> String {
+    let end = row.iter().rposition(|&cell| cell != ' ').map_or(1, |last| last + 2);
+    let row = &row[..end.min(row.len())];
     row.iter().filter(|&&cell| cell != FILLER).collect()
 }
 

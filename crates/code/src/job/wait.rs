@@ -33,7 +33,8 @@ pub(crate) enum Awaited<'a> {
 
 /// Whether `output` ends as a program's does that waits for input.
 fn ends_in_prompt(output: &str) -> bool {
-    output.trim_end_matches(' ').ends_with(['>', ':', '?', '$', '#', ')', ']', '：', '？'])
+    let line = output.rsplit('\n').next().unwrap_or_default().trim_end();
+    line == "..." || line.ends_with(['>', ':', '?', '$', '#', ')', ']', '：', '？'])
 }
 
 /// What a job has printed by the end of a wait.

@@ -50,6 +50,12 @@ impl CompletionTracker {
             ToolKind::Edit | ToolKind::Operate | ToolKind::Input => {
                 self.failed_change = error.map(|_| tool.into());
             }
+            // A sub-agent's success says nothing of an earlier change, since it may only have searched.
+            ToolKind::Delegate => match error {
+                Some(Code::ActionFailed) => self.failed_change = Some(tool.into()),
+                Some(_) => {}
+                None => _ = self.failed_change.take_if(|failed| failed == tool),
+            },
             ToolKind::Execute | ToolKind::Remote => {
                 let is_blocked = error.is_some_and(|code| code != Code::ActionFailed);
                 self.blocked_command = is_blocked.then(|| tool.into());

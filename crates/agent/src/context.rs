@@ -7,9 +7,9 @@ use deskhand_model::{Message, Model, Request, Stop, Usage};
 use deskhand_toolbox::{Event, abridge, prompt};
 
 use crate::conversation::Record;
+use crate::tokens::{length_within, pictures, size, tokens, truncate_to_tokens};
 use crate::{Agent, Conversation};
 
-const PICTURE_TOKENS: u64 = 1600;
 /// Services lower their size limit for pictures once a request has over twenty.
 const MAX_PICTURES: usize = 12;
 /// How many of the newest messages keep their pictures and long results.
@@ -17,47 +17,6 @@ const RECENT_MESSAGES: usize = 4;
 const STUB_CHARS: usize = 200;
 /// How many characters of each call and result the summariser gets. User and model text is never truncated.
 const TRANSCRIPT_CHARS: usize = 1500;
-
-/// Estimates the tokens in `text`, erring high. A Chinese character is about one token, as are three bytes of code.
-pub(crate) fn tokens(text: &str) -> u64 {
-    let ascii = text.bytes().filter(u8::is_ascii).count();
-    (ascii * 2 / 7 + (text.len() - ascii) / 3) as u64 + 4
-}
-
-/// The start of `text`, within `limit` tokens.
-fn truncate_to_tokens(text: &str, limit: u64) -> String {
-    match tokens(text) {
-        all if all <= limit => text.into(),
-        all => abridge(text, (text.chars().count() as u64 * limit / all) as usize),
-    }
-}
-
-/// How many bytes of `text` fit in `limit` tokens. The cut is at a line end if possible, and is never at zero.
-fn length_within(text: &str, limit: u64) -> usize {
-    // No token is counted as fewer than three bytes.
-    let start = &text[..text.ceil_char_boundary(limit.max(1) as usize * 3)];
-    start.rfind('\n').filter(|_| start.len() < text.len()).map_or(start.len(), |end| end + 1)
-}
-
-fn pictures(message: &Message) -> usize {
-    match message {
-        Message::User(_, images) => images.len(),
-        Message::Assistant(_) => 0,
-        Message::Results(results) => results.iter().map(|result| result.images.len()).sum(),
-    }
-}
-
-fn size(messages: &[Message]) -> u64 {
-    let words = |message: &Message| match message {
-        Message::User(text, _) => tokens(text),
-        Message::Assistant(reply) => {
-            tokens(&reply.text)
-                + reply.calls.iter().map(|call| tokens(&call.arguments) + 20).sum::<u64>()
-        }
-        Message::Results(results) => results.iter().map(|result| tokens(&result.text) + 10).sum(),
-    };
-    messages.iter().map(|message| words(message) + pictures(message) as u64 * PICTURE_TOKENS).sum()
-}
 
 fn drop_pictures(messages: &mut [Message]) {
     let drop_from = |text: &mut String, images: &mut Vec<_>| {
@@ -114,13 +73,6 @@ fn transcript_of(message: &Message) -> String {
 }
 
 impl Agent<'_> {
-    fn overhead(&self) -> u64 {
-        let tools = self.tools.iter().map(|tool| {
-            tokens(&tool.description) + tokens(&serde_json::json!(tool.schema).to_string()) + 10
-        });
-        tokens(&self.system) + tools.sum::<u64>()
-    }
-
     /// The tokens in the next request: the estimate, or more if the service's last count implies more.
     pub(crate) fn context_used(&self) -> u64 {
         let messages = &self.conversation.messages;
@@ -128,7 +80,7 @@ impl Agent<'_> {
             Message::Assistant(reply) => Some(reply.usage.input + size(&messages[at..])),
             _ => None,
         });
-        (self.overhead() + size(messages)).max(counted.unwrap_or(0))
+        (self.overhead + self.tally.tokens).max(counted.unwrap_or(0))
     }
 
     /// Compacts the conversation if it is too large, or always with `force`.
@@ -136,13 +88,10 @@ impl Agent<'_> {
         let (from, window, has_vision) =
             (self.context_used(), self.model.context_tokens(), self.model.endpoint().vision);
         let is_full = force || from > window * 3 / 4;
-        if !is_full
-            && self.conversation.messages.iter().map(pictures).sum::<usize>()
-                <= if has_vision { MAX_PICTURES } else { 0 }
-        {
+        if !is_full && self.tally.pictures <= if has_vision { MAX_PICTURES } else { 0 } {
             return;
         }
-        let (mut messages, overhead) = (self.conversation.messages.clone(), self.overhead());
+        let (mut messages, overhead) = (self.conversation.messages.to_vec(), self.overhead);
         // Scales the window to the estimate's units, since the estimate may be lower than the service's count.
         let window = window * (overhead + size(&messages)) / from.max(1);
         let room = (window * 3 / 4).saturating_sub(overhead).max(window / 8);
@@ -197,10 +146,10 @@ impl Agent<'_> {
     /// Drops only the pictures that the service would refuse.
     fn fit_pictures(&mut self) {
         let limit = if self.model.endpoint().vision { MAX_PICTURES } else { 0 };
-        if self.conversation.messages.iter().map(pictures).sum::<usize>() > limit {
+        if self.tally.pictures > limit {
             let Conversation { messages, summary, findings, .. } = &*self.conversation;
             let (mut messages, summary, findings) =
-                (messages.clone(), summary.clone(), findings.clone());
+                (messages.to_vec(), summary.clone(), findings.clone());
             drop_pictures(&mut messages);
             self.rewrite(messages, summary, findings);
         }
@@ -308,7 +257,7 @@ impl Agent<'_> {
         let request = Request {
             system: self.toolbox.prompts().get(prompt),
             tools: &[],
-            messages: &[Message::User(brief, Vec::new())],
+            messages: &vec![Message::User(brief, Vec::new())].into(),
         };
         let reply = model.complete(request, &mut |_| {}).await;
         let failed = |error: &_| {
@@ -317,7 +266,7 @@ impl Agent<'_> {
                 .notice(format!("{} could not shorten a text: {error}.", model.endpoint().model))
         };
         let reply = reply.inspect_err(failed).ok()?;
-        self.usage += crate::usage_with_cost(model, reply.usage);
+        self.budget.add_usage(crate::usage_with_cost(model, reply.usage));
         Some(reply.text.trim().to_owned())
             .filter(|text| !text.is_empty() && reply.stop == Stop::Complete)
     }

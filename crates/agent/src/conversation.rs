@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use deskhand_model::{Message, ToolResult};
+use deskhand_model::{History, Message, ToolResult};
 use deskhand_toolbox::trace::new_id;
 use same_file::Handle;
 use serde::{Deserialize, Serialize};
@@ -53,7 +53,7 @@ pub struct Conversation {
     /// The workspace that the conversation was started in.
     pub workspace: String,
     /// The turns, as they are sent.
-    pub messages: Vec<Message>,
+    pub messages: History,
     /// The model's plan.
     pub plan: String,
     pub(crate) findings: Vec<String>,
@@ -272,19 +272,16 @@ impl Conversation {
                 self.is_answered = false;
             }
             Record::Message(message) => self.messages.push(message),
-            Record::Result(result) => match self.messages.last_mut() {
-                Some(Message::Results(results)) => results.push(result),
-                _ => self.messages.push(Message::Results(vec![result])),
-            },
+            Record::Result(result) => self.messages.push_result(result),
             Record::Plan(plan) => self.plan = plan,
             Record::Finding(finding) => self.findings.push(finding),
             Record::Answered => self.is_answered = true,
             Record::Setting(setting) => {
                 self.setting = setting;
-                self.messages.iter_mut().for_each(Message::drop_signed_reasoning);
+                self.messages.edit().iter_mut().for_each(Message::drop_signed_reasoning);
             }
             Record::Rewrite { messages, summary, findings } => {
-                (self.messages, self.summary, self.findings) = (messages, summary, findings);
+                (self.messages, self.summary, self.findings) = (messages.into(), summary, findings);
             }
         }
     }
@@ -295,7 +292,7 @@ impl Conversation {
         &mut self,
         printed: impl Fn(&str) -> Option<String>,
     ) -> io::Result<()> {
-        let open = match self.messages.as_slice() {
+        let open = match &self.messages[..] {
             [.., Message::Assistant(reply)] => reply.calls.clone(),
             [.., Message::Assistant(reply), Message::Results(results)] => {
                 reply.calls.iter().skip(results.len()).cloned().collect()

@@ -10,21 +10,29 @@ mod conversation;
 mod limits;
 mod loops;
 pub mod memory;
+mod prompt;
+mod sub_agent;
 mod subtask;
+mod tokens;
 mod turn;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use conversation::Record;
 pub use conversation::{Conversation, Conversations, Listing};
 use deskhand_model::{Image, Message, Model, Stop, ToolCall, ToolDef, ToolResult, Usage};
 use deskhand_toolbox::{
-    Answer, Event, Outcome, Output, Prompts, Question, Tokens, Toolbox, abridge, lock, prompt, tr,
+    Answer, Event, Outcome, Output, Question, Tokens, Toolbox, abridge, lock, tr,
 };
-use limits::Budget;
 pub use limits::Limits;
+use limits::{Budget, Timer};
+use prompt::SystemPrompt;
+pub use prompt::situation;
 pub use subtask::run_subtask;
+use tokens::Tally;
+
+/// How many empty replies in a row the model is asked to follow up.
+const MAX_EMPTY_REPLIES: u32 = 2;
 
 /// Queues the messages that the user types while a task runs. The model gets them before its next turn.
 #[derive(Clone, Default)]
@@ -48,12 +56,18 @@ pub struct Agent<'a> {
     small_model: Option<&'a Model>,
     toolbox: &'a Toolbox,
     conversation: &'a mut Conversation,
-    system: String,
+    prompt: SystemPrompt,
+    /// The text of `prompt`, and the size of context that it was fitted to.
+    system: (String, u64),
     tools: Vec<ToolDef>,
+    /// The tokens in `system` and `tools`.
+    overhead: u64,
+    tally: Tally,
     loops: loops::LoopDetector,
     completion: completion::CompletionTracker,
-    turns: u32,
-    usage: Tokens,
+    budget: Arc<Budget>,
+    /// Whether this is a sub-agent, whose words are for another agent and not for the user.
+    is_sub_agent: bool,
 }
 
 /// Why a task ended without an answer.
@@ -79,20 +93,25 @@ impl<'a> Agent<'a> {
         notes: &[String],
         conversation: &'a mut Conversation,
     ) -> Self {
-        let system = system_prompt(toolbox.prompts(), toolbox.workspace().root(), notes);
-        let (tools, loops, completion, turns, usage) = Default::default();
-        Self {
+        let (system, tools, overhead, tally, loops, completion, budget) = Default::default();
+        let mut agent = Self {
             model,
             small_model,
             toolbox,
-            conversation,
+            prompt: SystemPrompt::new(toolbox.prompts(), toolbox.workspace().root(), notes),
             system,
             tools,
+            overhead,
+            tally,
+            conversation,
             loops,
             completion,
-            turns,
-            usage,
-        }
+            budget,
+            is_sub_agent: false,
+        };
+        agent.answer_open_calls();
+        agent.tally = Tally::of(&agent.conversation.messages);
+        agent
     }
 
     /// Runs `task` until it ends or `stop` resolves. `attached` holds the files and images that came with it.
@@ -108,7 +127,6 @@ impl<'a> Agent<'a> {
         let (model, conversation) =
             (self.model.endpoint().model.clone(), self.conversation.id.clone());
         events.emit(Event::TaskStarted { task: task.into(), model, conversation });
-        self.answer_open_calls();
         self.add_record(Record::Goal {
             text: events.masked(task),
             is_new: self.conversation.is_answered,
@@ -117,12 +135,13 @@ impl<'a> Agent<'a> {
             text: format!("{task}\n\n{}", attached.text).trim_end().into(),
             ..attached
         });
-        let budget = Budget::new(limits, self.toolbox.user());
+        let mut timer = Timer::new(limits.task_timeout, self.toolbox.user());
+        let turns = self.as_parent(limits).scope(self.run_turns(limits, inbox));
         let (outcome, text) = tokio::select! {
             // `stop` is polled first, so that a stopped task cannot start another call.
             biased;
             () = stop => (Outcome::Stopped, tr!("Stopped.")),
-            ended = self.run_turns(budget, inbox) => match ended {
+            ended = timer.timed(turns) => match ended.flatten() {
                 Ok(answer) => (Outcome::Done, answer),
                 Err(Halt(outcome, why)) => (outcome, why),
             },
@@ -149,29 +168,30 @@ impl<'a> Agent<'a> {
             outcome,
             text,
             reason,
-            turns: self.turns,
-            usage: self.usage,
+            turns: self.budget.spent().turns,
+            usage: self.budget.spent().usage,
         });
         ending
     }
 
     /// Replaces all but the last turn with a summary.
     pub async fn compact(mut self) {
-        self.answer_open_calls();
-        self.refresh_tools();
+        self.refresh_setting();
         self.compact_if_needed(true).await;
     }
 
-    async fn run_turns(&mut self, mut budget: Budget<'_>, inbox: &Inbox) -> Result<String, Halt> {
-        let mut answer = None;
+    async fn run_turns(&mut self, limits: Limits, inbox: &Inbox) -> Result<String, Halt> {
+        let (mut answer, mut empty_replies) = (None, 0);
         loop {
             let steering = inbox.take();
             if let Some(answer) = answer.take().filter(|_| steering.is_empty()) {
                 return Ok(answer);
             }
             steering.into_iter().for_each(|text| self.steer(&text));
-            budget.allow_turn(self.turns, self.usage).await?;
-            let reply = budget.timed(self.ask_model()).await??;
+            self.budget.allow_turn(limits, self.toolbox.user()).await?;
+            let reply = self.ask_model().await?;
+            let is_empty = reply.calls.is_empty() && reply.text.trim().is_empty();
+            empty_replies = if is_empty { empty_replies + 1 } else { 0 };
             let failed = |why: &str| {
                 Err(Halt(Outcome::Failed, format!("{why} {}", reply.text).trim().into()))
             };
@@ -182,7 +202,12 @@ impl<'a> Agent<'a> {
                         "The model's answer was cut short; raise max_tokens in its settings.",
                     );
                 }
-                (Stop::Complete, true) if reply.text.trim().is_empty() => {
+                (Stop::Complete, true) if is_empty && empty_replies <= MAX_EMPTY_REPLIES => {
+                    let reminder =
+                        "[Your reply was empty. Call the next tool, or give your answer.]";
+                    self.add_record(Record::Message(Message::User(reminder.into(), Vec::new())));
+                }
+                (Stop::Complete, true) if is_empty => {
                     return failed(
                         "The model ended without an answer. Try again, or use another model.",
                     );
@@ -191,7 +216,7 @@ impl<'a> Agent<'a> {
                 (Stop::Paused, true) => {}
                 (stop, false) => {
                     for call in &reply.calls {
-                        if budget.timed(self.handle_call(call, stop)).await? >= loops::STOP_AT {
+                        if self.handle_call(call, stop).await >= loops::STOP_AT {
                             self.ask_about_loop(call).await?;
                         }
                     }
@@ -254,6 +279,12 @@ impl<'a> Agent<'a> {
     }
 
     fn add_record(&mut self, record: Record) {
+        match &record {
+            Record::Message(message) => self.tally.add(message),
+            Record::Result(result) => self.tally.add_result(result),
+            Record::Rewrite { messages, .. } => self.tally = Tally::of(messages),
+            _ => {}
+        }
         let stored = self.conversation.push(record);
         self.warn_if_not_stored(stored);
     }
@@ -265,11 +296,6 @@ impl<'a> Agent<'a> {
     }
 }
 
-fn system_prompt(prompts: &Prompts, workspace: &Path, notes: &[String]) -> String {
-    let place = format!("System: {}. Workspace: {}", std::env::consts::OS, workspace.display());
-    [&[prompts.get(prompt!("system")).into(), place], notes].concat().join("\n")
-}
-
 fn usage_with_cost(model: &Model, usage: Usage) -> Tokens {
     let Usage { input, cached, output } = usage;
     Tokens { input, cached, output, cost: model.endpoint().price.map(|price| price.of(usage)) }
@@ -277,16 +303,4 @@ fn usage_with_cost(model: &Model, usage: Usage) -> Tokens {
 
 fn failure(call: &ToolCall, text: String) -> ToolResult {
     ToolResult { call_id: call.id.clone(), text, images: Vec::new(), is_error: true }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_system_prompt_is_as_reviewed() {
-        let prompt = system_prompt(&Prompts::default(), Path::new("/project"), &["A note.".into()]);
-        let system = format!("System: {}.", std::env::consts::OS);
-        insta::assert_snapshot!(prompt.replace(&system, "System: OS."));
-    }
 }

@@ -1,6 +1,6 @@
 //! Detects a model that keeps repeating a call.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use deskhand_model::{ToolCall, ToolResult};
 use deskhand_toolbox::{ToolKind, digest};
@@ -15,6 +15,8 @@ pub(crate) const STOP_AT: u32 = 5;
 /// failing test after each edit is not a loop, but switching back and forth between two screens is.
 #[derive(Default)]
 pub(crate) struct LoopDetector {
+    seen: HashSet<u128>,
+    /// The counts since the last new call or result.
     repeats: HashMap<u128, u32>,
 }
 
@@ -31,13 +33,12 @@ impl LoopDetector {
                 .as_bytes(),
         );
         // Polling a background job is not a loop.
-        if let Some(repeats) =
-            self.repeats.get_mut(&key).filter(|_| kind != ToolKind::Poll || result.is_error)
-        {
-            *repeats += 1;
-            return *repeats;
+        if self.seen.insert(key) || kind == ToolKind::Poll && !result.is_error {
+            self.repeats.clear();
+            return 0;
         }
-        self.repeats.values_mut().for_each(|repeats| *repeats = 0);
-        *self.repeats.entry(key).or_default()
+        let repeats = self.repeats.entry(key).or_default();
+        *repeats += 1;
+        *repeats
     }
 }

@@ -15,7 +15,7 @@ pub const MEMORY_FILE: &str = ".deskhand/memory.md";
 const MAX_NOTE_CHARS: usize = 3000;
 const MAX_RECALLED: usize = 15;
 
-/// `plan`, `remember`, `recall` and `outcome`. Notes on an app go to the file that `app_notes` gives for its name.
+/// `plan`, `remember`, `recall`, `outcome` and `agent`. Notes on an app go to the file that `app_notes` gives for its name.
 pub fn tools(
     app_notes: impl Fn(&str) -> PathBuf + Send + Sync + 'static,
     traces: Traces,
@@ -25,6 +25,7 @@ pub fn tools(
         Box::new(Remember(Box::new(app_notes))),
         Box::new(Recall(traces)),
         Box::new(crate::completion::OutcomeTool),
+        Box::new(crate::sub_agent::SubAgent),
     ]
 }
 

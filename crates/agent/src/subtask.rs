@@ -18,9 +18,9 @@ pub async fn run_subtask(
 ) -> Result<(&'static str, String), String> {
     let mut conversation = Conversation::default();
     let mut agent = Agent::new(model, None, toolbox, &[], &mut conversation);
-    agent.system = toolbox.prompts().get(instructions).into();
+    agent.prompt.instructions = toolbox.prompts().get(instructions).into();
     agent.add_user_message(brief);
-    while agent.turns < max_turns {
+    for _ in 0..max_turns {
         let reply = agent.ask_model().await.map_err(|Halt(_, why)| why)?;
         if reply.calls.is_empty() {
             if let Some(verdict) = verdict(&reply.text, verdicts) {

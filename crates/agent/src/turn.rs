@@ -2,11 +2,11 @@
 
 use deskhand_model::{ModelError, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult};
 use deskhand_toolbox::{
-    CallReport, Code, Detail, Event, Outcome, Spec, ToolError, ToolKind, fingerprint,
+    CallReport, Code, Detail, Event, Outcome, Spec, ToolError, ToolKind, fingerprint, tr,
 };
 
 use crate::conversation::Record;
-use crate::{Agent, Halt, failure, loops, usage_with_cost};
+use crate::{Agent, Halt, failure, loops, tokens, usage_with_cost};
 
 /// How often a request that turns out too large is shortened and sent again.
 const MAX_OVERFLOWS: u32 = 5;
@@ -18,60 +18,82 @@ const CONDENSED_KINDS: [ToolKind; 3] = [ToolKind::Execute, ToolKind::Poll, ToolK
 impl Agent<'_> {
     /// Gets the model's next reply, and adds it to the conversation.
     pub(crate) async fn ask_model(&mut self) -> Result<Reply, Halt> {
-        self.refresh_tools();
-        self.turns += 1;
-        let mut overflows = 0;
+        let (turn, mut overflows) = (self.budget.add_turn(), 0);
         let reply = loop {
+            self.refresh_setting();
             self.compact_if_needed(false).await;
-            match self.request().await {
-                Err(ModelError::Overflow(_))
-                    if overflows < MAX_OVERFLOWS && self.conversation.messages.len() > 1 =>
+            match self.request(turn).await {
+                Err(error @ ModelError::Overflow(_))
+                    if overflows < MAX_OVERFLOWS && self.narrow_context(&error) =>
                 {
                     overflows += 1;
-                    self.model.narrow_context(self.context_used() * 9 / 10);
                 }
                 reply => break reply.map_err(|error| self.halt(&error))?,
             }
         };
         let usage = usage_with_cost(self.model, reply.usage);
-        self.usage += usage;
+        self.budget.add_usage(usage);
         self.add_record(Record::Message(deskhand_model::Message::Assistant(reply.clone())));
-        let (turn, text, calls) = (self.turns, reply.text.clone(), reply.calls.len());
+        let (text, calls) = (reply.text.clone(), reply.calls.len());
         self.toolbox.events().emit(Event::TurnFinished { turn, text, calls, usage });
         Ok(reply)
     }
 
-    async fn request(&self) -> Result<Reply, ModelError> {
+    /// Lowers the known size of the context after `overflow`. Returns whether a shorter request is possible.
+    fn narrow_context(&self, overflow: &ModelError) -> bool {
+        let stated = overflow.context_tokens().filter(|&size| size < self.model.context_tokens());
+        let can_shorten = stated.is_some() || self.conversation.messages.len() > 1;
+        if can_shorten {
+            self.model.narrow_context(stated.unwrap_or(self.context_used() * 9 / 10));
+        }
+        can_shorten
+    }
+
+    async fn request(&self, turn: u32) -> Result<Reply, ModelError> {
         let events = self.toolbox.events();
         events.emit(Event::TurnStarted {
-            turn: self.turns,
+            turn,
             context_used: self.context_used(),
             context_tokens: self.model.context_tokens(),
         });
         let mut report = |progress: Progress<'_>| match progress {
             Progress::Text("") | Progress::Reasoning("") => {}
+            Progress::Text(_) | Progress::Reasoning(_) if self.is_sub_agent => {}
             Progress::Text(delta) => events.emit(Event::Text { delta: delta.into() }),
             Progress::Reasoning(delta) => events.emit(Event::Reasoning { delta: delta.into() }),
             Progress::Retry(reason, wait) => events
                 .emit(Event::Retry { reason: reason.into(), wait_ms: wait.as_millis() as u64 }),
         };
         let request = Request {
-            system: &self.system,
+            system: &self.system.0,
             tools: &self.tools,
             messages: &self.conversation.messages,
         };
         self.model.complete(request, &mut report).await
     }
 
-    pub(crate) fn refresh_tools(&mut self) {
+    /// Brings the system prompt and the tools up to date with the servers, and with the size of the context.
+    pub(crate) fn refresh_setting(&mut self) {
+        let context_tokens = self.model.context_tokens();
+        self.toolbox.fit_to_context(context_tokens);
         let define = |Spec { name, description, schema, .. }| ToolDef { name, description, schema };
         let tools: Vec<_> = self.toolbox.specs().into_iter().map(define).collect();
-        if tools != self.tools {
-            self.tools = tools;
-            let setting = fingerprint(format!("{}{:?}", self.system, self.tools));
-            if setting != self.conversation.setting {
-                self.add_record(Record::Setting(setting));
-            }
+        if (&tools, context_tokens) == (&self.tools, self.system.1) {
+            return;
+        }
+        let (system, is_cut) = self.prompt.text(context_tokens);
+        let setting = fingerprint(format!("{system}{tools:?}"));
+        self.overhead = tokens::overhead(&system, &tools);
+        (self.system, self.tools) = ((system, context_tokens), tools);
+        if setting == self.conversation.setting {
+            return;
+        }
+        self.add_record(Record::Setting(setting));
+        if is_cut && !self.is_sub_agent {
+            self.toolbox.events().notice(tr!(
+                "The model gets only the start of your longer instructions, since its context holds {context_tokens} tokens. Shorten them, or give the model a larger context.",
+                context_tokens
+            ));
         }
     }
 
@@ -88,7 +110,7 @@ impl Agent<'_> {
     pub(crate) async fn handle_call(&mut self, call: &ToolCall, stop: Stop) -> u32 {
         let report = match stop {
             Stop::Truncated => self.skip_truncated(call),
-            _ => self.toolbox.call_with_report(&call.id, &call.name, &call.arguments).await,
+            _ => self.toolbox.call_for_model(&call.id, &call.name, &call.arguments).await,
         };
         self.completion.note(&call.name, &report);
         let CallReport { kind, result, details } = report;

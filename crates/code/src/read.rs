@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, Read as _};
 
 use deskhand_toolbox::text::encoding_named;
 use deskhand_toolbox::{
-    Call, Code, EffectKind, MAX_OUTPUT_BYTES, Output, Permit, Reading, Tool, ToolError, ToolKind,
-    digest, effect, files,
+    Call, Code, EffectKind, Output, Permit, Reading, Tool, ToolError, ToolKind, digest, effect,
+    files,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,8 +13,8 @@ use serde::Deserialize;
 use crate::text_file::TextFile;
 use crate::{Client, near_miss};
 
-/// The size limit of a page. It leaves room for the notes before and after it.
-const PAGE_BYTES: usize = MAX_OUTPUT_BYTES - 300;
+/// The room that a page leaves for the note that gives the next offset.
+const NOTE_BYTES: usize = 300;
 
 /// Whether `read` shows this file as a picture.
 pub fn is_picture(path: &std::path::Path) -> bool {
@@ -83,6 +83,7 @@ impl Read {
         let named = args.encoding.filter(|name| !name.is_empty()).map(|name| {
             encoding_named(&name).map_err(|why| ToolError::new(Code::InvalidArgs, why))
         });
+        let max_bytes = call.toolbox().max_output_bytes() - NOTE_BYTES;
         let (named, path, client) = (named.transpose()?, permit.path.clone(), self.0);
         let read = move || {
             let unreadable = |error| files::failure("read", &permit.path, &error);
@@ -94,7 +95,7 @@ impl Read {
             })?;
             let (version, encoding) = (digest(&file.start), file.encoding);
             let page = match client {
-                Client::Model => page(BufReader::new(file.decoded()), lines),
+                Client::Model => page(BufReader::new(file.decoded()), lines, max_bytes),
                 Client::Script => exact_lines(file.decoded(), lines),
             };
             Ok((page.map_err(unreadable)?, version, encoding))
@@ -158,7 +159,7 @@ fn exact_lines(file: impl io::Read, lines: Lines) -> io::Result<Page> {
     Ok(Page { text: shown.join("\n"), next: None })
 }
 
-fn page(mut file: impl BufRead, lines: Lines) -> io::Result<Page> {
+fn page(mut file: impl BufRead, lines: Lines, max_bytes: usize) -> io::Result<Page> {
     let Lines { first, limit, .. } = lines;
     let mut number = 1;
     while number < first && file.skip_until(b'\n')? > 0 {
@@ -167,12 +168,12 @@ fn page(mut file: impl BufRead, lines: Lines) -> io::Result<Page> {
     let mut text = String::new();
     loop {
         let mut bytes = Vec::new();
-        if file.by_ref().take(PAGE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
+        if file.by_ref().take(max_bytes as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
             break;
         }
         let line = lines.show(number, &String::from_utf8_lossy(&bytes).replace("\r\n", "\n"));
-        if text.is_empty() && line.len() > PAGE_BYTES {
-            let start = &line[..line.floor_char_boundary(PAGE_BYTES)];
+        if text.is_empty() && line.len() > max_bytes {
+            let start = &line[..line.floor_char_boundary(max_bytes)];
             let has_more = (bytes.ends_with(b"\n") || file.skip_until(b'\n')? > 0)
                 && !file.fill_buf()?.is_empty();
             let onward = if has_more {
@@ -185,7 +186,7 @@ fn page(mut file: impl BufRead, lines: Lines) -> io::Result<Page> {
             );
             return Ok(Page { text, next: Some(number) });
         }
-        if number - first == limit || text.len() + line.len() > PAGE_BYTES {
+        if number - first == limit || text.len() + line.len() > max_bytes {
             text += &format!("[Lines {first}-{}. Read on with offset {number}.]", number - 1);
             return Ok(Page { text, next: Some(number) });
         }

@@ -20,8 +20,6 @@ use crate::{Config, ConfigError, ServerOptions, ToolSet, UnhintedSteps, WatchMod
 
 /// How many saved scripts are listed in the model's prompt.
 const LISTED_SCRIPTS: usize = 40;
-/// How many bytes of the servers' schemas are sent with each request: about 6,000 tokens.
-const SCHEMA_BYTES: usize = 24_000;
 /// The most characters of server instructions that the model gets, for all servers together.
 const INSTRUCTION_CHARS: usize = 2000;
 
@@ -212,8 +210,7 @@ impl Config {
             None => None,
         };
         notes.extend(offers(unhinted).then(|| saved_scripts_note(&scripts)).flatten());
-        let provider =
-            servers.tool_provider(self.settings.tools.schema_bytes.unwrap_or(SCHEMA_BYTES));
+        let provider = servers.tool_provider(self.settings.tools.schema_bytes);
         let registration = registration
             .map(|registration| watch::start(registration, &toolbox, trace, servers.all().into()));
         let checkpoints = self.checkpoints(toolbox.rules().clone());

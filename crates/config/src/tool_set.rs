@@ -19,7 +19,7 @@ pub enum ToolSet {
     Desktop,
     /// `script`.
     Script(UnhintedSteps),
-    /// `plan`, `remember`, `recall` and `outcome`.
+    /// `plan`, `remember`, `recall`, `outcome` and `agent`.
     Memory,
     /// The tools of the user's MCP servers.
     Servers,
@@ -204,7 +204,7 @@ mod tests {
             &events,
             user,
         );
-        let (provider, mut specs) = (servers.tool_provider(0), Vec::new());
+        let (provider, mut specs) = (servers.tool_provider(Some(0)), Vec::new());
         for name in ["tool_search", "tool_call", "resource"] {
             specs.push(provider.find(name).await.unwrap().unwrap().spec());
         }

@@ -135,6 +135,7 @@ impl Desktop {
         };
         let mut session = session.lock_owned().await;
         session.uses_adapters = true;
+        session.max_bytes = outline::max_bytes(call);
         session
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use deskhand_platform::{Handle, Node, States};
 use deskhand_step::{Role, quote};
-use deskhand_toolbox::{MAX_OUTPUT_BYTES, abridge};
+use deskhand_toolbox::{Call, abridge};
 
 use crate::grid;
 use crate::refs::Refs;
@@ -15,8 +15,6 @@ const MAX_VALUE_CHARS: usize = 600;
 /// A document is there to be read, so its paragraphs are cut only where one would fill a page.
 const MAX_PARAGRAPH_CHARS: usize = 4000;
 const MAX_BLANK_CELLS: usize = 2;
-/// Leaves room for the rest of `act`'s report, so that the general limit on tool output never cuts an outline.
-const MAX_BYTES: usize = MAX_OUTPUT_BYTES - 3000;
 
 const STATE_WORDS: [(States, &str); 15] = [
     (States::CHECKED, "checked"),
@@ -259,12 +257,18 @@ impl Line {
     }
 }
 
+/// The most bytes of an outline. It leaves room for the rest of `act`'s report, so that the general limit on tool
+/// output never cuts an outline.
+pub(crate) fn max_bytes(call: &Call<'_>) -> usize {
+    call.toolbox().max_output_bytes() / 20 * 17
+}
+
 /// Joins `lines`, and says how to get the rest where they do not all fit.
-pub(crate) fn join(lines: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn join(lines: impl IntoIterator<Item = String>, max_bytes: usize) -> String {
     let mut lines = lines.into_iter();
     let mut text = String::new();
     while let Some(line) = lines.next() {
-        if !text.is_empty() && text.len() + line.len() > MAX_BYTES {
+        if !text.is_empty() && text.len() + line.len() > max_bytes {
             let count = lines.count() + 1;
             return format!(
                 "{text}[{count} more lines are cut. Reach them with look's `find` or `root`.]"
@@ -276,11 +280,11 @@ pub(crate) fn join(lines: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Joins `lines` into pages that each fit one answer, and each say what is left.
-pub(crate) fn paginate(lines: impl IntoIterator<Item = String>) -> Vec<String> {
+pub(crate) fn paginate(lines: impl IntoIterator<Item = String>, max_bytes: usize) -> Vec<String> {
     let (mut pages, mut counts) = (vec![String::new()], vec![0]);
     for line in lines {
         let last = pages.len() - 1;
-        if !pages[last].is_empty() && pages[last].len() + line.len() > MAX_BYTES {
+        if !pages[last].is_empty() && pages[last].len() + line.len() > max_bytes {
             pages.push(line + "\n");
             counts.push(1);
         } else {

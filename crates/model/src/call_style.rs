@@ -1,7 +1,8 @@
 //! Detects whether a model makes native tool calls, and falls back to calls in plain text.
 //!
 //! The first real request is the first test. If its reply has no call, small probe requests follow, and only if they
-//! all fail are calls sent as text.
+//! all fail are calls sent as text. A first reply with a call in its text needs no probe: the server does not parse
+//! calls, and may also leave them out of the history that it shows the model.
 
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use crate::stream_filter::{StreamFilter, after_thinking};
 use crate::wire::Sink;
 use crate::{
     Message, Model, ModelError, Progress, Reply, Request, Stop, ToolCalls, ToolDef, prompted,
+    text_calls,
 };
 
 /// The number of probes. A model that can call tools may still answer one probe with text.
@@ -32,7 +34,11 @@ impl Model {
         let result = self.complete_in(style, request, progress).await;
         let found = match &result {
             _ if style != ToolCalls::Auto => return result,
-            Ok(reply) if !reply.calls.is_empty() => Ok(ToolCalls::Native),
+            Ok(reply) if !reply.calls.is_empty() => {
+                let is_native = reply.origin.is_some();
+                self.remember(if is_native { ToolCalls::Native } else { ToolCalls::Prompted });
+                return result;
+            }
             Ok(Reply { stop: Stop::Complete, .. }) => self.probe().await,
             Err(error) if is_about_tools(error) => self.probe().await,
             _ => return result,
@@ -79,15 +85,18 @@ impl Model {
             Map::from_iter([("type".into(), json!("object")), ("properties".into(), json!({}))]);
         let tools =
             [ToolDef { name: "ping".into(), description: "Check the connection.".into(), schema }];
-        let messages = [Message::User("Call the tool `ping`.".into(), Vec::new())];
+        let messages = vec![Message::User("Call the tool `ping`.".into(), Vec::new())].into();
         let request = Request {
             system: "You are checking a connection.",
             tools: &tools,
             messages: &messages,
         };
-        Ok(!self.complete_in(style, request, &mut |_| {}).await?.calls.is_empty())
+        let reply = self.complete_in(style, request, &mut |_| {}).await?;
+        let is_in_style = style == ToolCalls::Prompted || reply.origin.is_some();
+        Ok(is_in_style && !reply.calls.is_empty())
     }
 
+    /// Gets a reply with calls in `style`. One whose calls were read from its text has no `origin`.
     async fn complete_in(
         &self,
         style: ToolCalls,
@@ -99,19 +108,21 @@ impl Model {
             .prompted_instructions
             .as_deref()
             .unwrap_or(include_str!("../prompts/prompted.md"));
-        let rewritten =
-            (style == ToolCalls::Prompted).then(|| prompted::rewrite(request, instructions));
-        let sent = rewritten.as_ref().map_or(request, |(system, messages)| Request {
-            system,
-            tools: &[],
-            messages,
-        });
-        let mut filter = StreamFilter::new(rewritten.is_some());
-        let mut reply = self.send(sent, &mut |update| filter.pass(update, progress)).await?;
+        let is_prompted = style == ToolCalls::Prompted;
+        let system = is_prompted.then(|| prompted::system(request, instructions));
+        let sent =
+            system.as_ref().map_or(request, |system| Request { system, tools: &[], ..request });
+        let mut filter = StreamFilter::new(is_prompted);
+        let mut reply =
+            self.send(sent, is_prompted, &mut |update| filter.pass(update, progress)).await?;
         reply.text = after_thinking(&reply.text).into();
-        if rewritten.is_some() {
-            (reply.text, reply.calls) = prompted::extract(&reply.text, request.tools);
-            (reply.verbatim, reply.origin) = (Vec::new(), None);
+        let in_text = match () {
+            () if is_prompted => Some(text_calls::extract(&reply.text, request.tools)),
+            () if request.tools.is_empty() || !reply.calls.is_empty() => None,
+            () => text_calls::extract_stray(&reply.text, request.tools),
+        };
+        if let Some((text, calls)) = in_text {
+            reply = Reply { text, calls, verbatim: Vec::new(), origin: None, ..reply };
         }
         filter.finish(&reply.text, progress);
         Ok(reply)

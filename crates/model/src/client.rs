@@ -1,7 +1,7 @@
 //! HTTP: sending a request, reading its stream, and trying again.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use deskhand_net::{body_up_to, http_client, root_cause};
@@ -10,6 +10,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
 use crate::error::message_of;
+use crate::request::Dialect;
 use crate::retry::Retries;
 use crate::wire::{self, Sink};
 use crate::{Api, Endpoint, ModelError, Progress, Reply, Request, Secret, ToolCalls};
@@ -21,14 +22,20 @@ const DEFAULT_CONTEXT_TOKENS: u64 = 128_000;
 /// After this long, a model that made no native tool calls is probed again. Its server may have been updated.
 const PROMPTED_CACHE_TTL: Duration = Duration::from_hours(24);
 
-/// A connection to one model.
+/// A connection to one model. Clones share what has been learnt about it.
+#[derive(Clone)]
 pub struct Model {
-    endpoint: Endpoint,
+    endpoint: Arc<Endpoint>,
     http: reqwest::Client,
     /// Sends one conversation's requests to the same cache.
-    cache_key: String,
-    detected_style: OnceLock<ToolCalls>,
-    /// Whether the service wants `reasoning_content` in the history, once it has complained.
+    cache_key: Arc<str>,
+    learnt: Arc<Learnt>,
+}
+
+#[derive(Default)]
+struct Learnt {
+    style: OnceLock<ToolCalls>,
+    /// See [`Dialect::wants_reasoning`].
     wants_reasoning: OnceLock<bool>,
     context_tokens: AtomicU64,
 }
@@ -36,31 +43,25 @@ pub struct Model {
 impl Model {
     /// Prepares a connection, without making one.
     pub fn new(endpoint: Endpoint) -> Result<Self, ModelError> {
-        let cache_key = format!("deskhand-{:016x}", fastrand::u64(..));
+        let cache_key = format!("deskhand-{:016x}", fastrand::u64(..)).into();
         let http = http_client(&endpoint.base_url)
             .default_headers(headers_of(&endpoint)?)
             .read_timeout(endpoint.stall_timeout)
             .build()
             .map_err(|error| ModelError::Unreachable(root_cause(&error)))?;
         let context_tokens = endpoint.context_tokens.unwrap_or(DEFAULT_CONTEXT_TOKENS).into();
-        Ok(Self {
-            http,
-            endpoint,
-            cache_key,
-            detected_style: OnceLock::new(),
-            wants_reasoning: OnceLock::new(),
-            context_tokens,
-        })
+        let learnt = Learnt { context_tokens, ..Learnt::default() }.into();
+        Ok(Self { http, endpoint: endpoint.into(), cache_key, learnt })
     }
 
     /// The model's context size in tokens, as far as it is known.
     pub fn context_tokens(&self) -> u64 {
-        self.context_tokens.load(Ordering::Relaxed)
+        self.learnt.context_tokens.load(Ordering::Relaxed)
     }
 
     /// Lowers the known context size to at most `tokens`.
     pub fn narrow_context(&self, tokens: u64) {
-        self.context_tokens.fetch_min(tokens, Ordering::Relaxed);
+        self.learnt.context_tokens.fetch_min(tokens, Ordering::Relaxed);
     }
 
     pub(crate) fn tool_calls(&self) -> ToolCalls {
@@ -81,7 +82,7 @@ impl Model {
         };
         match self.endpoint.tool_calls {
             ToolCalls::Auto => {
-                self.detected_style.get().copied().or_else(remembered).unwrap_or_default()
+                self.learnt.style.get().copied().or_else(remembered).unwrap_or_default()
             }
             set => set,
         }
@@ -90,7 +91,7 @@ impl Model {
     /// Caches the detected style of tool calls. A failed write only means that the next run probes again.
     pub(crate) fn remember(&self, style: ToolCalls) {
         let _ = (
-            self.detected_style.set(style),
+            self.learnt.style.set(style),
             self.endpoint
                 .tool_calls_cache
                 .as_ref()
@@ -129,30 +130,30 @@ impl Model {
         &self.endpoint
     }
 
+    /// Sends `request`. With `is_prompted`, the calls and results in its history go as text.
     pub(crate) async fn send(
         &self,
         request: Request<'_>,
+        is_prompted: bool,
         progress: &mut Sink<'_>,
     ) -> Result<Reply, ModelError> {
-        let encode = || {
-            wire::encode(
-                &self.endpoint,
-                request,
-                &self.cache_key,
-                self.wants_reasoning.get().copied(),
-            )
-        };
-        let (mut body, mut retries) = (encode(), Retries::new(self.endpoint.max_retries));
+        let mut retries = Retries::new(self.endpoint.max_retries);
         loop {
+            let dialect = Dialect {
+                api: self.endpoint.api,
+                model: self.endpoint.model.clone(),
+                is_prompted,
+                wants_reasoning: self.learnt.wants_reasoning.get().copied(),
+            };
+            let body = wire::encode(&self.endpoint, request, &dialect, &self.cache_key);
             let mut headers = HeaderMap::new();
-            let error = match self.attempt(&body, &mut headers, progress).await {
+            let error = match self.attempt(body, &mut headers, progress).await {
                 Ok(reply) => return Ok(wire::restore_tool_names(reply, request.tools)),
                 Err(error) => self.mask_keys(error),
             };
             if wire::reasoning_wanted_by(&error)
-                .is_some_and(|is_wanted| self.wants_reasoning.set(is_wanted).is_ok())
+                .is_some_and(|is_wanted| self.learnt.wants_reasoning.set(is_wanted).is_ok())
             {
-                body = encode();
                 continue;
             }
             let Some(wait) = retries.next(&error, &headers) else { return Err(error) };
@@ -174,11 +175,12 @@ impl Model {
 
     async fn attempt(
         &self,
-        body: &Value,
+        body: Vec<u8>,
         headers: &mut HeaderMap,
         progress: &mut Sink<'_>,
     ) -> Result<Reply, ModelError> {
-        let response = self.http.post(self.endpoint.url()).json(body).send().await;
+        let post = self.http.post(self.endpoint.url()).header(CONTENT_TYPE, "application/json");
+        let response = post.body(body).send().await;
         let response = response.map_err(|error| ModelError::Unreachable(self.cause(&error)))?;
         headers.clone_from(response.headers());
         let status = response.status();

@@ -21,6 +21,9 @@ const OVERFLOW: &[&str] = &[
     "prompt exceeds max length",
     "longer than the model's context length",
 ];
+/// The phrases that the context's size follows in such a report: llama.cpp's, vLLM's and OpenAI's, and LM Studio's.
+const CONTEXT_SIZE: &[&str] =
+    &["available context size (", "maximum context length is ", "context length of only "];
 /// Phrases with which services report a breach of their content policy.
 const POLICY: &[&str] = &[
     "content_filter",
@@ -92,6 +95,13 @@ impl ModelError {
     /// Whether the settings are at fault.
     pub fn is_misconfiguration(&self) -> bool {
         matches!(self, Self::Key(_) | Self::NotFound(_) | Self::InvalidResponse(_))
+    }
+
+    /// The size of the model's context in tokens, if this is an overflow that states it.
+    pub fn context_tokens(&self) -> Option<u64> {
+        let Self::Overflow(message) = self else { return None };
+        let rest = CONTEXT_SIZE.iter().find_map(|phrase| message.split_once(phrase))?.1;
+        rest.split_whitespace().next()?.parse().ok()
     }
 
     pub(crate) fn is_transient(&self) -> bool {
@@ -199,6 +209,8 @@ mod tests {
         let quota = error(429, r#"{"error":{"code":"insufficient_quota","message":"Pay up"}}"#);
         assert_eq!(quota, ModelError::Quota("HTTP 429: Pay up".into()));
         assert!(matches!(error(400, "Prompt is too long"), ModelError::Overflow(_)));
+        let full = "request (9000 tokens) exceeds the available context size (8192 tokens), try increasing it";
+        assert_eq!(error(400, full).context_tokens(), Some(8192));
         let of_a_minute =
             r#"{"error":{"code":"insufficient_quota","message":"See error-code#token-limit"}}"#;
         assert!(matches!(error(429, of_a_minute), ModelError::Throttled(_)));

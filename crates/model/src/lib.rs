@@ -13,13 +13,16 @@ mod error;
 mod message;
 pub mod ollama;
 mod prompted;
+mod request;
 mod retry;
 mod stream_filter;
+mod text_calls;
 mod usage;
 mod wire;
 
 pub use client::Model;
 pub use endpoint::{Api, Endpoint, Secret, ToolCalls};
 pub use error::ModelError;
-pub use message::{Image, Message, Progress, Reply, Request, Stop, ToolCall, ToolDef, ToolResult};
+pub use message::{Image, Message, Progress, Reply, Stop, ToolCall, ToolDef, ToolResult};
+pub use request::{History, Request};
 pub use usage::{Price, Usage};

@@ -8,18 +8,6 @@ use serde_json::{Map, Value};
 
 use crate::{Api, Usage};
 
-/// The input of one model request.
-#[derive(Debug, Clone, Copy)]
-pub struct Request<'a> {
-    /// The system prompt.
-    pub system: &'a str,
-    /// The tools that the model may call.
-    pub tools: &'a [ToolDef],
-    /// The conversation. Prompt caches and signed reasoning need an unchanged prefix: see
-    /// [`Message::drop_signed_reasoning`].
-    pub messages: &'a [Message],
-}
-
 /// A tool, as offered to a model.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolDef {

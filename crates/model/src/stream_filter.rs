@@ -1,6 +1,7 @@
 //! Separates a reply's text from the `<think>` block and the tool calls that some models write inline.
 
 use crate::Progress;
+use crate::text_calls::OPEN;
 use crate::wire::Sink;
 
 const THINK_OPEN: &str = "<think>";
@@ -24,8 +25,8 @@ pub(crate) fn after_thinking(text: &str) -> &str {
 /// Classifies streamed text as reasoning, answer or a possible call, and forwards each piece once that is certain.
 #[derive(Default)]
 pub(crate) struct StreamFilter {
-    /// Whether text that may start a tool call is held back until the reply ends.
-    holds_calls: bool,
+    /// Whether calls are expected in the text, so that any bracket may start one.
+    is_prompted: bool,
     phase: Phase,
     waiting: String,
     shown: String,
@@ -41,15 +42,15 @@ enum Phase {
 }
 
 impl StreamFilter {
-    pub(crate) fn new(holds_calls: bool) -> Self {
-        Self { holds_calls, ..Self::default() }
+    pub(crate) fn new(is_prompted: bool) -> Self {
+        Self { is_prompted, ..Self::default() }
     }
 
     pub(crate) fn pass(&mut self, update: Progress<'_>, sink: &mut Sink<'_>) {
         match update {
             Progress::Text(delta) => self.feed(delta, sink),
             Progress::Retry(..) => {
-                *self = Self::new(self.holds_calls);
+                *self = Self::new(self.is_prompted);
                 sink(update);
             }
             Progress::Reasoning(_) => sink(update),
@@ -81,12 +82,28 @@ impl StreamFilter {
         if self.phase == Phase::Words {
             let waiting = std::mem::take(&mut self.waiting);
             let words = if self.shown.is_empty() { waiting.trim_start() } else { &waiting };
-            let call = words.find(['<', '{', '`', '[']).filter(|_| self.holds_calls);
-            let words = &words[..call.unwrap_or(words.len())];
-            self.phase = if call.is_some() { Phase::Held } else { Phase::Words };
+            let call = self.start_of_call(words);
+            let (words, rest) = words.split_at(call.unwrap_or(words.len()));
+            if !self.is_prompted && rest.len() < OPEN.len() && OPEN.starts_with(rest) {
+                self.waiting = rest.into();
+            } else if call.is_some() {
+                self.phase = Phase::Held;
+            }
             self.shown += words;
             sink(Progress::Text(words));
         }
+    }
+
+    /// Where in `words` a call may start. From there on, the text is held back until the reply ends.
+    fn start_of_call(&self, words: &str) -> Option<usize> {
+        if self.is_prompted {
+            return words.find(['<', '{', '`', '[']);
+        }
+        if self.shown.is_empty() && (words.starts_with('{') || words.starts_with("```json")) {
+            return Some(0);
+        }
+        let mut tags = words.match_indices('<').map(|(at, _)| at);
+        tags.find(|&at| words[at..].starts_with(OPEN) || OPEN.starts_with(&words[at..]))
     }
 
     /// Forwards the part of `words`, the reply's final text, that was held back.
@@ -98,6 +115,22 @@ impl StreamFilter {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn beside_native_calls_only_a_tagged_call_is_held_back() {
+        let text = "If a < b, use {x}. <tool_call>{}</tool_call>";
+        for cut in 0..text.len() {
+            let (mut filter, mut words) = (StreamFilter::new(false), String::new());
+            for piece in [&text[..cut], &text[cut..]] {
+                filter.pass(Progress::Text(piece), &mut |update| {
+                    if let Progress::Text(more) = update {
+                        words += more;
+                    }
+                });
+            }
+            assert_eq!(words, "If a < b, use {x}. ");
+        }
+    }
 
     #[test]
     fn thoughts_and_calls_are_not_words_wherever_the_stream_is_cut() {

@@ -7,6 +7,7 @@
 //!
 //! A call is cancelled by dropping its future, so whatever a tool holds must clean up in `Drop`.
 
+mod context_size;
 mod detail;
 pub mod effect;
 mod error;
@@ -47,7 +48,7 @@ pub use stop_signal::StopSignal;
 pub use tool_kind::ToolKind;
 pub use toolbox::{
     Call, CallReport, DynTool, EffectObserver, Spec, Tool, ToolProvider, Toolbox, parse_arguments,
-    schema_of,
+    principal_of, schema_of,
 };
 pub use user::{Asker, User};
 

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use tempfile::TempDir;
 
-/// The most text that one call returns: about a sixth of a 32,000-token context.
+/// The most text that one call returns, however large the context. See [`crate::Toolbox::max_output_bytes`].
 pub const MAX_OUTPUT_BYTES: usize = 20_000;
 
 /// The result of a command that printed nothing. A model would mistake an empty result for a fault.
@@ -78,9 +78,9 @@ impl Spool {
         self.0.get().is_some_and(|folder| path.starts_with(folder))
     }
 
-    /// Truncates a long `text` to its start and end, and inserts the path of a file that holds all of it.
-    pub fn fit(&self, text: &mut String) {
-        if text.len() <= MAX_OUTPUT_BYTES {
+    /// Truncates a `text` of over `max_bytes` to its start and end, and inserts the path of a file that holds all of it.
+    pub fn fit(&self, text: &mut String, max_bytes: usize) {
+        if text.len() <= max_bytes {
             return;
         }
         let whole = match self.keep(text.as_bytes()) {
@@ -88,9 +88,9 @@ impl Spool {
             Err(error) => format!("they could not be stored: {error}"),
         };
         // Errors and summaries come last, so the end gets more room.
-        let head = &text[..text.floor_char_boundary(MAX_OUTPUT_BYTES * 3 / 10)];
+        let head = &text[..text.floor_char_boundary(max_bytes * 3 / 10)];
         let head = head.rsplit_once('\n').map_or(head, |(lines, _)| lines);
-        let tail = &text[text.ceil_char_boundary(text.len() - MAX_OUTPUT_BYTES * 6 / 10)..];
+        let tail = &text[text.ceil_char_boundary(text.len() - max_bytes * 6 / 10)..];
         let tail =
             tail.trim_end().split_once('\n').map_or(tail, |(first, _)| &tail[first.len() + 1..]);
         let cut = &text[head.len()..text.len() - tail.len()];
@@ -117,7 +117,7 @@ mod tests {
     fn long_text_keeps_both_ends_and_names_the_lines_between() {
         let whole: String = (1..=9000).map(|number| format!("第{number}行\n")).collect();
         let (spool, mut text) = (Spool::default(), whole.clone());
-        spool.fit(&mut text);
+        spool.fit(&mut text, MAX_OUTPUT_BYTES);
         assert!(text.len() <= MAX_OUTPUT_BYTES);
         assert!(text.starts_with("第1行\n") && text.ends_with("第9000行\n"));
         let note = regex::Regex::new(
@@ -133,7 +133,7 @@ mod tests {
     #[test]
     fn one_long_line_is_cut_between_characters() {
         let mut text = "中".repeat(50_000);
-        Spool::default().fit(&mut text);
+        Spool::default().fit(&mut text, MAX_OUTPUT_BYTES);
         assert!(text.len() <= MAX_OUTPUT_BYTES && text.contains("in lines 1-1"));
     }
 }

@@ -24,10 +24,19 @@ pub enum ToolKind {
     Input,
     /// Calls a tool of an MCP server.
     Remote,
+    /// Hands a task to a sub-agent, whose calls are reported as its children.
+    Delegate,
     /// Keeps the agent's own plan and notes.
     Think,
     /// An unknown tool, or a call in a trace that has no kinds.
     #[default]
     #[serde(other)]
     Other,
+}
+
+impl ToolKind {
+    /// Whether a tool of this kind only gives its caller something to read.
+    pub(crate) fn only_reads(self) -> bool {
+        matches!(self, Self::Read | Self::Search | Self::Look)
+    }
 }

@@ -59,8 +59,11 @@ impl deskhand_desktop::VisionModels for ConfiguredVision {
     ) -> Result<Option<(u32, u32)>, String> {
         let Some(model) = &self.vision_model else { return Ok(None) };
         let question = format!("The picture is {width}x{height}. Find: {description}");
-        let messages =
-            [Message::User(question, vec![Image::new(picture.media_type.into(), &picture.bytes)])];
+        let messages = vec![Message::User(
+            question,
+            vec![Image::new(picture.media_type.into(), &picture.bytes)],
+        )]
+        .into();
         let request = Request {
             system: self.prompts.get(deskhand_toolbox::prompt!("point")),
             tools: &[],

@@ -43,23 +43,19 @@ fn codex(sandbox: &Sandbox, model: &ScriptedModel, more: &str) -> Vec<String> {
 }
 
 fn pi(sandbox: &Sandbox, model: &ScriptedModel) -> Vec<String> {
-    let provider = json!({"baseUrl": model.url(), "api": "openai-completions", "apiKey": KEY, "models": [{"id": "m"}]});
+    [pi_at(sandbox, &model.url(), json!({"id": "m"})), vec![TASK.into()]].concat()
+}
+
+/// Sets pi up for the model `m` at `url`, and returns its command line without the task.
+pub fn pi_at(sandbox: &Sandbox, url: &str, model: Value) -> Vec<String> {
+    let provider =
+        json!({"baseUrl": url, "api": "openai-completions", "apiKey": KEY, "models": [model]});
     sandbox.write(
         "../home/.pi/agent/models.json",
         json!({"providers": {"scripted": provider}}).to_string(),
     );
-    [
-        &installed("peers/node_modules/.bin/pi"),
-        "--offline",
-        "--provider",
-        "scripted",
-        "--model",
-        "m",
-        "-p",
-        TASK,
-    ]
-    .map(String::from)
-    .into()
+    let program = installed("peers/node_modules/.bin/pi");
+    [&program, "--offline", "--provider", "scripted", "--model", "m", "-p"].map(String::from).into()
 }
 
 fn timed(stage: &Stage, words: &[String]) -> Command {
@@ -100,6 +96,30 @@ pub fn run() {
             std::array::from_fn(|at| median(samples.iter().map(|sample| sample[at]).collect()));
         println!("| {name} | {launch:.0} | {whole:.0} | {peak:.0} | {request:.1} |");
     }
+}
+
+/// The processor time of a long task against a short one. Each turn reads a line of a file.
+pub fn turns() {
+    let stage = Stage::new();
+    stage.sh("seq 1000 > numbers");
+    let seconds = |turns: usize| {
+        let read = |line| call(&[("read", json!({"path": "numbers", "offset": line, "limit": 1}))]);
+        let model = forgiving((1..turns).map(read).chain([say("done")]));
+        stage.use_model(
+            &model,
+            "chat",
+            "context_tokens = 1000000\n[agent]\nmax_iterations = 1000\ntask_timeout = 3000",
+        );
+        let report = stage.sh(&format!(
+            "bash -c \"TIMEFORMAT='%3U %3S'; time {DESKHAND} run Count &>../log\" 2>&1"
+        ));
+        report.split_whitespace().map(|part| part.parse::<f64>().unwrap()).sum::<f64>()
+    };
+    let [short, long] = [100, 1000].map(|turns| median((0..3).map(|_| seconds(turns)).collect()));
+    println!(
+        "100 turns take {short:.3} s, and 1,000 take {long:.3} s: {:.1} times as long.",
+        long / short
+    );
 }
 
 pub fn version() {

@@ -6,6 +6,7 @@ mod agents;
 mod batches;
 mod bookkeeping;
 mod export;
+mod local;
 mod ocr;
 mod office;
 mod peer;
@@ -52,6 +53,8 @@ fn main() {
         ("checking", batches::checking),
         ("servers", servers::run),
         ("agents", agents::run),
+        ("turns", agents::turns),
+        ("local", local::run),
         ("version", agents::version),
         ("borrowed", agents::borrowed),
         ("tokens", tokens::run),

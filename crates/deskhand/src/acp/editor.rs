@@ -55,7 +55,7 @@ fn tool_call(id: &str, tool: &str, kind: ToolKind, summary: &str) -> acp::ToolCa
         ToolKind::Edit => acp::ToolKind::Edit,
         ToolKind::Search => acp::ToolKind::Search,
         ToolKind::Execute | ToolKind::Operate | ToolKind::Input => acp::ToolKind::Execute,
-        ToolKind::Think => acp::ToolKind::Think,
+        ToolKind::Think | ToolKind::Delegate => acp::ToolKind::Think,
         ToolKind::Poll | ToolKind::Remote | ToolKind::Other => acp::ToolKind::Other,
     };
     acp::ToolCall::new(id.to_owned(), abridge(format!("{tool} {summary}").trim(), 200)).kind(kind)

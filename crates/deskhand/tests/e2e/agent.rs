@@ -12,20 +12,20 @@ fn bad_calls_go_back_to_the_model_and_the_task_goes_on() {
         let sandbox = Sandbox::new();
         sandbox.write("a.txt", "content");
         let calls = [
-            ("bash", json!({})),
+            ("compile", json!({})),
             ("read", json!("{\"path\": \"a.t")),
             ("read", json!("1.0")),
-            ("read", json!({"file": "a.txt"})),
+            ("read", json!({"where": "a.txt"})),
             ("read", json!({"path": "a.txt"})),
         ];
         let model = ScriptedModel::playing([call(&calls), say("done")]).unwrap();
         sandbox.use_model(&model, api, "");
         sandbox.run(&["run", "task"]).exits(0);
         let results = &model.requests()[1].results;
-        results[0].holds("no tool `bash`").holds("shell");
+        results[0].holds("no tool `compile`").holds("shell");
         results[1].holds("not valid JSON");
         results[2].holds("not a JSON object");
-        results[3].holds("unknown field `file`").holds("`path`");
+        results[3].holds("unknown field `where`").holds("`path`");
         assert_eq!(results[4], "content");
     }
 }
@@ -105,7 +105,8 @@ fn without_a_display_one_line_says_why_and_the_rest_works() {
             "plan",
             "remember",
             "recall",
-            "outcome"
+            "outcome",
+            "agent"
         ]
     );
     assert_eq!(request.results, ["hi\n"]);

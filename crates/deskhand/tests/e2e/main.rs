@@ -25,6 +25,8 @@ mod safety;
 mod schedules;
 mod scripts;
 mod setup;
+mod small_models;
+mod sub_agent;
 mod support;
 mod tasks;
 mod ui;

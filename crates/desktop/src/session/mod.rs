@@ -46,6 +46,8 @@ pub(crate) struct Session {
     pub host: Option<(u32, App)>,
     /// Whether the present call reads apps through their adapters.
     pub uses_adapters: bool,
+    /// The most bytes of an outline that the present call returns.
+    pub max_bytes: usize,
     /// The field last set, and where the focus was left. While it stays there, keys are meant for the field.
     pub last_set: Option<(Found, Option<Handle>)>,
     /// Whether the last click was on an input box that does not tell whether it has the focus.
@@ -90,6 +92,7 @@ impl Session {
             current: None,
             host: None,
             uses_adapters: true,
+            max_bytes: usize::MAX,
             last_set: None,
             is_in_input_box: false,
             before_input: None,
@@ -233,7 +236,7 @@ impl Session {
     /// Renders the whole outline, and remembers it as the base for later changes.
     pub(crate) fn report_outline(&mut self, permitted: &PermittedApp, view: &View) -> String {
         let lines = self.printer(permitted).view(view);
-        let text = outline::join(lines.iter().map(Line::indented));
+        let text = outline::join(lines.iter().map(Line::indented), self.max_bytes);
         tracing::debug!("outline\n{text}");
         self.reported.insert(permitted.app.pid, lines);
         self.take_advice(permitted, view)

@@ -25,8 +25,11 @@ pub(crate) struct Act(pub Desktop, pub StepObserver);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+// A model is asked for the intent, but steps without one are still clear.
+#[schemars(extend("required" = ["intent", "steps"]))]
 pub(crate) struct Args {
     /// One sentence for the user on what the steps are for
+    #[serde(default)]
     intent: String,
     /// App name or window title; default: the last one used
     app: Option<String>,
@@ -83,7 +86,10 @@ impl Tool for Act {
                         error.delivery.map(|delivery| delivery.to_string()).unwrap_or_default();
                     lines.insert(1, format!("{}{delivery}", progress(index, steps.len())));
                     lines.extend(driver.app.session.take_problems(MAX_PROBLEMS));
-                    let message = outline::join(lines.into_iter().chain(driver.app.changes()));
+                    let message = outline::join(
+                        lines.into_iter().chain(driver.app.changes()),
+                        outline::max_bytes(call),
+                    );
                     return Err(ToolError { message, ..error });
                 }
             }
@@ -103,7 +109,7 @@ impl Tool for Act {
             .chain(driver.app.session.count_problems())
             .chain(changes)
             .chain([picture.text]);
-        Ok(Output::new(outline::join(lines), picture.images))
+        Ok(Output::new(outline::join(lines, outline::max_bytes(call)), picture.images))
     }
 }
 

@@ -93,7 +93,10 @@ impl Tool for Look {
         // Later pages come from the same reading as the first, so that none of its lines is missed or repeated.
         let pages = match session.pages.take().filter(|(last, _)| number > 1 && *last == request) {
             Some((_, pages)) => pages,
-            None => outline::paginate(session.look_inside(&permitted, root, find, content).await?),
+            None => outline::paginate(
+                session.look_inside(&permitted, root, find, content).await?,
+                session.max_bytes,
+            ),
         };
         let (page, count) = (pages.get(number - 1).cloned(), pages.len());
         session.pages = Some((request, pages));
@@ -123,7 +126,7 @@ impl Session {
                 fail(Code::InvalidArgs, "`errors` is for a page that was opened as `web URL`.")
             }
             lines if lines.is_empty() => Ok("No console error or failed request is new.".into()),
-            lines => Ok(outline::join(lines)),
+            lines => Ok(outline::join(lines, self.max_bytes)),
         }
     }
 
@@ -144,19 +147,22 @@ impl Session {
         let main = &self.desktops.main;
         let ids: Vec<_> = main.listed_windows(call)?.iter().map(|window| window.id).collect();
         let silent = main.platform.windows.lagging(&ids, main.timing.ping).await?;
-        Ok(outline::join(windows.iter().map(|window| {
-            let notes = [
-                (window.active, " active"),
-                (window.minimized, " minimized"),
-                (!apps::is_listed(window), " tray icon"),
-                (silent.contains(&window.id), " unresponsive"),
-            ];
-            apps::describe(window)
-                + &notes
-                    .into_iter()
-                    .filter_map(|(holds, note)| holds.then_some(note))
-                    .collect::<String>()
-        })))
+        Ok(outline::join(
+            windows.iter().map(|window| {
+                let notes = [
+                    (window.active, " active"),
+                    (window.minimized, " minimized"),
+                    (!apps::is_listed(window), " tray icon"),
+                    (silent.contains(&window.id), " unresponsive"),
+                ];
+                apps::describe(window)
+                    + &notes
+                        .into_iter()
+                        .filter_map(|(holds, note)| holds.then_some(note))
+                        .collect::<String>()
+            }),
+            self.max_bytes,
+        ))
     }
 
     /// The lines of one element's whole content, or of the matches of a text.

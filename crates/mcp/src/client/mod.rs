@@ -74,7 +74,8 @@ impl Servers {
     }
 
     /// Returns a provider of the servers' tools. If their schemas exceed `budget` bytes, it offers a search instead.
-    pub fn tool_provider(&self, budget: usize) -> Arc<dyn ToolProvider> {
+    /// With no `budget`, the caller's context sets one.
+    pub fn tool_provider(&self, budget: Option<usize>) -> Arc<dyn ToolProvider> {
         Arc::new(McpToolProvider { servers: self.servers.clone(), budget, searches: false.into() })
     }
 
@@ -117,16 +118,17 @@ impl ServerList {
 
 struct McpToolProvider {
     servers: ServerList,
-    budget: usize,
+    budget: Option<usize>,
     /// Whether the search tool has been offered. It then stays on offer, since the conversation may refer to it.
     searches: AtomicBool,
 }
 
 #[async_trait]
 impl ToolProvider for McpToolProvider {
-    fn specs(&self) -> Vec<Spec> {
+    fn specs(&self, schema_bytes: usize) -> Vec<Spec> {
         let tools: Vec<_> = self.servers.tools().collect();
-        let fit = tools.iter().map(|tool| tool.listed.bytes).sum::<usize>() <= self.budget;
+        let fit = tools.iter().map(|tool| tool.listed.bytes).sum::<usize>()
+            <= self.budget.unwrap_or(schema_bytes);
         let wants_search = !fit || self.servers.0.iter().any(|server| server.is_pending());
         let searches = self.searches.fetch_or(wants_search, Ordering::Relaxed) || wants_search;
         let listed = tools.iter().filter(|_| fit).map(DynTool::spec);

@@ -47,7 +47,9 @@ impl RunningCall {
     ) -> Self {
         let (sender, updates) = mpsc::unbounded_channel();
         let work = CURRENT_CALL.scope(CallChannel { updates: sender, can_ask }, async move {
-            send_update(CallUpdate::Done(toolbox.call(&id, &tool, &arguments).await));
+            send_update(CallUpdate::Done(
+                toolbox.call_for_model(&id, &tool, &arguments).await.result,
+            ));
         });
         Self {
             updates,

@@ -24,13 +24,28 @@ pub(crate) fn reasoning_wanted_by(error: &ModelError) -> Option<bool> {
         .then(|| ["missing", "must be passed", "required"].iter().any(|sign| words.contains(sign)))
 }
 
-pub(super) fn encode(
+/// Whether this endpoint sent one of `messages` with `reasoning_content`.
+pub(super) fn has_reasoning(endpoint: &Endpoint, messages: &[Message]) -> bool {
+    let replies = messages.iter().filter_map(|message| match message {
+        Message::Assistant(reply) => reply.verbatim_for(endpoint),
+        _ => None,
+    });
+    replies.flatten().any(|message| message[REASONING[0]].is_string())
+}
+
+pub(super) fn system(request: Request<'_>) -> Value {
+    json!({"role": "system", "content": request.system})
+}
+
+/// `wants_reasoning` comes from [`reasoning_wanted_by`], and `is_thinking` from [`has_reasoning`].
+pub(super) fn items(
     endpoint: &Endpoint,
-    request: Request<'_>,
+    history: &[Message],
     wants_reasoning: Option<bool>,
-) -> Value {
-    let mut messages = vec![json!({"role": "system", "content": request.system})];
-    for message in request.messages {
+    is_thinking: bool,
+) -> Vec<Value> {
+    let mut messages = Vec::new();
+    for message in history {
         match message {
             Message::User(text, images) => messages
                 .push(json!({"role": "user", "content": content(text, "text", images, picture)})),
@@ -41,8 +56,6 @@ pub(super) fn encode(
             Message::Results(results) => messages.extend(tool_messages(results)),
         }
     }
-    // DeepSeek wants the field on every assistant turn once it is thinking, also where it sent none.
-    let is_thinking = messages.iter().any(|message| message[REASONING[0]].is_string());
     let replies = messages.iter_mut().filter(|message| message["role"] == "assistant");
     for reply in replies.filter_map(Value::as_object_mut) {
         let has_some = reply.get(REASONING[0]).is_some_and(|reasoning| reasoning != "");
@@ -50,10 +63,16 @@ pub(super) fn encode(
             Some(false) => drop(reply.shift_remove(REASONING[0])),
             // Kimi treats an empty string as a missing field.
             Some(true) if !has_some => drop(reply.insert(REASONING[0].into(), " ".into())),
+            // DeepSeek wants the field on every assistant turn once it is thinking, also where it sent none.
             None if is_thinking => append(reply, REASONING[0], ""),
             _ => {}
         }
     }
+    messages
+}
+
+/// The body, but for the conversation.
+pub(super) fn fields(endpoint: &Endpoint, request: Request<'_>) -> Value {
     // Through OpenRouter, Claude caches a prompt only when asked to.
     let is_claude = endpoint.model.trim_start_matches('~').starts_with("anthropic/");
     let tools = request.tools.iter().map(|tool| {
@@ -63,7 +82,6 @@ pub(super) fn encode(
     });
     json!({
         "model": endpoint.model,
-        "messages": messages,
         "tools": tools.collect::<Value>(),
         "max_tokens": endpoint.max_tokens,
         "reasoning_effort": endpoint.effort,

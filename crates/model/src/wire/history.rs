@@ -28,19 +28,21 @@ pub(crate) fn restore_tool_names(mut reply: Reply, tools: &[ToolDef]) -> Reply {
 }
 
 /// `messages` without the empty replies, which some services reject. The calls of other models get ids of nine letters
-/// and digits, the only form that every service accepts.
-pub(super) fn portable(messages: &[Message], endpoint: &Endpoint) -> Vec<Message> {
-    let is_empty = |message: &&Message| matches!(message, Message::Assistant(reply) if reply.text.trim().is_empty() && reply.calls.is_empty() && reply.stop != Stop::Paused);
-    let mut messages: Vec<_> =
-        messages.iter().filter(|message| !is_empty(message)).cloned().collect();
-    let (mut renamed, mut count) = (HashMap::<String, Vec<String>>::new(), 0);
+/// and digits, the only form that every service accepts. `count` numbers those ids.
+pub(super) fn portable(
+    messages: &[Message],
+    endpoint: &Endpoint,
+    count: &mut usize,
+) -> Vec<Message> {
+    let mut messages = messages.to_vec();
+    let mut renamed = HashMap::<String, Vec<String>>::new();
     for message in &mut messages {
         match message {
             Message::Assistant(reply) => {
                 renamed.clear();
                 let is_foreign = reply.verbatim_for(endpoint).is_none();
                 for call in reply.calls.iter_mut().filter(|_| is_foreign) {
-                    count += 1;
+                    *count += 1;
                     let old = std::mem::replace(&mut call.id, format!("call{count:05}"));
                     renamed.entry(old).or_default().insert(0, call.id.clone());
                     call.name = wire_name(&call.name);
@@ -56,5 +58,11 @@ pub(super) fn portable(messages: &[Message], endpoint: &Endpoint) -> Vec<Message
             Message::User(..) => {}
         }
     }
+    messages.retain(|message| match message {
+        Message::Assistant(Reply { text, calls, stop, .. }) => {
+            !text.trim().is_empty() || !calls.is_empty() || *stop == Stop::Paused
+        }
+        _ => true,
+    });
     messages
 }

@@ -15,8 +15,8 @@ use crate::{
 /// The default for `max_tokens`, which this protocol requires.
 const MAX_TOKENS: u32 = 32_000;
 
-pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
-    let messages = request.messages.iter().filter_map(|message| {
+pub(super) fn items(endpoint: &Endpoint, history: &[Message]) -> Vec<Value> {
+    let messages = history.iter().filter_map(|message| {
         let (role, content) = match message {
             Message::User(text, images) => (
                 "user",
@@ -33,6 +33,11 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
         };
         (!content.is_empty()).then(|| json!({"role": role, "content": content}))
     });
+    messages.collect()
+}
+
+/// The body, but for the conversation.
+pub(super) fn fields(endpoint: &Endpoint, request: Request<'_>) -> Value {
     let tools = request.tools.iter().map(|tool| {
         json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema})
     });
@@ -44,7 +49,6 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>) -> Value {
     json!({
         "model": endpoint.model,
         "system": request.system,
-        "messages": messages.collect::<Value>(),
         "tools": tools.collect::<Value>(),
         "max_tokens": endpoint.max_tokens.unwrap_or(MAX_TOKENS),
         "thinking": thinking,

@@ -17,38 +17,88 @@ pub(crate) use history::restore_tool_names;
 use serde_json::{Map, Value};
 
 use crate::error::message_of;
-use crate::{Api, Endpoint, Image, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolDef};
+use crate::request::{Dialect, Encoded};
+use crate::{
+    Api, Endpoint, History, Image, Message, ModelError, Progress, Reply, Request, Stop, ToolCall,
+    ToolDef, prompted,
+};
 
 pub(crate) type Sink<'a> = dyn FnMut(Progress<'_>) + Send + 'a;
 
-/// Builds a request's JSON body. `wants_reasoning` comes from [`reasoning_wanted_by`].
+/// Builds a request's JSON body. The conversation comes last in it, and is spliced in as bytes.
 pub(crate) fn encode(
     endpoint: &Endpoint,
     request: Request<'_>,
+    dialect: &Dialect,
     cache_key: &str,
-    wants_reasoning: Option<bool>,
-) -> Value {
+) -> Vec<u8> {
     let renamed = |tool: &ToolDef| ToolDef { name: history::wire_name(&tool.name), ..tool.clone() };
     let tools: Vec<_> = request.tools.iter().map(renamed).collect();
-    let request = Request {
-        tools: &tools,
-        messages: &history::portable(request.messages, endpoint),
-        ..request
+    let request = Request { tools: &tools, ..request };
+    let (mut fields, list, first) = match endpoint.api {
+        Api::Chat => (chat::fields(endpoint, request), "messages", Some(chat::system(request))),
+        Api::Responses => (responses::fields(endpoint, request, cache_key), "input", None),
+        Api::Messages => (messages::fields(endpoint, request), "messages", None),
     };
-    let mut body = match endpoint.api {
-        Api::Chat => chat::encode(endpoint, request, wants_reasoning),
-        Api::Responses => responses::encode(endpoint, request, cache_key),
-        Api::Messages => messages::encode(endpoint, request),
-    };
-    if let Some(fields) = body.as_object_mut() {
+    if let Some(fields) = fields.as_object_mut() {
         // Some services reject a null, or an empty list of tools.
         fields.retain(|_, value| {
             !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty())
         });
         endpoint.omit.iter().for_each(|path| omit(fields, path));
         merge(fields, &endpoint.body);
+        fields.shift_remove(list);
+        fields.insert(list.into(), Value::Array(Vec::new()));
     }
+    let mut body = fields.to_string().into_bytes();
+    body.truncate(body.len() - "]}".len());
+    write_items(&mut body, first);
+    write_history(&mut body, endpoint, request.messages, dialect);
+    body.pop_if(|last| *last == b',');
+    body.extend(b"]}");
     body
+}
+
+/// Appends the items for `history` to `body`, and encodes only those that no earlier request held.
+fn write_history(body: &mut Vec<u8>, endpoint: &Endpoint, history: &History, dialect: &Dialect) {
+    let mut done = history.encoded();
+    let fresh =
+        |is_thinking| Encoded { dialect: Some(dialect.clone()), is_thinking, ..Encoded::default() };
+    if done.dialect.as_ref() != Some(dialect) {
+        *done = fresh(false);
+    }
+    if !done.is_thinking && chat::has_reasoning(endpoint, &history[done.messages..]) {
+        *done = fresh(true);
+    }
+    let is_thinking = done.is_thinking && !dialect.is_prompted;
+    let items = |messages: &[Message], renamed_calls: &mut usize| {
+        let as_text = dialect.is_prompted.then(|| prompted::messages(messages));
+        let messages =
+            history::portable(as_text.as_deref().unwrap_or(messages), endpoint, renamed_calls);
+        match endpoint.api {
+            Api::Chat => chat::items(endpoint, &messages, dialect.wants_reasoning, is_thinking),
+            Api::Responses => responses::items(endpoint, &messages),
+            Api::Messages => messages::items(endpoint, &messages),
+        }
+    };
+    // What follows the last reply may still grow, and needs that reply for the ids of its calls.
+    let is_reply = |message: &Message| matches!(message, Message::Assistant(_));
+    let last_reply = history.iter().rposition(is_reply).unwrap_or(0);
+    let settled = items(&history[done.messages..last_reply], &mut done.renamed_calls);
+    write_items(&mut done.json, settled);
+    done.messages = last_reply;
+    let mut open = Vec::new();
+    write_items(&mut open, items(&history[last_reply..], &mut done.renamed_calls.clone()));
+    body.reserve(done.json.len() + open.len() + 1);
+    body.extend_from_slice(&done.json);
+    body.extend_from_slice(&open);
+}
+
+fn write_items(json: &mut Vec<u8>, items: impl IntoIterator<Item = Value>) {
+    for item in items {
+        json.extend_from_slice(item.to_string().as_bytes());
+        json.push(b',');
+    }
 }
 
 /// Removes the field at `path`, such as `reasoning.summary`. A name without a dot is also removed from nested objects.

@@ -11,9 +11,9 @@ use crate::{
     Usage,
 };
 
-pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str) -> Value {
+pub(super) fn items(endpoint: &Endpoint, history: &[Message]) -> Vec<Value> {
     let mut input = Vec::new();
-    for message in request.messages {
+    for message in history {
         match message {
             Message::User(text, images) => input.push(
                 json!({"role": "user", "content": content(text, "input_text", images, picture)}),
@@ -25,6 +25,11 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str)
             Message::Results(results) => input.extend(results.iter().map(call_output)),
         }
     }
+    input
+}
+
+/// The body, but for the conversation.
+pub(super) fn fields(endpoint: &Endpoint, request: Request<'_>, cache_key: &str) -> Value {
     // Without `strict: false`, the service makes every optional argument required.
     let tools = request.tools.iter().map(|tool| {
         json!({
@@ -35,7 +40,6 @@ pub(super) fn encode(endpoint: &Endpoint, request: Request<'_>, cache_key: &str)
     json!({
         "model": endpoint.model,
         "instructions": request.system,
-        "input": input,
         "tools": tools.collect::<Value>(),
         "max_output_tokens": endpoint.max_tokens,
         "reasoning": endpoint.effort.as_ref().map(|effort| json!({"effort": effort, "summary": "auto"})),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::{Message, Usage};
+use crate::{ToolResult, Usage};
 
 fn endpoint(api: Api) -> Endpoint {
     Endpoint {
@@ -44,9 +44,16 @@ fn chat(deltas: &[Value]) -> Reply {
     decode(Api::Chat, &chunks).unwrap()
 }
 
+fn body_of(endpoint: &Endpoint, tools: &[ToolDef], messages: &History, is_prompted: bool) -> Value {
+    let (api, model) = (endpoint.api, endpoint.model.clone());
+    let dialect = Dialect { api, model, is_prompted, wants_reasoning: None };
+    let body = encode(endpoint, Request { system: "", tools, messages }, &dialect, "key");
+    serde_json::from_slice(&body).unwrap()
+}
+
 fn replay(api: Api, replies: &[Reply]) -> Value {
     let messages: Vec<_> = replies.iter().cloned().map(Message::Assistant).collect();
-    encode(&endpoint(api), Request { system: "", tools: &[], messages: &messages }, "key", None)
+    body_of(&endpoint(api), &[], &messages.into(), false)
 }
 
 fn calls(reply: &Reply) -> Vec<(&str, &str)> {
@@ -214,7 +221,7 @@ fn the_settings_add_fields_and_leave_others_out() {
     };
     let tools =
         [ToolDef { name: "12306__find".into(), description: String::new(), schema: Map::new() }];
-    let body = encode(&endpoint, Request { system: "", tools: &tools, messages: &[] }, "key", None);
+    let body = body_of(&endpoint, &tools, &History::default(), false);
     assert_eq!(
         (&body["reasoning"], &body["store"], body.get("include")),
         (&json!({"effort": "low", "mode": "pro"}), &json!(true), None)
@@ -224,4 +231,34 @@ fn the_settings_add_fields_and_leave_others_out() {
     ]);
     assert_eq!(reply.calls[0].name, "_12306__find");
     assert_eq!(restore_tool_names(reply, &tools).calls[0].name, "12306__find");
+}
+
+#[test]
+fn a_history_that_grew_is_sent_as_one_that_was_there_at_once() {
+    let call = json!({"tool_calls": [{"id": "x", "function": {"name": "a", "arguments": "{}"}}]});
+    let replies = [
+        chat(std::slice::from_ref(&call)),
+        chat(&[]),
+        chat(&[json!({"reasoning_content": "hm"}), call]),
+    ];
+    let (mut random, mut history) = (fastrand::Rng::with_seed(1), History::default());
+    let (mut api, mut is_prompted) = (Api::Chat, false);
+    for number in 0..400 {
+        let (text, images) = (format!("text {number}"), Vec::new());
+        match random.u8(..40) {
+            0 => history.edit().truncate(number % 5),
+            1 => api = random.choice([Api::Chat, Api::Responses, Api::Messages]).unwrap(),
+            2 => is_prompted ^= true,
+            3..10 => history.push(Message::User(text, images)),
+            10..25 => history.push(Message::Assistant(random.choice(&replies).unwrap().clone())),
+            _ => history.push_result(ToolResult {
+                call_id: "x".into(),
+                text,
+                images,
+                is_error: false,
+            }),
+        }
+        let body = |history| body_of(&endpoint(api), &[], history, is_prompted);
+        assert_eq!(body(&history), body(&history.to_vec().into()));
+    }
 }

@@ -67,7 +67,7 @@ impl Entry {
     }
 }
 
-/// Each caller's actions, in order.
+/// Each caller's actions, in order, with those of its sub-agents.
 #[derive(Default)]
 pub struct StepLog(Mutex<State>);
 
@@ -81,7 +81,7 @@ struct State {
 
 impl State {
     fn of(&mut self, caller: &str) -> &mut Vec<Entry> {
-        self.entries.entry(caller.into()).or_default()
+        self.entries.entry(deskhand_toolbox::principal_of(caller).into()).or_default()
     }
 
     fn push(&mut self, caller: &str, entry: Entry) {
@@ -179,6 +179,7 @@ fn entry_for(kind: ToolKind, tool: &str, summary: &str, arguments: &Value) -> Op
         ToolKind::Look => Some(Entry::Hint(Hint::Screenshot(template::escape(text("path")?)))),
         // These report their own steps, or change nothing.
         ToolKind::Operate
+        | ToolKind::Delegate
         | ToolKind::Read
         | ToolKind::Search
         | ToolKind::Poll

@@ -98,7 +98,7 @@ impl Session {
                     deskhand_code::attach(&path.to_string_lossy(), toolbox, &mut attached).await?;
                 }
                 Attachment::Text { source, mut text } => {
-                    toolbox.spool().fit(&mut text);
+                    toolbox.spool().fit(&mut text, toolbox.max_output_bytes());
                     let gap = if attached.text.is_empty() { "" } else { "\n" };
                     attached.text += &format!("{gap}{source}:\n{text}\n");
                 }
@@ -131,7 +131,7 @@ impl Session {
         let AgentState { runtime, conversation, .. } = &self.agent;
         self.queue.front_ends.publish(Update::ConversationOpened(Transcript {
             id: conversation.id.clone(),
-            messages: conversation.messages.clone(),
+            messages: conversation.messages.to_vec(),
             plan: conversation.plan.clone(),
             tool_kinds: runtime
                 .toolbox

@@ -2,6 +2,7 @@
 
 mod call;
 mod printed;
+mod repair;
 #[cfg(test)]
 mod tests;
 mod tool;
@@ -13,6 +14,7 @@ pub use call::Call;
 use serde_json::Value;
 pub use tool::{DynTool, Spec, Tool, ToolProvider, parse_arguments, schema_of};
 
+use crate::context_size::ContextSize;
 use crate::{
     Approver, CallId, Code, Detail, Effect, EffectKind, Event, Events, Gate, Output, Prompts,
     SeenFiles, Spool, ToolError, ToolKind, User, Workspace,
@@ -20,6 +22,12 @@ use crate::{
 
 /// The most tool names that the error for an unknown tool lists.
 const MAX_LISTED: usize = 40;
+const SUB_AGENT_SEPARATOR: char = '\u{1f}';
+
+/// The caller that `caller` works for: the one that started it if it is a sub-agent, or else itself.
+pub fn principal_of(caller: &str) -> &str {
+    caller.split_once(SUB_AGENT_SEPARATOR).map_or(caller, |(principal, _)| principal)
+}
 
 /// Is notified of the effects that the gate has allowed. Undo uses this to copy files before they change.
 #[async_trait::async_trait]
@@ -54,6 +62,7 @@ pub struct Toolbox {
     gate: Arc<Gate>,
     events: Events,
     spool: Arc<Spool>,
+    context: Arc<ContextSize>,
     seen_files: Arc<SeenFiles>,
     interrupted: Arc<printed::Interrupted>,
     stop_signal: crate::StopSignal,
@@ -74,6 +83,7 @@ impl Toolbox {
             gate: gate.into(),
             events,
             spool: Arc::default(),
+            context: Arc::default(),
             seen_files: Arc::default(),
             interrupted: Arc::default(),
             stop_signal: Default::default(),
@@ -123,6 +133,22 @@ impl Toolbox {
         Self { caller: caller.into(), ..self }
     }
 
+    /// The toolbox of a sub-agent. It is a caller of its own, which works for this one: see [`principal_of`].
+    pub fn for_sub_agent(&self) -> Self {
+        let (principal, call) = (&self.caller, CallId::current());
+        self.clone().for_caller(&format!("{principal}{SUB_AGENT_SEPARATOR}{call:?}"))
+    }
+
+    /// Sizes results and listings for a model with a context of `tokens`.
+    pub fn fit_to_context(&self, tokens: u64) {
+        self.context.set(tokens);
+    }
+
+    /// The most text that one call returns.
+    pub fn max_output_bytes(&self) -> usize {
+        self.context.output_bytes()
+    }
+
     /// Turns off the truncation of long output.
     pub fn without_truncation(self) -> Self {
         Self { truncates: false, ..self }
@@ -131,7 +157,10 @@ impl Toolbox {
     /// The specs of the currently available tools, in a stable order.
     pub fn specs(&self) -> Vec<Spec> {
         let own = self.tools.iter().map(|(spec, _)| spec.clone());
-        own.chain(self.provider.iter().flat_map(|provider| provider.specs())).collect()
+        own.chain(
+            self.provider.iter().flat_map(|provider| provider.specs(self.context.schema_bytes())),
+        )
+        .collect()
     }
 
     /// The kind of the listed tool called `name`.
@@ -184,15 +213,27 @@ impl Toolbox {
         self.gate.user()
     }
 
-    /// Runs the tool called `name`. `arguments` is JSON text, as a model wrote it. A call that is made from within
-    /// another is reported as that call's child.
+    /// Runs the tool called `name`. `arguments` is JSON text. A call that is made from within another is reported as
+    /// that call's child.
     pub async fn call(&self, id: &str, name: &str, arguments: &str) -> Result<Output, ToolError> {
-        self.call_with_report(id, name, arguments).await.result
+        CallId::scope(self.run_call(id, name, arguments)).await.result
     }
 
-    /// Like [`Self::call`], and also returns the tool's kind and the call's details.
-    pub async fn call_with_report(&self, id: &str, name: &str, arguments: &str) -> CallReport {
-        CallId::scope(self.run_call(id, name, arguments)).await
+    /// Like [`Self::call`], for a call that a model wrote: one whose meaning is plain does what it means. Also returns
+    /// the tool's kind and the call's details.
+    pub async fn call_for_model(&self, id: &str, name: &str, arguments: &str) -> CallReport {
+        let specs = self.specs();
+        let Some(call) = repair::repair(name, arguments, &specs) else {
+            return CallId::scope(self.run_call(id, name, arguments)).await;
+        };
+        let (name, arguments) = (&call.tool.name, call.arguments.to_string());
+        let mut report = CallId::scope(self.run_call(id, name, &arguments)).await;
+        if let (Ok(output), [_, ..]) = (&mut report.result, &call.ignored[..]) {
+            let fields = self.events.masked(&crate::abridge(&call.ignored.join("`, `"), 200));
+            output.text +=
+                &format!("\n[Ignored, since `{name}` has no such argument: `{fields}`.]");
+        }
+        report
     }
 
     async fn run_call(&self, id: &str, name: &str, arguments: &str) -> CallReport {
@@ -241,7 +282,7 @@ impl Toolbox {
         data.iter_mut().for_each(|data| self.events.secrets().mask_json(data));
         *text = self.events.masked(text);
         if self.truncates {
-            self.spool.fit(text);
+            self.spool.fit(text, self.max_output_bytes());
         }
         let (error, details) = (result.as_ref().err(), call.take_details());
         self.events.emit(Event::CallFinished {

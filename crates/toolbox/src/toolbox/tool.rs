@@ -80,8 +80,8 @@ pub trait DynTool: Send + Sync {
 /// A source of tools that can change at run time, such as the MCP servers.
 #[async_trait]
 pub trait ToolProvider: Send + Sync {
-    /// The tools that are currently listed to callers.
-    fn specs(&self) -> Vec<Spec>;
+    /// The tools that are currently listed to callers, whose context has room for `schema_bytes` of them.
+    fn specs(&self, schema_bytes: usize) -> Vec<Spec>;
 
     /// Finds the tool called `name`, listed or not. This may wait for the tool's server to start, and fails if the
     /// server does not start.

@@ -64,7 +64,6 @@ struct Plan;
 struct PlanArgs {
     /// The whole checklist: - [x] done, - [ ] to do
     plan: Option<String>,
-    /// A fact to add
     finding: Option<String>,
 }
 
@@ -155,7 +154,7 @@ impl Tool for Recall {
     const NAME: &str = "recall";
     const KIND: ToolKind = ToolKind::Search;
     const DESCRIPTION: &str =
-        "Search earlier calls and results here, also of past tasks, by words or by a call's id.";
+        "Search earlier calls and results, also of past tasks, by words or id.";
     const EFFECTS: &[EffectKind] = &[];
 
     fn summary(args: &RecallArgs) -> String {

@@ -60,7 +60,8 @@ impl Tool for SubAgent {
     type Args = Args;
     const NAME: &str = "agent";
     const KIND: ToolKind = ToolKind::Delegate;
-    const DESCRIPTION: &str = "Have a sub-agent do a wide search or a long desktop errand, and return a summary. It knows only `task`.";
+    const DESCRIPTION: &str =
+        "Have a sub-agent do a wide search or a long desktop errand. It knows only `task`.";
     const EFFECTS: &[EffectKind] = &[];
 
     fn summary(args: &Args) -> String {

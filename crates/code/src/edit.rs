@@ -25,7 +25,6 @@ pub(crate) struct Args {
 struct Replacement {
     old: String,
     new: String,
-    /// Replace every match
     all: Option<bool>,
 }
 

@@ -31,7 +31,6 @@ pub(crate) struct Args {
     path: String,
     /// First line, from 1
     offset: Option<usize>,
-    /// Number of lines
     limit: Option<usize>,
     /// Number the lines
     numbers: Option<bool>,

@@ -34,11 +34,10 @@ pub(crate) struct Search;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Args {
-    /// Regular expression; ignores case if all lower case
+    /// Regex; ignores case if all lower case
     pattern: Option<String>,
     /// Such as *.rs or src/**
     glob: Option<String>,
-    /// Folder or file
     path: Option<String>,
 }
 

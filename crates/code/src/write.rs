@@ -26,8 +26,7 @@ impl Tool for Write {
     type Args = Args;
     const NAME: &str = "write";
     const KIND: ToolKind = ToolKind::Edit;
-    const DESCRIPTION: &str =
-        "Create a file and any folders above it, or replace one that you have read.";
+    const DESCRIPTION: &str = "Create a file and its folders, or replace one that you have read.";
     const EFFECTS: &[EffectKind] = &[EffectKind::Write];
 
     fn summary(args: &Args) -> String {

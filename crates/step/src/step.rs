@@ -197,7 +197,7 @@ impl JsonSchema for Step {
             "type": "object",
             "properties": {
                 "do": { "type": "string", "enum": Verb::VARIANTS },
-                "on": { "type": "string", "description": "A target" },
+                "on": { "type": "string" },
                 "value": { "type": "string" },
                 "optional": { "type": "boolean", "description": "Skip if the target is absent" },
             },

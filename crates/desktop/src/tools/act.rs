@@ -28,10 +28,10 @@ pub(crate) struct Act(pub Desktop, pub StepObserver);
 // A model is asked for the intent, but steps without one are still clear.
 #[schemars(extend("required" = ["intent", "steps"]))]
 pub(crate) struct Args {
-    /// One sentence for the user on what the steps are for
+    /// One sentence for the user
     #[serde(default)]
     intent: String,
-    /// App name or window title; default: the last one used
+    /// As for `look`
     app: Option<String>,
     steps: Vec<Step>,
 }

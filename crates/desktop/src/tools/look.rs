@@ -23,19 +23,18 @@ pub(crate) struct Look(pub Desktop);
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Args {
-    /// App name or window title; default: the last one used. `*` lists the windows
+    /// Name or window title; default: the last used. `*` lists the windows
     app: Option<String>,
-    /// A target to show whole, such as a menu, list, document or range
+    /// A target to show whole: a menu, list, document, range
     root: Option<String>,
     /// Text to find anywhere, also offscreen and in menus
     find: Option<String>,
     /// With `root`: add formulas and formats
     #[serde(default)]
     details: bool,
-    /// Under `web`: list new console errors and failed requests
+    /// For `web`: console and network errors
     #[serde(default)]
     errors: bool,
-    /// A later page of a long answer
     page: Option<usize>,
 }
 

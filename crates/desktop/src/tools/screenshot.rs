@@ -19,13 +19,13 @@ pub(crate) struct Screenshot(pub Desktop);
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Args {
-    /// App name or window title; default: the last one used. `*` is the whole screen
+    /// As for `look`; `*` is the screen
     app: Option<String>,
     /// x, y, width, height on the screen
     region: Option<Vec<i32>>,
-    /// A monitor; 1 is the primary one
+    /// From 1
     monitor: Option<usize>,
-    /// Number the elements on it: 9 is the ref e9
+    /// Number the elements: 9 is e9
     #[serde(default)]
     marks: bool,
     /// Save it to this PNG file

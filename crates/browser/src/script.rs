@@ -18,7 +18,7 @@ pub(crate) const WORLD: &str = "deskhand";
 /// The function by which the script sends us a message.
 pub(crate) const BINDING: &str = "tellDeskhand";
 
-const MODULES: [&str; 20] = [
+const MODULES: [&str; 21] = [
     include_str!("page/dom.js"),
     include_str!("page/names.js"),
     include_str!("page/editor.js"),
@@ -35,6 +35,7 @@ const MODULES: [&str; 20] = [
     include_str!("page/read.js"),
     include_str!("page/cells.js"),
     include_str!("page/tables.js"),
+    include_str!("page/scrolling.js"),
     include_str!("page/selection.js"),
     include_str!("page/requests.js"),
     include_str!("page/listen.js"),

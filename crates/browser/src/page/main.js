@@ -18,8 +18,8 @@ import {
   setValue,
   takesSeveralFiles,
 } from "./requests.js";
+import { readRows } from "./scrolling.js";
 import { selectionIn, selectText } from "./selection.js";
-import { readRows } from "./tables.js";
 import { announceNextChange, settle, startWatching, stateOfPage } from "./watch.js";
 
 /** The last reading of what shows, and the state of the page then. @type {{ reading: object, fields: Element[], state: string } | undefined} */

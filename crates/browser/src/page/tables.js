@@ -1,9 +1,8 @@
-// Reads the texts of a whole table or list, and scrolls through one that builds its rows on demand.
+// Reads the texts of a table or a list, as far as it has built its rows.
 
 import { cellsOf, headingsOf, piecesIn, textsByColumn } from "./cells.js";
 import { ancestry, classOf, elementOf, parentOf, squeeze } from "./dom.js";
 import { isVirtual, markedRole } from "./roles.js";
-import { nextFrame } from "./watch.js";
 
 /** The elements of one row, which are several where some columns are pinned. @typedef {{ parts: Element[], top: number, bottom: number }} Line */
 /** @typedef {{ holder: Element, isTable: boolean, header?: Element }} Source */
@@ -12,11 +11,6 @@ const TABLES = "table,[role=table],[role=grid],[role=treegrid]";
 const TABLE_ROWS = "tr,[role=row]";
 const BUSY_SIGNS = "[aria-busy=true],.el-loading-mask,.ant-spin-spinning,[class*=skeleton i]";
 const NO_RECORD = /placeholder|empty|no-?(data|records|results)|loading|load-more/i;
-/** How far below the top of its scroller the last known row is put, in pixels. */
-const SCROLL_MARGIN = 64;
-
-/** The list that is being scrolled through. The item by which it was named may have gone meanwhile. @type {{ key: string, source: Source } | undefined} */
-let scrolled;
 
 /** @param {Element} table */
 function rowsIn(table) {
@@ -63,7 +57,7 @@ function tableSource(table) {
 }
 
 /** The rows that the item `key` holds, or is one of. @param {string} key @returns {Source} */
-function sourceOf(key) {
+export function sourceOf(key) {
   const named = elementOf(key);
   const element = key.includes(".") || markedRole(named) === "link" ? named.closest("li") : named;
   if (!element)
@@ -128,7 +122,7 @@ function cellsOfLine({ parts }) {
 }
 
 /** The nearest element around `row` that has more than it shows. @param {Element} row */
-function scrollerOf(row) {
+export function scrollerOf(row) {
   const scrolls = (/** @type {Element} */ outer) =>
     outer.scrollHeight > outer.clientHeight + 2 &&
     (outer === document.scrollingElement || !["visible", "clip"].includes(getComputedStyle(outer).overflowY));
@@ -147,13 +141,13 @@ export function virtualPartOf(grid) {
 }
 
 /** Where the content of `scroller` starts, and the height that shows of it. @param {Element | undefined} scroller */
-function viewOf(scroller) {
+export function viewOf(scroller) {
   if (!scroller || scroller === document.scrollingElement) return { origin: -scrollY, height: innerHeight };
   return { origin: scroller.getBoundingClientRect().top - scroller.scrollTop, height: scroller.clientHeight };
 }
 
 /** Whether the list keeps empty room after its last line, as one does for rows that it has not built. @param {Line[]} lines @param {Element} scroller */
-function hasRoomAfter(lines, scroller) {
+export function hasRoomAfter(lines, scroller) {
   const [{ origin, height }, last] = [viewOf(scroller), lines[lines.length - 1]];
   const [isPage, row] = [scroller === document.scrollingElement, last.parts[0]];
   if (last.bottom - lines[0].top < height / 2) return false;
@@ -173,21 +167,8 @@ function hasRoomAfter(lines, scroller) {
   return bottom - last.bottom > (isAlone ? height / 2 : height);
 }
 
-/** Scrolls to `top`, and gives the list the time to build its rows there. @param {Source} source @param {Element} scroller @param {number} top */
-async function scrollRows(source, scroller, top) {
-  const [start, allText] = [scroller.scrollTop, () => source.holder.textContent];
-  const before = allText();
-  scroller.scrollTo({ top, behavior: "instant" });
-  if (scroller.scrollTop === start) return false;
-  // The browser's own event comes only with the next frame.
-  (scroller === document.scrollingElement ? document : scroller).dispatchEvent(new Event("scroll"));
-  await new Promise((done) => setTimeout(done));
-  if (allText() === before) await nextFrame();
-  return true;
-}
-
 /** @param {Source} source */
-function partsOf(source) {
+export function partsOf(source) {
   const rows = builtRows(source);
   // A header may follow its rows in the document, and lie over them on the screen.
   const own = new Set(source.isTable ? rows.filter(isHeaderRow) : []);
@@ -199,24 +180,11 @@ function partsOf(source) {
 }
 
 /**
- * Reads the rows that the table or list `key` has built, in the form that `rows.rs` takes. It first scrolls to the
- * start if `from` is "start", or on to the row at the offset `from`.
- * @param {string} key @param {"start" | number | null} from @param {number} limit
+ * Reads the rows that `source` has built, in the form that `rows.rs` takes. Those far above the offset `from` are left out.
+ * @param {Source} source @param {Element | undefined} scroller @param {"start" | number | null} from @param {number} limit
  */
-export async function readRows(key, from, limit) {
-  if (from === null || scrolled?.key !== key) scrolled = { key, source: sourceOf(key) };
-  const { source } = scrolled;
-  let { header, lines } = partsOf(source);
-  const scroller = lines.length ? scrollerOf(lines[lines.length >> 1].parts[0]) : undefined;
-  if (scroller && from !== null) {
-    const margin = Math.min(SCROLL_MARGIN, viewOf(scroller).height / 4);
-    const top = from === "start" ? 0 : Math.max(scroller.scrollTop, Math.floor(from - margin));
-    const hasMoved = await scrollRows(source, scroller, top);
-    // Some pages load more only at their very end.
-    if (!hasMoved && from !== "start" && !hasRoomAfter(lines, scroller))
-      await scrollRows(source, scroller, scroller.scrollHeight);
-    ({ header, lines } = partsOf(source));
-  }
+export function readBuilt(source, scroller, from, limit) {
+  const { header, lines } = partsOf(source);
   const { holder, isTable } = source;
   const { origin, height } = viewOf(scroller);
   let first = typeof from === "number" ? lines.findIndex((line) => line.top - origin >= from - height) : 0;
@@ -251,7 +219,7 @@ export async function readRows(key, from, limit) {
   const stated = Number(holder.ariaRowCount) - header.length;
   return {
     header: headings,
-    rows: wanted.map((line, index) => [Math.round(line.top - origin), texts[index]]),
+    rows: wanted.map((line, index) => /** @type {const} */ ([Math.round(line.top - origin), texts[index]])),
     total: lines.length > limit ? lines.length : stated > 0 ? stated : null,
     isScrolled: !!scroller && scroller.scrollTop > 0,
     scrolls: !!scroller,

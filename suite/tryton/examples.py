@@ -1,5 +1,6 @@
 """Runs each example as its user would."""
 
+import json
 import os
 import random
 import signal
@@ -13,8 +14,9 @@ from pathlib import Path
 
 from . import judge
 from .office import Office
-from .orders import made_up, write_workbook
+from .orders import Order, made_up, write_workbook
 
+RESULTS = "orders.enter_orders.results.csv"
 ORDERS = 100
 DROPPED_ORDERS = 5
 KILLS = 3
@@ -34,9 +36,8 @@ def enter_orders(office: Office, chance: random.Random, rows: int | None) -> Out
     orders = made_up(rows or ORDERS, chance)
     write_workbook(office.work / "orders.xlsx", orders)
     succeeded = office.succeeds("script", "run", "enter_orders.md", "--data", "orders.xlsx", "--yes")
-    results = judge.read_csv(office.work / "orders.enter_orders.results.csv")
-    faults = [*judge.orders(office.database, orders, results), *judge.undone(results)]
-    return Outcome(succeeded, faults, Counter(line["status"] for line in results))
+    counts = Counter(line["status"] for line in judge.read_csv(office.work / RESULTS))
+    return Outcome(succeeded, faults_of_orders(office, orders, office.work), counts)
 
 
 def export_parties(office: Office, _chance: random.Random, _rows: int | None) -> Outcome:
@@ -67,33 +68,24 @@ def drop_orders(office: Office, chance: random.Random, rows: int | None) -> Outc
 
     wake = ["schedule", "run", "enter_orders", "--if-due"]
     kills = sum(is_killed(office.launch(*wake), chance.uniform(0, LATEST_KILL_SECONDS)) for _ in range(KILLS))
-    succeeded = office.succeeds(*wake)
-    file = inbox / "orders.enter_orders.results.csv"
-    results = judge.read_csv(file)
-    counts = Counter(line["status"] for line in results) + Counter(kills=kills)
-    faults = list(judge.orders(office.database, orders, results))
-    unsure = [line for line in results if line["status"] in judge.UNSURE]
-    if len(unsure) > kills:
-        faults.append(f"{len(unsure)} rows are unsure after {kills} kills.")
-    if unsure and not faults:
-        counts["unsure and stored"] = review(office, unsure)
+    office.succeeds(*wake)
+    # A wake with nothing due exits with 0 too, so only the log tells how the file's last run ended.
+    log = [json.loads(line) for line in office.deskhand("schedule", "log", "--json").splitlines()]
+    succeeded = bool(log) and log[-1]["status"] == "done"
+    faults = faults_of_orders(office, orders, inbox)
     # With no row left, this must enter nothing.
     office.succeeds("schedule", "run", "enter_orders")
-    results = judge.read_csv(file)
-    reviewed = {line["Reference"] for line in unsure}
-    faults = faults or [*judge.orders(office.database, orders, results, reviewed), *judge.undone(results)]
-    return Outcome(succeeded, faults, counts)
+    steps = (office.root / "deskhand.txt").read_text()
+    counts = Counter(kills=kills, looked_up=steps.count("was interrupted, so the script looks it up"))
+    counts["found_stored"] = (
+        (inbox / RESULTS).read_text().count("found that the app holds it") if succeeded else 0
+    )
+    return Outcome(succeeded, faults or faults_of_orders(office, orders, inbox), counts)
 
 
-def review(office: Office, unsure: list[dict[str, str]]) -> int:
-    """Gives the verdicts that a clerk would after a look at Tryton, and returns how many of the rows it holds."""
-    numbers = judge.order_numbers(office.database)
-    stored = [line["row"] for line in unsure if line["Reference"] in numbers]
-    missing = [line["row"] for line in unsure if line["Reference"] not in numbers]
-    verdicts = {"--stored": stored, "--not-stored": missing}
-    flags = [f"{flag}={','.join(rows)}" for flag, rows in verdicts.items() if rows]
-    office.succeeds("script", "review", "enter_orders.md", "--data", "inbox/orders.xlsx", *flags)
-    return len(stored)
+def faults_of_orders(office: Office, orders: list[Order], folder: Path) -> list[str]:
+    results = judge.read_csv(folder / RESULTS)
+    return [*judge.orders(office.database, orders, results), *judge.undone(results)]
 
 
 def is_killed(wake: subprocess.Popen[bytes], seconds: float) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import sqlite3
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -27,8 +27,6 @@ PRODUCTS = """
     LEFT JOIN product_product AS product ON product.template = template.id
     LEFT JOIN product_list_price AS price ON price.template = template.id
 """
-# After these, the app may or may not hold the row.
-UNSURE = ("check", "interrupted")
 
 
 def query(database: Path, sql: str) -> list[tuple[Any, ...]]:
@@ -63,31 +61,21 @@ def undone(results: list[dict[str, str]]) -> Iterator[str]:
     return (f"Row {line['row']} is {line['status']}." for line in results if line["status"] != "done")
 
 
-def orders(
-    database: Path, asked: list[Order], results: list[dict[str, str]], reviewed: Container[str] = ()
-) -> Iterator[str]:
-    """An order may be missing only if the results name it as unsure. It may lack its number also after a review."""
-    sales, numbers = query(database, SALES), order_numbers(database)
-    lines = {line["Reference"]: line for line in results}
-    due = []
+def orders(database: Path, asked: list[Order], results: list[dict[str, str]]) -> Iterator[str]:
+    numbers = order_numbers(database)
+    noted = {line["Reference"]: line.get("number") or None for line in results}
     for order in asked:
-        line = lines.get(order.reference, {})
-        is_unsure, noted = line.get("status") in UNSURE, line.get("number") or None
-        if not is_unsure or order.reference in numbers:
-            due.append(order)
-        may_lack_number = is_unsure or order.reference in reviewed
-        if noted != numbers.get(order.reference) and (noted or not may_lack_number):
-            yield f"The results give {order.reference} the number {noted}, and Tryton does not."
+        if (number := noted.get(order.reference)) != numbers.get(order.reference):
+            yield f"The results give {order.reference} the number {number}, and Tryton does not."
     yield from differences(
         (
             (o.reference, o.customer, str(o.day), o.product, o.quantity, firm.PRICES[o.product], "quotation")
-            for o in due
+            for o in asked
         ),
-        sales,
+        query(database, SALES),
     )
     names = [name for (name,) in query(database, "SELECT name FROM party_party")]
-    # An unsure order may have added its customer.
-    customers = {order.customer for order in asked if order in due or order.customer in names}
+    customers = {order.customer for order in asked}
     yield from differences(customers | set(firm.PARTIES.values()), names)
 
 

@@ -56,7 +56,8 @@ function topFor(scroller, from, first) {
  */
 async function readAhead(source, scroller, run, limit) {
   const [rows, end] = [[...run.rows], performance.now() + MAX_READ_AHEAD];
-  const isReady = () => !run.isLoading && !run.closedRow && run.rows.every(([, texts]) => texts.some(Boolean));
+  const isReady = () =>
+    !run.isLoading && !run.closedRow && run.rows.every(([, texts]) => texts.some(Boolean));
   while (run.hasRoom && run.rows.length > 0 && isReady() && performance.now() < end) {
     const last = rows[rows.length - 1];
     await jump(scroller, topFor(scroller, last[0], run.rows[0][0]));

@@ -32,6 +32,17 @@ fn pages_give_every_row_however_they_hold_them() {
         assert_eq!(sandbox.read(&format!("{kind}.csv")), stock_csv(200));
     }
 
+    let open = format!("open = web {}", site.url("stock.html?rows=300&kind=fetching"));
+    web.act(&[&open, "export table = fetching.csv"]);
+    let rows_in = |csv: &str, header| {
+        csv.trim_start_matches('\u{feff}')
+            .lines()
+            .skip(header)
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(rows_in(&sandbox.read("fetching.csv"), 0), rows_in(&stock_csv(300), 1));
+
     // The answer comes later than a step waits for the page to settle.
     let slow = serve(|path| match path {
         "/rows" => {

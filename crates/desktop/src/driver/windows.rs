@@ -70,6 +70,18 @@ impl Driver<'_> {
         Ok(())
     }
 
+    /// Makes the app that `name` means the current one. Its keys follow the focus, as to a dialog that is about to
+    /// open, unless `name` is a window's title or the focus is behind the app's front window.
+    pub async fn select_app(&mut self, name: &str) -> Result<(), ToolError> {
+        let (app, front) = (self.app.session.find_app(name, self.app.call)?, self.window_of(name)?);
+        let has_focus_behind =
+            self.windows()?.iter().any(|own| app.owns(own) && own.active && own.id != front.id);
+        let window = app.window.or(has_focus_behind.then_some(front.id));
+        self.app.leave();
+        self.permit_app(App { window, ..app }).await?;
+        Ok(())
+    }
+
     /// Reads the app of `window`, and puts that window before the others of its kind.
     pub async fn read(&mut self, window: &Window, scope: Scope) -> Result<View, ToolError> {
         let permitted = self.permit_window(window).await?;
@@ -83,7 +95,10 @@ impl Driver<'_> {
 
     /// Makes the app of `window` the current one, if the gate allows it.
     pub(super) async fn permit_window(&mut self, window: &Window) -> Result<PermittedApp> {
-        let app = App { window: Some(window.id), ..App::of(window) };
+        self.permit_app(App { window: Some(window.id), ..App::of(window) }).await
+    }
+
+    async fn permit_app(&mut self, app: App) -> Result<PermittedApp> {
         self.app.use_desktop(self.app.session.desktops.of(&app).clone());
         self.app.session.select_app(app, self.app.call).await
     }

@@ -16,11 +16,12 @@ use super::syntax::{
 use super::{Block, ToolCall, command, template};
 use crate::{file_name, pattern};
 
-const OWN_VERBS: [&str; 13] = [
+const OWN_VERBS: [&str; 14] = [
     "call",
     "output",
     "skip",
     "fail",
+    "verdict",
     "commit",
     "run",
     "shell",
@@ -33,8 +34,8 @@ const OWN_VERBS: [&str; 13] = [
 ];
 
 /// Alone in brackets these are words, as people write [screenshot] where a picture is to go.
-const ALSO_WORDS: [&str; 9] =
-    ["screenshot", "export", "call", "output", "skip", "fail", "if", "while", "retry"];
+const ALSO_WORDS: [&str; 10] =
+    ["screenshot", "export", "call", "output", "skip", "fail", "verdict", "if", "while", "retry"];
 
 fn own_verbs() -> impl Iterator<Item = &'static str> {
     OWN_VERBS.into_iter().chain(Block::VERBS)
@@ -65,6 +66,10 @@ pub(crate) enum Hint {
     Skip(String),
     /// Ends the row or the run as failed, for this reason.
     Fail(String),
+    /// Ends the look at an interrupted row, and says whether the app holds it.
+    Verdict {
+        is_stored: bool,
+    },
 }
 
 /// What a script says of the input that stores its row.
@@ -201,6 +206,15 @@ impl Hint {
                 reason if word == "skip" => Self::Skip(reason),
                 reason => Self::Fail(reason),
             },
+            "verdict" => match body.trim().to_lowercase().as_str() {
+                "stored" => Self::Verdict { is_stored: true },
+                "not stored" => Self::Verdict { is_stored: false },
+                _ => {
+                    return Err(
+                        "`verdict` is written [verdict:stored] or [verdict:not stored]".into()
+                    );
+                }
+            },
             "scroll_up" => Self::Wheel(Direction::Up),
             "scroll_down" => Self::Wheel(Direction::Down),
             "shell" => Self::Shell(parse_command(word, body)?),
@@ -239,6 +253,11 @@ impl Hint {
         }
     }
 
+    /// Whether no step runs after it.
+    pub(crate) fn ends_pass(&self) -> bool {
+        matches!(self, Self::Skip(_) | Self::Fail(_) | Self::Verdict { .. })
+    }
+
     /// Whether it looks at an app or operates one.
     pub(crate) fn needs_desktop(&self) -> bool {
         match self {
@@ -246,7 +265,7 @@ impl Hint {
             Self::Snapshot(_) | Self::Screenshot(_) => true,
             Self::Block(block) => block.reads_app(),
             Self::Run(..) | Self::Shell(_) | Self::Commit(_) | Self::Call(_) => false,
-            Self::Output(..) | Self::Skip(_) | Self::Fail(_) => false,
+            Self::Output(..) | Self::Skip(_) | Self::Fail(_) | Self::Verdict { .. } => false,
         }
     }
 
@@ -257,7 +276,7 @@ impl Hint {
                 let Fields { on, value, .. } = step.clone().into();
                 on.into_iter().chain(value).collect()
             }
-            Self::Wheel(_) | Self::Commit(_) => Vec::new(),
+            Self::Wheel(_) | Self::Commit(_) | Self::Verdict { .. } => Vec::new(),
             Self::Block(block) => block.texts(),
             Self::Call(call) => call.texts(),
             Self::Output(_, text) | Self::Skip(text) | Self::Fail(text) => vec![text.clone()],
@@ -386,6 +405,8 @@ impl fmt::Display for Hint {
             Self::Output(name, command) => one_text(self, &format!("output:{name} = "), command),
             Self::Skip(reason) => one_text(self, "skip:", reason),
             Self::Fail(reason) => one_text(self, "fail:", reason),
+            Self::Verdict { is_stored: true } => "[verdict:stored]".into(),
+            Self::Verdict { is_stored: false } => "[verdict:not stored]".into(),
             Self::Wheel(direction) => format!("[scroll_{direction}]"),
             Self::Run(name, values) => {
                 let form = |name: &str, word: fn(&str) -> String| {

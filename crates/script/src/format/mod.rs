@@ -86,6 +86,9 @@ pub(crate) enum Phase {
     OnFailure,
     /// Once, after the last row.
     After,
+    /// For each row that an earlier run was killed in, to find out whether the app holds it.
+    #[strum(serialize = "If interrupted")]
+    IfInterrupted,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -182,7 +185,7 @@ impl Script {
                 (BlockKind::Code { .. }, _) => {}
                 (&BlockKind::Heading { level, title }, _) => {
                     let is_subheading = level > 2;
-                    // Before, On failure and After are also ordinary titles for prose.
+                    // The names of the other phases are also ordinary titles for prose.
                     let is_prose = |section: &Section| {
                         matches!(section, Section::Steps(phase) if *phase != Phase::Steps)
                             && (is_subheading || !has_hints(&blocks[index + 1..]))
@@ -344,6 +347,7 @@ fn section_called(title: &str) -> Option<Section> {
         "before" | "开始前" => Section::Steps(Phase::Before),
         "on failure" | "出错时" => Section::Steps(Phase::OnFailure),
         "after" | "结束后" => Section::Steps(Phase::After),
+        "if interrupted" | "中断后" => Section::Steps(Phase::IfInterrupted),
         "prerequisites" | "前置条件" | "前提条件" | "前提" | "前置條件" => {
             Section::Prerequisites
         }

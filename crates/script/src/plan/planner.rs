@@ -41,7 +41,7 @@ struct Place<'s> {
 #[derive(Clone)]
 struct Known {
     names: BTreeSet<String>,
-    /// Whether no run gets here, since a `skip` or a `fail` came before.
+    /// Whether no run gets here, since a `skip`, a `fail` or a `verdict` came before.
     is_unreached: bool,
 }
 
@@ -106,23 +106,29 @@ impl<'a> Planner<'a> {
         ));
     }
 
-    /// Adds a script's steps. A called script runs in the phase `within`, and its On failure is left out.
+    /// Adds a script's steps. A called script runs in the phase `within`, without its On failure and If interrupted.
     fn add_script(&mut self, script: &Arc<Script>, prefix: &str, within: Option<Phase>) {
         script.faults.iter().for_each(|fault| self.fault(script, fault.line, &fault.message));
         self.callers.push(script.clone());
         let params = script.front_matter.params.keys().cloned();
         let names = params.chain(clock::NAMES.map(String::from)).collect();
         let mut known = Known { names, is_unreached: false };
+        let mut known_at_row = known.clone();
         let outermost: Vec<_> =
             (0..script.steps.len()).filter(|&index| script.steps[index].depth == 0).collect();
         let phase_of = |index: usize| script.steps[index].phase;
         for steps in outermost.chunk_by(|&one, &next| phase_of(one) == phase_of(next)) {
             let prefix = match phase_of(steps[0]) {
-                Phase::OnFailure if within.is_some() => continue,
+                Phase::OnFailure | Phase::IfInterrupted if within.is_some() => continue,
                 Phase::Steps => prefix.into(),
                 own => format!("{prefix}{own} "),
             };
             let phase = within.unwrap_or(phase_of(steps[0]));
+            match phase_of(steps[0]) {
+                Phase::Steps => known_at_row.clone_from(&known),
+                Phase::IfInterrupted => known.clone_from(&known_at_row),
+                _ => {}
+            }
             self.add_list(Place { script, step: 0, phase, depth: 0 }, steps, &prefix, &mut known);
             known.is_unreached = false;
         }
@@ -217,10 +223,15 @@ impl<'a> Planner<'a> {
                         }
                     }
                 }
+                Hint::Verdict { .. } if place.phase != Phase::IfInterrupted => self.fault(
+                    place.script,
+                    place.line(),
+                    "`verdict` belongs under ## If interrupted",
+                ),
                 _ => self.push(place.instruction(label, InstructionKind::Hint(position)), known),
             }
             known.names.extend(hint.result().cloned());
-            known.is_unreached |= matches!(hint, Hint::Skip(_) | Hint::Fail(_));
+            known.is_unreached |= hint.ends_pass();
         }
         self.add_list(place, &place.children(), &format!("{number}/"), known);
         None

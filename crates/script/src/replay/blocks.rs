@@ -151,7 +151,7 @@ impl Runner<'_, '_> {
         mut error: ToolError,
     ) -> Result<()> {
         let is_final = matches!(error.code, Code::PolicyDenied | Code::InvalidArgs)
-            || matches!(failed.hint(), Some(Hint::Fail(_) | Hint::Skip(_)));
+            || failed.hint().is_some_and(Hint::ends_pass);
         let has_tries =
             |one: &Loop| matches!(one.kind, LoopKind::Retry { retries, .. } if one.turn < retries);
         let Some(depth) = pass.loops.iter().rposition(has_tries).filter(|_| !is_final) else {

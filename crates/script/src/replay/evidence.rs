@@ -100,7 +100,7 @@ fn last_inputs(plan: &Plan, phase: Phase) -> impl Iterator<Item = usize> {
             (&InstructionKind::End { next, .. }, _) => may_end[next],
             (_, Some(Hint::Block(Block::Else | Block::Retry(_)))) => may_end[index + 1],
             (&InstructionKind::Begin { end, .. }, _) => may_end[index + 1] || may_end[end + 1],
-            (_, Some(Hint::Skip(_) | Hint::Fail(_))) => false,
+            (_, Some(hint)) if hint.ends_pass() => false,
             _ => !is_input(index) && may_end[index + 1],
         };
     }

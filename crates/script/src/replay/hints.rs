@@ -65,6 +65,7 @@ impl Runner<'_, '_> {
                 }));
             }
             Hint::Skip(reason) => return Ok(Progress::Skipped(template::fill(reason, values))),
+            &Hint::Verdict { is_stored } => return Ok(Progress::Verdict { is_stored }),
             Hint::Fail(reason) => fail(template::fill(reason, values)),
             Hint::Snapshot(snapshot) => {
                 let note = self.snapshot(instruction, snapshot, values).await?;

@@ -243,8 +243,9 @@ impl Scripts {
         let mut driver = None;
         while let Some(mut pass) = job.next_pass(call).await? {
             let has_earlier_rows = job.table().is_some_and(Rows::has_earlier_rows);
-            let Job { plan, request, caller, arguments, state, has_model, exports, rows, .. } =
-                &mut *job;
+            let Job {
+                plan, request, caller, arguments, state, has_model, exports, rows, row, ..
+            } = &mut *job;
             let is_row = rows.is_some() && pass.phase == Phase::Steps;
             // A batch that goes on adds to what its finished rows have exported.
             exports.keep_files(is_row && has_earlier_rows);
@@ -269,6 +270,12 @@ impl Scripts {
                 // The next run would export a skipped row's rows again.
                 Ok(PassEnd::Skipped(reason)) if is_row => Ok(Some(reason)),
                 Ok(PassEnd::Skipped(reason)) => exports.finish(call).await.map(|()| Some(reason)),
+                Ok(PassEnd::Verdict { is_stored }) => {
+                    if let Some(rows) = rows {
+                        rows.settle(*row, is_stored, &pass.frames[0], call).await?;
+                    }
+                    Ok(None)
+                }
                 Ok(PassEnd::Finished) => exports.finish(call).await.map(|()| None),
                 Err(error) => Err(error),
             };
@@ -337,11 +344,11 @@ impl Job {
             let Some(rows) = self.rows.as_mut().filter(|_| phase == Phase::Steps) else {
                 break phase;
             };
-            if let Some((row, cells)) = rows.begin(call).await? {
-                self.row = row;
-                values.extend(cells);
+            if let Some(row) = rows.begin(call).await? {
+                self.row = row.number;
+                values.extend(row.values);
                 self.queue.push_front(phase);
-                break phase;
+                break if row.needs_verdict { Phase::IfInterrupted } else { phase };
             }
         };
         if phase == Phase::OnFailure {
@@ -397,13 +404,7 @@ impl Job {
                     self.queue.retain(|&phase| phase == Phase::After && self.rows.is_some());
                     self.failure = Some(error);
                 }
-                let cleans_up =
-                    self.rows.is_some().then(|| UnfinishedRow::Failed(pass.evidence.into()));
-                self.pass = Some(Pass {
-                    cleans_up,
-                    ..Pass::new(&self.plan, Phase::OnFailure, values, false)
-                });
-                self.needs_cleanup = true;
+                self.clean_up_after(pass, values);
             }
             (Phase::Before, Ok(None)) => self.arguments.values = values,
             (Phase::OnFailure, Ok(_)) => {
@@ -416,9 +417,19 @@ impl Job {
                     }
                 }
             }
-            (Phase::After, Ok(_)) => {}
+            (Phase::After | Phase::IfInterrupted, Ok(_)) => {}
+            // The row is left to the user, and the others go on.
+            (Phase::IfInterrupted, Err(error)) => {
+                let notice = format!("Row {} got no verdict. {}", self.row, error.message);
+                call.toolbox().events().notice(notice);
+                self.clean_up_after(pass, values);
+            }
             // There may be nothing left to clear from a run that was killed.
-            (Phase::OnFailure, Err(_)) if !self.needs_cleanup => {}
+            (Phase::OnFailure, Err(error)) if !self.needs_cleanup => {
+                let notice =
+                    format!("The run goes on, though On failure stopped. {}", error.message);
+                call.toolbox().events().notice(notice);
+            }
             (_, Err(error)) => {
                 self.queue.clear();
                 self.needs_cleanup = true;
@@ -432,6 +443,14 @@ impl Job {
             }
         }
         Ok(())
+    }
+
+    /// Makes On failure the next pass, with the `values` of the one that has `failed`.
+    fn clean_up_after(&mut self, failed: Pass, values: Values) {
+        let cleans_up = self.rows.is_some().then(|| UnfinishedRow::Failed(failed.evidence.into()));
+        self.pass =
+            Some(Pass { cleans_up, ..Pass::new(&self.plan, Phase::OnFailure, values, false) });
+        self.needs_cleanup = true;
     }
 
     /// The hint that would repeat this job, for a script that is drafted from the session.

@@ -56,7 +56,7 @@ pub(super) async fn check(
         matches!(first.hint(), Some(Hint::Step(step)) if matches!(step.action, Action::Open(_)));
     let may_start_it = first.hint().is_none() || !std::ptr::eq(first, &plan.instructions[start]);
     match driver.window_of(app) {
-        Ok(window) => driver.select_window(&window).await?,
+        Ok(_) => driver.select_app(app).await?,
         Err(_) if opens || may_start_it && driver.is_installed(app) => {}
         Err(_) if may_start_it => events.notice(format!(
             "{} was written for {app}, which is neither open nor installed under that name.",

@@ -3,7 +3,7 @@
 use deskhand_toolbox::Call;
 
 use crate::format::Values;
-use crate::rows::{Rows, Status};
+use crate::rows::{NextRow, Rows, Status};
 use crate::{Result, Worker};
 
 pub(super) enum RowSource {
@@ -22,8 +22,8 @@ impl RowSource {
         }
     }
 
-    /// Takes the next row, and returns its number and its values.
-    pub(super) async fn begin(&mut self, call: &Call<'_>) -> Result<Option<(u64, Values)>> {
+    /// Takes the next row.
+    pub(super) async fn begin(&mut self, call: &Call<'_>) -> Result<Option<NextRow>> {
         match self {
             Self::Table(rows) => rows.begin(call),
             Self::Coordinator(worker) => worker.begin().await,
@@ -39,12 +39,30 @@ impl RowSource {
         values: &Values,
         call: &Call<'_>,
     ) -> Result<()> {
-        // A secret may show in a message, or in what the script has read.
-        let masked = |text: &str| call.toolbox().events().masked(text);
-        let values = values.iter().map(|(name, text)| (name.clone(), masked(text))).collect();
+        let (detail, values) = (call.toolbox().events().masked(detail), masked(values, call));
         match self {
-            Self::Table(rows) => rows.end(row, status, masked(detail), &values),
-            Self::Coordinator(worker) => worker.end(row, status, masked(detail), values).await,
+            Self::Table(rows) => rows.end(row, status, detail, &values),
+            Self::Coordinator(worker) => worker.end(row, status, detail, values).await,
         }
     }
+
+    /// Records the script's verdict on the interrupted `row`. `values` holds what it read.
+    pub(super) async fn settle(
+        &mut self,
+        row: u64,
+        is_stored: bool,
+        values: &Values,
+        call: &Call<'_>,
+    ) -> Result<()> {
+        let values = masked(values, call);
+        match self {
+            Self::Table(rows) => rows.settle(row, is_stored, &values),
+            Self::Coordinator(worker) => worker.settle(row, is_stored, values).await,
+        }
+    }
+}
+
+/// A secret may show in what the script has read.
+fn masked(values: &Values, call: &Call<'_>) -> Values {
+    values.iter().map(|(name, text)| (name.clone(), call.toolbox().events().masked(text))).collect()
 }

@@ -55,6 +55,7 @@ pub(super) enum Progress {
     Ran(Receipt),
     Paused(Output),
     Skipped(String),
+    Verdict { is_stored: bool },
 }
 
 /// How a pass has stopped, if not by a failure.
@@ -62,6 +63,10 @@ pub(super) enum PassEnd {
     Finished,
     /// A `skip` ended it, for this reason.
     Skipped(String),
+    /// A `verdict` ended it.
+    Verdict {
+        is_stored: bool,
+    },
     /// The caller must do the step that this describes.
     Paused(Output),
 }
@@ -109,6 +114,9 @@ impl<'a> Runner<'a, '_> {
                     Ok(Progress::Ran(_)) => {}
                     Ok(Progress::Paused(input)) => return Ok(PassEnd::Paused(input)),
                     Ok(Progress::Skipped(reason)) => return Ok(PassEnd::Skipped(reason)),
+                    Ok(Progress::Verdict { is_stored }) => {
+                        return Ok(PassEnd::Verdict { is_stored });
+                    }
                     Err(error) => {
                         if let Err(error) = self.retry(instruction, pass, error).await {
                             return Err(self.step_failure(instruction, pass, error).await);
@@ -176,6 +184,7 @@ impl<'a> Runner<'a, '_> {
         let note = match &ran {
             Ok(Progress::Ran(receipt)) => Ok(receipt.note.as_ref()),
             Ok(Progress::Skipped(reason)) => Ok(Some(reason)),
+            Ok(Progress::Verdict { .. }) => Ok(None),
             Ok(Progress::Paused(_)) => return ran,
             Err(error) => Err(error),
         };
@@ -215,6 +224,7 @@ impl<'a> Runner<'a, '_> {
             Ok(Progress::Ran(receipt)) => Ok(receipt),
             Ok(Progress::Paused(_)) => Ok(&by_caller),
             Ok(Progress::Skipped(reason)) => return pass.evidence.check_skip(reason).and(ran),
+            Ok(Progress::Verdict { .. }) => return ran,
             Err(error) => Err(error),
         };
         pass.evidence.record(index, instruction, receipt, self.driver.as_ref());

@@ -125,7 +125,7 @@ impl ColumnMatcher<'_> {
                 }),
                 Some(((grade, param), rivals)) if rivals.iter().all(|&other| other == grade) => {
                     return Err(format!(
-                        "It has two columns for `{param}`. Remove one, or pick one with --map COLUMN={param}."
+                        "It has two columns for `{param}`. Remove one, or in a batch pick one with --map COLUMN={param}."
                     ));
                 }
                 _ => None,

@@ -27,6 +27,7 @@ use journal::{Attempt, Journal, Standing};
 pub(crate) use records::records;
 use results::Results;
 pub use review::Verdicts;
+use serde::{Deserialize, Serialize};
 use shards::{Marker, Shards};
 use source::Source;
 use table::Table;
@@ -49,6 +50,8 @@ pub(crate) struct Rows {
     _marker: Option<Marker>,
     /// The names that the script gives to what it reads or asks for.
     outputs: Vec<String>,
+    /// Whether the script has steps that give the verdict on an interrupted row.
+    gives_verdicts: bool,
     /// Each row's number and identity.
     identities: Vec<matching::NumberedRow>,
     /// The id of each row's latest attempt.
@@ -67,6 +70,16 @@ pub(crate) struct Rows {
     done: u64,
     /// Why the results file could not be brought up to date.
     results_error: Option<String>,
+}
+
+/// The row that a job is to work on.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct NextRow {
+    /// Its number in a spreadsheet.
+    pub number: u64,
+    pub values: Values,
+    /// Whether it was interrupted, so that the job is only to find out whether the app holds it.
+    pub needs_verdict: bool,
 }
 
 /// An attempt at the same key, in the run of another table.
@@ -98,6 +111,16 @@ fn outputs_of(plan: &Plan) -> Vec<String> {
     let names =
         own.filter_map(|instruction| instruction.hint()?.result()).filter(|name| !is_secret(name));
     names.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+}
+
+/// Adds a cell to `attempt` for each of the script's `outputs`.
+fn add_outputs(attempt: &mut Attempt, outputs: &[String], values: &Values) {
+    let output = |name| abridge(values.get(name).map_or("", |text| text), MAX_CELL_CHARS);
+    let mut cells = attempt.cells();
+    let names = cells.iter().map(|(name, _)| name).chain(outputs).map(String::as_str);
+    let names = columns::unique(names, &results::OWN_COLUMNS).split_off(cells.len());
+    cells.extend(names.into_iter().zip(outputs.iter().map(output)));
+    attempt.cells = Attempt::pack(&cells);
 }
 
 impl Rows {
@@ -152,6 +175,7 @@ impl Rows {
             shards,
             has_earlier_rows: false,
             outputs,
+            gives_verdicts: !plan.range_of(Phase::IfInterrupted).is_empty() && !data.is_dry_run,
             identities,
             attempt_ids,
             other_attempts,
@@ -249,6 +273,11 @@ impl Rows {
             && !self.other_attempts.contains_key(&index)
     }
 
+    /// Whether this run is to enter the row, or to give the verdict on it.
+    fn is_due(&self, index: usize) -> bool {
+        self.is_pending(index) || self.attempt_to_settle(index).is_some()
+    }
+
     /// The indexes of the rows that `--rows` and `--shard` select.
     fn selected(&self) -> impl Iterator<Item = usize> {
         (0..self.identities.len()).filter(|&index| {
@@ -263,6 +292,7 @@ impl Rows {
         let doubtful = self.reconcile(call)?;
         if self.journal.is_writable() {
             self.ask_if_new(&doubtful, call).await?;
+            self.results.mark_running(self.data.shard.is_some());
             // A missing file would mean a fresh start, so it must be created. One that a spreadsheet has locked is
             // written later.
             self.results
@@ -274,7 +304,7 @@ impl Rows {
                 .iter()
                 .for_each(|remark| call.toolbox().events().notice(remark));
         }
-        self.queue = self.selected().filter(|&index| self.is_pending(index)).collect();
+        self.queue = self.selected().filter(|&index| self.is_due(index)).collect();
         self.has_earlier_rows = (0..self.identities.len()).any(|index| {
             self.attempt_of(index).is_some_and(|attempt| attempt.status() == Status::Done)
         });
@@ -302,14 +332,23 @@ impl Rows {
         (self.was_cut_short() && awaits_verdict).then_some(attempt.row)
     }
 
-    /// Records on disk that the next row is under way. Returns its number in a spreadsheet, and its values.
-    pub(crate) fn begin(&mut self, call: &Call<'_>) -> Result<Option<(u64, Values)>> {
+    /// Records on disk that the next row is under way, and returns it.
+    pub(crate) fn begin(&mut self, call: &Call<'_>) -> Result<Option<NextRow>> {
         // The user may have marked a row as done meanwhile.
-        let closed = self.queue.iter().take_while(|&&index| !self.is_pending(index)).count();
+        let closed = self.queue.iter().take_while(|&&index| !self.is_due(index)).count();
         self.queue.drain(..closed);
         let Some(index) = self.queue.pop_front() else { return Ok(None) };
         let (row, (number, identity)) = (self.source.table.row(index), self.identities[index]);
         let values = self.source.table.values(&row).or_else(invalid)?;
+        if let Some(id) = self.attempt_to_settle(index) {
+            // The line tells the next run to clear up, if this one is killed too.
+            self.journal.change(id, |_| {})?;
+            self.journal.sync()?;
+            call.toolbox()
+                .events()
+                .notice(format!("Row {number} was interrupted, so the script looks it up."));
+            return Ok(Some(NextRow { number, values, needs_verdict: true }));
+        }
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         let id = hash([now, identity.exact.into(), number.into()].map(u128::to_le_bytes));
         self.journal.put(Attempt {
@@ -341,7 +380,7 @@ impl Rows {
             total: self.ended + left,
             seconds_left,
         });
-        Ok(Some((number, values)))
+        Ok(Some(NextRow { number, values, needs_verdict: false }))
     }
 
     /// Writes how `row` ended. `values` holds what it read.
@@ -353,16 +392,11 @@ impl Rows {
         values: &Values,
     ) -> Result<()> {
         let Some((id, began)) = self.current.remove(&row) else { return Ok(()) };
-        let output = |name| abridge(values.get(name).map_or("", |text| text), MAX_CELL_CHARS);
         (self.ended, self.done) = (self.ended + 1, self.done + u64::from(status == Status::Done));
         self.journal.change(id, |attempt| {
-            let mut cells = attempt.cells();
-            let names = cells.iter().map(|(name, _)| name).chain(&self.outputs).map(String::as_str);
-            let names = columns::unique(names, &results::OWN_COLUMNS).split_off(cells.len());
-            cells.extend(names.into_iter().zip(self.outputs.iter().map(output)));
+            add_outputs(attempt, &self.outputs, values);
             attempt.statuses.push(status);
-            (attempt.seconds, attempt.detail, attempt.cells) =
-                (Some(began.elapsed().as_secs_f64()), detail, Attempt::pack(&cells));
+            (attempt.seconds, attempt.detail) = (Some(began.elapsed().as_secs_f64()), detail);
         })?;
         self.update_line(id);
         Ok(())
@@ -393,6 +427,7 @@ impl Rows {
         if is_clean {
             self.journal.end()?;
         }
+        self.results.mark_running(false);
         self.update_results();
         self.journal.sync()
     }

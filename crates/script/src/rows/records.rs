@@ -42,7 +42,7 @@ pub(crate) fn records(
         Err(_) => return Err("Several of its sheets have those columns. Keep only one.".into()),
     };
     let columns = matcher.columns(&sheet.row(header), &[])?;
-    let table = Table::new(sheet, header, columns, &data, spelling)?;
+    let table = Table::new(sheet, header, columns, None, spelling)?;
     table.remarks.iter().for_each(|remark| call.toolbox().events().notice(remark));
     let record = |row| {
         let values = table.values(&row)?;

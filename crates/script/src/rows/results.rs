@@ -22,6 +22,8 @@ use crate::{Result, invalid};
 const TOKEN: &str = "deskhand_key_v2";
 /// The token column of version 1, which holds a hash of all the row's cells and has no journal behind it.
 const V1_TOKEN: &str = "deskhand_key_v1";
+/// An empty column that a shard's file has until its run ends, so that a copy made before then shows it too.
+pub(super) const RUNNING: &str = "deskhand_running";
 pub(super) const OWN_COLUMNS: [&str; 5] = ["row", "status", "seconds", "detail", TOKEN];
 /// While someone else holds or changes the file, it is written anew at most this often.
 const REWRITE_PAUSE: Duration = Duration::from_secs(5);
@@ -46,6 +48,8 @@ pub(super) struct Results {
     tail: Vec<u64>,
     tail_start: u64,
     rewritten_at: Option<Instant>,
+    /// Whether the file had the column [`RUNNING`] when it was last merged.
+    pub was_running: bool,
 }
 
 fn stamp_of(path: &Path) -> Option<(u64, SystemTime)> {
@@ -78,7 +82,16 @@ impl Results {
             tail,
             tail_start,
             rewritten_at,
+            was_running: false,
         }
+    }
+
+    /// Adds or removes the column [`RUNNING`], as of the next rewrite.
+    pub(super) fn mark_running(&mut self, is_running: bool) {
+        match is_running {
+            true => self.columns.insert(RUNNING.into()),
+            false => self.columns.shift_remove(RUNNING),
+        };
     }
 
     /// Adds the user's verdicts to the journal, and any attempts that the journal lacks, as it does on another machine.
@@ -113,6 +126,7 @@ impl Results {
                 .map(|text| if is_token(text) { TOKEN } else { own(text).unwrap_or(text) }),
             &[],
         );
+        self.was_running = names.iter().any(|name| name == RUNNING);
         let (mut notes, mut own_lines, mut repeats) = (HashMap::new(), Vec::new(), HashMap::new());
         for line in sheet.rows().filter(|line| line.number != header.number) {
             let mut cells: Cells =

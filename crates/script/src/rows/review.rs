@@ -1,4 +1,4 @@
-//! The user's verdict on the rows that only they can judge.
+//! Verdicts on the rows that the app may or may not hold. The user gives them, or the steps under If interrupted do.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +6,8 @@ use deskhand_step::quote;
 use deskhand_toolbox::{Answer, Call, Question, abridge};
 
 use super::journal::{Attempt, Standing};
-use super::{MAX_LISTED, Rows, Status, list_rows};
+use super::{MAX_LISTED, Rows, Status, add_outputs, list_rows};
+use crate::format::Values;
 use crate::{Result, invalid};
 
 /// Verdicts that are given beforehand, by the rows' numbers.
@@ -35,6 +36,35 @@ impl Rows {
             attempt.statuses.push(status);
             attempt.detail = detail.into();
         })
+    }
+
+    /// The id of the row's attempt, if the script is to give the verdict on it.
+    pub(super) fn attempt_to_settle(&self, index: usize) -> Option<u64> {
+        let attempt = self.attempt_of(index).filter(|_| self.gives_verdicts)?;
+        (attempt.status() == Status::Interrupted).then_some(attempt.id)
+    }
+
+    /// Records the script's verdict on `row`, with the `values` that it has read. A row that the app lacks runs next.
+    pub(crate) fn settle(&mut self, row: u64, is_stored: bool, values: &Values) -> Result<()> {
+        let index = self.identities.iter().position(|&(number, _)| number == row);
+        let found = index.and_then(|index| Some((index, self.attempt_to_settle(index)?)));
+        // The user may have given a verdict meanwhile.
+        let Some((index, id)) = found else { return Ok(()) };
+        self.journal.change(id, |attempt| {
+            let (status, finding) =
+                if is_stored { (Status::Done, "holds") } else { (Status::Failed, "lacks") };
+            attempt.statuses.push(status);
+            attempt.detail =
+                format!("It was interrupted, and the script found that the app {finding} it.");
+            if is_stored {
+                add_outputs(attempt, &self.outputs, values);
+            }
+        })?;
+        if !is_stored {
+            self.queue.push_front(index);
+        }
+        self.update_results();
+        Ok(())
     }
 
     /// Asks whether rows that equal finished ones are new. With nobody to ask, they stay to be checked.

@@ -11,7 +11,7 @@ use deskhand_toolbox::{Call, files};
 
 use super::Rows;
 use super::journal::{Attempt, Journal, Standing};
-use super::results::Results;
+use super::results::{RUNNING, Results};
 use crate::format::Script;
 use crate::{Result, Shard, invalid};
 
@@ -159,6 +159,18 @@ impl Rows {
                 "A shard is still running, or was killed, as {} shows. Let it run to its end, or remove that file if it never will.",
                 show(&marker)
             ));
+        }
+        // A shard that ran here has been judged by its marker.
+        for &shard in shards.iter().filter(|&&shard| !self.shards.journal_of(Some(shard)).exists())
+        {
+            let mut theirs = Results::new(self.shards.results_of(Some(shard)), []);
+            self.source.merge(&mut theirs, &mut Journal::default())?;
+            if theirs.was_running {
+                return invalid(format!(
+                    "{} is from a shard that had not ended. Copy it again once that has, or delete its column {RUNNING} if it never will.",
+                    show(&theirs.path)
+                ));
+            }
         }
         self.load_attempts(call)?;
         shards.iter().try_for_each(|&shard| self.import(Some(shard)))?;

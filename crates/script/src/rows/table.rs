@@ -67,7 +67,7 @@ impl Table {
         let sheets = deskhand_table::read(path, options, &|text| matcher.is_heading(text))?;
         let (sheet, header) = choose(sheets, &matcher)?;
         let columns = matcher.columns(&sheet.row(header), &results::OWN_COLUMNS)?;
-        let table = Self::new(sheet, header, columns, data, spelling)?;
+        let table = Self::new(sheet, header, columns, Some(data), spelling)?;
         let has_rows = table.rows().any(|row| data.includes(row.number));
         match has_rows {
             true => Ok(table),
@@ -81,14 +81,23 @@ impl Table {
         }
     }
 
-    /// Checks the rows of `sheet` that are below the one at the index `header`.
+    /// Checks the rows of `sheet` that are below the one at the index `header`. Only a `batch` has `--rows`.
     pub(super) fn new(
         sheet: Sheet,
         header: usize,
         mut columns: Vec<Column>,
-        data: &Data,
+        batch: Option<&Data>,
         spelling: Spelling,
     ) -> Result<Self> {
+        let includes = |row| batch.is_none_or(|data| data.includes(row));
+        let names = |row| batch.is_some_and(|data| data.names(row));
+        let (if_doubtful, if_hidden) = match batch {
+            Some(_) => (
+                "Delete it, or leave it out with --rows. If it is a record, name it there by itself.",
+                "delete them, or leave them out with --rows",
+            ),
+            None => ("Delete it. If it is a record, run the script with --data.", "delete them"),
+        };
         let (mut records, mut remarks, mut faults) =
             (Vec::new(), Faults::default(), Faults::default());
         for row in sheet.rows().take(header) {
@@ -98,12 +107,12 @@ impl Table {
         let mut rows = sheet.rows().zip(0..).skip(header + 1).peekable();
         while let Some((row, index)) = rows.next() {
             let number = row.number;
-            let is_named = data.names(number);
+            let is_named = names(number);
             match classifier.classify(&row, rows.peek().map(|(next, _)| next)) {
                 RowKind::Other(what) if !is_named => remarks.add(|| format!("Row {number} is {what}, and is passed over.")),
-                RowKind::Doubtful(_) if !data.includes(number) => {}
+                RowKind::Doubtful(_) if !includes(number) => {}
                 RowKind::Doubtful(what) if !is_named => faults.add(|| {
-                    format!("Row {number} looks like {what}. Delete it, or leave it out with --rows. If it is a record, name it there by itself.")
+                    format!("Row {number} looks like {what}. {if_doubtful}")
                 }),
                 // In a workbook, that is only a remark beside the table.
                 _ if sheet.name.is_empty() && row.texts().len() > columns.len() => faults.add(|| {
@@ -124,13 +133,13 @@ impl Table {
         }
         let table = Self { sheet, columns, records, remarks: remarks.into_lines() };
         let hidden = table.rows().filter(Row::is_hidden).map(|row| row.number);
-        let hidden: Vec<_> = hidden.filter(|&row| data.includes(row) && !data.names(row)).collect();
+        let hidden: Vec<_> = hidden.filter(|&row| includes(row) && !names(row)).collect();
         if !hidden.is_empty() {
             faults.add(|| {
-                format!("Hidden or filtered out: {}. To enter those too, show them and save the file. Otherwise delete them, or leave them out with --rows.", list_rows(&hidden))
+                format!("Hidden or filtered out: {}. To enter those too, show them and save the file. Otherwise {if_hidden}.", list_rows(&hidden))
             });
         }
-        for row in table.rows().filter(|row| data.includes(row.number)) {
+        for row in table.rows().filter(|row| includes(row.number)) {
             table.values(&row).err().into_iter().for_each(|fault| faults.add(|| fault));
         }
         faults.check().map(|()| table)

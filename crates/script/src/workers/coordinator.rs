@@ -82,6 +82,10 @@ impl State {
                 self.rows.end(row, status, detail, &values)?;
                 Value::Null
             }
+            Message::Settle { row, is_stored, values } => {
+                self.rows.settle(row, is_stored, &values)?;
+                Value::Null
+            }
             Message::Ask(question) => json!(user.ask(question).await),
             Message::AskText { prompt, .. } if let Some(text) = self.texts.get(&prompt) => {
                 json!(text)

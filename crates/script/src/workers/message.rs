@@ -18,13 +18,19 @@ pub(super) struct Greeting {
 /// A line from a worker. Each but a notice gets one line in reply.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Message {
-    /// The reply is a row's number and values, or null if the worker is to finish.
+    /// The reply is the next row, or null if the worker is to finish.
     Begin,
     /// The reply is null.
     End {
         row: u64,
         status: Status,
         detail: String,
+        values: Values,
+    },
+    /// The reply is null.
+    Settle {
+        row: u64,
+        is_stored: bool,
         values: Values,
     },
     /// The reply is the answer, or null.

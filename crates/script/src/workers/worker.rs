@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 use super::message::{Greeting, Message};
 use crate::Result;
 use crate::format::Values;
-use crate::rows::Status;
+use crate::rows::{NextRow, Status};
 
 /// The connection to the process that started this one, which gives it rows and answers its questions.
 #[derive(Clone)]
@@ -57,7 +57,7 @@ impl Worker {
         self.greeting.columns.clone()
     }
 
-    pub(crate) async fn begin(&self) -> Result<Option<(u64, Values)>> {
+    pub(crate) async fn begin(&self) -> Result<Option<NextRow>> {
         self.request(Message::Begin).await
     }
 
@@ -69,6 +69,10 @@ impl Worker {
         values: Values,
     ) -> Result<()> {
         self.request(Message::End { row, status, detail, values }).await
+    }
+
+    pub(crate) async fn settle(&self, row: u64, is_stored: bool, values: Values) -> Result<()> {
+        self.request(Message::Settle { row, is_stored, values }).await
     }
 }
 

@@ -70,7 +70,6 @@ fn always(grant: &Grant, rules: &Rules) -> Option<String> {
         Grant::Input(_) => tr!("typing into this job"),
         Grant::Site(_) => tr!("this host"),
         Grant::Remote { .. } => tr!("this tool"),
-        Grant::Template(_) => tr!("this step"),
         Grant::DangerWord { word, app } => tr!("\"{word}\" in {app}", word, app),
         Grant::Command(command) => {
             return Some(match rules.rule_for(command) {
@@ -80,6 +79,8 @@ fn always(grant: &Grant, rules: &Rules) -> Option<String> {
                 start => tr!("{start}, in this project", start),
             });
         }
+        // A plain yes to a script's step already lasts for the script's run.
+        Grant::Template(_) => return None,
         Grant::Unconfined(_) | Grant::Terminal(_) => return None,
     };
     Some(tr!("{scope}, for this run", scope))

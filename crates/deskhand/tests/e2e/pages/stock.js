@@ -31,6 +31,28 @@ const kinds = {
     const options = { columns, data: rows, width: 500, height: 600, rowHeight: 30 };
     Vue.createApp({ render: () => Vue.h(ElementPlus.ElTableV2, options) }).mount(app);
   },
+  // It redraws at once, and fetches each hundred prices only when they are scrolled to.
+  fetching() {
+    app.innerHTML = `<div style="height: 400px; overflow: auto; overflow-anchor: none"><div></div></div>`;
+    const [scroller, room] = app.querySelectorAll("div");
+    const answered = new Map([[0, true]]);
+    const draw = () => {
+      const first = Math.floor(scroller.scrollTop / 30);
+      const shown = rows.slice(first, first + 15).map((row) => {
+        const part = Math.floor(row.id / 100);
+        if (!answered.has(part)) {
+          answered.set(part, false);
+          fetch("stock.js").then(() => answered.set(part, true) && draw());
+        }
+        return answered.get(part) ? row : { ...row, Price: "" };
+      });
+      room.style = `box-sizing: border-box; height: ${count * 30}px; padding-top: ${first * 30}px`;
+      room.querySelector("tbody").innerHTML = markupOf(shown).replaceAll("<tr>", '<tr style="height: 30px">');
+    };
+    room.innerHTML = `<table style="border-spacing: 0"><tbody></tbody></table>`;
+    scroller.addEventListener("scroll", draw);
+    draw();
+  },
   growing() {
     const body = showTable(rows.slice(0, 60));
     addEventListener("scroll", () => {

@@ -1,6 +1,7 @@
 """A form that adds each record that it stores to `stored.txt`. Starting it again brings up the same window.
 
-The first word of the customer says what goes wrong, the first time that the record is saved.
+The first word of the customer says what goes wrong, the first time that the record is saved. A file called
+`details.wanted` opens a dialog that is not modal.
 """
 
 import os
@@ -56,6 +57,17 @@ def show_window(app: Gtk.Application) -> None:
             time.sleep(SLOW_SECONDS * (fault == "hung"))
             GLib.timeout_add(SLOW_SECONDS * 1000 * (fault == "late"), confirm, name)
 
+    def open_details() -> bool:
+        if not Path("details.wanted").exists():
+            return True
+        details = Gtk.Dialog(transient_for=window, title="Details")
+        details.add_button("Keep", Gtk.ResponseType.OK)
+        details.connect("focus-in-event", lambda *_: Path("details.shown").touch())
+        details.connect("response", lambda *_: details.destroy())
+        details.show_all()
+        return False
+
+    GLib.timeout_add(100, open_details)
     button.connect("clicked", save)
     for widget in (customer, amount, button, status):
         column.add(widget)

@@ -52,7 +52,7 @@ fn an_approval_covers_one_step_with_any_values() {
     let mut terminal = sandbox.at_terminal(&["script", "run", "add"]);
     for (shown, answer) in [(r#"{"a":"{{n}}","b":1}"#, "y"), (r#"{"a":5,"b":1}"#, "n")] {
         terminal.exp_string("with any values").unwrap();
-        terminal.exp_string("[n] no").unwrap().holds(shown);
+        terminal.exp_string("[n] no").unwrap().holds(shown).lacks("once");
         terminal.send_line(answer).unwrap();
     }
     terminal.exp_string("The user said no").unwrap();

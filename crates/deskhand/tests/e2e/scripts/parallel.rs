@@ -72,7 +72,8 @@ fn jobs_ask_for_a_secret_once() {
 #[test]
 fn shards_on_two_machines_merge_into_one_results_file() {
     let (here, there) = (Sandbox::new(), Sandbox::new());
-    let step = "1. [shell:test ! -e {{n}}.bad] [commit] [shell:echo {{n}} >> out.txt]";
+    let step = "1. [shell:test ! -e {{n}}.bad] [commit] [shell:echo {{n}} >> out.txt]\n\
+        2. [shell:cat *2-of-2.csv > early.txt || true]";
     let run = |sandbox: &Sandbox, flags: &[&str]| sandbox.run(&[&RUN[..], flags].concat());
     let merge = || here.run(&["script", "merge", "add.md", "--data", "rows.csv"]);
     write_batch(&here, step, 12);
@@ -90,6 +91,8 @@ fn shards_on_two_machines_merge_into_one_results_file() {
         run(&here, flags).exits(2).stderr.holds("is being entered in 2 shards");
     }
     merge().exits(2).stderr.holds("rows.add.results.2-of-2.csv is missing");
+    here.write("rows.add.results.2-of-2.csv", there.read("early.txt"));
+    merge().exits(2).stderr.holds("is from a shard that had not ended");
     here.write("rows.add.results.2-of-2.csv", there.read("rows.add.results.2-of-2.csv"));
     here.write("rows.add.results.2-of-2.running", "");
     merge().exits(2).stderr.holds("A shard is still running");

@@ -71,3 +71,66 @@ fn after_a_kill_a_script_that_sets_closes_the_message_and_goes_on() {
 
     assert_eq!(stage.read("stored.txt"), "Bo,0\n");
 }
+
+#[test]
+fn on_failure_reaches_a_dialog_that_opens_only_after_the_next_run_has_begun() {
+    let stage = Stage::new();
+    let await_dialog =
+        "[shell:touch details.wanted; until test -e details.shown; do sleep 0.05; done]";
+    let steps = format!(
+        "[set:Customer = {{{{customer}}}}] {BLOCK} [commit] [click:Save]\n\
+        ## On failure\n1. {await_dialog} [while:dialog] [key:escape]"
+    );
+    let mut desktop = set_up(&stage, &steps, "Ann\nBo");
+    kill_when_blocked(&stage);
+
+    stage.replay(&RUN).exits(1).stderr.lacks("On failure stopped");
+
+    desktop.act(&["expect_gone dialog"]);
+    assert_eq!(stage.read("stored.txt"), "Bo,0\n");
+}
+
+#[test]
+fn the_script_gives_the_verdict_on_rows_that_were_interrupted() {
+    let steps = "[shell:sh pause.sh {{n}} before] [commit] [shell:echo {{n}} >> out.txt]\n\
+        2. [shell:sh pause.sh {{n}} after] [output:count = grep -c {{n}} out.txt]\n\
+        ## If interrupted\n\
+        1. [shell:test ! -e {{n}}.unsure] [output:count = grep -c {{n}} out.txt || true]\n\
+        2. [if:{{count}} = 0] [verdict:not stored]\n\
+        3. [verdict:stored]";
+    for jobs in ["1", "2"] {
+        let sandbox = Sandbox::new();
+        sandbox.save_script("add", "params:\n  n: {}", &[steps]);
+        sandbox.write("rows.csv", "n\nbefore\nafter\nlast\n");
+        sandbox.write("out.txt", "");
+        sandbox.write(
+            "pause.sh",
+            "test $1 != $2 || test -e $1.began || { touch $1.began; sleep 500; }",
+        );
+        sandbox.write("before.unsure", "");
+        let command = ["script", "run", "add", "--data", "rows.csv", "--yes"];
+        for row in ["before", "after"] {
+            let child = sandbox.spawn(&command);
+            assert!(eventually(|| sandbox.has(&format!("{row}.began"))));
+            Ran::after(Signal::KILL, child);
+        }
+        let command = [&command[..], &["--jobs", jobs]].concat();
+
+        sandbox.run(&command).exits(1).stderr.holds("Row 2 got no verdict.");
+        assert_eq!(statuses(&sandbox), ["interrupted", "done", "done"]);
+        sandbox.read("rows.add.results.csv").holds(",after,1\r\n");
+
+        sandbox.sh("rm before.unsure");
+        sandbox.run(&command).exits(0);
+        assert_eq!(sandbox.read("out.txt"), "after\nlast\nbefore\n");
+    }
+}
+
+#[test]
+fn a_verdict_is_a_fault_outside_its_section() {
+    let sandbox = Sandbox::new();
+    let steps = "[output:n = true] [verdict:stored]\n## If interrupted\n1. [shell:echo {{n}}]";
+    sandbox.save_script("add", "", &[steps]);
+    let ran = sandbox.run(&["script", "check", "add"]);
+    ran.stdout.holds("belongs under ## If interrupted").holds("`n` may have no value here");
+}

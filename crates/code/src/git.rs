@@ -3,7 +3,7 @@
 //! The gate checks the paths in a command's arguments, but `git diff`, `show` and `log -p` find files by themselves. So
 //! Git is first asked which files such a command would print.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -36,6 +36,15 @@ pub(crate) fn command(folder: &Path) -> std::process::Command {
         .current_dir(folder)
         .env("GIT_OPTIONAL_LOCKS", "0")
         .stdin(Stdio::null());
+    // A command that nobody approved may have put its own `git` in a folder such as `.venv/bin`.
+    let all: Vec<_> =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let is_project = std::env::home_dir().is_none_or(|home| !home.starts_with(folder));
+    let is_outside =
+        |path: &&PathBuf| path.is_absolute() && !(is_project && path.starts_with(folder));
+    if !all.iter().all(|path| is_outside(&path)) {
+        git.envs(std::env::join_paths(all.iter().filter(is_outside)).map(|path| ("PATH", path)));
+    }
     git
 }
 
@@ -130,7 +139,7 @@ async fn list_files(
     options: &[&str],
     paths: &[String],
 ) -> Result<String, String> {
-    let flags = ["--name-status", "-z", "--no-relative", "--format="];
+    let flags = ["--name-status", "-z", "--no-relative", "--ignore-submodules=dirty", "--format="];
     let flags = &flags[..flags.len() - usize::from(verb == "diff")];
     let mut at = options.len();
     loop {

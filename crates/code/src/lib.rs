@@ -20,6 +20,8 @@ mod write;
 use deskhand_toolbox::{Code, DynTool, EffectKind, Output, ToolError, Toolbox};
 pub use job::{JobState, JobSummary, Jobs};
 pub use read::is_picture;
+use sandbox::Sandbox;
+pub use sandbox::isolation_works;
 
 /// Who calls a tool.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +39,7 @@ pub fn tools(jobs: &Jobs) -> Vec<Box<dyn DynTool>> {
         Box::new(write::Write(Client::Model)),
         Box::new(edit::Edit),
         Box::new(search::Search),
-        Box::new(shell::Shell(jobs.clone(), Client::Model)),
+        Box::new(shell::Shell(jobs.clone(), Client::Model, Sandbox::following_mode())),
         Box::new(job::JobTool(jobs.clone())),
         Box::new(fetch::Fetch),
     ]
@@ -55,12 +57,12 @@ pub async fn attach(path: &str, toolbox: &Toolbox, attached: &mut Output) -> Res
 
 /// Creates only the `shell` tool.
 pub fn shell() -> Box<dyn DynTool> {
-    Box::new(shell::Shell(Jobs::default(), Client::Model))
+    Box::new(shell::Shell(Jobs::default(), Client::Model, Sandbox::default()))
 }
 
 /// Creates a `shell` tool whose result is exactly the command's standard output.
 pub fn capturing_shell() -> Box<dyn DynTool> {
-    Box::new(shell::Shell(Jobs::default(), Client::Script))
+    Box::new(shell::Shell(Jobs::default(), Client::Script, Sandbox::default()))
 }
 
 /// Creates the tools for files, as a script calls them.

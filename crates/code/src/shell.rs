@@ -4,8 +4,8 @@ use std::io;
 use std::process::Stdio;
 use std::time::Duration;
 
-use deskhand_process::Job;
 use deskhand_process::terminal::Terminal;
+use deskhand_toolbox::effect::Confinement;
 use deskhand_toolbox::{
     Call, Code, Delivery, Detail, EffectKind, NO_OUTPUT, Output, Permit, Tool, ToolError, ToolKind,
     effect,
@@ -15,7 +15,8 @@ use serde::Deserialize;
 use tokio::time::timeout;
 
 use crate::job::{Awaited, BackgroundJob, Jobs, Keyboard, Log, Started, describe_exit};
-use crate::{Client, interpreter, sandbox};
+use crate::sandbox::Sandbox;
+use crate::{Client, interpreter};
 
 /// A shell's exit status when the program does not exist.
 const EXIT_NOT_FOUND: i32 = 127;
@@ -25,7 +26,7 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 /// How long to wait after starting a background command, so that an immediate failure is reported.
 const BACKGROUND_STARTUP_WAIT: Duration = Duration::from_secs(1);
 
-pub(crate) struct Shell(pub Jobs, pub Client);
+pub(crate) struct Shell(pub Jobs, pub Client, pub Sandbox);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -38,6 +39,9 @@ pub(crate) struct Args {
     /// As a job with a terminal, for a REPL or prompts
     #[cfg_attr(windows, schemars(skip))]
     terminal: Option<bool>,
+    /// Ask to leave the sandbox
+    #[cfg_attr(not(target_os = "linux"), schemars(skip))]
+    unsandboxed: Option<bool>,
 }
 
 impl Tool for Shell {
@@ -60,35 +64,36 @@ impl Tool for Shell {
             let why = "A command cannot have a terminal on Windows. Set `background`, which also takes input, and give a REPL its flag for that, such as `python -i`.";
             return Err(ToolError::new(Code::PlatformNotSupported, why));
         }
-        let asked = |leaves_sandbox| effect::Run {
+        let asked = |confinement| effect::Run {
             command: args.command.clone(),
-            leaves_sandbox,
+            confinement,
             is_background: args.background == Some(true) || args.terminal == Some(true),
         };
-        let permit = call.permit(asked(false)).await?;
+        let wants_out = args.unsandboxed.unwrap_or_default();
+        let permit = call.permit(asked(self.2.confinement(wants_out, call.rules()).await)).await?;
         crate::git::check(&permit.command, call.rules()).await?;
         let mut ran = self.execute(&permit, &args, call).await;
         call.end_effects().await;
         let text = ran.as_ref().map_or_else(|error| &error.message, |output| &output.text);
-        if !(sandbox::seems_blocked(text)
-            && (ran.is_err() || self.1 == Client::Model)
-            && call.rules().writable().is_some()
-            && deskhand_process::sandbox::is_available())
-        {
+        let blockage = self.2.blockage(text, &permit, call.rules());
+        let Some(blockage) = blockage.filter(|_| ran.is_err() || self.1 == Client::Model) else {
             return ran;
-        }
+        };
         if let Err(error) = &mut ran {
-            let Ok(permit) = call.permit(asked(true)).await else {
-                error.message += sandbox::EXPLANATION;
-                (error.code, error.delivery) =
-                    (Code::PolicyDenied, Some(Delivery::DeliveredUnverified));
-                return ran;
+            let permit = match call.permit(asked(Confinement::Lifted { is_retry: true })).await {
+                Ok(permit) => permit,
+                Err(refusal) => {
+                    error.message += &format!("{}\n{}", blockage.explanation(), refusal.message);
+                    (error.code, error.delivery) =
+                        (Code::PolicyDenied, Some(Delivery::DeliveredUnverified));
+                    return ran;
+                }
             };
             ran = self.execute(&permit, &args, call).await;
             call.end_effects().await;
             return ran;
         }
-        ran.map(|output| (output.text + sandbox::EXPLANATION).into())
+        ran.map(|output| (output.text + blockage.explanation()).into())
     }
 }
 
@@ -101,8 +106,9 @@ impl Shell {
     ) -> Result<Output, ToolError> {
         let failed =
             |error| ToolError::new(Code::ActionFailed, format!("Cannot run the command: {error}."));
-        let (mut started, value) = start(permit, args.terminal == Some(true), call, self.1)
-            .map_err(|error| ToolError { code: Code::NotFound, ..failed(error) })?;
+        let (mut started, value) =
+            start(permit, args.terminal == Some(true), call, self.1, &self.2)
+                .map_err(|error| ToolError { code: Code::NotFound, ..failed(error) })?;
         let background = permit.is_background;
         let seconds =
             args.timeout.filter(|&seconds| seconds > 0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
@@ -164,17 +170,15 @@ fn start(
     in_terminal: bool,
     call: &Call<'_>,
     client: Client,
+    sandbox: &Sandbox,
 ) -> io::Result<(Started, Option<Log>)> {
     let mut command = interpreter::command(&permit.command, call.workspace().root());
     call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
-    if let Some(places) = sandbox::writable(call.rules()).filter(|_| !permit.leaves_sandbox) {
-        deskhand_process::sandbox::confine(&mut command, &places)?;
-    }
-    let is_isolated = false;
+    let is_isolated = permit.confinement == Confinement::Isolated;
     if in_terminal {
         let terminal = Terminal::attach(command.envs(interpreter::IN_TERMINAL))?;
         let keyboard = Some(Keyboard::new(terminal.keyboard()?, true)?);
-        let job = Job::spawn_in_terminal(command)?;
+        let job = sandbox.spawn(command, true, permit, call)?;
         let log = Log::of_terminal(terminal, call.spool())?;
         return Ok((Started { job, log, keyboard, is_isolated }, None));
     }
@@ -189,5 +193,8 @@ fn start(
         None => (None, Stdio::null()),
     };
     command.stdin(stdin).stdout(stdout).stderr(stderr);
-    Ok((Started { job: Job::spawn(command)?, log, keyboard, is_isolated }, value))
+    Ok((
+        Started { job: sandbox.spawn(command, false, permit, call)?, log, keyboard, is_isolated },
+        value,
+    ))
 }

@@ -61,7 +61,8 @@ impl Project {
         })?;
         let read = |name| {
             let path = Some(workspace.root().join(name))
-                .filter(|path| path.exists() && *path != folders.config_file())?;
+                // The sandbox keeps the place of a missing file with a folder.
+                .filter(|path| path.exists() && !path.is_dir() && *path != folders.config_file())?;
             Some((name, crate::settings::read_text(&path)))
         };
         let files = FILES.into_iter().filter_map(read).collect();

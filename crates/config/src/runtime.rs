@@ -351,7 +351,7 @@ impl Config {
             remembered: self.project.remembered(),
             secrets: self.settings.secrets.clone(),
             withheld: self.settings.secret_variables(),
-            isolation_works: None,
+            isolation_works: Some(deskhand_code::isolation_works),
         };
         Rules::new(
             &[self.settings.safety.clone(), self.settings.project_safety.clone()],

@@ -44,23 +44,38 @@ pub struct Job {
     mark: String,
     /// On Windows, the system ends a job when its last handle is closed.
     #[cfg(unix)]
-    _watchdog: Option<watchdog::Watchdog>,
+    watchdog: Option<watchdog::Watchdog>,
+    resource: Option<Box<dyn std::any::Any + Send + Sync>>,
 }
 
 impl Job {
     /// Starts `command` away from the terminal, so that it can neither wait for a password there
     /// nor take the user's Ctrl+C.
     pub fn spawn(command: Command) -> io::Result<Self> {
-        Self::spawn_with(command, |_| {})
+        Self::spawn_unwatched(command, |_| {}).map(Self::watched)
     }
 
     /// Starts `command` under the control of the [`terminal::Terminal`] that is attached to it.
     pub fn spawn_in_terminal(command: Command) -> io::Result<Self> {
-        Self::spawn_with(command, terminal::take_control)
+        Self::spawn_unwatched(command, terminal::take_control).map(Self::watched)
+    }
+
+    /// Has the job ended even if Deskhand is killed.
+    #[cfg_attr(not(unix), expect(unused_mut, reason = "Windows needs no watchdog"))]
+    fn watched(mut self) -> Self {
+        #[cfg(unix)]
+        {
+            self.watchdog =
+                self.id().and_then(|group| watchdog::Watchdog::start(group, &self.mark));
+        }
+        self
     }
 
     /// `prepare` sees the command last, so its hooks run once the process has a session of its own.
-    fn spawn_with(mut command: Command, prepare: fn(&mut Command)) -> io::Result<Self> {
+    fn spawn_unwatched(
+        mut command: Command,
+        prepare: impl FnOnce(&mut Command),
+    ) -> io::Result<Self> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let number = COUNT.fetch_add(1, Ordering::Relaxed);
         let mark = format!("DESKHAND_JOB_{}_{number}", std::process::id());
@@ -84,11 +99,18 @@ impl Job {
             command.spawn()
         })?;
         Ok(Self {
+            resource: None,
             #[cfg(unix)]
-            _watchdog: child.id().and_then(|group| watchdog::Watchdog::start(group, &mark)),
+            watchdog: None,
             child,
             mark,
         })
+    }
+
+    /// Keeps `resource` until the job's processes have been killed.
+    pub fn holding(mut self, resource: impl Send + Sync + 'static) -> Self {
+        self.resource = Some(Box::new(resource));
+        self
     }
 
     /// The id of the process that was spawned, until it has been waited for.

@@ -83,10 +83,30 @@ impl Change {
 pub struct Run {
     /// The command, in shell syntax.
     pub command: String,
-    /// Whether the command runs outside the sandbox, and so may write anywhere.
-    pub leaves_sandbox: bool,
+    /// How far the sandbox holds it.
+    pub confinement: Confinement,
     /// Whether the command keeps running after its call returns.
     pub is_background: bool,
+}
+
+impl Run {
+    pub(crate) fn leaves_sandbox(&self) -> bool {
+        matches!(self.confinement, Confinement::Lifted { .. })
+    }
+}
+
+/// How far the sandbox holds a command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Confinement {
+    /// At most in where it writes.
+    Usual,
+    /// To the workspace, with no network.
+    Isolated,
+    /// Not at all, though it otherwise would.
+    Lifted {
+        /// Whether the command has already run in the sandbox, and seems to have been blocked.
+        is_retry: bool,
+    },
 }
 
 /// Typing into a command that runs in the background, which may take the text as further commands.

@@ -34,8 +34,8 @@ pub use error::{Code, Delivery, ToolError};
 pub use event::{CallId, Envelope, Event, Events, Outcome, Shot, Tokens, without_text};
 pub use files::Workspace;
 pub use gate::{
-    Approver, Footprint, Gate, Mode, NamedSecret, RememberedRules, Rule, RuleContext, Rules,
-    Safety, has_plain_repository, mentions,
+    Approver, Footprint, Gate, Mode, NamedSecret, RememberedRules, Repository, Rule, RuleContext,
+    Rules, Safety, has_plain_repository, may_hold_key, mentions,
 };
 pub use language::{language, translate};
 pub use names::{Patterns, digest, fingerprint, portable_name};

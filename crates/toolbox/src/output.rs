@@ -53,19 +53,22 @@ impl Output {
 pub struct Spool(OnceLock<TempDir>);
 
 impl Spool {
+    /// The spool's folder, which is made at its first use.
+    pub fn folder(&self) -> io::Result<&Path> {
+        if let Some(folder) = self.0.get() {
+            return Ok(folder.path());
+        }
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let parent = soft_canonicalize::soft_canonicalize(std::env::temp_dir())?;
+        let made = builder.prefix("deskhand-").tempdir_in(parent)?;
+        Ok(self.0.get_or_init(|| made).path())
+    }
+
     /// Makes a new file in the spool.
     pub fn create(&self) -> io::Result<(File, PathBuf)> {
-        let folder = match self.0.get() {
-            Some(folder) => folder,
-            None => {
-                let mut builder = tempfile::Builder::new();
-                #[cfg(unix)]
-                builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-                let parent = soft_canonicalize::soft_canonicalize(std::env::temp_dir())?;
-                let made = builder.prefix("deskhand-").tempdir_in(parent)?;
-                self.0.get_or_init(|| made)
-            }
-        };
+        let folder = self.folder()?;
         Ok(tempfile::Builder::new().prefix("output-").suffix(".txt").tempfile_in(folder)?.keep()?)
     }
 

@@ -54,8 +54,11 @@ async fn any_task_is_undone_and_redone_exactly() {
         checkpoints.begin("task", Some("id"));
         let scripts = [(); 2].map(|()| random_script(random));
         for script in &scripts {
-            let run =
-                effect::Run { command: "make".into(), leaves_sandbox: false, is_background: false };
+            let run = effect::Run {
+                command: "make".into(),
+                confinement: effect::Confinement::Usual,
+                is_background: false,
+            };
             checkpoints.before((&run).into(), &events).await;
             sh(script, root);
             checkpoints.after(&events).await;

@@ -123,15 +123,26 @@ fn check_settings(config: &Config) -> Vec<Check> {
     };
     let valid =
         Check::new("settings", config.rules().map(|_| place).map_err(|error| error.to_string()));
-    let sandbox = match (config.rules().is_ok_and(|rules| rules.writable().is_none()), deskhand_process::sandbox::is_available()) {
-        (true, _) => Check::warning("sandbox", "switched off, so a command may write wherever you can".into()),
-        (_, false) => Check::warning("sandbox", "this system has no Landlock (Linux 5.19 and later do), so a command may write wherever you can".into()),
-        _ => Check::new("sandbox", Ok("Landlock confines where commands write".into())),
-    };
+    let sandbox = check_sandbox(config.rules().ok().as_ref());
     [valid, sandbox]
         .into_iter()
         .chain(config.warnings().iter().map(|warning| Check::warning("settings", warning.clone())))
         .collect()
+}
+
+fn check_sandbox(rules: Option<&deskhand_toolbox::Rules>) -> Check {
+    use deskhand_process::sandbox::{is_available, obstacle};
+    let warning = match rules.and_then(|rules| rules.why_not_isolating()).or_else(obstacle) {
+        None => return Check::new("sandbox", Ok("it isolates commands, so the chat can use the mode auto".into())),
+        Some(_) if rules.is_some_and(|rules| rules.writable().is_none()) => {
+            "switched off, so a command may write wherever you can".into()
+        }
+        Some(_) if !is_available() => {
+            "this system has no Landlock (Linux 5.19 and later do), so a command may write wherever you can".into()
+        }
+        Some(why) => format!("it confines only where commands write, so they ask in every mode: {why}"),
+    };
+    Check::warning("sandbox", warning)
 }
 
 async fn check_ocr(config: &Config) -> Check {

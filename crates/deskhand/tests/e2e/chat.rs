@@ -14,7 +14,7 @@ fn a_task_is_drawn_approved_and_undone() {
     ])
     .unwrap();
     sandbox.use_model(&model, "chat", "price = { input = 100, output = 500 }");
-    let chat = Tmux::start(&sandbox, "", "");
+    let chat = Tmux::start(&sandbox, "", "--mode ask");
     chat.idle().write("改名@报").press("Tab").see("@src/报表.rs").press("Enter");
     chat.see("Change src/报表.rs?").see("[y] once").send("y").see("\\u{1b}[2Jend").idle();
     assert_eq!(sandbox.read("src/报表.rs"), "fn new() {}\n");
@@ -48,7 +48,7 @@ fn undo_asks_before_it_reaches_into_another_conversation() {
     let model = ScriptedModel::playing([call(&[shell("touch kept")]), say("done")]).unwrap();
     sandbox.use_model(&model, "chat", "");
     sandbox.run(&["run", "--yes", "an earlier task"]).exits(0);
-    let chat = Tmux::start(&sandbox, "", "");
+    let chat = Tmux::start(&sandbox, "", "--mode ask");
     chat.idle().send("/undo").see("an earlier task").see("[y]").send("n").see("Nothing was done");
     assert!(sandbox.has("kept"));
 }

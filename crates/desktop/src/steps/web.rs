@@ -146,7 +146,11 @@ impl StepRunner<'_, '_> {
         let command = join_words(&[EVAL_COMMAND, source]);
         self.app
             .call
-            .permit(effect::Run { command, leaves_sandbox: false, is_background: false })
+            .permit(effect::Run {
+                command,
+                confinement: effect::Confinement::Usual,
+                is_background: false,
+            })
             .await?;
         self.verifier().capture_before_input();
         self.attempt.delivery = Delivery::DeliveredUnverified;

@@ -50,7 +50,11 @@ impl StepRunner<'_, '_> {
                 _ = self
                     .app
                     .call
-                    .permit(effect::Run { command, leaves_sandbox: false, is_background: true })
+                    .permit(effect::Run {
+                        command,
+                        confinement: effect::Confinement::Usual,
+                        is_background: true,
+                    })
                     .await?
             }
             false => self.app.call.rules().check_command(&command)?,

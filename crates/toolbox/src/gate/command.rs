@@ -45,6 +45,8 @@ pub(super) struct CommandLine {
     pub has_wildcard: bool,
     /// Whether the line starts a background command.
     pub forks: bool,
+    /// Whether the line starts as `cd FOLDER &&`, so that all the rest runs in that folder.
+    pub begins_with_cd: bool,
     /// The words outside any command, such as the target of a redirection.
     others: Vec<String>,
 }
@@ -140,6 +142,11 @@ impl CommandLine {
                 let words: Vec<_> = words.map(|word| unquoted(text(word))).collect();
                 // The line is plain only if shlex splits the words as tree-sitter does.
                 self.is_plain = self.is_plain && shlex::split(text(node)).as_ref() == Some(&words);
+                self.begins_with_cd |= node.start_byte() == 0
+                    && words.first().is_some_and(|first| first == "cd")
+                    && line
+                        .get(node.end_byte()..)
+                        .is_some_and(|rest| rest.trim_start().starts_with("&&"));
                 self.parts.push(words);
             }
             "word" => {

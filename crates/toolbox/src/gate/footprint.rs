@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::command::CommandLine;
-use super::read_only::is_read_only;
 use super::{Rules, paths};
 
 /// Programs that change no file but those that they are given.
@@ -24,17 +23,12 @@ pub struct Footprint {
 }
 
 impl Rules {
-    /// Whether `command` consists only of known read-only commands.
-    pub fn only_reads(&self, command: &str) -> bool {
-        let line = CommandLine::parse(command);
-        line.is_plain
-            && line.parts.iter().all(|part| is_read_only(part, line.has_wildcard, self.workspace()))
-    }
-
     /// The words of each command in `command`, if all of them run in the workspace's own folder.
     pub fn commands_in(&self, command: &str) -> Vec<Vec<String>> {
         let line = CommandLine::parse(command);
-        if line.folders().next().is_none() { line.parts } else { Vec::new() }
+        let in_root =
+            self.working_folder(&line).filter(|(folder, _)| folder == self.workspace().root());
+        in_root.map(|(_, parts)| parts.to_vec()).unwrap_or_default()
     }
 
     /// The files that `command` names.

@@ -17,6 +17,7 @@ mod question;
 mod read_only;
 mod refusals;
 mod remembered;
+mod repository;
 mod rules;
 mod safety;
 
@@ -28,8 +29,9 @@ pub use danger::mentions;
 pub use footprint::Footprint;
 pub(crate) use mask::check_mask;
 pub use mode::Mode;
-pub use read_only::has_plain_repository;
+pub use protected::may_hold_key;
 pub use remembered::{RememberedRules, Rule};
+pub use repository::{Repository, has_plain_repository};
 pub use rules::{RuleContext, Rules};
 pub use safety::{NamedSecret, Safety};
 
@@ -144,7 +146,7 @@ impl Gate {
         self.rules.check_mode(effect)?;
         match effect {
             // If `--yes` lifted the sandbox, unattended runs would have none.
-            Effect::Run(run) if run.leaves_sandbox && self.assume_yes => {
+            Effect::Run(run) if run.leaves_sandbox() && self.assume_yes => {
                 return limits::refusal("--yes does not lift the sandbox.");
             }
             _ if self.assume_yes => return Ok(()),
@@ -193,6 +195,11 @@ impl Gate {
                     };
                     let message = format!("The user said no to: {title}\n{next}");
                     return Err(ToolError::new(Code::PolicyDenied, message));
+                }
+                None if matches!(grant, Grant::Unconfined(_)) => {
+                    return limits::refusal(
+                        "Leaving the sandbox needs approval, and nobody is there to ask.",
+                    );
                 }
                 None => {
                     let client = match approver {

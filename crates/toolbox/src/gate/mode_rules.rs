@@ -2,6 +2,7 @@
 
 use deskhand_step::{Action, ActionKind};
 
+use super::command::CommandLine;
 use super::limits::refusal;
 use super::{Mode, Rules};
 use crate::{Effect, ToolError, lock};
@@ -29,13 +30,22 @@ impl Rules {
         self.mode() == Mode::Auto && self.can_isolate()
     }
 
-    /// Whether the sandbox is on, works on this system, and can enforce these rules. It cannot hold a command to
-    /// `only_paths`, or to a workspace that is the whole home folder.
-    pub fn can_isolate(&self) -> bool {
-        self.writable().is_some()
-            && self.workspace().contains(self.workspace().root())
-            && self.limits.iter().all(|limits| limits.paths.only.is_empty())
+    fn can_isolate(&self) -> bool {
+        self.why_not_isolating().is_none()
             && self.protected_paths.isolation_works.is_some_and(|works| works())
+    }
+
+    /// What in these rules keeps the sandbox from isolating commands, even on a system that can.
+    pub fn why_not_isolating(&self) -> Option<&'static str> {
+        if self.writable().is_none() {
+            Some("it is switched off")
+        } else if !self.workspace().contains(self.workspace().root()) {
+            Some("this folder holds far more than a project")
+        } else if self.limits.iter().any(|limits| !limits.paths.only.is_empty()) {
+            Some("it cannot hold a command to only_paths")
+        } else {
+            None
+        }
     }
 
     /// The mode and what the sandbox allows, for the model's prompt.
@@ -66,7 +76,12 @@ impl Rules {
             Effect::Read(_) | Effect::Look(_) | Effect::Fetch(_) => true,
             Effect::Input(input) => input.only_interrupts(),
             Effect::Write(_) => false,
-            Effect::Run(run) => !run.leaves_sandbox && self.only_reads(&run.command),
+            Effect::Run(run) => {
+                let line = CommandLine::parse(&run.command);
+                !run.leaves_sandbox()
+                    && line.is_plain
+                    && self.parts_beyond_reading(&line).next().is_none()
+            }
             Effect::Remote(remote) => remote.read_only,
             Effect::Operate(operate) => match &operate.steps[operate.index].action {
                 Action::Focus(_) | Action::Wait(_) | Action::Clipboard(None) => true,

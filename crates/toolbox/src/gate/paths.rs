@@ -9,16 +9,21 @@ use crate::Workspace;
 const MAX_PATH_BYTES: usize = 1024;
 const MAX_EXPANDED: usize = 2000;
 
+/// Splits a path rule into the folders before its first wildcard, and the rest.
+pub(super) fn split_fixed(rule: &str) -> (&str, &str) {
+    let wild = rule.find(['*', '?', '[', '{']);
+    rule.split_at(
+        wild.map_or(rule.len(), |at| rule[..at].rfind(['/', '\\']).map_or(0, |at| at + 1)),
+    )
+}
+
 /// Compiles path rules. A rule covers each match and everything below it. A rule that starts with `**` applies
 /// anywhere, and any other relative rule starts at the workspace.
 pub(super) fn compile(rules: &[String], workspace: &Workspace) -> Result<GlobSet, String> {
     let mut set = GlobSetBuilder::new();
     for rule in rules {
         let malformed = |error: &dyn std::fmt::Display| format!("the path rule {rule:?}: {error}");
-        let wild = rule.find(['*', '?', '[', '{']);
-        let fixed_end =
-            wild.map_or(rule.len(), |at| rule[..at].rfind(['/', '\\']).map_or(0, |at| at + 1));
-        let (fixed, rest) = rule.split_at(fixed_end);
+        let (fixed, rest) = split_fixed(rule);
         let pattern = if rule.starts_with("**") {
             rule.clone()
         } else {

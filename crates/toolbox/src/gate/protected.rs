@@ -84,16 +84,22 @@ fn secrecy_of(path: &Path) -> Option<Secrecy> {
     }
 }
 
-/// Whether the file holds a private key, a URL with a login, or a literal password or token.
-fn holds_a_key(path: &Path) -> bool {
+/// Whether `text` holds a private key, a URL with a login, or a literal password or token.
+pub fn may_hold_key(text: &str) -> bool {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        let setting = r#"(?i-u:_auth|token|secret|password|key|authorization)\w*["']?[ \t]*[=:][ \t]*["']?[^\s"'$]"#;
-        Regex::new(&format!(r"PRIVATE KEY|https?://[^/\s]+@|{setting}|\A[\w+/=-]{{24,}}\s*\z"))
-            .expect("a valid pattern")
+        let setting = r#"(?i-u:_auth|token|secret|password|key|authorization)(?-u:\w)*["']?[ \t]*[=:][ \t]*["']?[^\s"'$]"#;
+        Regex::new(&format!(
+            r"PRIVATE KEY|https?://[^/\s]+@|{setting}|\A(?-u:[\w+/=-]){{24,}}\s*\z"
+        ))
+        .expect("a valid pattern")
     });
+    KEY.is_match(&text.replace("signingkey", ""))
+}
+
+fn holds_a_key(path: &Path) -> bool {
     let mut start = Vec::new();
     files::open(path).and_then(|file| file.take(SUSPECT_BYTES).read_to_end(&mut start)).is_ok()
-        && KEY.is_match(&String::from_utf8_lossy(&start).replace("signingkey", ""))
+        && may_hold_key(&String::from_utf8_lossy(&start))
 }
 
 /// Tells whether a path is protected. It runs for each file of a search, so it compares prefixes and uses no glob.
@@ -119,6 +125,13 @@ impl ProtectedMatcher {
                 .filter_map(|place| Some(comparable(&workspace.resolve(&place).ok()?).into()))
                 .collect(),
         )
+    }
+
+    /// The protected folders, and the protected files that tools keep in the home folder.
+    pub(super) fn places(&self, workspace: &Workspace) -> Vec<PathBuf> {
+        let in_home =
+            SECRET_FILES.iter().filter_map(|file| workspace.resolve(&format!("~/{file}")).ok());
+        self.0.iter().map(PathBuf::from).chain(in_home).collect()
     }
 
     pub(super) fn is_protected(&self, path: &Path) -> bool {

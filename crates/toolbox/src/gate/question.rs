@@ -2,7 +2,7 @@
 
 use super::fetch::site_of;
 use super::{Grant, Rules};
-use crate::effect::{Operate, Remote};
+use crate::effect::{Confinement, Operate, Remote};
 use crate::{Effect, Question, tr};
 
 pub(super) fn about(effect: Effect<'_>, grant: &Grant, rules: &Rules) -> Question {
@@ -20,10 +20,14 @@ pub(super) fn about(effect: Effect<'_>, grant: &Grant, rules: &Rules) -> Questio
             };
             (title, change.insert(write.change()).diff())
         }
-        Effect::Run(run) if run.leaves_sandbox => (
+        Effect::Run(run) if run.confinement == (Confinement::Lifted { is_retry: true }) => (
             tr!(
                 "The sandbox seems to have blocked this command. Run all of it again, outside the sandbox?"
             ),
+            run.command.clone(),
+        ),
+        Effect::Run(run) if run.leaves_sandbox() => (
+            tr!("Run this command outside the sandbox, with the network and all your files?"),
             run.command.clone(),
         ),
         Effect::Run(run) => (tr!("Run this command?"), run.command.clone()),

@@ -55,13 +55,8 @@ impl fmt::Display for Rule {
 }
 
 impl Rule {
-    /// The narrowest useful rule for `command`. Parts for which `is_allowed` is true need no rule, and are ignored.
-    pub(super) fn covering(
-        command: &str,
-        is_allowed: impl Fn(&CommandLine, &[String]) -> bool,
-    ) -> Self {
-        let line = CommandLine::parse(command);
-        let open: Vec<_> = line.parts.iter().filter(|part| !is_allowed(&line, part)).collect();
+    /// The narrowest useful rule for `command`, of whose `line` only the `open` parts need one.
+    pub(super) fn covering(command: &str, line: &CommandLine, open: &[&[String]]) -> Self {
         let start_of = |part: &[String], prefix: &str| {
             let start = part.get(..prefix.split(' ').count())?;
             let fits = |(word, wanted): (&String, &str)| {
@@ -72,7 +67,7 @@ impl Rule {
             };
             start.iter().zip(prefix.split(' ')).all(fits).then(|| Self::Start(start.into()))
         };
-        let start = match open.as_slice() {
+        let start = match open {
             [part] if line.is_plain => {
                 KNOWN_PREFIXES.iter().find_map(|prefix| start_of(part, prefix))
             }

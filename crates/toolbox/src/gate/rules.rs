@@ -13,9 +13,8 @@ use super::danger;
 use super::limits::{Limits, Lists, refusal};
 use super::paths;
 use super::protected::ProtectedMatcher;
-use super::read_only::is_read_only;
-use super::{Grant, Mode, NamedSecret, RememberedRules, Rule, Safety};
-use crate::effect::{Operate, Place};
+use super::{Grant, Mode, NamedSecret, RememberedRules, Repository, Rule, Safety};
+use crate::effect::{Confinement, Operate, Place};
 use crate::{Code, Effect, Patterns, Permit, ToolError, Workspace};
 
 /// These paths control which programs run, so each write to them needs its own approval, even after "always".
@@ -46,6 +45,7 @@ pub struct Rules {
     pub(super) allow_hosts: Patterns,
     /// The folders that commands may write in. `None` turns the sandbox off.
     writable: Option<Vec<PathBuf>>,
+    denied_places: Vec<PathBuf>,
     /// The user's danger words, in addition to the built-in ones.
     danger_words: Vec<String>,
     pub(super) mode: Mutex<Mode>,
@@ -101,6 +101,11 @@ impl Rules {
                 .find_map(|file| file.sandbox)
                 .unwrap_or(true)
                 .then(|| writable.collect()),
+            denied_places: all(|file| &file.deny_paths)
+                .iter()
+                .filter(|rule| !rule.starts_with("**"))
+                .filter_map(|rule| workspace.resolve(paths::split_fixed(rule).0).ok())
+                .collect(),
             danger_words: words.map(str::to_lowercase).collect(),
             mode: Mutex::default(),
             configured_mode: files
@@ -129,6 +134,26 @@ impl Rules {
     /// The user's folders that a command may write in, or `None` if the sandbox is off.
     pub fn writable(&self) -> Option<&[PathBuf]> {
         self.writable.as_deref()
+    }
+
+    /// See [`RuleContext::library`].
+    pub fn library(&self) -> &[PathBuf] {
+        &self.protected_paths.library
+    }
+
+    /// See [`RuleContext::own`].
+    pub fn own_paths(&self) -> &[PathBuf] {
+        &self.protected_paths.own
+    }
+
+    /// The files and folders that the rules of `deny_paths` start from, apart from those that apply anywhere.
+    pub fn denied_places(&self) -> &[PathBuf] {
+        &self.denied_places
+    }
+
+    /// The paths outside any project that are protected if they exist.
+    pub fn protected_places(&self) -> Vec<PathBuf> {
+        self.protected.places(&self.workspace)
     }
 
     /// See [`RuleContext::withheld`].
@@ -190,14 +215,20 @@ impl Rules {
                 Some(Grant::Write(write.path.clone()))
             }
             Effect::Write(write) if listed(&write.path) => None,
-            Effect::Write(write) if inside(&write.path) => {
-                (self.mode() != Mode::Auto).then_some(Grant::WriteInWorkspace)
-            }
+            Effect::Write(write) if inside(&write.path) => match self.mode() {
+                Mode::Auto => {
+                    self.controls_git(&write.path).then(|| Grant::Write(write.path.clone()))
+                }
+                Mode::Ask | Mode::Plan => Some(Grant::WriteInWorkspace),
+            },
             Effect::Write(write) => Some(Grant::Write(write.path.clone())),
-            Effect::Run(run) if run.leaves_sandbox => Some(Grant::Unconfined(run.command.clone())),
-            Effect::Run(run) => {
-                (!self.allows(&run.command, true)).then(|| Grant::Command(run.command.clone()))
-            }
+            Effect::Run(run) => match run.confinement {
+                Confinement::Lifted { .. } => Some(Grant::Unconfined(run.command.clone())),
+                Confinement::Isolated if self.mode() == Mode::Auto => None,
+                _ => {
+                    (!self.allows(&run.command, true)).then(|| Grant::Command(run.command.clone()))
+                }
+            },
             // The allow rules cannot apply, since it is not known what program takes the text.
             Effect::Input(input) => {
                 let is_harmless = input.only_interrupts() || (input.is_isolated && self.isolates());
@@ -215,18 +246,22 @@ impl Rules {
         grant.into_iter().collect()
     }
 
+    fn controls_git(&self, path: &Path) -> bool {
+        path.ancestors()
+            .filter_map(Repository::at)
+            .any(|repository| repository.is_controlled_by(path))
+    }
+
     /// Whether `command` needs no approval. Read-only commands qualify only if they run `in_workspace`.
     fn allows(&self, command: &str, in_workspace: bool) -> bool {
         let (line, remembered) =
             (CommandLine::parse(command), self.protected_paths.remembered.all());
-        // After a `cd`, relative paths do not start at the workspace.
-        let in_workspace = in_workspace && line.folders().next().is_none();
-        let is_allowed = |part: &Vec<String>| {
-            self.is_allowlisted(part, &remembered)
-                || (in_workspace && is_read_only(part, line.has_wildcard, &self.workspace))
+        let is_listed = |part: &[String]| self.is_allowlisted(part, &remembered);
+        let are_all_allowed = || match in_workspace {
+            true => self.parts_beyond_reading(&line).all(is_listed),
+            false => line.parts.iter().all(|part| is_listed(part)),
         };
-        remembered.contains(&Rule::Line(command.into()))
-            || (line.is_plain && line.parts.iter().all(is_allowed))
+        remembered.contains(&Rule::Line(command.into())) || (line.is_plain && are_all_allowed())
     }
 
     fn is_allowlisted(&self, part: &[String], remembered: &[Rule]) -> bool {
@@ -238,10 +273,10 @@ impl Rules {
 
     pub(super) fn rule_for(&self, command: &str) -> Rule {
         let remembered = self.protected_paths.remembered.all();
-        Rule::covering(command, |line, part| {
-            self.is_allowlisted(part, &remembered)
-                || is_read_only(part, line.has_wildcard, &self.workspace)
-        })
+        let line = CommandLine::parse(command);
+        let open =
+            self.parts_beyond_reading(&line).filter(|part| !self.is_allowlisted(part, &remembered));
+        Rule::covering(command, &line, &open.collect::<Vec<_>>())
     }
 
     fn dangers(&self, operate: &Operate) -> impl Iterator<Item = Grant> {

@@ -2,6 +2,8 @@
 
 mod commands;
 mod entry_points;
+mod isolation;
+mod modes;
 mod questions;
 mod secrets;
 mod stopping;

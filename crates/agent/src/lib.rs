@@ -19,7 +19,7 @@ mod turn;
 use std::sync::{Arc, Mutex};
 
 use conversation::Record;
-pub use conversation::{Conversation, Conversations, Listing};
+pub use conversation::{Conversation, Conversations, Listing, ModelName, RewindPoint};
 use deskhand_model::{Image, Message, Model, Stop, ToolCall, ToolDef, ToolResult, Usage};
 use deskhand_toolbox::{
     Answer, Event, Outcome, Output, Question, Tokens, Toolbox, abridge, lock, tr,
@@ -127,6 +127,7 @@ impl<'a> Agent<'a> {
         let (model, conversation) =
             (self.model.endpoint().model.clone(), self.conversation.id.clone());
         events.emit(Event::TaskStarted { task: task.into(), model, conversation });
+        self.add_record(Record::Task { sent_at: std::time::SystemTime::now() });
         self.add_record(Record::Goal {
             text: events.masked(task),
             is_new: self.conversation.is_answered,

@@ -110,9 +110,9 @@ impl Config {
         &self.warnings
     }
 
-    /// The limits on one task.
-    pub fn limits(&self) -> deskhand_agent::Limits {
-        self.settings.agent.limits()
+    /// The limits on one task. If the user is watching it, its time is limited only where the settings say so.
+    pub fn limits(&self, is_watched: bool) -> deskhand_agent::Limits {
+        self.settings.agent.limits(is_watched)
     }
 
     /// The MCP registry that the settings name in place of the public one.

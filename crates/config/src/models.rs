@@ -4,6 +4,7 @@ use std::env;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
+use deskhand_agent::ModelName;
 use deskhand_model::{Api, Endpoint, Model, ToolCalls, ollama};
 use deskhand_net::{is_local, web_address};
 use deskhand_toolbox::{Events, fingerprint};
@@ -18,6 +19,7 @@ const OLLAMA_PORT: u16 = 11434;
 /// How long a service may send nothing. A local model gets longer, since a long prompt may take it minutes.
 const STALL_SECONDS: u32 = 180;
 const LOCAL_STALL_SECONDS: u32 = 900;
+const LISTING_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A model chosen in the setup wizard, to be tested and then saved as a `[model.NAME]` section.
 #[derive(Default)]
@@ -51,9 +53,22 @@ impl Config {
             || has_ollama().await.is_some()
     }
 
-    /// The names of the `[model.NAME]` sections.
-    pub fn model_sections(&self) -> impl Iterator<Item = &str> {
-        self.settings.model.keys().map(String::as_str)
+    /// The name of each `[model.NAME]` section, with the model that it names, if any.
+    pub fn model_sections(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.settings.model.iter().map(|(name, section)| (name.as_str(), section.model.as_deref()))
+    }
+
+    /// The models at the service of `model`, which is the section `section`. Empty if it does not tell them at once.
+    pub async fn models_at_service(&self, section: &str, model: &Model) -> Vec<String> {
+        let listing = async {
+            match may_be_ollama(section, model.endpoint()) {
+                true if let Some(models) = ollama::models(&model.endpoint().base_url).await => {
+                    models
+                }
+                _ => model.list_models().await.unwrap_or_default(),
+            }
+        };
+        tokio::time::timeout(LISTING_TIMEOUT, listing).await.unwrap_or_default()
     }
 
     /// Builds a client for `choice` that does not retry, so that a test of it fails fast.
@@ -108,37 +123,53 @@ impl Config {
         })
     }
 
-    /// Builds the model to use. If the user configured none, a notice to `events` names the model that was picked.
-    ///
-    /// `wanted` is a section's name, or else a model name at the default section's service.
-    pub async fn model(&self, wanted: Option<&str>, events: &Events) -> Result<Model, ConfigError> {
-        let sections = &self.settings.model;
-        let is_section = |name: &&str| {
-            sections.contains_key(*name) || ["anthropic", "openai", "local"].contains(name)
-        };
+    fn is_model_section(&self, name: &str) -> bool {
+        self.settings.model.contains_key(name) || ["anthropic", "openai", "local"].contains(&name)
+    }
+
+    /// The section that `wanted` leads to, and where it was found if the user configured none.
+    fn choose_section<'a>(&'a self, wanted: Option<&'a str>) -> (&'a str, Option<&'static str>) {
         let first_where = |test: fn(&ModelSettings) -> bool| {
-            sections.iter().find(|(_, section)| test(section)).map(|(name, _)| name.as_str())
+            let mut sections = self.settings.model.iter();
+            sections.find(|(_, section)| test(section)).map(|(name, _)| name.as_str())
         };
-        let chosen = (wanted.filter(is_section).or(self.settings.agent.model.as_deref()))
-            .or_else(|| first_where(|section| section.enabled == Some(true)))
-            .or_else(|| first_where(|section| section.enabled.is_none()));
-        let (name, source) = match chosen {
-            Some(name) if is_section(&name) => (name, None),
-            Some(name) => {
-                return Err(self.config_error(&format!(
-                    "[agent] names the model `{name}`, but there is no [model.{name}]"
-                )));
-            }
+        let chosen = (wanted.filter(|name| self.is_model_section(name)).or(self
+            .settings
+            .agent
+            .model
+            .as_deref()))
+        .or_else(|| first_where(|section| section.enabled == Some(true)))
+        .or_else(|| first_where(|section| section.enabled.is_none()));
+        match chosen {
+            Some(name) => (name, None),
             None => match KEY_VARIABLES.iter().find(|(_, variable)| env_key(variable).is_some()) {
                 Some(&(name, variable)) => (name, Some(variable)),
                 None => ("local", Some("the Ollama on this machine")),
             },
-        };
+        }
+    }
+
+    /// The name by which the model that [`Self::model`] builds for `wanted` can be asked for again.
+    pub fn model_name(&self, wanted: Option<&str>) -> ModelName {
+        let (section, _) = self.choose_section(wanted);
+        ModelName { section: section.into(), name: wanted.unwrap_or(section).into() }
+    }
+
+    /// Builds the model to use. If the user configured none, a notice to `events` names the model that was picked.
+    ///
+    /// `wanted` is a section's name, or else a model name at the default section's service.
+    pub async fn model(&self, wanted: Option<&str>, events: &Events) -> Result<Model, ConfigError> {
+        let (name, source) = self.choose_section(wanted);
+        if !self.is_model_section(name) {
+            return Err(self.config_error(&format!(
+                "[agent] names the model `{name}`, but there is no [model.{name}]"
+            )));
+        }
         if let Some(error) = self.settings.unusable.get(&format!("model.{name}")) {
             return Err(error.clone());
         }
-        let mut section = sections.get(name).cloned().unwrap_or_default();
-        if let Some(model) = wanted.filter(|wanted| !is_section(wanted)) {
+        let mut section = self.settings.model.get(name).cloned().unwrap_or_default();
+        if let Some(model) = wanted.filter(|wanted| !self.is_model_section(wanted)) {
             section.model = Some(model.into());
         }
         let mut endpoint = self.endpoint(name, section).await.map_err(|problem| match source {
@@ -154,9 +185,11 @@ impl Config {
                 endpoint.model
             )
         });
-        let may_be_ollama = name == "local" || endpoint.base_url.port() == Some(OLLAMA_PORT);
-        let of_context =
-            if may_be_ollama { ollama::fit_context(&mut endpoint).await } else { None };
+        let of_context = if may_be_ollama(name, &endpoint) {
+            ollama::fit_context(&mut endpoint).await
+        } else {
+            None
+        };
         note.into_iter().chain(of_context).for_each(|line| events.notice(line));
         Model::new(endpoint).map_err(|error| ConfigError(format!("{error}.")))
     }
@@ -181,6 +214,10 @@ impl Config {
     pub fn config_error(&self, problem: &str) -> ConfigError {
         ConfigError(format!("{}: {problem}.", self.folders.config_file().display()))
     }
+}
+
+fn may_be_ollama(section: &str, endpoint: &Endpoint) -> bool {
+    section == "local" || endpoint.base_url.port() == Some(OLLAMA_PORT)
 }
 
 /// Ollama's own variable may hold a host, a host and port, or a URL.

@@ -130,7 +130,7 @@ async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exi
             )?);
             Ok(Exit::Done)
         }
-        Command::Chat(args) => chat::chat(args, stop).await,
+        Command::Chat(args, task) => chat::chat(args, task, stop).await,
         Command::Run(args) => commands::run::run(args, stop).await,
         Command::History { words, all, json } => {
             commands::history::history(&words.join(" "), all, json)

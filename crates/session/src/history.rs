@@ -25,6 +25,12 @@ pub fn format_local_time(time: Timestamp, format: &str) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
+/// `time` in the system's zone, without its date if that is today's.
+pub(crate) fn format_recent_time(time: Timestamp) -> String {
+    let is_today = format_local_time(time, "%F") == format_local_time(Timestamp::now(), "%F");
+    format_local_time(time, if is_today { "%R" } else { "%F %R" })
+}
+
 /// When the conversation was last written to.
 pub fn modified_at(listing: &Listing) -> Timestamp {
     listing.changed.try_into().unwrap_or_default()

@@ -21,7 +21,8 @@ pub mod undo;
 
 pub use handle::{PendingReply, SessionHandle, channel};
 pub use protocol::{
-    Attachment, Command, Message, Op, OpError, QuestionId, Reply, Transcript, Update,
+    Attachment, Choice, Choices, Command, Message, Op, OpError, QuestionId, Reply, SkillCommand,
+    Transcript, Update,
 };
 pub use queue::OpQueue;
 pub use session::{Session, SessionOptions};

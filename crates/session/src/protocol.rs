@@ -64,11 +64,11 @@ pub enum Attachment {
 pub enum Command {
     /// Asks the front end to list the commands.
     Help,
-    /// Lists the configured models.
+    /// Offers the models to switch to.
     ListModels,
     /// Switches to the model of this name.
     SwitchModel(String),
-    /// Lists this project's conversations.
+    /// Offers this project's other conversations.
     ListConversations,
     /// Switches to the stored conversation with this id, or to a new one.
     SwitchConversation(Option<String>),
@@ -76,6 +76,23 @@ pub enum Command {
     Compact,
     /// Undoes the last task, or redoes the last undo.
     Reverse(Direction),
+    /// Offers the user's messages to go back to.
+    ListRewindPoints,
+    /// Goes back to before one of the user's messages.
+    Rewind {
+        /// The message's number, from 1.
+        number: usize,
+        /// Whether the files go back too. With `None`, that choice is offered if any have changed.
+        with_files: Option<bool>,
+    },
+    /// Has the model review what these words name, or else the latest changes.
+    Review(String),
+    /// Has the model write the project's `AGENTS.md`, with these wishes.
+    Init(String),
+    /// Runs a command that the user has typed, and tells the model its output.
+    Shell(String),
+    /// Lists the background jobs, after stopping the one with this number.
+    Jobs(Option<usize>),
     /// Shows what the last task changed.
     Diff,
     /// Shows the standing instructions.
@@ -139,8 +156,10 @@ pub enum Update {
     },
     /// The session has its first mode, or has switched to another.
     ModeChanged(Mode),
-    /// The session has its first conversation, or has switched to another.
+    /// The session has its first conversation, has switched to another, or has rewound it.
     ConversationOpened(Transcript),
+    /// The skills, each of which can be used as a command, have been read.
+    SkillsChanged(Vec<SkillCommand>),
     /// A message or a command has begun to run.
     Started,
     /// That message or command has ended.
@@ -199,8 +218,55 @@ pub enum Reply {
     List(Vec<String>),
     /// Changed files, each with its path as the user knows it. There is at least one.
     Changes(Vec<(String, Change)>),
+    /// The user is to pick what happens next.
+    Choices(Choices),
+    /// The conversation has gone back to before a message.
+    Rewound {
+        /// That message, for the user to change and send again.
+        message: String,
+        /// What was taken back, and how to get it again.
+        report: String,
+    },
     /// The front end is to list the [`crate::slash::commands`] that it offers, and its own keys.
     Help,
+}
+
+/// A list to pick from. The front end submits the command of the choice, or nothing.
+#[derive(Debug, Clone)]
+pub struct Choices {
+    /// What is picked.
+    pub title: String,
+    /// The choices. There is at least one.
+    pub items: Vec<Choice>,
+}
+
+/// One of several [`Choices`].
+#[derive(Debug, Clone)]
+pub struct Choice {
+    /// The choice, in one line.
+    pub label: String,
+    /// A few more words about it, or none.
+    pub detail: String,
+    /// Whether it is what holds now.
+    pub is_current: bool,
+    /// The command that carries it out.
+    pub command: Command,
+}
+
+impl Choice {
+    /// A choice that is not the current one.
+    pub fn new(label: impl Into<String>, detail: impl Into<String>, command: Command) -> Self {
+        Self { label: label.into(), detail: detail.into(), is_current: false, command }
+    }
+}
+
+/// A skill that the user can type after a `/`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SkillCommand {
+    /// The word after the slash.
+    pub name: String,
+    /// What the skill is for, in one short line.
+    pub help: String,
 }
 
 /// Why an operation did not complete, in words for the user.

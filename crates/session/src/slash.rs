@@ -4,7 +4,7 @@ use deskhand_code::undo::Direction;
 use deskhand_step::split_words;
 use deskhand_toolbox::tr;
 
-use crate::{Command, Op, OpError};
+use crate::{Command, Op, OpError, SkillCommand};
 
 /// A command that the user types after a `/`.
 pub struct SlashCommand {
@@ -35,7 +35,7 @@ pub fn commands() -> Vec<SlashCommand> {
         not_in_editors(command("help", "", tr!("List the commands and keys"), |_| {
             Some(Op::Command(Help))
         })),
-        command("model", "[NAME]", tr!("List the models, or change to one"), |name| {
+        command("model", "[NAME]", tr!("Pick another model"), |name| {
             optional(name, ListModels, SwitchModel)
         }),
         not_in_editors(command("new", "", tr!("Start a new conversation"), |rest| {
@@ -44,8 +44,14 @@ pub fn commands() -> Vec<SlashCommand> {
         not_in_editors(command(
             "resume",
             "[ID]",
-            tr!("List the conversations here, or go on with one"),
+            tr!("Pick an earlier conversation to go on with"),
             |id| optional(id, ListConversations, |id| SwitchConversation(Some(id))),
+        )),
+        not_in_editors(command(
+            "rewind",
+            "[N [files|chat]]",
+            tr!("Go back to an earlier message, with or without its files"),
+            parse_rewind,
         )),
         command("compact", "", tr!("Replace the conversation with a summary"), |rest| {
             bare(rest, Compact)
@@ -57,6 +63,16 @@ pub fn commands() -> Vec<SlashCommand> {
             bare(rest, Reverse(Direction::Redo))
         }),
         command("diff", "", tr!("Show what the last task changed"), |rest| bare(rest, Diff)),
+        command(
+            "review",
+            "[WHAT]",
+            tr!("Have the latest changes reviewed, or what you name"),
+            |what| Some(Op::Command(Review(what.into()))),
+        ),
+        command("init", "[WISHES]", tr!("Have an AGENTS.md written for this project"), |wishes| {
+            Some(Op::Command(Init(wishes.into())))
+        }),
+        command("jobs", "[stop N]", tr!("List the background jobs, or stop one"), parse_jobs),
         command("memory", "[TEXT]", tr!("Show the standing instructions, or add one"), |text| {
             optional(text, ShowMemory, Remember)
         }),
@@ -98,6 +114,28 @@ fn optional(rest: &str, without: Command, with: fn(String) -> Command) -> Option
     Some(Op::Command(if rest.is_empty() { without } else { with(rest.into()) }))
 }
 
+fn parse_rewind(rest: &str) -> Option<Op> {
+    if rest.is_empty() {
+        return Some(Op::Command(Command::ListRewindPoints));
+    }
+    let (number, scope) = first_word(rest);
+    let with_files = match scope {
+        "" => None,
+        "files" => Some(true),
+        "chat" => Some(false),
+        _ => return None,
+    };
+    Some(Op::Command(Command::Rewind { number: number.parse().ok()?, with_files }))
+}
+
+fn parse_jobs(rest: &str) -> Option<Op> {
+    Some(Op::Command(Command::Jobs(match first_word(rest) {
+        ("", _) => None,
+        ("stop", number) => Some(number.parse().ok()?),
+        _ => return None,
+    })))
+}
+
 fn parse_prompt(rest: &str) -> Option<Op> {
     Some(Op::Command(match split_words(rest)?.as_slice() {
         [server, name, arguments @ ..] => Command::RunPrompt {
@@ -125,10 +163,21 @@ fn parse_skill(rest: &str) -> Option<Op> {
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace).unwrap_or((text, ""))
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-/// Splits a line into a command's name and arguments. A line that starts with a path is not a command.
+/// Whether `word` can follow a slash as a command. A path cannot.
+fn is_name(word: &str) -> bool {
+    word.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+}
+
+/// Whether the skill called `name` can be typed as a command. A built-in command keeps its name.
+pub(crate) fn is_free(name: &str) -> bool {
+    let line = format!("/{name}");
+    is_name(name) && command_in(&line).is_none()
+}
+
+/// Splits a line into a command's name and arguments.
 fn split(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = first_word(line.trim().strip_prefix('/')?);
     let name = match name {
@@ -136,33 +185,44 @@ fn split(line: &str) -> Option<(&str, &str)> {
         "exit" => "quit",
         name => name,
     };
-    name.chars().all(|c| c.is_ascii_alphabetic()).then_some((name, rest.trim()))
+    is_name(name).then_some((name, rest))
 }
 
-/// The command that `line` starts with.
-pub fn command_in(line: &str) -> Option<SlashCommand> {
+fn command_in(line: &str) -> Option<SlashCommand> {
     let (name, _) = split(line)?;
     commands().into_iter().find(|command| command.name == name)
 }
 
-/// The operation that `line` stands for, or `None` if it is a message and not a command.
-pub fn parse(line: &str) -> Option<Result<Op, OpError>> {
-    let (name, rest) = split(line)?;
-    let op = match command_in(line) {
-        Some(SlashCommand { arguments, parse, .. }) => {
-            parse(rest).ok_or_else(|| tr!("Usage: /{name} {arguments}", name, arguments))
-        }
-        None => Err(tr!("There is no command /{name}. /help lists them.", name)),
-    };
-    Some(op.map_err(OpError::Invalid))
+/// Whether `line` starts with a command that suits an editor, or with one of `skills`.
+pub fn suits_editors(line: &str, skills: &[SkillCommand]) -> bool {
+    let is_skill = |(name, _)| skills.iter().any(|skill| skill.name == name);
+    command_in(line)
+        .map_or_else(|| split(line).is_some_and(is_skill), |command| command.suits_editors)
 }
 
-/// The commands that `typed`, with its slash, is the start of.
-pub fn completions(typed: &str) -> impl Iterator<Item = SlashCommand> {
-    let start = typed.strip_prefix('/');
-    commands()
-        .into_iter()
-        .filter(move |command| start.is_some_and(|start| command.name.starts_with(start)))
+/// The operation that `line` stands for, or `None` if it is a message. A name that is no command's is taken for a
+/// skill's, and a line that starts with `!` is for the shell.
+pub fn parse(line: &str) -> Option<Result<Op, OpError>> {
+    // `![` starts a picture in Markdown.
+    if let Some(command) = line.trim().strip_prefix('!').filter(|rest| !rest.starts_with('[')) {
+        return Some(match command.trim() {
+            "" => Err(OpError::Invalid(tr!("Put a command after the !, as in: !git status"))),
+            command => Ok(Op::Command(Command::Shell(command.into()))),
+        });
+    }
+    let (name, rest) = split(line)?;
+    Some(match command_in(line) {
+        Some(SlashCommand { arguments, parse, .. }) => parse(rest)
+            .ok_or_else(|| OpError::Invalid(tr!("Usage: /{name} {arguments}", name, arguments))),
+        None => Ok(Op::Command(Command::UseSkill { name: name.into(), task: rest.into() })),
+    })
+}
+
+/// The commands and `skills` that `typed` is the start of, each with its slash and its help.
+pub fn completions(typed: &str, skills: &[SkillCommand]) -> Vec<(String, String)> {
+    let own = commands().into_iter().map(|command| (format!("/{}", command.name), command.help));
+    let skills = skills.iter().map(|skill| (format!("/{}", skill.name), skill.help.clone()));
+    own.chain(skills).filter(|(name, _)| !typed.is_empty() && name.starts_with(typed)).collect()
 }
 
 #[cfg(test)]
@@ -181,19 +241,32 @@ mod tests {
             ),
             ("/", Op::Command(Command::Help)),
             ("/exit", Op::Shutdown),
+            (
+                "/rewind 2  files",
+                Op::Command(Command::Rewind { number: 2, with_files: Some(true) }),
+            ),
+            ("! ls -l", Op::Command(Command::Shell("ls -l".into()))),
+            (
+                "/fix-it a b",
+                Op::Command(Command::UseSkill { name: "fix-it".into(), task: "a b".into() }),
+            ),
         ] {
             assert_eq!(parse(line), Some(Ok(op)), "{line}");
         }
-        for line in ["/nope", "/undo all", "/save", "/script", "/script greet name"] {
+        for line in
+            ["!", "/rewind x", "/jobs 1", "/undo all", "/save", "/script", "/script greet name"]
+        {
             assert!(matches!(parse(line), Some(Err(OpError::Invalid(_)))), "{line}");
         }
-        assert_eq!(["/etc/hosts is what?", "undo"].map(parse), [None, None]);
+        assert_eq!(["/etc/hosts is what?", "undo", "![a](b.png)"].map(parse), [None, None, None]);
     }
 
     #[test]
     fn only_the_start_of_a_command_is_completed() {
-        let names = |typed| completions(typed).map(|command| command.name).collect::<Vec<_>>();
-        assert_eq!(names("/re"), ["resume", "redo"]);
+        let skills = [SkillCommand { name: "release".into(), help: String::new() }];
+        let names =
+            |typed| Vec::from_iter(completions(typed, &skills).into_iter().map(|(name, _)| name));
+        assert_eq!(names("/re"), ["/resume", "/rewind", "/redo", "/review", "/release"]);
         assert!(names("re").is_empty() && names("/redo ").is_empty());
     }
 }

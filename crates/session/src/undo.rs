@@ -1,7 +1,9 @@
 //! `undo` and `redo`, and the confirmations that they ask for.
 
+use std::time::SystemTime;
+
 use deskhand_agent::Conversation;
-use deskhand_code::undo::{Checkpoints, Conflict, Direction, Reversal};
+use deskhand_code::undo::{Checkpoints, Conflict, Direction, Reversal, ReversalOutcome};
 use deskhand_config::Config;
 use deskhand_toolbox::{Answer, Code, Question, ToolError, User, tr};
 
@@ -58,13 +60,54 @@ pub async fn undo_or_redo(
     open: Option<&mut Conversation>,
 ) -> Result<String, ToolError> {
     let reversal = checkpoints(config)?.reversal(direction).await?;
+    match reverse(config, reversal, direction, user, assume_yes, open).await? {
+        None => Ok(tr!("Nothing was done.")),
+        Some(reversed) if reversed.is_done => Ok(reversed.report),
+        Some(reversed) => Err(failed(reversed.report)),
+    }
+}
+
+/// Undoes every task that has changed a file since `time`, the last first, and returns their reports. They are an error
+/// if a task could not be undone, or the user would not have it undone.
+pub(crate) async fn undo_since(
+    config: &Config,
+    time: SystemTime,
+    user: &User,
+    open: &mut Conversation,
+) -> Result<Vec<String>, ToolError> {
+    let (checkpoints, mut reports) = (checkpoints(config)?, Vec::new());
+    let mut left = checkpoints.undos_since(time).await?;
+    while left > 0 {
+        let reversal = checkpoints.reversal(Direction::Undo).await?;
+        let has_files = reversal.has_files();
+        let reversed =
+            reverse(config, reversal, Direction::Undo, user, false, Some(&mut *open)).await?;
+        reports.extend(reversed.filter(|_| has_files).map(|reversed| reversed.report));
+        let before = std::mem::replace(&mut left, checkpoints.undos_since(time).await?);
+        if left >= before {
+            reports.push(tr!("Not all files went back, so the conversation stays as it is."));
+            return Err(failed(reports.join("\n")));
+        }
+    }
+    Ok(reports)
+}
+
+/// Applies `reversal`, with the consent that it needs, and tells its conversation. Returns `None` if the user declines.
+async fn reverse(
+    config: &Config,
+    reversal: Reversal,
+    direction: Direction,
+    user: &User,
+    assume_yes: bool,
+    open: Option<&mut Conversation>,
+) -> Result<Option<ReversalOutcome>, ToolError> {
     let id = reversal.conversation().to_owned();
     // A user in the chat expects to undo one of that conversation's tasks, so any other task needs confirmation.
     let title = tr!("That was not a task of this conversation. Go on?");
-    if open.as_ref().is_some_and(|open| open.id != id)
+    if open.as_ref().is_some_and(|open| !open.is_or_copies(&id))
         && agrees(user, title, reversal.title()).await != Some(true)
     {
-        return Ok(tr!("Nothing was done."));
+        return Ok(None);
     }
     let accepted = match assume_yes {
         true => vec![Conflict::ChangedSince, Conflict::NotAttributed],
@@ -78,7 +121,7 @@ pub async fn undo_or_redo(
             reversed.report
         );
         // The files are restored even if the note to the model cannot be stored.
-        let _ = match open.filter(|open| open.id == id) {
+        let _ = match open.filter(|open| open.is_or_copies(&id)) {
             Some(open) => open.remark(&remark),
             None => config
                 .folders()
@@ -87,7 +130,7 @@ pub async fn undo_or_redo(
                 .map_or(Ok(()), |mut stored| stored.remark(&remark)),
         };
     }
-    if reversed.is_done { Ok(reversed.report) } else { Err(failed(reversed.report)) }
+    Ok(Some(reversed))
 }
 
 /// Deletes the stored copies of files that undo and redo removed from this workspace, once `user` agrees.

@@ -3,12 +3,14 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::time::SystemTime;
 
 use deskhand_toolbox::{Code, ToolError, tr};
 
 use super::plan::{Conflict, Plan};
 use super::report::{self, Report};
 use super::restore::Restorer;
+use super::stat::nanoseconds;
 use super::state::PathKey;
 use super::store::{Record, Stack};
 use super::track::Tracker;
@@ -44,6 +46,21 @@ impl Direction {
 }
 
 impl Checkpoints {
+    /// How many undos it takes to revert every change to a file by the tasks that began after `time`.
+    pub async fn undos_since(&self, time: SystemTime) -> Result<usize, ToolError> {
+        self.with_store(move |Tracker { store, .. }| {
+            let numbers = store.numbers(Stack::Done);
+            for (below, &number) in numbers.iter().enumerate() {
+                let record: Record = store.load(Stack::Done, number)?;
+                if record.started >= nanoseconds(time) && !record.changes.is_empty() {
+                    return Ok(numbers.len() - below);
+                }
+            }
+            Ok(0)
+        })
+        .await
+    }
+
     /// Plans an undo of the last task, or a redo of the last undo.
     pub async fn reversal(&self, direction: Direction) -> Result<Reversal, ToolError> {
         let checkpoints = self.clone();
@@ -79,6 +96,11 @@ impl Reversal {
     /// The id of the task's conversation. It is empty for a script's run.
     pub fn conversation(&self) -> &str {
         &self.record.conversation
+    }
+
+    /// Whether the task changed any file that undo knows of.
+    pub fn has_files(&self) -> bool {
+        !self.record.changes.is_empty()
     }
 
     /// Lists, one per line, the files that need the user's consent for this reason.

@@ -36,6 +36,8 @@ pub(super) struct Record {
     pub changed_git_index: bool,
     /// Whether a redo has overwritten the user's work, of which this record has the only copy.
     pub holds_only_copies: bool,
+    /// When the task had its first effect, in nanoseconds since 1970, or zero if that is unknown.
+    pub started: u64,
 }
 
 impl Record {

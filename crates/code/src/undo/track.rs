@@ -111,6 +111,7 @@ impl Tracker<'_> {
     }
 
     pub(super) fn begin_task(&self, record: Record) -> io::Result<TaskLock> {
+        let record = Record { started: nanoseconds(SystemTime::now()), ..record };
         let number =
             self.store.push(Stack::Running, &RunningTask { record, ..RunningTask::default() })?;
         let lock = File::create(self.lock_file(number))?;

@@ -47,6 +47,9 @@ pub(crate) struct Settings {
     pub unusable: BTreeMap<String, ConfigError>,
 }
 
+/// The default time limit for a task that no user can see and stop.
+const UNWATCHED_TASK_TIMEOUT: Duration = Duration::from_secs(300);
+
 /// The `[agent]` section.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -54,7 +57,7 @@ pub(crate) struct AgentSettings {
     pub model: Option<String>,
     pub small_model: Option<String>,
     pub vision_model: Option<String>,
-    task_timeout: NonZeroU32,
+    task_timeout: Option<NonZeroU32>,
     max_iterations: NonZeroU32,
     token_budget: Option<u64>,
     pub cost_budget: Option<f64>,
@@ -62,10 +65,13 @@ pub(crate) struct AgentSettings {
 }
 
 impl AgentSettings {
-    pub(crate) fn limits(&self) -> deskhand_agent::Limits {
+    pub(crate) fn limits(&self, is_watched: bool) -> deskhand_agent::Limits {
+        let default = if is_watched { Duration::MAX } else { UNWATCHED_TASK_TIMEOUT };
         deskhand_agent::Limits {
             max_iterations: self.max_iterations.get(),
-            task_timeout: Duration::from_secs(self.task_timeout.get().into()),
+            task_timeout: self
+                .task_timeout
+                .map_or(default, |seconds| Duration::from_secs(seconds.get().into())),
             token_budget: self.token_budget,
             cost_budget: self.cost_budget,
         }
@@ -78,7 +84,7 @@ impl Default for AgentSettings {
             model: None,
             small_model: None,
             vision_model: None,
-            task_timeout: const { NonZeroU32::new(300).unwrap() },
+            task_timeout: None,
             max_iterations: const { NonZeroU32::new(50).unwrap() },
             token_budget: None,
             cost_budget: None,
@@ -217,5 +223,25 @@ pub(crate) fn read_text(file: &Path) -> Result<String, String> {
             "Cannot read {}: {error}. It must be a text file in UTF-8: in Notepad, use Save As and pick that encoding.",
             file.display()
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_watched_task_has_a_time_limit_only_if_the_settings_give_one() {
+        let seconds = |settings: &str, is_watched| {
+            toml::from_str::<AgentSettings>(settings)
+                .unwrap()
+                .limits(is_watched)
+                .task_timeout
+                .as_secs()
+        };
+        assert_eq!(
+            [seconds("", false), seconds("", true), seconds("task_timeout = 9", true)],
+            [300, u64::MAX, 9]
+        );
     }
 }

@@ -7,13 +7,19 @@ use agent_client_protocol::Client;
 use agent_client_protocol::v1::{ConnectionTo, schema as acp};
 use deskhand_agent::memory::plan_items;
 use deskhand_model::Message;
-use deskhand_session::{Op, QuestionId, Reply, SessionHandle, Transcript, Update, slash};
+use deskhand_session::{
+    Choice, Choices, Op, QuestionId, Reply, SessionHandle, SkillCommand, Transcript, Update,
+};
 use deskhand_toolbox::{
     Answer, CallId, Change, Detail, Envelope, Event, Outcome, Question, ToolKind, abridge, lock, tr,
 };
 use tokio_util::task::AbortOnDropHandle;
 
+use super::offers;
 use crate::terminal;
+
+/// How much of a running command's output the editor is shown. Each update replaces the last.
+const OUTPUT_BYTES: usize = 4000;
 
 #[derive(Clone)]
 pub struct Editor {
@@ -27,6 +33,9 @@ struct EditorState {
     session: Option<acp::SessionId>,
     /// The id by which the editor knows each running call.
     calls: HashMap<CallId, String>,
+    /// The end of what the running command has printed.
+    output: String,
+    skills: Vec<SkillCommand>,
     /// The task that waits for the editor's answer to the open question.
     question: Option<AbortOnDropHandle<()>>,
 }
@@ -85,7 +94,22 @@ fn markdown(reply: &Reply) -> Option<String> {
         Reply::Task(_) | Reply::Help => return None,
         Reply::Done => tr!("Done"),
         Reply::Note(text) => text.clone(),
-        Reply::Report(text) => fence("", text),
+        Reply::Report(text) | Reply::Rewound { report: text, .. } => fence("", text),
+        // An editor has no picker, so the user types the command again, with a choice.
+        Reply::Choices(Choices { title, items }) => {
+            let line = |choice: &Choice| {
+                format!(
+                    "{} {}  {}",
+                    if choice.is_current { '*' } else { ' ' },
+                    choice.label,
+                    choice.detail
+                )
+            };
+            format!(
+                "{title}\n{}",
+                fence("", &items.iter().map(line).collect::<Vec<_>>().join("\n"))
+            )
+        }
         Reply::List(items) => fence("", &items.join("\n")),
         Reply::Changes(changes) => {
             let files = changes.iter().map(|(path, change)| format!("{path}\n{}", change.diff()));
@@ -118,16 +142,11 @@ impl Editor {
 
     /// Tells the editor which slash commands to offer. It must know the session's id by then.
     pub fn advertise_commands(&self) {
-        let commands = slash::commands().into_iter().filter(|command| command.suits_editors);
-        let commands = commands.map(|command| {
-            let hint = acp::UnstructuredCommandInput::new(command.arguments);
-            let input = acp::AvailableCommandInput::Unstructured(hint);
-            acp::AvailableCommand::new(command.name, command.help)
-                .input((!command.arguments.is_empty()).then_some(input))
-        });
-        self.send(acp::SessionUpdate::AvailableCommandsUpdate(acp::AvailableCommandsUpdate::new(
-            commands.collect(),
-        )));
+        self.send(acp::SessionUpdate::AvailableCommandsUpdate(offers::commands(&self.skills())));
+    }
+
+    pub fn skills(&self) -> Vec<SkillCommand> {
+        lock(&self.state).skills.clone()
     }
 
     fn session(&self) -> Option<acp::SessionId> {
@@ -149,6 +168,10 @@ impl Editor {
             }
             Update::Event(envelope) => self.show_event(envelope),
             Update::ConversationOpened(transcript) => self.replay(transcript),
+            Update::SkillsChanged(skills) => lock(&self.state).skills.clone_from(skills),
+            Update::ModeChanged(mode) => self.send(acp::SessionUpdate::CurrentModeUpdate(
+                acp::CurrentModeUpdate::new(mode.to_string()),
+            )),
             Update::Finished(Ok(reply)) if let Some(text) = markdown(reply) => {
                 self.send(acp::SessionUpdate::AgentMessageChunk(chunk(text)));
             }
@@ -200,7 +223,9 @@ impl Editor {
 
     fn show_event(&self, Envelope { event, call, parent }: &Envelope) {
         use acp::SessionUpdate::{AgentMessageChunk, AgentThoughtChunk, ToolCall, UsageUpdate};
-        self.send(match event {
+        let update = match event {
+            // A model that works within a call reports through that call's result.
+            Event::Text { .. } | Event::TurnStarted { .. } if call.is_some() => return,
             Event::Text { delta } => AgentMessageChunk(chunk(delta)),
             Event::Reasoning { delta } => AgentThoughtChunk(chunk(delta)),
             Event::Notice { text } | Event::Retry { reason: text, .. } => {
@@ -213,11 +238,20 @@ impl Editor {
             Event::CallStarted { id, tool, kind, summary, arguments, .. } => {
                 // A nested call's id is unique only within its parent.
                 let id = self.id_of(*parent).map_or(id.clone(), |parent| format!("{parent}/{id}"));
+                lock(&self.state).output.clear();
                 let started = tool_call(&id, tool, *kind, summary);
                 lock(&self.state).calls.extend(call.map(|call| (call, id)));
                 ToolCall(
                     started.status(acp::ToolCallStatus::InProgress).raw_input(arguments.clone()),
                 )
+            }
+            Event::Output { text, .. } if let Some(id) = self.id_of(*call) => {
+                let output = &mut lock(&self.state).output;
+                *output += text;
+                output
+                    .drain(..output.ceil_char_boundary(output.len().saturating_sub(OUTPUT_BYTES)));
+                let fields = acp::ToolCallUpdateFields::new().content(vec![fenced(output)]);
+                acp::SessionUpdate::ToolCallUpdate(acp::ToolCallUpdate::new(id, fields))
             }
             Event::CallFinished { ok, text, details, .. } => {
                 let Some(id) = call.and_then(|call| lock(&self.state).calls.remove(&call)) else {
@@ -241,7 +275,8 @@ impl Editor {
                 AgentMessageChunk(chunk(format!("\n\n{text}")))
             }
             _ => return,
-        });
+        };
+        self.send(update);
     }
 
     /// Sends a permission request, and submits the answer when it comes.

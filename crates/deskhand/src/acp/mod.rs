@@ -3,6 +3,7 @@
 //! A session is a stored conversation, under the same id, so an editor and the terminal can take turns with it.
 
 mod editor;
+mod offers;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -34,11 +35,13 @@ enum Job {
     New(acp::NewSessionRequest, Responder<acp::NewSessionResponse>, ConnectionTo<Client>),
     Load(acp::LoadSessionRequest, Responder<acp::LoadSessionResponse>, ConnectionTo<Client>),
     Prompt(acp::PromptRequest, Responder<acp::PromptResponse>),
+    SetMode(acp::SetSessionModeRequest, Responder<acp::SetSessionModeResponse>),
     Cancel(acp::SessionId),
 }
 
 struct OpenSession {
     handle: SessionHandle,
+    editor: Editor,
     workspace: Workspace,
     /// How many prompts are running or waiting. A cancellation stops them all.
     prompts: Cell<usize>,
@@ -57,7 +60,7 @@ fn failure(why: impl ToString) -> Error {
 pub async fn serve(mode: Option<Mode>, stop: &ShutdownSignal) -> Result<Exit, Fatal> {
     let (jobs, mut waiting) = unbounded_channel();
     let pass = move |job| jobs.send(job).map_err(failure);
-    let [new, load, prompt, cancel] = std::array::from_fn(|_| pass.clone());
+    let [new, load, prompt, set_mode, cancel] = std::array::from_fn(|_| pass.clone());
     let connection = Agent
         .v1()
         .name("deskhand")
@@ -84,6 +87,16 @@ pub async fn serve(mode: Option<Mode>, stop: &ShutdownSignal) -> Result<Exit, Fa
         )
         .on_receive_request(
             async move |request, responder, _| prompt(Job::Prompt(request, responder)),
+            on_receive_request!(),
+        )
+        .on_receive_request(
+            async move |request, responder, _| set_mode(Job::SetMode(request, responder)),
+            on_receive_request!(),
+        )
+        .on_receive_request(
+            async |request: acp::ListSessionsRequest, responder, _| {
+                responder.respond_with_result(offers::conversations(&request))
+            },
             on_receive_request!(),
         )
         .on_receive_notification(
@@ -119,6 +132,9 @@ fn initialize_response(request: &acp::InitializeRequest) -> acp::InitializeRespo
     };
     let abilities = acp::AgentCapabilities::new()
         .load_session(true)
+        .session_capabilities(
+            acp::SessionCapabilities::new().list(acp::SessionListCapabilities::new()),
+        )
         .prompt_capabilities(acp::PromptCapabilities::new().image(true).embedded_context(true))
         .mcp_capabilities(acp::McpCapabilities::new().http(true).sse(true));
     acp::InitializeResponse::new(ProtocolVersion::V1)
@@ -132,8 +148,10 @@ impl Sessions {
         match job {
             Job::New(request, responder, editor) => {
                 let opened = self.open(&request.cwd, &request.mcp_servers, None, editor).await;
-                serve_session(opened, |id| {
-                    responder.respond_with_result(id.map(acp::NewSessionResponse::new))
+                serve_session(opened, |opened| {
+                    responder.respond_with_result(
+                        opened.map(|(id, modes)| acp::NewSessionResponse::new(id).modes(modes)),
+                    )
                 })
                 .await
             }
@@ -146,13 +164,18 @@ impl Sessions {
                 }
                 let resume = Some(&*request.session_id.0);
                 let opened = self.open(&request.cwd, &request.mcp_servers, resume, editor).await;
-                serve_session(opened, |id| {
-                    responder.respond_with_result(id.map(|_| acp::LoadSessionResponse::new()))
+                serve_session(opened, |opened| {
+                    responder.respond_with_result(
+                        opened.map(|(_, modes)| acp::LoadSessionResponse::new().modes(modes)),
+                    )
                 })
                 .await
             }
             Job::Prompt(request, responder) => responder
                 .respond_with_result(self.prompt(request).await.map(acp::PromptResponse::new)),
+            Job::SetMode(request, responder) => {
+                responder.respond_with_result(self.set_mode(&request))
+            }
             Job::Cancel(id) => self.get(&id).map(|session| {
                 (0..session.prompts.get()).for_each(|_| _ = session.handle.submit(Op::Interrupt));
             }),
@@ -166,6 +189,18 @@ impl Sessions {
                 format!("No session {id} is open. Start or load one first."),
             )
         })
+    }
+
+    fn set_mode(
+        &self,
+        request: &acp::SetSessionModeRequest,
+    ) -> Result<acp::SetSessionModeResponse, Error> {
+        let mode = request.mode_id.0.parse().map_err(|_| {
+            let why = format!("There is no mode {}. Use ask, auto or plan.", request.mode_id);
+            Error::new(acp::ErrorCode::InvalidParams, why)
+        })?;
+        self.get(&request.session_id)?.handle.submit(Op::SetMode(mode));
+        Ok(acp::SetSessionModeResponse::new())
     }
 
     async fn open(
@@ -201,7 +236,7 @@ impl Sessions {
         };
         let session = Session::open(&config, options, queue).await.map_err(failure)?;
         let workspace = config.project().workspace().clone();
-        let open = OpenSession { handle, workspace, prompts: Cell::new(0) };
+        let open = OpenSession { handle, editor: editor.clone(), workspace, prompts: Cell::new(0) };
         self.open.borrow_mut().insert(id_of(&session), open.into());
         Ok((session, editor))
     }
@@ -211,8 +246,7 @@ impl Sessions {
         for block in request.prompt {
             add_content_block(block, &mut message, &session.workspace)?;
         }
-        let is_advertised =
-            slash::command_in(&message.text).is_some_and(|command| command.suits_editors);
+        let is_advertised = slash::suits_editors(&message.text, &session.editor.skills());
         let op = match slash::parse(&message.text) {
             Some(op) if is_advertised => op.map_err(failure)?,
             _ => Op::Message(message),
@@ -231,13 +265,14 @@ fn id_of(session: &Session) -> acp::SessionId {
 /// Responds to the request that opened a session, and then runs that session until it is closed.
 async fn serve_session(
     opened: Result<(Session, Editor), Error>,
-    respond: impl FnOnce(Result<acp::SessionId, Error>) -> Result<(), Error>,
+    respond: impl FnOnce(Result<(acp::SessionId, acp::SessionModeState), Error>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (session, editor) = match opened {
         Ok(opened) => opened,
         Err(error) => return respond(Err(error)),
     };
-    respond(Ok(id_of(&session)))?;
+    let modes = offers::modes(session.runtime().toolbox.rules().mode());
+    respond(Ok((id_of(&session), modes)))?;
     editor.advertise_commands();
     Box::pin(session.serve()).await;
     Ok(())

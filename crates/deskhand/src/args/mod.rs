@@ -39,6 +39,9 @@ pub const TEMPLATES: [(&str, &str); 6] = [
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// The chat's first message
+    #[arg(value_parser = parse_task, conflicts_with = "Shorthand")]
+    task: Option<String>,
     #[command(flatten)]
     chat: AgentArgs,
     #[command(flatten)]
@@ -65,7 +68,7 @@ struct Shorthand {
 #[derive(Subcommand)]
 pub enum Command {
     #[command(skip)]
-    Chat(AgentArgs),
+    Chat(AgentArgs, Option<String>),
     /// Do one task, given in a sentence; piped input goes with it
     Run(RunArgs),
     /// List the conversations held in this folder, the newest first
@@ -263,8 +266,11 @@ impl Cli {
                 Command::Ui { words: rest.to_vec() }
             }
             [_, ui, rest @ ..] if ui == "ui" => Command::Ui { words: rest.to_vec() },
-            [_, only] if is_sentence(&only.to_string_lossy()) => {
-                let advice = "that is no command. For a task, write: deskhand run \"TASK\"";
+            [_, word, ..] if let Some(meant) = mistyped_command(&word.to_string_lossy()) => {
+                let word = word.to_string_lossy();
+                let advice = format!(
+                    "`{word}` is no command. Did you mean `{meant}`? To send it as a task, write: deskhand -- {word}"
+                );
                 Self::command().error(ErrorKind::InvalidSubcommand, advice).exit()
             }
             _ => Self::parse_from(words).into_command(),
@@ -281,7 +287,7 @@ impl Cli {
                 Command::Mcp(McpCommand::List { name: None, json: false })
             }
             Shorthand { mcp_probe: Some(name), .. } => Command::Mcp(McpCommand::Probe { name }),
-            _ => Command::Chat(self.chat),
+            _ => Command::Chat(self.chat, self.task),
         })
     }
 }
@@ -289,7 +295,7 @@ impl Cli {
 impl Command {
     pub fn wants_watch_page(&self) -> bool {
         match self {
-            Self::Chat(agent) | Self::Run(RunArgs { agent, .. }) => agent.manner.watch,
+            Self::Chat(agent, _) | Self::Run(RunArgs { agent, .. }) => agent.manner.watch,
             Self::Script(ScriptCommand::Run(args)) => args.manner.watch,
             Self::Mcp(McpCommand::Serve(args)) => args.watch,
             _ => false,
@@ -298,7 +304,7 @@ impl Command {
 
     pub fn wants_private_desktop(&self) -> bool {
         match self {
-            Self::Chat(agent) | Self::Run(RunArgs { agent, .. }) => agent.manner.offscreen,
+            Self::Chat(agent, _) | Self::Run(RunArgs { agent, .. }) => agent.manner.offscreen,
             Self::Script(ScriptCommand::Run(args)) => args.manner.offscreen && args.jobs.is_none(),
             Self::Doctor { offscreen, .. }
             | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen, .. })) => *offscreen,
@@ -307,8 +313,17 @@ impl Command {
     }
 }
 
-fn is_sentence(word: &str) -> bool {
-    !word.starts_with('-') && (word.contains(' ') || !word.is_ascii())
+/// The command that `word` is a slip for. Such a word must not go to the model as a task.
+fn mistyped_command(word: &str) -> Option<String> {
+    if word.starts_with('-') || word == "help" || Command::has_subcommand(word) {
+        return None;
+    }
+    let cli = Cli::command();
+    let names = cli.get_subcommands().map(clap::Command::get_name).chain(["help", "version"]);
+    let slips = names.map(|name| (strsim::damerau_levenshtein(&word.to_lowercase(), name), name));
+    let (_, name) =
+        slips.filter(|&(slips, name)| slips <= if name.len() > 5 { 2 } else { 1 }).min()?;
+    Some(if name == "version" { "--version" } else { name }.into())
 }
 
 fn mode_parser() -> impl TypedValueParser<Value = Mode> {

@@ -1,9 +1,13 @@
-//! Tab completion for commands, and for the workspace's files after `@`.
+//! Tab completion for commands and skills, and for the workspace's files after `@`.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use deskhand_session::slash;
 use reedline::{Completer, CompletionResult, Span, Suggestion};
+
+use super::screen::Screen;
+use crate::terminal::escape_controls;
 
 const MAX_OFFERED: usize = 50;
 /// Limits the listing of a large tree, which blocks typing.
@@ -12,12 +16,13 @@ const CACHE_LIFETIME: Duration = Duration::from_secs(5);
 
 pub struct Completion {
     root: PathBuf,
+    screen: Screen,
     files: Option<(Instant, Vec<String>)>,
 }
 
 impl Completion {
-    pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), files: None }
+    pub fn new(root: &Path, screen: Screen) -> Self {
+        Self { root: root.into(), screen, files: None }
     }
 
     /// The files whose path contains `part`. Names that start with it come first, then shorter paths.
@@ -68,8 +73,10 @@ impl Completer for Completion {
                 self.files(&word[at + 1..]).into_iter().map(|file| (file, None)).collect(),
             ),
             None => {
-                let commands = deskhand_session::slash::completions(typed);
-                (typed, commands.map(|one| (format!("/{}", one.name), Some(one.help))).collect())
+                let commands = slash::completions(typed, &self.screen.state().skills);
+                // The menu would draw a skill's description as it is.
+                let offer = |(name, help): (_, String)| (name, Some(escape_controls(&help)));
+                (typed, commands.into_iter().map(offer).collect())
             }
         };
         let span = Span::new(typed.len() - word.len(), typed.len());

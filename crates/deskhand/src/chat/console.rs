@@ -1,15 +1,15 @@
-//! The chat's end of the line editor's thread. It turns lines and keys into operations.
+//! The chat's end of the line editor's thread. It passes the input on to the session.
 
 use std::convert::Infallible;
 use std::time::Duration;
 
 use deskhand_config::Config;
-use deskhand_session::{Op, SessionHandle, slash};
+use deskhand_session::{Op, SessionHandle};
 use deskhand_toolbox::tr;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::Screen;
 use super::editor::{self, Input};
+use super::screen::Screen;
 use crate::signals::ShutdownSignal;
 use crate::terminal::DIM;
 
@@ -25,16 +25,21 @@ pub struct Console<'a> {
 }
 
 impl<'a> Console<'a> {
-    pub fn open(config: &Config, screen: Screen, stop: &'a ShutdownSignal) -> Self {
+    pub fn open(
+        config: &Config,
+        screen: Screen,
+        first_line: Option<String>,
+        stop: &'a ShutdownSignal,
+    ) -> Self {
         let (send, inputs) = unbounded_channel();
         let (config, shared) = (config.clone(), screen.clone());
-        std::thread::spawn(move || editor::edit(&config, &shared, &send));
+        std::thread::spawn(move || editor::edit(&config, &shared, first_line.as_deref(), send));
         Self { screen, inputs, stop }
     }
 
     /// Stops the line editor, which restores the terminal's mode.
     pub async fn close(mut self) {
-        self.screen.end();
+        self.screen.change(|state| state.is_ended = true);
         let _ = tokio::time::timeout(CLOSE_TIMEOUT, async {
             while self.inputs.recv().await.is_some() {}
         })
@@ -45,28 +50,30 @@ impl<'a> Console<'a> {
     pub async fn forward(&mut self, session: &SessionHandle) -> Infallible {
         let mut is_warned = false;
         loop {
-            let op = match self.input().await {
-                Input::Line(line) => {
-                    is_warned = false;
-                    slash::parse(&line).unwrap_or(Ok(Op::Steer(line)))
+            let input = self.input().await;
+            let was_warned = std::mem::take(&mut is_warned);
+            let op = match input {
+                Input::Op(op) => op,
+                Input::NextMode => {
+                    let Some(mode) = self.screen.state().status.mode else { continue };
+                    Op::SetMode(mode.next())
                 }
-                Input::Answer(answer) => Ok(answer),
-                Input::Escape => Ok(Op::Interrupt),
-                Input::Cancel if self.screen.is_busy() => Ok(Op::Interrupt),
-                Input::Cancel if !is_warned => {
+                Input::Cancel if self.is_busy() => Op::Interrupt,
+                Input::Cancel if !was_warned => {
                     is_warned = true;
-                    self.screen.print_styled(DIM, &tr!("Press Ctrl+C again to leave."));
+                    self.screen.print(DIM, &tr!("Press Ctrl+C again to leave."));
                     continue;
                 }
                 Input::Cancel | Input::Quit => break,
             };
-            match op {
-                Ok(op) => _ = session.submit(op),
-                Err(error) => self.screen.show_result(&Err(error)),
-            }
+            session.submit(op);
         }
         session.submit(Op::Shutdown);
         std::future::pending().await
+    }
+
+    fn is_busy(&self) -> bool {
+        self.screen.state().status.is_busy()
     }
 
     async fn input(&mut self) -> Input {
@@ -74,7 +81,7 @@ impl<'a> Console<'a> {
             tokio::select! {
                 input = self.inputs.recv() => return input.unwrap_or(Input::Quit),
                 () = self.stop.requested() => return Input::Quit,
-                () = tokio::time::sleep(CLOCK_TICK) => if self.screen.is_busy() {
+                () = tokio::time::sleep(CLOCK_TICK) => if self.is_busy() {
                     self.screen.repaint();
                 },
             }

@@ -3,11 +3,19 @@
 //!
 //! The line editor runs all the time on its own thread, so the user can type while a task runs.
 
+mod burst;
 mod completion;
 mod console;
 mod editor;
+mod feed;
+mod focus;
+mod history;
+mod keys;
+mod output;
 mod paste;
+mod replies;
 mod screen;
+mod status;
 
 use std::io::IsTerminal;
 
@@ -23,7 +31,12 @@ use crate::signals::ShutdownSignal;
 use crate::terminal::{self, DIM};
 use crate::{Exit, Fatal};
 
-pub async fn chat(args: AgentArgs, stop: &ShutdownSignal) -> Result<Exit, Fatal> {
+/// Opens the chat, and sends `task` as its first message.
+pub async fn chat(
+    args: AgentArgs,
+    task: Option<String>,
+    stop: &ShutdownSignal,
+) -> Result<Exit, Fatal> {
     if args.manner.json
         || !(std::io::stdin().is_terminal()
             && std::io::stdout().is_terminal()
@@ -34,14 +47,14 @@ pub async fn chat(args: AgentArgs, stop: &ShutdownSignal) -> Result<Exit, Fatal>
     }
     let config = stop.run_or_stop(config_with_model()).await?;
     let screen = Screen::default();
-    screen.print_styled(
+    screen.print(
         DIM,
         &tr!(
             "Deskhand {version}. /help lists the commands and keys.",
             version = env!("CARGO_PKG_VERSION")
         ),
     );
-    let mut console = Console::open(&config, screen.clone(), stop);
+    let mut console = Console::open(&config, screen.clone(), task, stop);
     let ended = converse(&config, &args, &mut console, &screen).await;
     console.close().await;
     if let Some(id) = ended? {
@@ -76,10 +89,11 @@ async fn converse(
     };
     // The screen shows the events, in place of the plain terminal's listener.
     options.runtime.events = Events::default();
+    screen.state().status.assumes_yes = config.assumes_yes(&options.runtime);
     let session = async {
-        screen.set_busy(true);
+        screen.change(|state| state.status.set_busy(true));
         let opened = Session::open(config, options, queue).await;
-        screen.set_busy(false);
+        screen.change(|state| state.status.set_busy(false));
         match opened {
             Ok(session) => Ok(session.serve().await),
             Err(OpError::Interrupted(_)) => Ok(None),

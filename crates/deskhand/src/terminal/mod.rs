@@ -3,7 +3,9 @@
 //! Text from a model, a file or a screen passes through [`escape_controls`] first. A failed write, as to a
 //! closed pipe, is ignored: the task matters more than its report.
 
+pub mod diff;
 mod highlight;
+pub mod line;
 pub mod markdown;
 pub mod progress;
 pub mod prompt;
@@ -44,15 +46,21 @@ pub fn paint(margin: &str, style: Style, text: &str) -> String {
     escape_controls(text).lines().map(|line| format!("{margin}{style}{line}{style:#}\n")).collect()
 }
 
-/// Like [`paint`], with the colours of a unified diff.
-pub fn paint_diff(margin: &str, diff: &str) -> String {
-    let style = |line: &str| match line.bytes().next() {
-        Some(b'+') => GREEN,
-        Some(b'-') => RED,
-        Some(b'@') => DIM,
-        _ => PLAIN,
-    };
-    diff.lines().map(|line| paint(margin, style(line), line)).collect()
+/// The terminal's size, in characters.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Size {
+    /// The size at this moment, or the usual one if the terminal does not tell.
+    pub fn now() -> Self {
+        let told =
+            crossterm::terminal::size().ok().filter(|&(width, height)| width > 0 && height > 0);
+        let (width, height) = told.unwrap_or((80, 24));
+        Self { width: width.into(), height: height.into() }
+    }
 }
 
 /// Whether to use colour, according to the terminal, `NO_COLOR` and similar variables.

@@ -8,7 +8,9 @@ use deskhand_toolbox::{Answer, Asker, Question, tr};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 
-use super::{BOLD, PLAIN, YELLOW, escape_controls, paint, paint_diff, write_stderr};
+use super::diff::Diff;
+use super::line::{Line, paint_wrapped};
+use super::{BOLD, PLAIN, Size, YELLOW, escape_controls, write_stderr};
 
 /// After a longer detail the title has scrolled away, so it is printed again.
 const VISIBLE_LINES: usize = 15;
@@ -55,10 +57,17 @@ impl Asker for Prompt {
 }
 
 pub fn render_question(question: &Question) -> String {
-    let title = paint("", YELLOW.bold(), &question.title);
-    let detail = match question.change {
-        Some(_) => paint_diff("  │ ", &question.detail),
-        None => paint("  │ ", PLAIN, &question.detail),
+    let width = Size::now().width;
+    let title = paint_wrapped(YELLOW.bold(), &question.title, width);
+    let detail: String = match question.change {
+        Some(_) => Diff::parse(&question.detail).rows(width).collect(),
+        None => {
+            let rows = question
+                .detail
+                .lines()
+                .flat_map(|line| Line::new(PLAIN, line).cut(width.saturating_sub(4)));
+            rows.map(|row| format!("  │ {row}\n")).collect()
+        }
     };
     format!("{title}{detail}{}", if detail.lines().count() > VISIBLE_LINES { &title } else { "" })
 }

@@ -62,3 +62,37 @@ fn an_editor_is_offered_slash_commands_and_runs_them() {
     model.requests()[2].text().holds("Be brief").holds("/new is no command here").lacks("/diff");
     heard.last().unwrap()["error"].as_str().unwrap().holds("Usage: /save NAME");
 }
+
+#[test]
+fn an_editor_is_offered_skills_modes_and_conversations() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".agents/skills/ship-it/SKILL.md",
+        "---\ndescription: Make a release\n---\nTag it first.",
+    );
+    let write = ("write", json!({"path": "a.txt", "content": "new"}));
+    let model =
+        ScriptedModel::playing([call(&[shell("echo streamed"), write]), say("done")]).unwrap();
+    sandbox.use_model(&model, "chat", "");
+    let prompts = ["mode:plan", "/ship-it 1.2", "list"];
+    let heard = Ran::of(node(&sandbox, "editor.mjs").arg(DESKHAND).args(prompts)).exits(0).events();
+
+    let of = |kind: &'static str| heard.iter().filter(move |one| one["sessionUpdate"] == kind);
+    of("available_commands_update")
+        .next()
+        .unwrap()
+        .to_string()
+        .holds("Make a release")
+        .holds("\"review\"");
+    let opened = heard.iter().find(|one| one["modes"].is_object()).unwrap();
+    assert_eq!(opened["modes"]["currentModeId"], "ask");
+    opened["modes"]["availableModes"].to_string().holds("\"auto\"").holds("\"plan\"");
+    assert_eq!(of("current_mode_update").next_back().unwrap()["currentModeId"], "plan");
+    assert!(!sandbox.has("a.txt"));
+    model.requests()[1].text().holds("Tag it first.").holds("The mode is plan");
+    let running = of("tool_call_update").next().unwrap();
+    assert!(running["status"].is_null() && running.to_string().contains("streamed"), "{running}");
+    let listed = &heard.last().unwrap()["sessions"][0];
+    assert_eq!(listed["sessionId"], opened["sessionId"]);
+    listed["title"].as_str().unwrap().holds("ship-it");
+}

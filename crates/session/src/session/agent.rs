@@ -1,10 +1,10 @@
 //! The agent's state: a model, its tools and their conversation.
 
-use deskhand_agent::{Agent, Conversation, Ending, Inbox};
+use deskhand_agent::{Agent, Conversation, Ending, Inbox, ModelName};
 use deskhand_config::{Config, ConfigError, RuntimeOptions, ToolRuntime, ToolSet, UnhintedSteps};
 use deskhand_model::Model;
 use deskhand_script::Draft;
-use deskhand_toolbox::{Events, Output};
+use deskhand_toolbox::{Events, Output, tr};
 
 use super::SessionOptions;
 use crate::history;
@@ -21,6 +21,7 @@ pub(super) struct AgentState {
     pub config: Config,
     pub runtime: ToolRuntime,
     pub model: Model,
+    pub model_name: ModelName,
     pub conversation: Conversation,
     small_model: Option<Model>,
     /// Notes for the system prompt. They are reloaded only on a change of conversation or by
@@ -36,8 +37,11 @@ impl AgentState {
         options: SessionOptions<'_>,
     ) -> Result<Self, ConfigError> {
         let conversation = history::open(config, options.resume)?;
-        let model = config.model(options.model, &options.runtime.events).await?;
-        let small_model = config.small_model(&options.runtime.events).await?;
+        let events = &options.runtime.events;
+        let default = config.model_name(None);
+        let wanted = options.model.or_else(|| own_model(config, &conversation, &default, events));
+        let (model, model_name) = (config.model(wanted, events).await?, config.model_name(wanted));
+        let small_model = config.small_model(events).await?;
         config.check_budget(&model)?;
         let (sets, has_vision) = (AGENT_TOOL_SETS, model.endpoint().vision);
         // With every question answered, `auto` would only take the network away.
@@ -51,6 +55,7 @@ impl AgentState {
             config: config.clone(),
             runtime,
             model,
+            model_name,
             conversation,
             small_model,
             notes: Vec::new(),
@@ -90,8 +95,9 @@ impl AgentState {
         inbox: &Inbox,
         stop: impl Future<Output = ()>,
     ) -> Ending {
-        let (stop_signal, limits) =
-            (self.runtime.toolbox.stop_signal().clone(), self.config.limits());
+        let stop_signal = self.runtime.toolbox.stop_signal().clone();
+        let limits = self.config.limits(self.runtime.toolbox.user().is_present());
+        self.store_model_name();
         stop_signal.reset();
         let stop = async {
             tokio::select! {
@@ -126,16 +132,57 @@ impl AgentState {
         let model = self.config.model(Some(name), self.events()).await?;
         self.config.check_budget(&model)?;
         self.config.set_vision(&self.runtime, model.endpoint().vision);
-        self.model = model;
+        (self.model, self.model_name) = (model, self.config.model_name(Some(name)));
         Ok(())
     }
 
-    /// Switches to the stored conversation `resume`, or to a new one.
-    pub(super) fn switch_conversation(&mut self, resume: Option<&str>) -> Result<(), ConfigError> {
-        self.conversation = history::open(&self.config, resume)?;
+    pub(super) fn store_model_name(&mut self) {
+        if let Err(error) = self.conversation.set_model(&self.model_name) {
+            self.events().notice(format!(
+                "This conversation is no longer stored ({error}). Check the disk, or set DESKHAND_HOME."
+            ));
+        }
+    }
+
+    /// Switches to the stored conversation `resume` and its model, or to a new one.
+    pub(super) async fn switch_conversation(
+        &mut self,
+        resume: Option<&str>,
+    ) -> Result<(), ConfigError> {
+        let conversation = history::open(&self.config, resume)?;
+        if let Some(name) = own_model(&self.config, &conversation, &self.model_name, self.events())
+        {
+            self.switch_model(name).await?;
+        }
+        self.conversation = conversation;
+        self.forget_conversation();
+        Ok(())
+    }
+
+    /// Drops what the tools and the notes hold of the conversation so far.
+    pub(super) fn forget_conversation(&mut self) {
         self.runtime.scripts.step_log.clear();
         self.runtime.toolbox.seen_files().clear();
         self.reset_context();
-        Ok(())
     }
+}
+
+/// The name of the model that `conversation` goes on with, unless that is `usual`. If the settings no longer have the
+/// conversation's own model, a notice says so.
+fn own_model<'a>(
+    config: &Config,
+    conversation: &'a Conversation,
+    usual: &ModelName,
+    events: &Events,
+) -> Option<&'a str> {
+    let own = conversation.model.as_ref().filter(|&own| own != usual)?;
+    if config.model_name(Some(&own.name)) != *own {
+        events.notice(tr!(
+            "This conversation used the model {name}, which the settings no longer offer. It goes on with {usual}.",
+            name = own.name,
+            usual = usual.name
+        ));
+        return None;
+    }
+    Some(&own.name)
 }

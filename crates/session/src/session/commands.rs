@@ -6,9 +6,7 @@ use deskhand_toolbox::{Change, EffectKind, Output, tr};
 
 use super::Session;
 use super::agent::AgentState;
-use crate::{Command, OpError, Reply, history, rules, servers, undo};
-
-const LISTED_CONVERSATIONS: usize = 15;
+use crate::{Command, OpError, Reply, rules, servers, undo};
 
 fn list(items: impl IntoIterator<Item = String>) -> Reply {
     match Vec::from_iter(items) {
@@ -23,21 +21,28 @@ impl Session {
         let (toolbox, all_servers) = (&runtime.toolbox, runtime.servers.all().iter());
         Ok(match command {
             Command::Help => Reply::Help,
-            Command::ListModels => list(config.model_sections().map(String::from)),
+            Command::ListModels => self.list_models().await?,
             Command::SwitchModel(name) => {
                 self.queue.interruptible(self.agent.switch_model(&name)).await??;
+                if self.agent.conversation.is_stored() {
+                    self.agent.store_model_name();
+                }
                 self.announce_model();
                 Reply::Done
             }
-            Command::ListConversations => {
-                let newest = history::conversations(config, "", false).take(LISTED_CONVERSATIONS);
-                list(newest.map(|listing| history::summary_line(&listing)))
-            }
+            Command::ListConversations => self.list_conversations(),
             Command::SwitchConversation(id) => {
-                self.agent.switch_conversation(id.as_deref())?;
+                self.queue.interruptible(self.agent.switch_conversation(id.as_deref())).await??;
+                self.announce_model();
                 self.announce_conversation();
                 Reply::Done
             }
+            Command::ListRewindPoints => self.list_rewind_points()?,
+            Command::Rewind { number, with_files } => self.rewind(number, with_files).await?,
+            Command::Review(what) => self.review(&what).await?,
+            Command::Init(wishes) => self.init(&wishes).await?,
+            Command::Shell(command) => self.run_shell(&command).await?,
+            Command::Jobs(stopped) => self.jobs(stopped)?,
             Command::Compact => {
                 self.queue.interruptible(self.agent.compact()).await?;
                 Reply::Done
@@ -153,8 +158,12 @@ impl Session {
     async fn use_skill(&mut self, name: &str, task: &str) -> Result<Reply, OpError> {
         let (toolbox, mut attached) = (&self.agent.runtime.toolbox, Output::default());
         let skills = self.agent.config.skills(toolbox.rules());
-        let unknown =
-            || OpError::Invalid(tr!("No skill is called {name}. /skills lists them.", name));
+        let unknown = || {
+            OpError::Invalid(tr!(
+                "There is no command /{name}, and no such skill. /help lists them.",
+                name
+            ))
+        };
         let skill = skills.iter().find(|skill| skill.name == name).ok_or_else(unknown)?;
         deskhand_code::attach(&skill.file.to_string_lossy(), toolbox, &mut attached).await?;
         self.task(&format!("Use the skill {name}. {task}"), attached).await

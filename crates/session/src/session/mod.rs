@@ -2,14 +2,23 @@
 
 mod agent;
 mod commands;
+mod pickers;
+mod prepared;
+mod rewind;
+mod shell;
 
 use agent::AgentState;
 use deskhand_agent::Inbox;
 use deskhand_config::{Config, RuntimeOptions, ToolRuntime};
-use deskhand_toolbox::{Mode, Output};
+use deskhand_toolbox::{Mode, Output, abridge, tr};
 
 use crate::queue::{Job, Work};
-use crate::{Attachment, Message, OpError, OpQueue, Reply, Transcript, Update, mentions};
+use crate::{
+    Attachment, Message, OpError, OpQueue, Reply, SkillCommand, Transcript, Update, mentions, slash,
+};
+
+/// How much of a skill's description is shown beside its name.
+const SKILL_HELP_CHARS: usize = 100;
 
 /// How a [`Session`] starts.
 #[derive(Default)]
@@ -112,6 +121,14 @@ impl Session {
         if self.attaches_mentions {
             mentions::attach(task, &self.agent.runtime.toolbox, &mut attached).await?;
         }
+        let endpoint = self.agent.model.endpoint();
+        if !attached.images.is_empty() && !endpoint.vision {
+            self.runtime().toolbox.events().notice(tr!(
+                "{model} cannot see the picture, since it is set up as text-only. If it does take pictures, put `vision = true` under [model.{section}] in config.toml.",
+                model = endpoint.model,
+                section = self.agent.model_name.section
+            ));
+        }
         let inbox = Inbox::default();
         let ending =
             self.agent.run(task, attached, &inbox, self.queue.interruption(Some(&inbox))).await;
@@ -127,8 +144,18 @@ impl Session {
         });
     }
 
+    /// Announces the conversation, and the skills, which are read anew for each.
     fn announce_conversation(&self) {
-        let AgentState { runtime, conversation, .. } = &self.agent;
+        let AgentState { config, runtime, conversation, .. } = &self.agent;
+        let skills = config
+            .skills(runtime.toolbox.rules())
+            .into_iter()
+            .filter(|skill| slash::is_free(&skill.name));
+        let skills = skills.map(|skill| SkillCommand {
+            help: abridge(&skill.description, SKILL_HELP_CHARS),
+            name: skill.name,
+        });
+        self.queue.front_ends.publish(Update::SkillsChanged(skills.collect()));
         self.queue.front_ends.publish(Update::ConversationOpened(Transcript {
             id: conversation.id.clone(),
             messages: conversation.messages.to_vec(),

@@ -1,5 +1,6 @@
 // Plays an editor: it approves edits, refuses the rest, and cancels `sleep`. Prints all that it hears.
 // Usage: node editor.mjs DESKHAND [PROMPT...]. With no prompt, it edits, cancels and reloads.
+// The prompt `mode:ID` switches the mode, and `list` lists the sessions.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Readable, Writable } from "node:stream";
@@ -28,14 +29,20 @@ const editor = client({ name: "editor" })
 await editor.connectWith(stream, async (agent) => {
   await agent.request("initialize", { protocolVersion: 1 });
   const place = { cwd: process.cwd(), mcpServers: [] };
-  const { sessionId } = await agent.request("session/new", place);
+  const { sessionId, modes } = await agent.request("session/new", place);
+  print({ sessionId, modes });
   /** @param {import("@agentclientprotocol/sdk").ContentBlock[]} prompt */
   const send = (...prompt) =>
     agent
       .request("session/prompt", { sessionId, prompt })
       .then(print, (error) => print({ error: error.message }));
   const prompts = process.argv.slice(3);
-  for (const text of prompts) await send({ type: "text", text });
+  for (const text of prompts) {
+    if (text === "list") print(await agent.request("session/list", { cwd: place.cwd }));
+    else if (text.startsWith("mode:")) {
+      await agent.request("session/set_mode", { sessionId, modeId: text.slice("mode:".length) });
+    } else await send({ type: "text", text });
+  }
   if (prompts.length > 0) return;
   await send(
     { type: "text", text: "Edit" },

@@ -3,12 +3,16 @@
 //! The file is a line of JSON for each change, appended as it happens. So a process may be killed at
 //! any moment, and loses at most the line that it was writing.
 
+mod rewind;
+
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use deskhand_model::{History, Message, ToolResult};
 use deskhand_toolbox::trace::new_id;
+pub use rewind::RewindPoint;
 use same_file::Handle;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +27,14 @@ pub(crate) enum Record {
         format: u32,
         workspace: String,
     },
+    /// The model that is used from here on.
+    Model(ModelName),
+    /// A task begins, with the next [`Self::Goal`].
+    Task {
+        sent_at: SystemTime,
+    },
+    /// All above was copied from the conversation with this id, when that was rewound.
+    CopiedFrom(String),
     /// A request from the user. With `is_new`, it replaces the earlier goals.
     Goal {
         text: String,
@@ -45,6 +57,15 @@ pub(crate) enum Record {
     },
 }
 
+/// Names a model by the user's settings.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelName {
+    /// The section of the settings.
+    pub section: String,
+    /// What `--model` would take: the section's name, or that of another model at its service.
+    pub name: String,
+}
+
 /// The message history, with the plan, findings and goals that survive compaction.
 #[derive(Default)]
 pub struct Conversation {
@@ -56,6 +77,9 @@ pub struct Conversation {
     pub messages: History,
     /// The model's plan.
     pub plan: String,
+    /// The model that was used last, if that was stored.
+    pub model: Option<ModelName>,
+    copied_from: Vec<String>,
     pub(crate) findings: Vec<String>,
     /// The user's requests since the last answer.
     pub(crate) goals: Vec<String>,
@@ -115,7 +139,7 @@ pub struct Listing {
     /// See [`Conversation::workspace`].
     pub workspace: String,
     /// When the conversation was last written to.
-    pub changed: std::time::SystemTime,
+    pub changed: SystemTime,
     /// The first line of the first task, or in a search the line that matches.
     pub words: String,
 }
@@ -147,7 +171,7 @@ impl Conversations {
     }
 
     /// Each conversation's modification time and file, the newest first.
-    fn files(&self) -> Vec<(std::time::SystemTime, PathBuf)> {
+    fn files(&self) -> Vec<(SystemTime, PathBuf)> {
         let entries = fs::read_dir(&self.0)
             .into_iter()
             .flatten()
@@ -240,6 +264,14 @@ impl Conversation {
         self.path.is_some() && self.file.is_some()
     }
 
+    /// Notes that the conversation goes on with `model`.
+    pub fn set_model(&mut self, model: &ModelName) -> io::Result<()> {
+        match self.model.as_ref() == Some(model) {
+            true => Ok(()),
+            false => self.push(Record::Model(model.clone())),
+        }
+    }
+
     /// Tells the model of something that happened between tasks.
     pub fn remark(&mut self, text: &str) -> io::Result<()> {
         self.answer_open_calls(|_| None)?;
@@ -266,6 +298,9 @@ impl Conversation {
     fn apply(&mut self, record: Record) {
         match record {
             Record::Start { workspace, .. } => self.workspace = workspace,
+            Record::Model(model) => self.model = Some(model),
+            Record::Task { .. } => {}
+            Record::CopiedFrom(id) => self.copied_from.push(id),
             Record::Goal { text, is_new } => {
                 self.goals.retain(|_| !is_new);
                 self.goals.push(text);

@@ -48,7 +48,7 @@ pub fn situation(toolbox: &Toolbox) -> String {
     let today = jiff::ZonedDateTime::now().strftime("%A %F").to_string();
     let branch = branch(toolbox.workspace().root())
         .map(|branch| format!(" Git branch: {}.", abridge(&branch, MAX_BRANCH_CHARS)));
-    let rules = toolbox.rules().describe_for_model();
+    let rules = toolbox.describe_mode();
     format!("Today is {today}.{} {rules}", branch.unwrap_or_default())
 }
 

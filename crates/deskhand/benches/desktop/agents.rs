@@ -21,17 +21,17 @@ const AGENTS: [Agent; 3] = [
     (
         "Codex",
         |command| ("exec_command", json!({"cmd": command, "login": false})),
-        |sandbox, model| codex(sandbox, model, ""),
+        |sandbox, model| codex(sandbox, model, "workspace-write", ""),
     ),
     ("pi", |command| ("bash", json!({"command": command})), pi),
 ];
 
 fn deskhand(sandbox: &Sandbox, model: &ScriptedModel) -> Vec<String> {
     sandbox.use_model(model, "responses", "tool_calls = 'auto'");
-    [DESKHAND, "run", "--yes", TASK].map(String::from).into()
+    [DESKHAND, "run", "--mode", "auto", TASK].map(String::from).into()
 }
 
-fn codex(sandbox: &Sandbox, model: &ScriptedModel, more: &str) -> Vec<String> {
+fn codex(sandbox: &Sandbox, model: &ScriptedModel, policy: &str, more: &str) -> Vec<String> {
     let settings = format!(
         "model = 'm'\nmodel_provider = 'scripted'\napproval_policy = 'never'\ncheck_for_update_on_startup = false\nweb_search = 'disabled'\n\
          analytics.enabled = false\nfeedback.enabled = false\nfeatures = {{ plugins = false, apps = false }}\n\
@@ -39,7 +39,7 @@ fn codex(sandbox: &Sandbox, model: &ScriptedModel, more: &str) -> Vec<String> {
         model.url()
     );
     sandbox.write("../home/.codex/config.toml", settings);
-    [&installed(CODEX), "exec", "--json", "-s", "danger-full-access", TASK].map(String::from).into()
+    [&installed(CODEX), "exec", "--json", "-s", policy, TASK].map(String::from).into()
 }
 
 fn pi(sandbox: &Sandbox, model: &ScriptedModel) -> Vec<String> {
@@ -138,7 +138,12 @@ pub fn borrowed() {
     let model =
         forgiving([call(&[("mcp__deskhand::act", note("note.txt", "你好").1)]), say("done")]);
     stage.sh("git init -q");
-    let words = codex(&stage, &model, &stage.sh(&format!("{DESKHAND} mcp entry codex")));
+    let words = codex(
+        &stage,
+        &model,
+        "danger-full-access",
+        &stage.sh(&format!("{DESKHAND} mcp entry codex")),
+    );
     let time = milliseconds(|| _ = Ran::of(&mut timed(&stage, &words)).exits(0));
     assert!(stage.has("note.txt"), "{:?}", model.requests().pop().unwrap().results);
     assert_eq!(stage.read("note.txt"), "你好");

@@ -131,6 +131,13 @@ impl Gate {
         &self.rules
     }
 
+    pub(crate) fn describe_mode(&self) -> String {
+        match self.rules.mode() {
+            Mode::Ask if self.assume_yes => "Edits and commands run unasked.".into(),
+            _ => self.rules.describe_for_model(),
+        }
+    }
+
     pub(crate) fn user(&self) -> &User {
         &self.user
     }

@@ -183,6 +183,11 @@ impl Toolbox {
         self.gate.rules()
     }
 
+    /// What the mode lets run unasked, in words for the model.
+    pub fn describe_mode(&self) -> String {
+        self.gate.describe_mode()
+    }
+
     /// The user's prompt overrides.
     pub fn prompts(&self) -> &Prompts {
         &self.prompts

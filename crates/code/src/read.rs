@@ -60,8 +60,10 @@ impl Tool for Read {
         if near_miss::is_missing(&permit.path) {
             return Err(near_miss::not_found(&permit, near_miss::USE_SEARCH, call).await);
         }
-        let mut output = self.read(permit, args, call).await?;
-        output.text.insert_str(0, &note.unwrap_or_default());
+        let note = note.unwrap_or_default();
+        let room = call.toolbox().max_output_bytes().saturating_sub(NOTE_BYTES + note.len());
+        let mut output = self.read(permit, args, room, call).await?;
+        output.text.insert_str(0, &note);
         Ok(output)
     }
 }
@@ -71,6 +73,7 @@ impl Read {
         &self,
         permit: Permit<effect::Read>,
         args: Args,
+        max_bytes: usize,
         call: &Call<'_>,
     ) -> Result<Output, ToolError> {
         if is_picture(&permit.path) {
@@ -82,7 +85,6 @@ impl Read {
         let named = args.encoding.filter(|name| !name.is_empty()).map(|name| {
             encoding_named(&name).map_err(|why| ToolError::new(Code::InvalidArgs, why))
         });
-        let max_bytes = call.toolbox().max_output_bytes() - NOTE_BYTES;
         let (named, path, client) = (named.transpose()?, permit.path.clone(), self.0);
         let read = move || {
             let unreadable = |error| files::failure("read", &permit.path, &error);

@@ -31,6 +31,13 @@ pub(super) async fn get(mut url: Url, call: &Call<'_>) -> Result<Download, ToolE
             true => {
                 ToolError::new(Code::Timeout, format!("{} took too long to answer.", permit.url))
             }
+            false if error.is_connect() && is_local(&permit.url) && call.rules().isolates() => {
+                let why = format!(
+                    "Nothing answers at {}. A job's server is on the sandbox's own localhost, which only a command such as curl reaches.",
+                    permit.url
+                );
+                ToolError::new(Code::ActionFailed, why)
+            }
             false => cannot_fetch(&permit.url, &root_cause(&error)),
         };
         let response = send(&permit).await.map_err(failed)?;

@@ -113,7 +113,7 @@ impl Agent<'_> {
             _ => self.toolbox.call_for_model(&call.id, &call.name, &call.arguments).await,
         };
         self.completion.note(&call.name, &report);
-        let CallReport { kind, result, details } = report;
+        let CallReport { kind, result, details, notes } = report;
         let mut result = match result {
             Ok(output) => {
                 let (text, images) = self.for_model(output);
@@ -127,7 +127,7 @@ impl Agent<'_> {
             && CONDENSED_KINDS.contains(&kind)
             && let Some(short) = self.condense(call, &result.text).await
         {
-            result.text = short;
+            result.text = short + &notes;
         }
         if repeats >= loops::WARN_AT {
             result.text += "\n[You have made this same call before, with this same result. Try another way, or stop and say what blocks you.]";
@@ -153,6 +153,7 @@ impl Agent<'_> {
             kind: self.toolbox.kind_of(&call.name),
             result: Err(ToolError::new(Code::InvalidArgs, why)),
             details: Vec::new(),
+            notes: String::new(),
         }
     }
 }

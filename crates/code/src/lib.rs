@@ -6,6 +6,7 @@
 mod edit;
 mod fetch;
 mod git;
+mod hooks;
 mod interpreter;
 mod job;
 mod near_miss;
@@ -18,6 +19,7 @@ pub mod undo;
 mod write;
 
 use deskhand_toolbox::{Code, DynTool, EffectKind, Output, ToolError, Toolbox};
+pub use hooks::{CommandHooks, HookSettings};
 pub use job::{JobState, JobSummary, Jobs};
 pub use read::is_picture;
 use sandbox::Sandbox;

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
+use deskhand_code::CommandHooks;
 use deskhand_code::Jobs;
 use deskhand_code::undo::Checkpoints;
 use deskhand_desktop::{Desktop, DesktopAsker, TraceScreenshots};
@@ -140,7 +141,8 @@ impl Config {
             .chain([Box::new(DesktopAsker) as _]);
         let user = Arc::new(User::new(askers, events.clone()));
         let gate = Gate::new(self.rules()?, user.clone(), assume_yes);
-        let empty = Toolbox::new(gate, events.clone(), self.prompts.clone(), options.pause);
+        let empty = Toolbox::new(gate, events.clone(), self.prompts.clone(), options.pause)
+            .with_hook(Arc::new(CommandHooks::new(self.settings.hooks.clone())));
         let servers = match options.sets.contains(&ToolSet::Servers) {
             true => self.servers_to_start(options.servers.only.as_deref(), &events)?,
             false => Vec::new(),

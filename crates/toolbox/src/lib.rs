@@ -47,8 +47,8 @@ pub use seen_files::{Reading, SeenFiles};
 pub use stop_signal::StopSignal;
 pub use tool_kind::ToolKind;
 pub use toolbox::{
-    Call, CallReport, DynTool, EffectObserver, Spec, Tool, ToolProvider, Toolbox, parse_arguments,
-    principal_of, schema_of,
+    Call, CallReport, DynTool, EffectObserver, Hook, Spec, Tool, ToolProvider, Toolbox,
+    parse_arguments, principal_of, schema_of,
 };
 pub use user::{Asker, User};
 

@@ -1,6 +1,6 @@
 //! Tracks the files that each caller has read, so that no caller overwrites content that it has not seen.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -20,19 +20,29 @@ pub struct Reading {
 
 /// The [`Reading`] of each file, by caller and path.
 #[derive(Default)]
-pub struct SeenFiles(Mutex<HashMap<(String, PathBuf), Reading>>);
+pub struct SeenFiles {
+    readings: Mutex<HashMap<(String, PathBuf), Reading>>,
+    /// The files that a caller was given without asking for them.
+    given: Mutex<HashSet<(String, PathBuf)>>,
+}
 
 impl SeenFiles {
     /// Forgets every read. Call this when the conversation is compacted or replaced, since the model forgets too.
     pub fn clear(&self) {
-        lock(&self.0).clear();
+        lock(&self.readings).clear();
+        lock(&self.given).clear();
+    }
+
+    /// Notes that `caller` is given the file at `path` unasked. Returns whether that is the first time.
+    pub fn note_given(&self, caller: &str, path: &Path) -> bool {
+        lock(&self.given).insert((caller.into(), path.into()))
     }
 
     pub(crate) fn get(&self, caller: &str, path: &Path) -> Option<Reading> {
-        lock(&self.0).get(&(caller.into(), path.into())).copied()
+        lock(&self.readings).get(&(caller.into(), path.into())).copied()
     }
 
     pub(crate) fn insert(&self, caller: &str, path: &Path, reading: Reading) {
-        lock(&self.0).insert((caller.into(), path.into()), reading);
+        lock(&self.readings).insert((caller.into(), path.into()), reading);
     }
 }

@@ -37,6 +37,7 @@ pub(crate) struct Settings {
     pub safety: Safety,
     pub mcp: McpSettings,
     pub tools: ToolSettings,
+    pub hooks: Vec<deskhand_code::HookSettings>,
     pub trace: TraceSettings,
     pub secrets: BTreeMap<String, NamedSecret>,
     #[serde(skip)]

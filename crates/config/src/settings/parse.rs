@@ -143,7 +143,7 @@ mod tests {
         ];
         insta::assert_snapshot!(faults.map(|text| parsed(text).unwrap_err().0).join("\n"), @r#"
         config.toml, line 3: `max_iteration` is not a setting here. Did you mean `max_iterations`? The valid ones: model, small_model, vision_model, task_timeout, max_iterations, token_budget, cost_budget, confirm_actions.
-        config.toml, line 1: `modle` is not a setting here. Did you mean `model`? The valid ones: agent, model, gui, web, safety, mcp, tools, trace, secrets.
+        config.toml, line 1: `modle` is not a setting here. Did you mean `model`? The valid ones: agent, model, gui, web, safety, mcp, tools, hooks, trace, secrets.
         config.toml, line 2: `Chat` is not a choice here. Did you mean `chat`? The valid ones: chat, responses, messages.
         config.toml, line 2: invalid type: string "300", expected a whole number from 1 to 4294967295.
         config.toml, line 2: too few unicode value digits, expected unicode hexadecimal value. Write a Windows path in single quotes.

@@ -97,7 +97,7 @@ fn commands_reach_models_memory_skills_and_servers() {
     sandbox.use_model(&first, "messages", &more);
     sandbox.write(
         ".agents/skills/ship/SKILL.md",
-        "---\ndescription: Make a release\n---\nTag it first.",
+        "---\ndescription: Make a release\n---\nTag it as $ARGUMENTS first.",
     );
     sandbox.save_script("stamp", "params: { name: {} }", &["[shell:touch {{name}}]"]);
     let chat = Tmux::start(&sandbox, "", "--yes");
@@ -105,7 +105,7 @@ fn commands_reach_models_memory_skills_and_servers() {
     chat.send("/memory Answer briefly").see("Added to").send("/skills").see("ship: Make a release");
     assert_eq!(sandbox.read(".deskhand/memory.md"), "- Answer briefly\n");
     chat.write("/sh").press("Tab").see("/ship").send("1.2").see("from first").idle();
-    first.requests()[0].text().holds("Tag it first.").holds("1.2").holds("Answer briefly");
+    first.requests()[0].text().holds("Tag it as 1.2 first.").holds("Answer briefly");
     chat.send("/model other").see("big ·").send("/etc/hosts is what?").see("from second").idle();
     second.requests()[0].text().holds("from first");
     chat.send("/compact")

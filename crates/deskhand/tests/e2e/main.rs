@@ -14,6 +14,7 @@ mod desktop;
 mod editors;
 mod export;
 mod fetch;
+mod hooks;
 mod jobs;
 mod mcp;
 mod memory;

@@ -41,6 +41,65 @@ fn rules_skills_lessons_and_the_trace_reach_the_next_task() {
 }
 
 #[test]
+fn files_that_were_written_for_other_agents_are_read() {
+    let sandbox = Sandbox::new();
+    for (file, text) in [
+        ("AGENTS.md", "Use tabs."),
+        ("CLAUDE.md", "Use tabs."),
+        (".claude/CLAUDE.md", "Sign each commit."),
+        (".claude/skills/triage/SKILL.md", "---\ndescription: Sort the bugs\n---\n"),
+        (".claude/commands/git/fix.md", "Fix bug $ARGUMENTS now."),
+        (".claude/commands/deploy.md", "---\ndisable-model-invocation: true\n---\nDeploy it."),
+        ("../home/.claude/commands/tidy.md", "# Tidy up\nSort the imports."),
+    ] {
+        sandbox.write(file, text);
+    }
+    let model = sandbox.script(&[("read", json!({"path": "~/.claude/commands/tidy.md"}))], "");
+
+    sandbox.run(&["run", "task"]).exits(0);
+
+    let request = model.requests().pop().unwrap();
+    let system = request.body["messages"][0]["content"].as_str().unwrap();
+    assert_eq!(system.matches("Use tabs.").count(), 1);
+    system.holds("Sign each commit.").holds("Sort the bugs").holds("fix.md: Fix bug");
+    system.holds("tidy.md: Tidy up").lacks("deploy");
+    request.results[0].holds("Sort the imports.");
+}
+
+#[test]
+fn a_subfolders_instructions_come_once_with_the_first_call_that_touches_it() {
+    let sandbox = Sandbox::new();
+    for folder in ["a", "a/b", "c", "d", "e", "denied", "node_modules/x"] {
+        let name = if folder == "c" { "CLAUDE.md" } else { "AGENTS.md" };
+        sandbox.write(&format!("{folder}/{name}"), format!("Rule of {folder}."));
+        sandbox.write(&format!("{folder}/f.txt"), "text");
+    }
+    let read = |path: &str| ("read", json!({"path": path}));
+    let calls = [
+        read("a/b/f.txt"),
+        read("a/f.txt"),
+        ("write", json!({"path": "c/new/g.txt", "content": "new"})),
+        shell("cat d/f.txt; seq 20000"),
+        read("e/AGENTS.md"),
+        read("denied/f.txt"),
+        read("node_modules/x/f.txt"),
+    ];
+    let model = sandbox.script(&calls, "[safety]\ndeny_paths = ['denied/AGENTS.md']");
+
+    sandbox.run(&["run", "--yes", "task"]).exits(0);
+
+    let requests = model.requests();
+    let (first, last) = (&requests[0], requests.last().unwrap());
+    assert_eq!(first.body["messages"][0], last.body["messages"][0]);
+    let rules_in = |result: &String| {
+        let rules = result.lines().filter_map(|line| line.strip_prefix("Rule of "));
+        rules.collect::<String>()
+    };
+    let given: Vec<_> = last.results.iter().map(rules_in).collect();
+    assert_eq!(given, ["a.a/b.", "", "c.", "d.", "e.", "", ""]);
+}
+
+#[test]
 fn notes_on_an_app_come_with_the_first_look_in_any_project() {
     let sandbox = Sandbox::new();
     sandbox.results(

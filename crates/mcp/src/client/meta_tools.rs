@@ -176,7 +176,7 @@ impl Tool for ToolCall {
         let unknown =
             format!("No server has a tool `{}`. Find its name with `tool_search`.", args.name);
         let tool = self.0.find(&args.name).await?.ok_or(ToolError::new(Code::NotFound, unknown))?;
-        tool.invoke(&args.arguments.into(), call).await
+        call.invoke_with_hooks(&tool.spec().name, &tool, &args.arguments.into()).await
     }
 }
 

@@ -48,6 +48,7 @@ impl AgentState {
         let prefers_auto = options.prefers_auto && !config.assumes_yes(&options.runtime);
         let mut runtime =
             config.start_tools(RuntimeOptions { sets, has_vision, ..options.runtime }).await?;
+        runtime.toolbox = runtime.toolbox.with_hook(config.subfolder_instructions());
         let rules = runtime.toolbox.rules();
         rules.set_mode(options.mode.unwrap_or_else(|| rules.starting_mode(prefers_auto)));
         runtime.wait_for_servers().await;

@@ -166,6 +166,7 @@ impl Session {
         };
         let skill = skills.iter().find(|skill| skill.name == name).ok_or_else(unknown)?;
         deskhand_code::attach(&skill.file.to_string_lossy(), toolbox, &mut attached).await?;
+        attached.text = deskhand_config::Skill::fill_in(&attached.text, task);
         self.task(&format!("Use the skill {name}. {task}"), attached).await
     }
 }

@@ -13,6 +13,8 @@ use crate::{
 
 /// The most details that one call keeps. A script that runs over a long table would report thousands.
 const MAX_DETAILS: usize = 200;
+/// The same for the paths that it touches.
+const MAX_TOUCHED: usize = 1000;
 
 /// A call in progress. A tool uses it to ask for permits and to report to the user.
 pub struct Call<'a> {
@@ -24,14 +26,17 @@ pub struct Call<'a> {
     details: Mutex<Vec<Detail>>,
     /// The end of what was passed to [`Self::output`].
     pub(super) printed: Mutex<String>,
+    touched: Mutex<Vec<PathBuf>>,
+    /// What the hooks add to the result.
+    pub(super) notes: Mutex<Vec<String>>,
 }
 
 impl Toolbox {
     /// Starts a call without a tool, for a front end that acts directly. The call may ask for `effects`. It is not
     /// announced, so its events carry no call id.
     pub fn begin<'a>(&'a self, id: &'a str, effects: &'a [EffectKind]) -> Call<'a> {
-        let (grants, details, printed) = Default::default();
-        Call { id, effects, toolbox: self, grants, details, printed }
+        let (grants, details, printed, touched, notes) = Default::default();
+        Call { id, effects, toolbox: self, grants, details, printed, touched, notes }
     }
 }
 
@@ -51,6 +56,7 @@ impl Call<'_> {
                 let Toolbox { gate, approver, observer, events, .. } = self.toolbox;
                 check_mask(asked, self.rules(), events.secrets())?;
                 gate.authorize(asked, *approver, self.effects, &self.grants).await?;
+                self.note_touched(asked);
                 if let Some(observer) = observer {
                     observer.before(asked, events).await;
                 }
@@ -92,6 +98,23 @@ impl Call<'_> {
         lock(&self.grants).template = Some(template);
         let _reset = Reset(&self.grants);
         work.await
+    }
+
+    /// The paths that this call was permitted to read or write, and those that its commands may have named.
+    pub fn touched_paths(&self) -> Vec<PathBuf> {
+        lock(&self.touched).clone()
+    }
+
+    fn note_touched(&self, effect: Effect<'_>) {
+        let paths = match effect {
+            Effect::Read(read) => vec![read.path.clone()],
+            Effect::Write(write) => vec![write.path.clone()],
+            Effect::Run(run) => self.rules().footprint(&run.command).paths,
+            _ => return,
+        };
+        let mut touched = lock(&self.touched);
+        touched.extend(paths);
+        touched.truncate(MAX_TOUCHED);
     }
 
     /// The caller's name. It is empty where there is only one caller.

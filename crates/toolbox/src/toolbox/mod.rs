@@ -1,6 +1,7 @@
 //! The set of available tools, and the running of one call.
 
 mod call;
+mod hook;
 mod printed;
 mod repair;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use call::Call;
+pub use hook::Hook;
 use serde_json::Value;
 pub use tool::{DynTool, Spec, Tool, ToolProvider, parse_arguments, schema_of};
 
@@ -47,6 +49,8 @@ pub struct CallReport {
     pub result: Result<Output, ToolError>,
     /// The facts that the tool reported.
     pub details: Vec<Detail>,
+    /// What the hooks have added to the result's text, which must not be lost if that is shortened.
+    pub notes: String,
 }
 
 /// A set of tools whose effects go through one [`Gate`]. Clones share the tools and the gate.
@@ -55,6 +59,7 @@ pub struct Toolbox {
     tools: Arc<[(Spec, Arc<dyn DynTool>)]>,
     provider: Option<Arc<dyn ToolProvider>>,
     observer: Option<Arc<dyn EffectObserver>>,
+    hooks: Vec<Arc<dyn Hook>>,
     prompts: Arc<Prompts>,
     approver: Approver,
     caller: Arc<str>,
@@ -76,6 +81,7 @@ impl Toolbox {
             tools: Arc::default(),
             provider: None,
             observer: None,
+            hooks: Vec::new(),
             prompts,
             approver: Approver::User,
             caller: Arc::default(),
@@ -270,9 +276,7 @@ impl Toolbox {
             if !operates {
                 self.pause().await;
             }
-            let result = tool.invoke(&parsed?, &call).await;
-            call.end_effects().await;
-            result
+            call.invoke_with_hooks(name, &*tool, &parsed?).await
         };
         let ended = self.stop_signal.run_until_triggered(work).await;
         let output = std::mem::take(&mut *crate::lock(&call.printed));
@@ -289,6 +293,8 @@ impl Toolbox {
         if self.truncates {
             self.spool.fit(text, self.max_output_bytes());
         }
+        let notes = call.take_notes();
+        text.push_str(&notes);
         let (error, details) = (result.as_ref().err(), call.take_details());
         self.events.emit(Event::CallFinished {
             id: id.into(),
@@ -303,7 +309,7 @@ impl Toolbox {
             elapsed_ms: start.elapsed().as_millis() as u64,
             details: details.clone(),
         });
-        CallReport { kind, result, details }
+        CallReport { kind, result, details, notes }
     }
 
     async fn find(&self, name: &str) -> Result<Option<(Spec, Arc<dyn DynTool>)>, ToolError> {

@@ -308,3 +308,18 @@ fn a_killed_deskhand_leaves_no_process_and_the_next_one_tidies_up() {
     sandbox.results(AUTO, &[shell("rm started")], "");
     assert!(![".mcp.json", ".deskhand", ".git/commondir"].iter().any(|name| sandbox.has(name)));
 }
+
+#[test]
+fn a_hook_is_isolated_unless_it_is_let_out() {
+    let Some(sandbox) = isolating() else { return };
+    let outside = elsewhere();
+    let hook = |name: &str| {
+        let command = format!("cat > {name}.json; touch {}/{name}", outside.path().display());
+        format!("[[hooks]]\nwhen = 'after'\ntools = ['shell']\ncommand = '{command}'\n")
+    };
+
+    sandbox.results(AUTO, &[shell("true")], &(hook("held") + &hook("free") + "sandbox = false"));
+
+    sandbox.read("held.json").holds("\"tool\":\"shell\"");
+    assert_eq!(["held", "free"].map(|name| outside.path().join(name).exists()), [false, true]);
+}

@@ -85,7 +85,9 @@ impl Sandbox {
         rules: &Rules,
     ) -> Option<Blockage> {
         match permit.confinement {
-            Confinement::Isolated => Blockage::of_isolated(output, self.has_jobs()),
+            // All that a search of the workspace would gain outside is the protected files.
+            Confinement::Isolated => Blockage::of_isolated(output, self.has_jobs())
+                .filter(|_| !rules.only_reads(&permit.command)),
             Confinement::Usual => Blockage::of_approved(output).filter(|_| {
                 rules.writable().is_some() && deskhand_process::sandbox::is_available()
             }),

@@ -187,6 +187,9 @@ fn a_command_reads_no_protected_or_denied_file() {
     let lines: Vec<_> = reads.iter().map(String::as_str).chain(more).collect();
     let settings = "[safety]\ndeny_paths = ['data/*.csv', 'private']";
     assert_eq!(succeeding(&sandbox, &lines, settings), ["cat .env.example"]);
+    sandbox.write("open.txt", "PRIVATE parking");
+    let found = &sandbox.results(AUTO, &[shell("grep -r PRIVATE")], settings)[0];
+    found.holds("parking").lacks("KEY").lacks("approval");
 }
 
 #[test]

@@ -37,10 +37,7 @@ pub struct Job {
     child: Box<dyn ChildWrapper>,
     /// An environment variable that only this job's processes have. It finds those that left the
     /// session, as daemons do.
-    #[cfg_attr(
-        not(target_os = "linux"),
-        expect(dead_code, reason = "only Linux can search by it")
-    )]
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Linux can search by it"))]
     mark: String,
     /// On Windows, the system ends a job when its last handle is closed.
     #[cfg(unix)]

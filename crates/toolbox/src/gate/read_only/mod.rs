@@ -199,5 +199,6 @@ fn find_arguments(words: &[String]) -> Option<Arguments> {
     Some(Arguments::of_operands(&words[..starts]))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;

@@ -205,7 +205,7 @@ fn landlock_confines_a_command_until_the_user_lets_it_out() {
 
     sandbox.script(&write, "");
     let mut terminal = sandbox.at_terminal(&["run", "task"]);
-    for question in ["Run this command?", "outside the sandbox?"] {
+    for question in ["Run this command?", "seems to have blocked"] {
         terminal.exp_string("[n] no >").unwrap().holds(question);
         terminal.send_line("y").unwrap();
     }

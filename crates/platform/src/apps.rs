@@ -19,6 +19,8 @@ pub struct InstalledApp {
     pub purposes: Vec<Purpose>,
     /// The program and its arguments.
     pub command: Vec<String>,
+    /// The folder that its menu entry starts it in, if that names one.
+    pub folder: Option<PathBuf>,
 }
 
 /// Spawns `command` as a detached process. Every OS's [`Apps::launch`] shares this.

@@ -65,7 +65,7 @@ pub trait Input: Send + Sync {
     /// Presses and releases a shortcut in `window`, on any layout.
     async fn chord(&self, window: WindowId, chord: &Chord) -> Result<()>;
 
-    /// Whether `text` can be typed as keystrokes. Only the Wayland portals cannot type every character.
+    /// Whether `text` can be typed as keystrokes. The Wayland portals cannot type every character, and some fields garble what is typed.
     fn can_type(&self, text: &str) -> bool;
 
     /// Types as much of the start of `text` into `window` as can be sent at once, on any layout and

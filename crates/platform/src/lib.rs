@@ -6,10 +6,12 @@
 //! quirks, so that a dropdown is a [`Node`] of the same shape everywhere.
 
 mod apps;
+#[cfg(any(test, not(target_os = "linux")))]
+mod blocking_tree;
 mod browser;
 mod clipboard;
 mod device_input;
-#[cfg(any(test, not(target_os = "linux")))]
+#[cfg(any(target_os = "macos", all(test, target_os = "linux")))]
 mod elements;
 mod input;
 #[cfg(target_os = "linux")]
@@ -26,6 +28,7 @@ mod screen;
 #[cfg(not(target_os = "linux"))]
 mod tap;
 mod tree;
+pub mod uia;
 mod window;
 #[cfg(windows)]
 mod windows;

@@ -110,7 +110,7 @@ pub struct Node {
     pub role: Role,
     /// The accessible name, which may be empty.
     pub name: String,
-    /// The element's text, number or selected option. A password gives one `•` for each character.
+    /// The element's text, number or selected option. A password gives one `•` for each character, if its length is known.
     pub value: Option<String>,
     /// What else a caller should know of the element, such as its formula or its format.
     pub note: Option<String>,

@@ -1,6 +1,4 @@
-//! [`Tree`] for systems whose accessibility calls block: UI Automation, Win32 and the AX API.
-//!
-//! The logic that these systems share lives here, so that it is tested on every OS.
+//! The elements of macOS, as xa11y yields them. This part needs no Mac, so it is also tested on Linux.
 
 #![cfg_attr(
     target_os = "linux",
@@ -10,161 +8,10 @@
 mod walk;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use async_trait::async_trait;
-use tokio::time::Instant;
 pub(crate) use walk::Walk;
 
-use crate::{
-    Activity, Cover, Error, Fidelity, Handle, Node, Point, Rect, Request, Result, Scope, Tree,
-    TreeSnapshot, Window,
-};
-
-const READ_LIMIT: Duration = Duration::from_secs(10);
-/// A press that opens a modal dialog may not return until that closes.
-const PRESS_LIMIT: Duration = Duration::from_millis(1500);
-/// Deskhand does not subscribe to events on these systems, so an app is given this long to react.
-const REACTION_TIME: Duration = Duration::from_millis(60);
-pub(crate) const FULL_SCOPE: Scope = Scope::HIDDEN;
-
-/// One OS's blocking accessibility API. A call blocks for as long as the app takes to answer.
-pub(crate) trait TreeSource: Send + Sync + 'static {
-    fn check(&self) -> Result<()>;
-    /// Returns the window's tree, if it has one, and whether the tree was truncated.
-    fn read(&self, window: &Window, scope: Scope) -> Result<Option<(Node, bool)>>;
-    fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()>;
-}
-
-pub(crate) struct BlockingTree<S>(pub Arc<S>);
-
-impl<S: TreeSource> BlockingTree<S> {
-    async fn run_blocking<T: Send + 'static>(
-        &self,
-        limit: Duration,
-        work: impl FnOnce(&S) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let source = self.0.clone();
-        let done =
-            tokio::time::timeout(limit, tokio::task::spawn_blocking(move || work(&source))).await;
-        done.map_err(|_| Error::Unresponsive)?.map_err(|error| Error::Failed(error.to_string()))?
-    }
-}
-
-fn find_node(node: Node, handle: &Handle) -> Option<Node> {
-    if node.handle == *handle {
-        Some(node)
-    } else {
-        node.children.into_iter().find_map(|child| find_node(child, handle))
-    }
-}
-
-#[async_trait]
-impl<S: TreeSource> Tree for BlockingTree<S> {
-    async fn check(&self) -> Result<()> {
-        self.run_blocking(READ_LIMIT, S::check).await
-    }
-
-    async fn read(&self, windows: &[Window], scope: Scope) -> Result<TreeSnapshot> {
-        let mut snapshot = TreeSnapshot::default();
-        for window in windows.iter().cloned() {
-            let id = window.id;
-            if let Some((root, is_truncated)) =
-                self.run_blocking(READ_LIMIT, move |source| source.read(&window, scope)).await?
-            {
-                snapshot.roots.push((id, root));
-                snapshot.truncated |= is_truncated;
-            }
-        }
-        Ok(snapshot)
-    }
-
-    async fn read_part(
-        &self,
-        window: &Window,
-        _: &[Rect],
-        element: &Handle,
-        scope: Scope,
-    ) -> Result<Node> {
-        for scope in [scope, Scope { ids: scope.ids, ..FULL_SCOPE }] {
-            let roots = self.read(std::slice::from_ref(window), scope).await?.roots;
-            if let Some(node) = roots.into_iter().find_map(|(_, root)| find_node(root, element)) {
-                return Ok(node);
-            }
-        }
-        Err(Error::Gone)
-    }
-
-    async fn cover(&self, _: &Window, _: &Handle, _: Point) -> Result<Cover> {
-        // These trees offer no hit test, so only a real click can tell.
-        Ok(Cover::Possible)
-    }
-
-    async fn fidelity(&self, _: &Window, _: &Node, _: Request<'_>) -> Fidelity {
-        // No test has compared requests with real input on these systems.
-        Fidelity::Unproved
-    }
-
-    async fn cell(&self, _: &Window, _: &Handle, _: &str) -> Result<Node> {
-        // No node of these trees is marked as a sheet. Excel names its cells, which are found like any element.
-        Err(Error::Unsupported)
-    }
-
-    async fn selection(&self, _: &Window, _: &Handle) -> Result<crate::Selection> {
-        Err(Error::Unsupported)
-    }
-
-    async fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
-        let (window, element) = (window.clone(), element.clone());
-        let (fixed, text) = match request {
-            Request::SetText(text) => (None, text.to_owned()),
-            Request::Press => (Some(Request::Press), String::new()),
-            Request::Select => (Some(Request::Select), String::new()),
-            Request::Focus => (Some(Request::Focus), String::new()),
-            Request::Expand => (Some(Request::Expand), String::new()),
-            Request::Reveal => (Some(Request::Reveal), String::new()),
-            Request::InsertText(_)
-            | Request::SelectThrough(_)
-            | Request::SelectText(..)
-            | Request::Leave
-            | Request::SetFiles(_)
-            | Request::ScrollToStart
-            | Request::ScrollForward => {
-                return Err(Error::Unsupported);
-            }
-            Request::SetNumber(number) => (Some(Request::SetNumber(number)), String::new()),
-        };
-        let limit = if request == Request::Press { PRESS_LIMIT } else { READ_LIMIT };
-        match self
-            .run_blocking(limit, move |source| {
-                source.perform(&window, &element, fixed.unwrap_or(Request::SetText(&text)))
-            })
-            .await
-        {
-            // The caller's next read shows whether the press arrived.
-            Err(Error::Unresponsive) if request == Request::Press => Ok(()),
-            done => done,
-        }
-    }
-
-    async fn watch(&self, _: &Window) -> Result<Box<dyn Activity>> {
-        Ok(Box::new(TimedActivity))
-    }
-}
-
-struct TimedActivity;
-
-#[async_trait]
-impl Activity for TimedActivity {
-    async fn settled(&mut self, deadline: Instant) {
-        tokio::time::sleep_until(deadline.min(Instant::now() + REACTION_TIME)).await;
-    }
-
-    async fn changed(&mut self, deadline: Instant) -> bool {
-        tokio::time::sleep_until(deadline).await;
-        false
-    }
-}
+use crate::{Error, Handle, Request, Result, Window};
 
 impl From<xa11y_core::Error> for Error {
     fn from(error: xa11y_core::Error) -> Self {
@@ -224,12 +71,10 @@ impl ElementCache {
             Some(found) => found,
             None => reread().and_then(|()| find().ok_or(Error::Gone))?,
         };
-        let is_mac = cfg!(target_os = "macos");
         Ok(match request {
             Request::Press => provider.press(&element),
             Request::Select
-                if element.role == xa11y_core::Role::MenuItem
-                    || (is_mac && element.role == xa11y_core::Role::Tab) =>
+                if matches!(element.role, xa11y_core::Role::MenuItem | xa11y_core::Role::Tab) =>
             {
                 provider.press(&element)
             }
@@ -239,9 +84,8 @@ impl ElementCache {
             Request::SetNumber(number) => provider.set_numeric_value(&element, number),
             Request::Expand if element.states.expanded == Some(true) => provider.collapse(&element),
             Request::Expand => provider.expand(&element),
-            // On macOS, `scroll_into_view` does nothing and reports success.
-            Request::Reveal if is_mac => provider.perform_action(&element, "scroll_to_visible"),
-            Request::Reveal => provider.scroll_into_view(&element),
+            // `scroll_into_view` does nothing and reports success.
+            Request::Reveal => provider.perform_action(&element, "scroll_to_visible"),
             Request::InsertText(_)
             | Request::SelectThrough(_)
             | Request::SelectText(..)

@@ -47,10 +47,10 @@ fn is_password(element: &ElementData) -> bool {
         .as_ref()
         .is_some_and(|value| !value.is_empty() && value.chars().all(|c| "•●".contains(c)));
     is_dots
-        || ["class_name", "ax_role", "ax_subrole"]
+        || ["ax_role", "ax_subrole"]
             .iter()
             .filter_map(|key| text(element, key))
-            .any(|class| class.contains("Password") || class.contains("Secure"))
+            .any(|class| class.contains("Secure"))
 }
 
 /// Returns `None` for a wrapper, whose children take its place.
@@ -65,13 +65,7 @@ fn role_of(element: &ElementData, at: TreePosition) -> Option<Role> {
         Native::Switch => Role::Switch,
         Native::RadioButton => Role::RadioButton,
         Native::TextField | Native::TextArea => Role::TextField,
-        // UI Automation has one type for a web page and for an editor's text.
-        Native::WebArea
-            if states.editable
-                || text(element, "class_name").is_some_and(|class| class.contains("Edit")) =>
-        {
-            Role::TextField
-        }
+        Native::WebArea if states.editable => Role::TextField,
         Native::WebArea => Role::WebArea,
         Native::StaticText | Native::Tooltip => Role::StaticText,
         Native::Heading => Role::Heading,
@@ -171,10 +165,7 @@ impl<'a> Walk<'a> {
             width: scaled(at.width.cast_signed()),
             height: scaled(at.height.cast_signed()),
         });
-        node.id = text(element, "automation_id")
-            .or(text(element, "ax_identifier"))
-            .filter(|_| self.scope.ids)
-            .map(String::from);
+        node.id = text(element, "ax_identifier").filter(|_| self.scope.ids).map(String::from);
         let value = element
             .numeric_value
             .map(|number| number.to_string())
@@ -203,15 +194,11 @@ impl<'a> Walk<'a> {
         node
     }
 
-    /// Whether `child` is the vertical scroll bar of a list that may build only the rows in view. The controls of
-    /// Win32 and Windows Forms list all theirs.
-    fn may_hide_rows(&self, list: &Node, child: &ElementData) -> bool {
-        let class = || text(self.elements.get(&list.handle)?, "class_name");
+    /// Whether `child` is the vertical scroll bar of a list, which may then build only the rows in view.
+    fn may_hide_rows(list: &Node, child: &ElementData) -> bool {
         child.role == Native::ScrollBar
             && child.bounds.is_some_and(|bar| bar.height > bar.width)
             && matches!(list.role, Role::List | Role::Table | Role::Tree)
-            && !class()
-                .is_some_and(|class| class.starts_with("Sys") || class.starts_with("WindowsForms"))
     }
 
     fn fill(&mut self, parent: &mut Node, children: Vec<ElementData>, above: TreePosition) {
@@ -220,9 +207,8 @@ impl<'a> Walk<'a> {
             self.is_truncated |=
                 self.elements.len() > MAX_ELEMENTS || Instant::now() > self.deadline;
             let is_decoration =
-                matches!(element.role, Native::ScrollBar | Native::ScrollThumb | Native::Separator)
-                    || element.raw.get("control_type_id").is_some_and(|id| id == TITLE_BAR);
-            if self.is_truncated || self.may_hide_rows(parent, &element) {
+                matches!(element.role, Native::ScrollBar | Native::ScrollThumb | Native::Separator);
+            if self.is_truncated || Self::may_hide_rows(parent, &element) {
                 parent.states |= States::INCOMPLETE;
             }
             if self.is_truncated || is_decoration || above.depth > MAX_DEPTH {
@@ -276,9 +262,6 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// UI Automation's type for the bar with a window's title and its three buttons.
-const TITLE_BAR: u64 = 50037;
-
 /// The hash is the same in every process of one build, which `deskhand ui` relies on.
 fn hashed(parts: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -304,7 +287,7 @@ mod tests {
             }
             if name == "PIN" {
                 element.value = Some("1234".into());
-                element.raw.insert("class_name".into(), "PasswordBox".into());
+                element.raw.insert("ax_subrole".into(), "AXSecureTextField".into());
             }
             element
         };
@@ -351,7 +334,7 @@ mod tests {
         assert_eq!(outline(&shown), "window App(menu File+;combobox City+;textfield PIN••••;)");
         assert_eq!(shown.children[0].bounds, Some(Rect { x: -20, y: 10, width: 40, height: 20 }));
         assert_eq!(
-            outline(&read(&rows, crate::elements::FULL_SCOPE)),
+            outline(&read(&rows, Scope::HIDDEN)),
             "window App(menu File(menuitem Save;)combobox City(option Wuhan;)textfield PIN••••;)"
         );
     }

@@ -107,6 +107,7 @@ fn describe(entry: &DesktopEntry) -> Option<InstalledApp> {
         generic_names: in_every_language("GenericName").collect(),
         purposes: purposes.map(|(purpose, ..)| *purpose).collect(),
         command,
+        folder: None,
     })
 }
 

@@ -37,6 +37,7 @@ fn describe(bundle: PathBuf) -> Option<InstalledApp> {
         generic_names: Vec::new(),
         purposes,
         command: vec!["open".into(), "-a".into(), bundle.to_str()?.into()],
+        folder: None,
     })
 }
 

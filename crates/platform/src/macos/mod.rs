@@ -29,7 +29,7 @@ pub fn connect() -> Result<Platform> {
             "On macOS nothing is drawn over the desktop. Questions show at the terminal and on the watch page.",
         ],
         windows: Box::new(list::Quartz),
-        tree: Box::new(crate::elements::BlockingTree(Arc::new(tree::AxSource::default()))),
+        tree: Box::new(crate::blocking_tree::BlockingTree(Arc::new(tree::AxSource::default()))),
         input: Box::new(crate::device_input::DeviceInput::new(input::EventPoster::default())),
         listener: Box::new(crate::tap::TapListener {
             tap: tap::tap,

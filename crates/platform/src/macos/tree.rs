@@ -9,8 +9,11 @@ use xa11y_core::{ElementData, Provider, Role, ShellSurfaceKind, Toggled};
 use xa11y_macos::MacOSProvider;
 
 use super::screen::{density, in_points};
-use crate::elements::{CachedRead, ElementCache, FULL_SCOPE, TreeSource, Walk};
-use crate::{Handle, Node, Request, Result, Scope, Window, WindowKind};
+use crate::blocking_tree::TreeSource;
+use crate::elements::{CachedRead, ElementCache, Walk};
+use crate::{
+    Error, Handle, Node, Request, Result, Scope, Selection, TreeSnapshot, Window, WindowKind,
+};
 
 #[link(name = "ApplicationServices", kind = "framework")]
 unsafe extern "C" {
@@ -69,12 +72,12 @@ impl TreeSource for AxSource {
         super::permissions::check()
     }
 
-    fn read(&self, window: &Window, scope: Scope) -> Result<Option<(Node, bool)>> {
+    fn read(&self, window: &Window, scope: Scope) -> Result<TreeSnapshot> {
         // An open menu's items are in the menu bar's tree.
         let Some((provider, root)) =
             (window.kind != WindowKind::Popup).then(|| element_of(window)).transpose()?.flatten()
         else {
-            return Ok(None);
+            return Ok(TreeSnapshot::default());
         };
         // The menu bar is the app's, and is shown as part of its active window.
         let surfaces = window
@@ -96,17 +99,27 @@ impl TreeSource for AxSource {
                 .collect()
         };
         let mut walk = Walk::new(&children, scope, density());
-        let read = (walk.window(&root, window.id.0, bar.collect()), walk.is_truncated);
+        let roots = vec![(window.id, walk.window(&root, window.id.0, bar.collect()))];
+        let read = TreeSnapshot { roots, truncated: walk.is_truncated, ..TreeSnapshot::default() };
         self.0.insert(CachedRead {
             window: window.id,
             elements: walk.elements,
             provider: provider.clone(),
         });
-        Ok(Some(read))
+        Ok(read)
+    }
+
+    /// No node of these trees is marked as a sheet.
+    fn cell(&self, _: &Window, _: &Handle, _: &str) -> Result<Node> {
+        Err(Error::Unsupported)
+    }
+
+    fn selection(&self, _: &Window, _: &Handle) -> Result<Selection> {
+        Err(Error::Unsupported)
     }
 
     fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
-        self.0.perform(window, element, request, || self.read(window, FULL_SCOPE).map(drop))
+        self.0.perform(window, element, request, || self.read(window, Scope::HIDDEN).map(drop))
     }
 }
 

@@ -19,7 +19,7 @@ use windows::core::{Interface, PWSTR};
 use windows_sys::Win32::UI::Shell::ShellExecuteW;
 use windows_sys::Win32::UI::WindowsAndMessaging::SW_SHOWNORMAL;
 
-use super::wide;
+use super::{shortcuts, wide};
 use crate::{Apps, Error, InstalledApp, Purpose, Result, lock};
 
 /// A command that starts with this word has the shell open its second word, as a double click would.
@@ -101,6 +101,7 @@ fn menu() -> windows::core::Result<Vec<InstalledApp>> {
         let items: IEnumShellItems =
             SHGetKnownFolderItem::<IShellItem>(&FOLDERID_AppsFolder, KF_FLAG_DEFAULT, None)?
                 .BindToHandler(None, &BHID_EnumItems)?;
+        let shortcuts = shortcuts::in_start_menu();
         let next = || {
             let mut one = [None];
             items.Next(&mut one, None).ok()?;
@@ -109,7 +110,8 @@ fn menu() -> windows::core::Result<Vec<InstalledApp>> {
                 .map(|form| text(item.GetDisplayName(form)));
             let [target, arguments] = [PKEY_Link_TargetParsingPath, PKEY_Link_Arguments]
                 .map(|key| text(item.GetString(&key)));
-            Some(entry(name, id, &target, !arguments.is_empty()))
+            let folder = shortcuts::start_folder(&shortcuts, &name, &target);
+            Some(InstalledApp { folder, ..entry(name, id, &target, !arguments.is_empty()) })
         };
         Ok(std::iter::from_fn(next).collect())
     }
@@ -145,6 +147,7 @@ fn entry(name: String, id: String, target: &str, has_arguments: bool) -> Install
         generic_names: Vec::new(),
         purposes: Vec::from_iter(job.map(|(purpose, _)| *purpose)),
         command,
+        folder: None,
     }
 }
 
@@ -211,7 +214,10 @@ impl Apps for StartMenu {
                     self.program(program, folder).unwrap_or(program.into()),
                 );
                 command.args(arguments);
-                crate::apps::start(command, folder, variables, withheld)
+                let process = crate::apps::start(command, folder, variables, withheld)?;
+                // Explorer hands over to the running shell and exits with 1, so its process tells nothing.
+                let name = Path::new(program).file_stem().unwrap_or_default();
+                Ok(process.filter(|_| !name.eq_ignore_ascii_case("explorer")))
             }
             [] => Err(Error::Unsupported),
         }
@@ -225,6 +231,19 @@ impl Apps for StartMenu {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn the_exit_status_of_explorer_is_not_judged() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, is_judged) in [("Explorer.exe", false), ("other.exe", true)] {
+            // This test's own program stands in for both, and only lists its tests.
+            let program = folder.path().join(name);
+            std::fs::copy(env::current_exe().unwrap(), &program).unwrap();
+            let command = [program.display().to_string(), "--list".into()];
+            let process = StartMenu::default().launch(&command, folder.path(), &[], &[]).unwrap();
+            assert_eq!(process.is_some(), is_judged);
+        }
+    }
 
     #[test]
     fn what_the_shell_starts_gets_the_variables_and_no_withheld_one() {

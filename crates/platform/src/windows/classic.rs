@@ -124,7 +124,7 @@ fn add_controls(
     Ok(())
 }
 
-pub(super) fn text(control: Hwnd) -> Result<(String, States)> {
+fn text(control: Hwnd) -> Result<(String, States)> {
     let length = control.send(WM_GETTEXTLENGTH, 0, 0)?.max(0).cast_unsigned();
     if kind_of(control) == Some(ControlKind::Edit) && control.has_style(ES_PASSWORD.cast_unsigned())
     {

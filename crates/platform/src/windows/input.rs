@@ -16,6 +16,9 @@ use crate::device_input::{Device, HeldInput};
 use crate::{Button, Error, Point, Rect, Result, Screen, WindowId, lock};
 
 const IMC_GETOPENSTATUS: usize = 5;
+/// The class of the text in Windows 11's Notepad. It is reported to drop and repeat characters that come quickly, so
+/// text is pasted there.
+const NEW_NOTEPAD_FIELD: &str = "RichEditD2DPT";
 
 const MODIFIERS: [(Modifier, VIRTUAL_KEY); 4] = [
     (Modifier::Ctrl, VK_CONTROL),
@@ -224,6 +227,12 @@ impl Device for Injector {
             events.reverse();
         }
         send(&events)
+    }
+
+    fn can_type(&self, _: &str) -> bool {
+        Hwnd::foreground()
+            .and_then(Hwnd::focus)
+            .is_none_or(|field| field.class() != NEW_NOTEPAD_FIELD)
     }
 
     fn text(&self, _: WindowId, text: &str) -> Result<()> {

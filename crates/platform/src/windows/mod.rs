@@ -4,36 +4,51 @@
 #![expect(unsafe_code, reason = "Win32 calls")]
 
 mod apps;
+mod automation;
 mod classic;
+mod edit;
 mod hooks;
 mod hwnd;
 mod input;
+mod java;
 mod list;
 mod menus;
 mod naming;
 mod overlay;
 mod process;
 mod screen;
+mod shortcuts;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::sync::Arc;
 
 pub use process::check_unlocked;
 use windows_sys::Win32::UI::HiDpi::{
-    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetProcessDpiAwarenessContext,
+    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, DPI_AWARENESS_PER_MONITOR_AWARE,
+    GetAwarenessFromDpiAwarenessContext, GetThreadDpiAwarenessContext,
+    SetProcessDpiAwarenessContext,
 };
 
 use crate::{Error, Platform, Result};
 
+const SCALED: &str = "Windows scales this program's coordinates, so clicks may miss on a scaled display. Clear the high-DPI override in the program's compatibility settings, or set every display to 100%.";
+
 /// Connects to this session's desktop.
 pub fn connect() -> Result<Platform> {
     // Makes every coordinate a physical pixel on each monitor. The call fails if the process has already set a mode.
-    // SAFETY: the argument is a constant.
-    unsafe { SetProcessDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2) };
+    // SAFETY: the arguments are a constant and the system's own value.
+    let awareness = unsafe {
+        SetProcessDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2);
+        GetAwarenessFromDpiAwarenessContext(GetThreadDpiAwarenessContext())
+    };
     Ok(Platform {
-        limitations: Vec::new(),
+        limitations: Vec::from_iter(
+            (awareness != DPI_AWARENESS_PER_MONITOR_AWARE).then_some(SCALED),
+        ),
         windows: Box::new(list::TopLevel),
-        tree: Box::new(crate::elements::BlockingTree(Arc::new(tree::WindowsSource::default()))),
+        tree: Box::new(crate::blocking_tree::BlockingTree(Arc::new(tree::WindowsSource::new()))),
         input: Box::new(crate::device_input::DeviceInput::new(input::Injector::default())),
         listener: Box::new(crate::tap::TapListener {
             tap: hooks::tap,

@@ -133,7 +133,7 @@ impl Screen for Monitors {
     }
 }
 
-fn dpi_at(point: crate::Point) -> u32 {
+pub(super) fn dpi_at(point: Point) -> u32 {
     let mut dpi = 96;
     // SAFETY: the pointers are to locals.
     unsafe {

@@ -1,89 +1,80 @@
-//! Chooses between the classic controls' messages and UI Automation, window by window.
+//! Chooses between the classic controls' messages, UI Automation and the Java Access Bridge, window by window.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use xa11y_core::{ElementData, Provider};
-use xa11y_windows::WindowsProvider;
+use windows_sys::Win32::UI::WindowsAndMessaging::{WM_GETOBJECT, WM_NULL};
 
+use super::automation::Automation;
 use super::hwnd::Hwnd;
-use super::{classic, menus, naming, process};
-use crate::elements::{CachedRead, ElementCache, FULL_SCOPE, TreeSource, Walk};
-use crate::{Error, Handle, Node, Request, Result, Scope, States, Window};
+use super::java::{self, Java};
+use super::{classic, edit, menus, naming, process};
+use crate::blocking_tree::TreeSource;
+use crate::uia::{self, Reader};
+use crate::{
+    Error, Fidelity, Handle, Node, Request, Result, Scope, Selection, TreeSnapshot, Window,
+    WindowKind,
+};
 
-#[derive(Default)]
+/// The programs of WPS Office. Its main window is reported to give nameless groups in place of its ribbon and its pages.
+const WPS_PROGRAMS: [&str; 5] = ["wps", "et", "wpp", "wpspdf", "wpsoffice"];
+/// The object that Chromium announces as it starts. It takes a request for that as the sign of a screen reader.
+const CHROMIUM_PROBE: isize = 1;
+
 pub(super) struct WindowsSource {
-    cache: ElementCache,
-    has_automation: OnceLock<bool>,
-}
-
-/// The control behind `element`, if it has a window of its own.
-fn control_of(element: &ElementData) -> Option<Hwnd> {
-    usize::from_str_radix(element.stable_id.as_ref()?.strip_prefix("hwnd:0x")?, 16).ok().map(Hwnd)
+    pub automation: Reader,
+    java: Reader,
 }
 
 impl WindowsSource {
-    fn automation(&self) -> Option<WindowsProvider> {
-        let is_there = self.has_automation.get_or_init(|| {
-            // Threads come and go, and COM must outlast them.
-            // SAFETY: the call has no arguments.
-            let _ = unsafe { windows::Win32::System::Com::CoIncrementMTAUsage() };
-            WindowsProvider::new().is_ok()
-        });
-        is_there.then(WindowsProvider::new)?.ok()
+    pub(super) fn new() -> Self {
+        Self { automation: Reader::new(Arc::new(Automation)), java: Reader::new(Arc::new(Java)) }
     }
 
-    fn read_automation(&self, window: &Window, scope: Scope) -> Option<(Node, bool)> {
-        let (handle, provider) = (Hwnd::from(window), Arc::new(self.automation()?));
-        let roots = provider
-            .app_by_pid(handle.thread_and_process().1)
-            .and_then(|app| provider.app_windows(&app))
-            .ok()?;
-        let children = |parent: &ElementData| {
-            let mut children = provider.get_children(Some(parent)).unwrap_or_default();
-            // An owned window is listed below its owner too, and a classic menu is better read by its own calls.
-            children.retain(|child| match child.role {
-                xa11y_core::Role::Window | xa11y_core::Role::Dialog => control_of(child)
-                    .is_none_or(|own| {
-                        own.has_style(windows_sys::Win32::UI::WindowsAndMessaging::WS_CHILD)
-                    }),
-                xa11y_core::Role::MenuBar => handle.menu().is_none(),
-                _ => true,
-            });
-            children.iter_mut().for_each(add_text);
-            children
+    fn reader(&self, window: &Window) -> &Reader {
+        if java::owns(window.into()) { &self.java } else { &self.automation }
+    }
+
+    /// Reads `window` through UI Automation or Java's bridge, or else by its controls' messages.
+    fn read_controls(&self, window: &Window, scope: Scope) -> Result<TreeSnapshot> {
+        let handle = Hwnd::from(window);
+        let by_messages = |snapshot| {
+            Ok(TreeSnapshot { roots: vec![(window.id, classic::read(handle, scope)?)], ..snapshot })
         };
-        let is_it = |element: &ElementData| control_of(element) == Some(handle);
-        let owned = || {
-            roots
-                .iter()
-                .flat_map(|root| provider.get_children(Some(root)).unwrap_or_default())
-                .find(is_it)
+        if handle.class() == menus::POPUP_CLASS || classic::is_all_classic(handle) {
+            return by_messages(TreeSnapshot::default());
+        }
+        // A window that has stopped would take up a thread, and block the calls to its app's other windows.
+        if let Err(error @ (Error::Unresponsive | Error::Gone)) = handle.send(WM_NULL, 0, 0) {
+            return Err(error);
+        }
+        let mut snapshot = match self.reader(window).read(window, scope) {
+            Ok(snapshot) => snapshot,
+            Err(Error::Gone) => return Err(Error::Gone),
+            Err(error) => {
+                // The controls that only that reader describes are unseen, and not absent.
+                let truncated = matches!(error, Error::Unresponsive | Error::Refused(_));
+                let cause = Some(error.to_string());
+                return by_messages(TreeSnapshot { truncated, cause, ..TreeSnapshot::default() });
+            }
         };
-        let (root, mut walk) = (
-            roots.iter().find(|root| is_it(root)).cloned().or_else(owned)?,
-            Walk::new(&children, scope, 1.0),
-        );
-        let mut node = walk.window(&root, window.id.0, Vec::new());
-        node.children.splice(..0, classic::menu_nodes(handle, scope));
-        let is_truncated = walk.is_truncated;
-        self.cache.insert(CachedRead {
-            window: window.id,
-            elements: walk.elements,
-            provider: provider.clone(),
-        });
-        Some((node, is_truncated))
+        if snapshot.pending {
+            wake_chromium(handle, 0);
+        }
+        match snapshot.roots.first_mut().filter(|(_, root)| !root.children.is_empty()) {
+            Some((_, root)) => _ = root.children.splice(..0, classic::menu_nodes(handle, scope)),
+            None => return by_messages(snapshot),
+        }
+        Ok(snapshot)
     }
 }
 
-/// Asks an edit control for its text and password style, since xa11y reads no document's text and detects no password.
-fn add_text(element: &mut ElementData) {
-    let control =
-        control_of(element).filter(|control| control.base_class().to_lowercase().contains("edit"));
-    if let Some((text, states)) = control.and_then(|control| classic::text(control).ok()) {
-        element.value = Some(text);
-        element.raw.extend(
-            states.contains(States::SECURE).then(|| ("class_name".into(), "PasswordBox".into())),
-        );
+fn wake_chromium(window: Hwnd, depth: usize) {
+    const MAX_DEPTH: usize = 12;
+    for child in window.children().filter(|_| depth < MAX_DEPTH) {
+        match child.class() == "Chrome_RenderWidgetHostHWND" {
+            true => _ = child.send(WM_GETOBJECT, 0, CHROMIUM_PROBE),
+            false => wake_chromium(child, depth + 1),
+        }
     }
 }
 
@@ -92,30 +83,56 @@ impl TreeSource for WindowsSource {
         process::check_unlocked()
     }
 
-    fn read(&self, window: &Window, scope: Scope) -> Result<Option<(Node, bool)>> {
+    fn read(&self, window: &Window, scope: Scope) -> Result<TreeSnapshot> {
         let handle = Hwnd::from(window);
         if handle.thread_and_process().0 == 0 {
             return Err(Error::Gone);
         }
         process::check_reachable(handle)?;
-        let is_classic = handle.class() == menus::POPUP_CLASS || classic::is_all_classic(handle);
-        let automated = (!is_classic)
-            .then(|| self.read_automation(window, scope))
-            .flatten()
-            .filter(|(root, _)| !root.children.is_empty());
-        Ok(Some(match automated {
-            Some(read) => read,
-            None => (classic::read(handle, scope)?, false),
-        }))
+        if window.kind == WindowKind::Normal && WPS_PROGRAMS.iter().any(|it| window.is_of_app(it)) {
+            let cause = Some("WPS Office paints its own ribbon and pages".into());
+            return Ok(TreeSnapshot { cause, ..TreeSnapshot::default() });
+        }
+        let mut snapshot = self.read_controls(window, scope)?;
+        for (_, root) in &mut snapshot.roots {
+            uia::add_painted_labels(root, &handle.class(), handle.client_area());
+        }
+        Ok(snapshot)
+    }
+
+    fn read_part(&self, window: &Window, element: &Handle, scope: Scope) -> Result<Option<Node>> {
+        match naming::parts(element) {
+            Some(_) => Ok(None),
+            None => self.reader(window).read_part(window, element, scope),
+        }
+    }
+
+    fn fidelity(&self, window: &Window, element: &Handle, request: Request<'_>) -> Fidelity {
+        match naming::parts(element) {
+            Some(_) => Fidelity::Unproved,
+            None => self.reader(window).fidelity(window, element, request),
+        }
+    }
+
+    fn cell(&self, window: &Window, sheet: &Handle, address: &str) -> Result<Node> {
+        self.reader(window).cell(window, sheet, address)
+    }
+
+    fn selection(&self, window: &Window, element: &Handle) -> Result<Selection> {
+        match naming::parts(element) {
+            Some((control, ..)) => edit::selection(control),
+            None => self.reader(window).selection(window, element),
+        }
     }
 
     fn perform(&self, window: &Window, element: &Handle, request: Request<'_>) -> Result<()> {
         process::check_reachable(window.into())?;
-        match naming::parts(element) {
-            Some(parts) => classic::perform(parts, request),
-            None => self
-                .cache
-                .perform(window, element, request, || self.read(window, FULL_SCOPE).map(drop)),
+        match (naming::parts(element), request) {
+            (Some((control, ..)), Request::SelectText(start, end)) => {
+                edit::select(control, start, end)
+            }
+            (Some(parts), _) => classic::perform(parts, request),
+            (None, _) => self.reader(window).perform(window, element, request),
         }
     }
 }

@@ -1,0 +1,28 @@
+//! Reads and operates Windows apps through UI Automation, with no code that needs Windows.
+//!
+//! A [`Client`] makes the system's calls and yields [`Element`]s, which are plain records. Everything that is decided
+//! about them is decided here, so it is tested on every OS, and a stored record reads as its app did.
+
+mod canvas;
+mod deadline;
+mod element;
+mod fetch;
+mod java;
+mod nodes;
+mod reader;
+mod requests;
+mod roles;
+mod shapes;
+mod sheet;
+#[cfg(test)]
+pub(crate) mod tests;
+mod text;
+
+pub use canvas::add_painted_labels;
+pub use element::{
+    Action, Client, Control, ControlType, Depth, Element, Live, NativeWindow, TextSelection, Toggle,
+};
+pub use java::{JavaObject, rescale, tidy_swing};
+pub use nodes::to_node;
+pub use reader::Reader;
+pub use text::{MAX_TEXT, normalise_breaks, utf16_offset};

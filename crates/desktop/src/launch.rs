@@ -25,6 +25,11 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
+    /// The folder that the app's menu entry starts it in. An argument may be a path in the workspace, and then rules it out.
+    pub(crate) fn own_folder(&self) -> Option<&Path> {
+        self.app.as_ref().filter(|app| app.command == self.command)?.folder.as_deref()
+    }
+
     /// Whether the command may hand over to the app of `window`, as a launcher script does to its program.
     pub(crate) fn runs_program_of(&self, window: &Window) -> bool {
         let stem = |name: &String| Path::new(name).file_stem().map(OsStr::to_ascii_lowercase);
@@ -106,9 +111,11 @@ pub(crate) fn interpret(value: &str, apps: &dyn Apps, workspace: &Workspace) -> 
 
 fn is_url(text: &str) -> bool {
     let scheme = text.split_once("://").map(|(scheme, _)| scheme);
-    scheme.is_some_and(|scheme| {
-        !scheme.is_empty() && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    })
+    // A page of Windows' Settings has no slashes.
+    text.starts_with("ms-settings:")
+        || scheme.is_some_and(|scheme| {
+            !scheme.is_empty() && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        })
 }
 
 fn not_found_message(value: &str, installed: &[InstalledApp]) -> String {
@@ -127,4 +134,24 @@ fn not_found_message(value: &str, installed: &[InstalledApp]) -> String {
         format!("The nearest installed apps: {}", near.join(", "))
     };
     format!("{} is no installed app, file or URL. {near}.", quote(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_of_settings_is_an_address_and_a_drive_is_not() {
+        assert_eq!(["ms-settings:display", "https://a", r"C:\a"].map(is_url), [true, true, false]);
+    }
+
+    #[test]
+    fn an_app_starts_in_its_own_folder_unless_it_is_given_a_file() {
+        let (command, folder) = (vec!["erp".to_owned()], Some("/opt/erp".into()));
+        let app = Some(InstalledApp { command: command.clone(), folder, ..Default::default() });
+        let mut launch = Launch { command, app, ..Launch::default() };
+        assert_eq!(launch.own_folder(), Some(Path::new("/opt/erp")));
+        launch.command.push("bills.csv".into());
+        assert_eq!(launch.own_folder(), None);
+    }
 }

@@ -193,6 +193,8 @@ fn line_of(node: &Node, reference: Option<String>, max_value_chars: usize) -> St
                 " (read from pixels)"
             };
         }
+        // A cell's placeholder is only another name for it.
+        None if node.role == Role::Cell => {}
         None | Some("") => {
             // A placeholder that only repeats the label says nothing.
             let telling = node.placeholder.iter().filter(|text| !text.contains(&node.name));

@@ -16,6 +16,7 @@ mod input_box;
 mod keyboard;
 mod login;
 mod passage;
+mod range;
 mod record;
 mod rows;
 mod scroll;

@@ -5,7 +5,7 @@ use deskhand_step::{Click, Modifier, Query, Role};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit};
 
-use super::StepRunner;
+use super::{StepRunner, range};
 use crate::attempt::StepNote;
 use crate::error::{Result, fail};
 use crate::input::Alternative;
@@ -71,11 +71,21 @@ impl StepRunner<'_, '_> {
         self.app.read_settled().await.map(|()| None)
     }
 
-    /// Clicks one row, and then the other with Shift held.
+    /// Clicks one row or a range's first cell, and then the other end with Shift held.
     async fn select_rows(&mut self, first: Found, to: Option<&Query>) -> Result<StepNote> {
+        let (first, corner) = match range::cells_of(&first) {
+            Some(cells) => (
+                self.cell_beside(&first, cells.first).await?,
+                Some(self.cell_beside(&first, cells.last).await?),
+            ),
+            None => (first, None),
+        };
         let mut ends = vec![self.click_row(first, &[]).await?];
-        if let Some(to) = to {
-            let last = self.locator().locate(to).await?;
+        let last = match to {
+            Some(to) => Some(self.locator().locate(to).await?),
+            None => corner,
+        };
+        if let Some(last) = last {
             ends.push(self.click_row(last, &[Modifier::Shift]).await?);
         }
         if ends.iter().any(|end| end.is(States::INFERRED_ROLE)) {

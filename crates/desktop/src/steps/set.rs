@@ -5,8 +5,8 @@ use deskhand_step::{NamedKey, Query, Role, quote};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit};
 
-use super::StepRunner;
 use super::field_group::{checkboxes_in, ends_of_range};
+use super::{StepRunner, range};
 use crate::attempt::StepNote;
 use crate::date_field::parts_of_date;
 use crate::error::{Result, fail};
@@ -65,6 +65,9 @@ impl StepRunner<'_, '_> {
             Role::TextField => self.set_text(&permit, &found, value).await,
             Role::Incrementor => self.set_text(&permit, &found, value).await,
             Role::Slider => self.set_slider(&permit, &found, value).await,
+            Role::Cell if let Some(cells) = range::cells_of(&found) => {
+                self.type_into_range(&found, cells, value).await
+            }
             Role::Cell | Role::TreeItem => self.set_cell(&permit, &found, value).await,
             _ if let Some(parts) = parts_of_date(&found) => {
                 self.set_date(&permit, &parts, value).await

@@ -62,7 +62,8 @@ impl StepRunner<'_, '_> {
         // The new window will take the keyboard.
         self.turn.claim().await?;
         let before = self.app.desktop.platform.windows.list()?;
-        let folder = options.folder.as_deref().unwrap_or(self.app.call.workspace().root());
+        let folder = options.folder.as_deref().or(launch.own_folder());
+        let folder = folder.unwrap_or(self.app.call.workspace().root());
         let mut process = self.app.desktop.platform.apps.launch(
             &launch.command,
             folder,

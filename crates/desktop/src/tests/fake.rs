@@ -109,8 +109,12 @@ impl Tree for Fake {
         self.world().fidelity
     }
 
-    async fn cell(&self, _: &Window, _: &Handle, _: &str) -> Result<Node> {
-        Err(Error::Unsupported)
+    async fn cell(&self, _: &Window, _: &Handle, address: &str) -> Result<Node> {
+        let range = Node::new(Handle(address.into()), deskhand_step::Role::Cell, address.into());
+        match address.contains(':') {
+            true => Ok(Node { states: States::SHEET, ..range }),
+            false => self.world().find(|node| node.name == address),
+        }
     }
 
     async fn selection(&self, _: &Window, _: &Handle) -> Result<deskhand_platform::Selection> {

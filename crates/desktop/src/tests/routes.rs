@@ -108,3 +108,12 @@ async fn a_popup_that_its_app_does_not_describe_is_read_for_a_missing_name() {
     fixture.act(&["click City Power"]).await.unwrap();
     assert_eq!(fixture.log(), ["click City Power"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_password_whose_length_is_unknown_is_entered_once_and_is_unverified() {
+    let fixture = Fixture::new("window \"Bank\"\n  textfield \"PIN\" SECURE\n  button \"OK\"");
+    for step in ["set PIN = 1234", "type PIN = 5678"] {
+        assert_holds(&fixture.act(&[step]).await.unwrap(), "unverified");
+    }
+    assert_eq!(fixture.log(), ["type 1234", "commit PIN ", "type 5678"]);
+}

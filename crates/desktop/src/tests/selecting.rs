@@ -49,3 +49,32 @@ async fn select_extends_with_shift_and_fails_unless_both_ends_are_selected() {
     fixture.act(&["select Ann = Bob"]).await.unwrap();
     assert_holds(&fixture.act(&["select Save"]).await.unwrap_err(), "is no row");
 }
+
+const SHEET: &str = r#"
+    window "Book"
+      table "Grid" SHEET
+        cell "A1" = "" SHEET
+        cell "B1" = "" SHEET
+"#;
+
+#[tokio::test(start_paused = true)]
+async fn a_range_with_no_request_is_selected_by_its_corners() {
+    let fixture = Fixture::new(SHEET);
+    ["A1", "B1"].into_iter().for_each(|name| select_on_click(&fixture, name));
+    fixture.act(&[r#"select cell "A1:B1""#]).await.unwrap();
+    assert_eq!(fixture.log(), ["click A1", "shift down", "click B1", "shift up"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_range_with_no_request_is_typed_cell_by_cell() {
+    let fixture = Fixture::new(SHEET);
+    for (value, why) in [("1\t2\t3", "1 by 2"), ("=C1", "would not shift")] {
+        let step = format!(r#"set cell "A1:B1" = {value}"#);
+        assert_holds(&fixture.act(&[&step]).await.unwrap_err(), why);
+    }
+    fixture.act(&["set cell \"A1:B1\" = Ann\tBob"]).await.unwrap();
+    assert_eq!(
+        fixture.log(),
+        ["type Ann", "delete in A1", "enter in A1", "type Bob", "delete in B1", "enter in B1"]
+    );
+}

@@ -141,6 +141,9 @@ impl World {
     pub(super) fn write(&mut self, text: &str) {
         let (field, replaces) =
             (self.focused().unwrap(), std::mem::take(&mut self.is_all_selected));
+        if field.states.contains(States::SECURE) && field.value.is_none() {
+            return;
+        }
         let old = field.value.filter(|_| !replaces).unwrap_or_default();
         self.change(&field.name, |node| node.value = Some(format!("{old}{text}")));
     }

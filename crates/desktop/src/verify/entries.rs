@@ -17,6 +17,11 @@ use crate::view::{Found, View};
 /// text have not changed.
 const TEXT_MARGIN: (i32, i32) = (120, 6);
 
+/// Whether `field` holds a password, and does not even tell its length.
+fn is_unreadable(field: &Node) -> bool {
+    field.states.contains(States::SECURE) && field.value.is_none()
+}
+
 impl Verifier<'_, '_> {
     /// Lets the app settle, and fails unless `found` then holds `wanted`.
     pub(crate) async fn check_value(&mut self, found: &Found, wanted: &str) -> Result<StepNote> {
@@ -28,11 +33,13 @@ impl Verifier<'_, '_> {
     async fn compare_value(&mut self, found: &Found, wanted: &str) -> Result<StepNote> {
         let is_formatted =
             |node: &Node| node.value.as_ref().is_some_and(|shown| is_reformatted(shown, wanted));
-        self.compare(found, wanted, |node| holds(node, wanted) || is_formatted(node)).await?;
+        let doubt =
+            self.compare(found, wanted, |node| holds(node, wanted) || is_formatted(node)).await?;
         let now = self.app.view()?.node(&found.node.handle).filter(|node| !holds(node, wanted));
         Ok(now
             .and_then(|node| node.value.as_deref())
-            .map(|shown| format!("the app shows it as {}.", quote(shown))))
+            .map(|shown| format!("the app shows it as {}.", quote(shown)))
+            .or(doubt))
     }
 
     /// Lets the app settle, and fails unless `found` then passes `test`, which says whether it holds `wanted`.
@@ -52,8 +59,12 @@ impl Verifier<'_, '_> {
         wanted: &str,
         test: impl Fn(&Node) -> bool,
     ) -> Result<StepNote> {
-        let (took, now) = self.app.await_element(found, test).await?;
+        let is_settled = |node: &Node| test(node) || is_unreadable(node);
+        let (took, now) = self.app.await_element(found, is_settled).await?;
         self.attempt.detect_password(now.states);
+        if is_unreadable(&now) {
+            return Ok(self.note_unreadable());
+        }
         let shown = |text: &str| quote(&abridge(text, 200));
         let message = match now.states.contains(States::SECURE) {
             _ if took => return Ok(None),
@@ -66,6 +77,11 @@ impl Verifier<'_, '_> {
             ),
         };
         fail(Code::ActionFailed, message)
+    }
+
+    fn note_unreadable(&mut self) -> StepNote {
+        self.attempt.is_unverified = true;
+        Some("entered, but unverified: the app tells nothing of a password.".into())
     }
 
     /// Lets the app settle, and fails unless `dropdown` then shows `name`.
@@ -142,6 +158,9 @@ impl Verifier<'_, '_> {
         self.app.read_back(|view| view.node(&field.handle).is_none_or(is_done)).await?;
         let Some(now) = self.app.view()?.node(&field.handle).cloned() else { return Ok(None) };
         self.attempt.detect_password(now.states);
+        if is_unreadable(&now) {
+            return Ok(self.note_unreadable());
+        }
         // A terminal on a page takes its keys through a hidden field, and shows them elsewhere.
         let view = self.app.view()?;
         let is_shown = self

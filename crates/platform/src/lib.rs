@@ -7,6 +7,7 @@
 
 mod apps;
 #[cfg(any(test, not(target_os = "linux")))]
+#[cfg_attr(target_os = "linux", allow(dead_code, reason = "on Linux only the tests use it"))]
 mod blocking_tree;
 mod browser;
 mod clipboard;

@@ -19,7 +19,7 @@ impl Tool for OutcomeTool {
     type Args = Args;
     const NAME: &str = "outcome";
     const KIND: ToolKind = ToolKind::Think;
-    const DESCRIPTION: &str = "Before you answer, declare a task unfinished, or finished although your last change or command failed.";
+    const DESCRIPTION: &str = "Say whether the task is finished. Needed only if it is not, or if your last call failed.";
     const EFFECTS: &[EffectKind] = &[];
 
     fn summary(args: &Args) -> String {

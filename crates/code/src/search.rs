@@ -204,8 +204,16 @@ impl SearchResults {
         let is_meant = |path: &PathBuf| {
             (path.is_dir() || glob.accepts(path)) && rules.check_path(path).is_ok()
         };
-        self.skipped
-            .insert(SkipReason::Ignored, self.unvisited.into_iter().filter(is_meant).collect());
+        // A cache that ignores all of itself, as pytest's does, is named once.
+        let is_cache = |folder: &Path| {
+            [".gitignore", "CACHEDIR.TAG"].iter().all(|name| self.unvisited.contains(&folder.join(name)))
+        };
+        let named = |path: &PathBuf| match path.parent() {
+            Some(folder) if is_cache(folder) => folder.into(),
+            _ => path.clone(),
+        };
+        let ignored: HashSet<_> = self.unvisited.iter().filter(|path| is_meant(path)).map(named).collect();
+        self.skipped.insert(SkipReason::Ignored, ignored.into_iter().collect());
         for (why, mut paths) in self.skipped.into_iter().filter(|(_, paths)| !paths.is_empty()) {
             paths.sort_by_key(|path| (path.components().count(), path.clone()));
             let mut names: Vec<_> =

@@ -128,11 +128,16 @@ impl Shell {
             let why = format!("[Killed after {seconds} s. Raise `timeout`, or set `background`.]");
             return Err(ToolError::new(Code::Timeout, format!("{output}{why}")));
         }
-        let Some(status) = status else {
+        // A background command gets its number even if it has already succeeded, since the model may go on to wait for it.
+        let Some(status) = status.filter(|status| !background || !status.success()) else {
             let job = BackgroundJob::new(&permit.command, started, unshown).map_err(failed)?;
             let id = self.0.add(job, stop_signal);
             let output = self.0.wait(id, Awaited::End, Duration::ZERO, call).await?.printed;
-            return Ok(format!("{output}[Still running as job {id}.]").into());
+            let note = match status {
+                None => format!("[Still running as job {id}.]"),
+                Some(_) => format!("[Job {id} has already ended, with exit status 0.]"),
+            };
+            return Ok((output + &note).into());
         };
         call.report(Detail::Command { exit_status: status.code() });
         let output = started.log.collect(unshown, call).await.map_err(failed)?;

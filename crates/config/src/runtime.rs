@@ -158,19 +158,18 @@ impl Config {
         };
         let no_display = desktop.as_ref().ok().and_then(Desktop::why_no_display);
         notes.extend(no_display.map(|why| {
-            format!("No app can be operated, but for pages that are opened as `web URL`: {why}.")
+            format!("No app can be operated: {why}. Pages that are opened as `web URL` still work.")
         }));
         let stop_listener = (desktop.is_ok() || options.sets.contains(&ToolSet::Code))
             .then(|| self.listen_for_stop_key(empty.stop_signal().clone()));
-        let no_desktop = notes.iter().map(|line| format!("{line} Nor can the stop key be heard."));
         let stop_key_error = stop_listener
             .as_ref()
             .and_then(|stop_listener| stop_listener.as_ref().err().cloned())
             .filter(|_| notes.is_empty());
         self.warnings
             .iter()
+            .chain(&notes)
             .cloned()
-            .chain(no_desktop)
             .chain(stop_key_error)
             .for_each(|line| events.notice(line));
         notes.extend(desktop.is_ok().then(|| self.named_secrets_note()).flatten());

@@ -153,7 +153,7 @@ impl Jobs {
     ) -> Result<T, ToolError> {
         lock(&self.0).numbered.get_mut(id.wrapping_sub(1)).map(work).ok_or_else(|| {
             let why =
-                format!("There is no job {id}. Jobs end with the Deskhand that started them.");
+                format!("There is no job {id}. Use a number that `shell` gave since this Deskhand started.");
             ToolError::new(Code::NotFound, why)
         })
     }

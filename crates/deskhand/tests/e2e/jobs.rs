@@ -6,6 +6,13 @@ use crate::support::*;
 
 const YES: &[&str] = &["--yes"];
 
+#[test]
+fn a_background_command_that_ends_at_once_can_still_be_waited_for() {
+    let calls = [background("echo quick"), ("job", json!({"id": 1, "wait": 100}))];
+    let results = Sandbox::new().results(&["--yes"], &calls, "");
+    results.concat().holds("quick").lacks("no job");
+}
+
 fn background(command: &str) -> (&'static str, Value) {
     ("shell", json!({"command": command, "background": true}))
 }

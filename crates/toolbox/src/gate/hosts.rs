@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Patterns for the ways to write an address. Each has one capture group, which may list several hosts.
-const FORMS: [&str; 7] = [
+const FORMS: [&str; 8] = [
     // A URL, up to where curl takes its authority to end, and up to where a browser does.
     r#"\w://([^\s/?#"'<>]+)"#,
     r#"\w://([^\s/?#"'<>\\;]+)"#,
+    // A URL whose user name holds a quote, which would end it above.
+    r#"\w://(?:[^\s/?#"]*|[^\s/?#,]*)@([^\s/?#"'<>]+)"#,
     // A connection string, a variable, a long flag or a JSON field.
     r#"(?i)(?:host|hostname|hostaddr|\bserver|data source)(?:=|"\s*:\s*")["']?(?:tcp:)?([\w.:,%\[\]-]+)"#,
     r#"(?i)\b(?:psql|pg_dump|pg_restore|mysql|mysqldump|mariadb|redis-cli|mongosh|sqlcmd)\b[^;|&\n]*?\s(?:-h|-S|--host)\s*["']?([\w.-]+)"#,
@@ -33,7 +35,7 @@ fn normalised(authority: &str) -> String {
 
 /// The hosts that `text` names in a recognised form of address.
 pub(super) fn hosts_in(text: &str) -> impl Iterator<Item = String> {
-    static PATTERNS: LazyLock<[Regex; 7]> =
+    static PATTERNS: LazyLock<[Regex; 8]> =
         LazyLock::new(|| FORMS.map(|form| Regex::new(form).expect("a valid pattern")));
     let lists = PATTERNS
         .iter()
@@ -63,6 +65,7 @@ mod tests {
             r"http://a.test\@prod.example",
             r"http://prod.example\@a.test",
             "http://%70rod.example",
+            "http://a.test'@prod.example/",
             "mongodb://a.test,prod.example:1/x",
             "psql 'host=prod.example dbname=x'",
             "Server=tcp:prod.example,1433;Database=x",

@@ -19,7 +19,8 @@ impl Tool for OutcomeTool {
     type Args = Args;
     const NAME: &str = "outcome";
     const KIND: ToolKind = ToolKind::Think;
-    const DESCRIPTION: &str = "Say whether the task is finished. Needed only if it is not, or if your last call failed.";
+    const DESCRIPTION: &str =
+        "Say whether the task is finished. Needed only if it is not, or if your last call failed.";
     const EFFECTS: &[EffectKind] = &[];
 
     fn summary(args: &Args) -> String {

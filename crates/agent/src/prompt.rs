@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use deskhand_toolbox::{Prompts, Toolbox, abridge, prompt};
+use deskhand_toolbox::{Prompts, Repository, Toolbox, abridge, files, prompt};
 
 use crate::tokens::{tokens, truncate_to_tokens};
 
@@ -54,17 +54,9 @@ pub fn situation(toolbox: &Toolbox) -> String {
 
 /// Reads the branch from Git's files, since starting Git would take longer than the rest of a task's start.
 fn branch(folder: &Path) -> Option<String> {
-    let first_line = |file: &Path| {
-        let bytes = deskhand_toolbox::files::current(file).ok()??;
-        Some(String::from_utf8(bytes).ok()?.lines().next()?.to_owned())
-    };
-    let top = folder.ancestors().find(|folder| folder.join(".git").exists())?;
-    // In a linked worktree, `.git` is a file that names the folder.
-    let data = match first_line(&top.join(".git")) {
-        Some(link) => top.join(link.strip_prefix("gitdir: ")?),
-        None => top.join(".git"),
-    };
-    let head = first_line(&data.join("HEAD"))?;
+    let head = files::current(&Repository::containing(folder)?.head_file()).ok()??;
+    let head = String::from_utf8(head).ok()?;
+    let head = head.trim();
     let name = head.strip_prefix("ref: refs/heads/").unwrap_or("none (detached)");
     // A repository that keeps its refs in a table has this placeholder in the file.
     (name != ".invalid").then(|| name.into())

@@ -206,13 +206,16 @@ impl SearchResults {
         };
         // A cache that ignores all of itself, as pytest's does, is named once.
         let is_cache = |folder: &Path| {
-            [".gitignore", "CACHEDIR.TAG"].iter().all(|name| self.unvisited.contains(&folder.join(name)))
+            [".gitignore", "CACHEDIR.TAG"]
+                .iter()
+                .all(|name| self.unvisited.contains(&folder.join(name)))
         };
         let named = |path: &PathBuf| match path.parent() {
             Some(folder) if is_cache(folder) => folder.into(),
             _ => path.clone(),
         };
-        let ignored: HashSet<_> = self.unvisited.iter().filter(|path| is_meant(path)).map(named).collect();
+        let ignored: HashSet<_> =
+            self.unvisited.iter().filter(|path| is_meant(path)).map(named).collect();
         self.skipped.insert(SkipReason::Ignored, ignored.into_iter().collect());
         for (why, mut paths) in self.skipped.into_iter().filter(|(_, paths)| !paths.is_empty()) {
             paths.sort_by_key(|path| (path.components().count(), path.clone()));

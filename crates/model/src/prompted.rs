@@ -5,6 +5,9 @@ use serde_json::json;
 use crate::text_calls::{CLOSE, OPEN};
 use crate::{Message, Reply, Request, ToolCall, ToolDef};
 
+/// Follows each of the user's messages. By then a small model has lost sight of its tools, and says that it cannot act.
+const CUE: &str = include_str!("../prompts/cue.md");
+
 /// The system prompt, with the `instructions` on how to call a tool, and the tools.
 pub(crate) fn system(request: Request<'_>, instructions: &str) -> String {
     let describe = |tool: &ToolDef| {
@@ -37,7 +40,7 @@ pub(crate) fn messages(history: &[Message]) -> Vec<Message> {
                 messages.push(Message::Assistant(Reply { text, ..Reply::default() }));
                 continue;
             }
-            Message::User(text, images) => (text.clone(), images.clone()),
+            Message::User(text, images) => (format!("{text}\n\n{}", CUE.trim()), images.clone()),
             Message::Results(results) => {
                 // The closing tag is escaped, so that a result cannot end its own block and pose as the user.
                 let texts = results.iter().map(|result| {

@@ -152,8 +152,9 @@ impl Jobs {
         work: impl FnOnce(&mut BackgroundJob) -> T,
     ) -> Result<T, ToolError> {
         lock(&self.0).numbered.get_mut(id.wrapping_sub(1)).map(work).ok_or_else(|| {
-            let why =
-                format!("There is no job {id}. Use a number that `shell` gave since this Deskhand started.");
+            let why = format!(
+                "There is no job {id}. Use a number that `shell` gave since this Deskhand started."
+            );
             ToolError::new(Code::NotFound, why)
         })
     }

@@ -136,6 +136,8 @@ fn command(agent: &str, url: &str, stage: &Stage) -> Command {
                 "[model.test]\nbase_url = '{url}'\nmodel = 'm'\ncontext_tokens = {CONTEXT_TOKENS}\nmax_tokens = {MAX_REPLY_TOKENS}\n\
                  [agent]\nmax_iterations = {MAX_TURNS}\ntask_timeout = 900"
             ));
+            // The check finds out how the model calls tools, as a user's first task would.
+            Ran::of(stage.program(deskhand).args(["doctor", "model"])).exits(0);
             [deskhand, "run", "--yes"].map(String::from).into()
         }
     };

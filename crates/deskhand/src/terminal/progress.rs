@@ -64,7 +64,11 @@ impl Progress {
                 if !self.streams {
                     result(text);
                 }
-                let calls = format!("{turns} model call{}", if *turns == 1 { "" } else { "s" });
+                // A weak model may claim work that it never did.
+                let calls = match turns {
+                    1 => "1 model call and no tool call".into(),
+                    turns => format!("{turns} model calls"),
+                };
                 let tokens = format!(
                     ", {} tokens in ({} cached), {} out",
                     usage.input, usage.cached, usage.output

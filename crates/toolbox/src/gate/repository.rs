@@ -65,6 +65,11 @@ impl Repository {
         Self::at(folder.ancestors().find(is_top)?)
     }
 
+    /// The file that names the working tree's branch.
+    pub fn head_file(&self) -> PathBuf {
+        self.private.join("HEAD")
+    }
+
     /// The top folder of the working tree.
     pub fn top(&self) -> &Path {
         &self.top

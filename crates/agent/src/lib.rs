@@ -26,8 +26,7 @@ use deskhand_toolbox::{
 };
 pub use limits::Limits;
 use limits::{Budget, Timer};
-use prompt::SystemPrompt;
-pub use prompt::situation;
+use prompt::{SystemPrompt, situation};
 pub use subtask::run_subtask;
 use tokens::Tally;
 
@@ -94,11 +93,13 @@ impl<'a> Agent<'a> {
         conversation: &'a mut Conversation,
     ) -> Self {
         let (system, tools, overhead, tally, loops, completion, budget) = Default::default();
+        let first = conversation.situations.as_ref().map(|(first, _)| first.clone());
+        let first = first.unwrap_or_else(|| situation(toolbox));
         let mut agent = Self {
             model,
             small_model,
             toolbox,
-            prompt: SystemPrompt::new(toolbox.prompts(), toolbox.workspace().root(), notes),
+            prompt: SystemPrompt::new(toolbox.prompts(), toolbox.workspace().root(), &first, notes),
             system,
             tools,
             overhead,
@@ -132,8 +133,9 @@ impl<'a> Agent<'a> {
             text: events.masked(task),
             is_new: self.conversation.is_answered,
         });
+        let news = self.news().unwrap_or_default();
         self.add_user_message(Output {
-            text: format!("{task}\n\n{}", attached.text).trim_end().into(),
+            text: format!("{task}\n\n{}{news}", attached.text).trim_end().into(),
             ..attached
         });
         let mut timer = Timer::new(limits.task_timeout, self.toolbox.user());
@@ -238,6 +240,18 @@ impl<'a> Agent<'a> {
         }
         self.loops = Default::default();
         Ok(())
+    }
+
+    /// A remark on a situation that has changed. It goes with the task, since a new system prompt would void the
+    /// service's cache.
+    fn news(&mut self) -> Option<String> {
+        let now = situation(self.toolbox);
+        let told = self.conversation.situations.as_ref().map(|(_, told)| told.clone());
+        if told.as_ref() == Some(&now) {
+            return None;
+        }
+        self.add_record(Record::Situation(now.clone()));
+        told.map(|_| format!("\n[{now}]"))
     }
 
     fn steer(&mut self, text: &str) {

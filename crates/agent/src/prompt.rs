@@ -18,9 +18,15 @@ pub(crate) struct SystemPrompt {
 }
 
 impl SystemPrompt {
-    pub(crate) fn new(prompts: &Prompts, workspace: &Path, notes: &[String]) -> Self {
+    pub(crate) fn new(
+        prompts: &Prompts,
+        workspace: &Path,
+        situation: &str,
+        notes: &[String],
+    ) -> Self {
         let (text, system) = (prompts.get(prompt!("system")), std::env::consts::OS);
-        let instructions = format!("{text}\nSystem: {system}. Workspace: {}", workspace.display());
+        let instructions =
+            format!("{text}\nSystem: {system}. Workspace: {}\n{situation}", workspace.display());
         Self { instructions, notes: notes.into() }
     }
 
@@ -44,7 +50,7 @@ impl SystemPrompt {
 }
 
 /// What the model should know of the moment: the date, the Git branch, and what it may do unasked.
-pub fn situation(toolbox: &Toolbox) -> String {
+pub(crate) fn situation(toolbox: &Toolbox) -> String {
     let today = jiff::ZonedDateTime::now().strftime("%A %F").to_string();
     let branch = branch(toolbox.workspace().root())
         .map(|branch| format!(" Git branch: {}.", abridge(&branch, MAX_BRANCH_CHARS)));
@@ -68,8 +74,12 @@ mod tests {
 
     #[test]
     fn the_system_prompt_is_as_reviewed() {
-        let prompt =
-            SystemPrompt::new(&Prompts::default(), Path::new("/project"), &["A note.".into()]);
+        let prompt = SystemPrompt::new(
+            &Prompts::default(),
+            Path::new("/project"),
+            "Today.",
+            &["A note.".into()],
+        );
         let system = format!("System: {}.", std::env::consts::OS);
         insta::assert_snapshot!(prompt.text(128_000).0.replace(&system, "System: OS."));
     }

@@ -179,10 +179,9 @@ fn no_match_message(content: &[u8], old: &str) -> String {
             around.map(|line| format!("\n{}", abridge(&line.to_str_lossy(), 200))).collect();
         format!(" The nearest is line {number}, here with those around it:{around}")
     });
-    format!(
-        "`old` occurs 0 times. Copy it from the file exactly, spaces included.{}",
-        hint.unwrap_or_default()
-    )
+    let hint =
+        hint.unwrap_or_else(|| " Nothing in the file is like it, so `read` the file first.".into());
+    format!("`old` occurs 0 times. Copy it from the file exactly, spaces included.{hint}")
 }
 
 #[cfg(test)]

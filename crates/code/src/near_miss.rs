@@ -17,7 +17,7 @@ const MAX_SUGGESTIONS: usize = 3;
 /// How alike two names must be, from 0 to 1, for one to be a slip for the other.
 const MIN_SIMILARITY: f64 = 0.7;
 
-pub(crate) const USE_SEARCH: &str = "`search` lists the files that exist.";
+pub(crate) const USE_SEARCH: &str = "Call `search` to list the files, or to find a text in them.";
 
 pub(crate) fn is_missing(path: &Path) -> bool {
     path.metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)

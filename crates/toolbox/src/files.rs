@@ -79,7 +79,9 @@ pub fn matching(
 /// Converts an I/O error to a [`ToolError`] that suggests the next step.
 pub fn failure(verb: &str, path: &Path, error: &io::Error) -> ToolError {
     let (code, next) = match error.kind() {
-        io::ErrorKind::NotFound => (Code::NotFound, " `search` lists the files that exist."),
+        io::ErrorKind::NotFound => {
+            (Code::NotFound, " Call `search` to list the files, or to find a text in them.")
+        }
         io::ErrorKind::PermissionDenied => {
             (Code::PermDenied, " Use another path, or tell the user.")
         }

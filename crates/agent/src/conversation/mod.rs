@@ -47,6 +47,8 @@ pub(crate) enum Record {
     Finding(String),
     /// The task ended with an answer.
     Answered,
+    /// The date, the branch and the mode, as the model was told them.
+    Situation(String),
     /// A fingerprint of the system prompt and the tools that apply from here on.
     Setting(String),
     /// The compacted conversation, which replaces all earlier messages.
@@ -87,6 +89,8 @@ pub struct Conversation {
     /// The summary of the turns that compaction dropped.
     pub(crate) summary: String,
     pub(crate) setting: String,
+    /// The situation that the system prompt gives, and the latest one that the model has been told.
+    pub(crate) situations: Option<(String, String)>,
     /// The file's path, or `None` if nothing is stored. The file is created at the first change.
     path: Option<PathBuf>,
     file: Option<(File, LockFile)>,
@@ -311,11 +315,16 @@ impl Conversation {
             Record::Plan(plan) => self.plan = plan,
             Record::Finding(finding) => self.findings.push(finding),
             Record::Answered => self.is_answered = true,
+            Record::Situation(now) => {
+                let first = self.situations.take().map_or_else(|| now.clone(), |(first, _)| first);
+                self.situations = Some((first, now));
+            }
             Record::Setting(setting) => {
                 self.setting = setting;
                 self.messages.edit().iter_mut().for_each(Message::drop_signed_reasoning);
             }
             Record::Rewrite { messages, summary, findings } => {
+                self.situations.iter_mut().for_each(|(first, told)| told.clone_from(first));
                 (self.messages, self.summary, self.findings) = (messages.into(), summary, findings);
             }
         }

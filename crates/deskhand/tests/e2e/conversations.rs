@@ -32,6 +32,7 @@ fn a_killed_task_resumes_with_its_reasoning_and_whole_pairs() {
         sandbox.run(&["run", "--resume", id.as_str().unwrap()]).exits(0).stdout.holds("finished");
         let results = model.requests().pop().unwrap().results;
         results.join("|").holds("first").holds("|Interrupted.").holds("|Not run");
+        model.requests().pop().unwrap().text().holds("Mode: ask.");
         assert!(!sandbox.has("never") && eventually(|| sandbox.processes().is_empty()));
         assert_eq!(sandbox.run(&["history", "absent"]).exits(0).stdout, "");
     }

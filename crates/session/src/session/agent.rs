@@ -27,8 +27,6 @@ pub(super) struct AgentState {
     /// Notes for the system prompt. They are reloaded only on a change of conversation or by
     /// [`Self::compact`], since changing them invalidates the service's prompt cache.
     notes: Vec<String>,
-    /// The situation as the model last heard it.
-    situation: String,
 }
 
 impl AgentState {
@@ -60,7 +58,6 @@ impl AgentState {
             conversation,
             small_model,
             notes: Vec::new(),
-            situation: String::new(),
         };
         state.reset_context();
         Ok(state)
@@ -82,9 +79,7 @@ impl AgentState {
 
     fn reset_context(&mut self) {
         let instructions = self.config.instruction_notes(self.runtime.toolbox.rules());
-        self.situation = deskhand_agent::situation(&self.runtime.toolbox);
-        self.notes =
-            [vec![self.situation.clone()], self.runtime.notes.clone(), instructions].concat();
+        self.notes = [self.runtime.notes.clone(), instructions].concat();
         self.runtime.scripts.desktop.iter().for_each(|desktop| desktop.forget_reported());
     }
 
@@ -92,7 +87,7 @@ impl AgentState {
     pub(super) async fn run(
         &mut self,
         task: &str,
-        mut attached: Output,
+        attached: Output,
         inbox: &Inbox,
         stop: impl Future<Output = ()>,
     ) -> Ending {
@@ -106,12 +101,6 @@ impl AgentState {
                 () = stop_signal.triggered() => {}
             }
         };
-        // A change goes with the task, since a new system prompt would void the service's cache.
-        let situation = deskhand_agent::situation(&self.runtime.toolbox);
-        if situation != self.situation {
-            attached.text += &format!("\n[{situation}]");
-            self.situation = situation;
-        }
         self.runtime.checkpoints.begin(&self.events().masked(task), Some(&self.conversation.id));
         let ending = self.agent().run(task, attached, inbox, limits, stop).await;
         self.runtime.checkpoints.finish(self.events()).await;

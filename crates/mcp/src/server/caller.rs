@@ -47,9 +47,7 @@ impl RunningCall {
     ) -> Self {
         let (sender, updates) = mpsc::unbounded_channel();
         let work = CURRENT_CALL.scope(CallChannel { updates: sender, can_ask }, async move {
-            send_update(CallUpdate::Done(
-                toolbox.call_for_model(&id, &tool, &arguments).await.result,
-            ));
+            send_update(CallUpdate::Done(toolbox.call(&id, &tool, &arguments).await));
         });
         Self {
             updates,

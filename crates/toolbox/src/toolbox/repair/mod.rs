@@ -64,10 +64,13 @@ impl Repair {
                 if self.kind != ToolKind::Remote {
                     self.fields(fields, properties, schema);
                 }
-                for (key, value) in fields {
+                for (key, value) in &mut *fields {
                     object(properties, key)
                         .into_iter()
                         .for_each(|schema| self.value(value, schema));
+                }
+                if self.kind != ToolKind::Remote {
+                    hoist(fields, properties);
                 }
             }
             _ => {}
@@ -108,6 +111,27 @@ impl Repair {
                 () if names::is_remark(&key) || is_default(&key, &value) => {}
                 () if is_complete && self.kind.only_reads() => self.ignored.push(key),
                 () => drop(fields.insert(key, value)),
+            }
+        }
+    }
+}
+
+/// Moves a field of the call out of the items of a list, where each of them repeats it, as with a `path` in every edit.
+fn hoist(fields: &mut Schema, properties: &Schema) {
+    for (name, schema) in properties {
+        let Some(own) = schema["items"]["properties"].as_object() else { continue };
+        for key in properties.keys().filter(|key| !own.contains_key(*key)) {
+            let items = fields.get(name).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+            let Some(value) = items.first().and_then(|item| item.get(key)).cloned() else {
+                continue;
+            };
+            if items.iter().all(|item| item.get(key) == Some(&value))
+                && *fields.entry(key).or_insert_with(|| value.clone()) == value
+            {
+                let items = fields[name].as_array_mut().into_iter().flatten();
+                items
+                    .filter_map(Value::as_object_mut)
+                    .for_each(|item| drop(item.shift_remove(key)));
             }
         }
     }

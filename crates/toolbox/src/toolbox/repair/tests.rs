@@ -70,6 +70,7 @@ fn a_plain_meaning_is_found() {
         ),
         (r#"edit {"file_path": 7, "old_string": "a", "new_string": "", "description": "b"}"#, edit),
         (r#"edit {"path": "7", "edits": "[{\"oldText\": \"a\", \"newText\": \"\"}]"}"#, edit),
+        (r#"edit {"edits": [{"path": "7", "old": "a", "new": ""}]}"#, edit),
         (r#"edit {"path": "7", "edits": {"old": "a", "new": ""}}"#, edit),
         (
             r#"act {"action": "press", "keys": "tab"}"#,
@@ -90,6 +91,7 @@ fn what_is_in_doubt_is_left_for_the_tool_to_refuse() {
         r#"shell {"command":["rm","a b"]}"#,
         r#"edit {"dry_run":true,"edits":[],"path":"a"}"#,
         r#"read {"limit":"a few","path":1.5}"#,
+        r#"edit {"edits":[{"new":"","old":"a","path":"b"}],"path":"c"}"#,
         r#"read {"where":"a"}"#,
     ] {
         assert_eq!(repaired(call).as_deref(), Some(call));

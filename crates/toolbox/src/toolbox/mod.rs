@@ -345,7 +345,8 @@ fn parse_object(text: &str) -> Result<Value, ToolError> {
         Ok(_) => "are not a JSON object".to_owned(),
         Err(error) => format!("are not valid JSON ({error})"),
     };
-    let text = crate::abridge(text, 200);
+    // The history holds no arguments for this call, and a small model would send a shortened quote as it is.
+    let text = crate::abridge(text, 2000);
     let message =
         format!("The arguments {problem}: {text}\nNothing was done. Send the call again.");
     Err(ToolError::new(Code::InvalidArgs, message))

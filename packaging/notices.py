@@ -30,6 +30,7 @@ def main() -> None:
         for text in texts or [credit]:
             users[text].append(f"{crate['name']} {crate['version']} ({crate['license']})")
     parts = [Path("NOTICE").read_text("utf-8")]
+    parts.append("Preact (MIT)\n\n" + Path("crates/app/page/vendor/LICENSE").read_text("utf-8"))
     parts += ["\n".join(names) + f"\n\n{text}\n" for text, names in users.items()]
     sys.stdout.buffer.write(f"\n{'=' * 80}\n".join(parts).encode())
 

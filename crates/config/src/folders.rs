@@ -44,6 +44,27 @@ impl Folders {
         Self { config: home.clone(), data: home }
     }
 
+    /// The folder that the window works in. That is the current one, unless the user has not chosen it or it is too
+    /// wide to be a workspace. Then it is `Deskhand` among the user's documents, which is created.
+    pub fn workspace_for_app(is_double_click: bool) -> Result<PathBuf, ConfigError> {
+        let is_project = |folder: &PathBuf| {
+            files::Workspace::new(folder)
+                .is_ok_and(|workspace| workspace.contains(workspace.root()))
+        };
+        if let Some(current) =
+            env::current_dir().ok().filter(is_project).filter(|_| !is_double_click)
+        {
+            return Ok(current);
+        }
+        let user = directories::UserDirs::new().ok_or_else(|| {
+            ConfigError("There is no home folder. Start Deskhand in the folder to work in.".into())
+        })?;
+        let folder = user.document_dir().unwrap_or(user.home_dir()).join("Deskhand");
+        fs::create_dir_all(&folder)
+            .map_err(|error| ConfigError(files::failure("create", &folder, &error).message))?;
+        Ok(folder)
+    }
+
     /// The settings file, which need not exist.
     pub fn config_file(&self) -> PathBuf {
         self.config.join(CONFIG_FILE)
@@ -109,6 +130,7 @@ impl Folders {
             "batches",
             "browser",
             "schedules",
+            "app",
         ]
         .map(|name| self.data.join(name));
         let servers = self.plugins().into_iter().map(|plugin| plugin.join("mcp.json"));
@@ -122,6 +144,11 @@ impl Folders {
     /// The folder in which each running Deskhand registers for the watch page.
     pub fn live(&self) -> PathBuf {
         self.private_folder("live")
+    }
+
+    /// The window's folder, with its address, its drafts and its browser's profile.
+    pub fn app(&self) -> PathBuf {
+        self.private_folder("app")
     }
 
     pub(crate) fn scripts(&self) -> PathBuf {

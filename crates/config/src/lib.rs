@@ -120,6 +120,12 @@ impl Config {
         self.settings.mcp.registry.as_ref()
     }
 
+    /// The Chrome, Edge or Chromium that the user's settings name, or else the installed one.
+    pub fn browser_in(folders: &Folders) -> Option<std::path::PathBuf> {
+        let settings = Settings::load(&folders.config_file(), None);
+        settings.map(|settings| settings.web).unwrap_or_default().executable(folders).ok()
+    }
+
     /// The traces of past runs.
     pub fn traces(&self) -> Traces {
         Self::traces_with_limits(&self.folders, &self.settings.trace)

@@ -59,6 +59,8 @@ pub struct ToolRuntime {
     pub checkpoints: Checkpoints,
     /// The commands that `shell` left running.
     pub jobs: Jobs,
+    /// The trace that the events go to.
+    pub trace: Arc<Trace>,
     script_tools: Arc<ScriptTools>,
     _bridge: Option<AbortOnDropHandle<std::io::Result<()>>>,
     _listeners: Vec<AbortOnDropHandle<()>>,
@@ -212,8 +214,9 @@ impl Config {
         };
         notes.extend(offers(unhinted).then(|| saved_scripts_note(&scripts)).flatten());
         let provider = servers.tool_provider(self.settings.tools.schema_bytes);
-        let registration = registration
-            .map(|registration| watch::start(registration, &toolbox, trace, servers.all().into()));
+        let registration = registration.map(|registration| {
+            watch::start(registration, &toolbox, trace.clone(), servers.all().into())
+        });
         let checkpoints = self.checkpoints(toolbox.rules().clone());
         Ok(ToolRuntime {
             _listeners: stop_listener
@@ -227,6 +230,7 @@ impl Config {
             scripts,
             notes,
             servers,
+            trace,
             script_tools,
             _bridge: bridge,
         })

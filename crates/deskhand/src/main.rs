@@ -113,6 +113,7 @@ async fn dispatch(command: Command) -> Result<Exit, Fatal> {
 
 async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exit, Fatal> {
     match command {
+        Command::App(args) => commands::app::app(args, stop).await,
         Command::Watch { port } => commands::watch::watch(port.unwrap_or(0), stop).await,
         Command::Stop => commands::watch::stop_all(),
         Command::Completions { shell } => {

@@ -1,7 +1,7 @@
 //! Asks the gate to permit what a step will really do, and checks afterwards that the step still does that.
 
 use deskhand_toolbox::effect::{Operate, Place, Trigger};
-use deskhand_toolbox::{Code, Permit, WATCH_TITLE};
+use deskhand_toolbox::{Code, Permit, is_own_window};
 
 use crate::attempt::Attempt;
 use crate::error::{Result, fail};
@@ -49,10 +49,10 @@ impl Gate<'_, '_> {
     /// Asks the gate for the current step, in the current app.
     pub(crate) async fn permit(&mut self, trigger: Option<Trigger>) -> Result<Permit<Operate>> {
         let (app, view) = (&self.app.permitted()?.app, self.app.view()?);
-        if view.panes.iter().any(|pane| pane.window.title.starts_with(WATCH_TITLE)) {
+        if view.panes.iter().any(|pane| is_own_window(&pane.window.title)) {
             return fail(
                 Code::PolicyDenied,
-                "This app shows Deskhand's watch page, where the user approves steps. Ask them to move it to another browser.",
+                "This app shows Deskhand's own window or watch page, where the user approves steps. Use another browser, or `open` with `web URL`.",
             );
         }
         let permit = self

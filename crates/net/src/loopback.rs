@@ -68,6 +68,11 @@ impl LoopbackServer {
         routes.layer(axum::middleware::from_fn_with_state(self.token.clone(), require_token))
     }
 
+    /// Restricts `routes`, which hold no data and need no token, to callers that use this machine's own name.
+    pub fn guard_public(&self, routes: Router) -> Router {
+        routes.layer(axum::middleware::from_fn(require_own_site))
+    }
+
     /// Serves `routes` until the future is dropped. Private routes must be wrapped in [`Self::guard`].
     pub async fn serve(self, routes: Router) -> io::Result<()> {
         // Small replies in two writes would otherwise wait 40 ms for an acknowledgement.
@@ -88,17 +93,32 @@ async fn require_token(State(token): State<Token>, request: Request, next: Next)
     }
 }
 
-fn refusal_reason(request: &Request, token: &Token) -> Option<(StatusCode, &'static str)> {
-    let header =
-        |name: HeaderName| request.headers().get(name).map(|value| value.to_str().unwrap_or(""));
-    // A web page can point its own domain at this machine (DNS rebinding), and can post a form to any port.
-    let own = format!("http://{}", header(header::HOST).unwrap_or_default());
+async fn require_own_site(request: Request, next: Next) -> Response {
+    match why_foreign(&request) {
+        Some(why) => refusal(StatusCode::FORBIDDEN, why),
+        None => next.run(request).await,
+    }
+}
+
+fn header_of(request: &Request, name: HeaderName) -> Option<&str> {
+    request.headers().get(name).map(|value| value.to_str().unwrap_or(""))
+}
+
+/// A web page can point its own domain at this machine (DNS rebinding), and can post a form to any port.
+fn why_foreign(request: &Request) -> Option<&'static str> {
+    let own = format!("http://{}", header_of(request, header::HOST).unwrap_or_default());
     if !Url::parse(&own).is_ok_and(|url| is_local(&url)) {
-        return Some((StatusCode::FORBIDDEN, "Call this server as 127.0.0.1 or localhost."));
+        return Some("Call this server as 127.0.0.1 or localhost.");
     }
-    if header(header::ORIGIN).is_some_and(|origin| origin != own) {
-        return Some((StatusCode::FORBIDDEN, "Web pages may not call this server."));
+    let is_other_page = header_of(request, header::ORIGIN).is_some_and(|origin| origin != own);
+    is_other_page.then_some("Web pages may not call this server.")
+}
+
+fn refusal_reason(request: &Request, token: &Token) -> Option<(StatusCode, &'static str)> {
+    if let Some(why) = why_foreign(request) {
+        return Some((StatusCode::FORBIDDEN, why));
     }
+    let header = |name| header_of(request, name);
     let sent = header(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let sent = sent.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     if !sent.is_some_and(|(_, sent)| sent.trim().as_bytes().ct_eq(token.0.as_bytes()).into()) {

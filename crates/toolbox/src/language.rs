@@ -5,16 +5,19 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use include_dir::{Dir, include_dir};
 use polib::catalog::Catalog;
 
+use crate::lock;
+
 static LOCALES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/locales");
 
-/// The catalogue of the user's language: by `DESKHAND_LANG`, else by the system's locale.
-static CATALOGUE: LazyLock<Option<Catalog>> = LazyLock::new(|| {
-    catalogue_for(&std::env::var("DESKHAND_LANG").ok().or_else(sys_locale::get_locale)?)
+/// The catalogue of the user's language: by [`set_language`], else by `DESKHAND_LANG`, else by the system's locale.
+static CATALOGUE: LazyLock<Mutex<Option<Arc<Catalog>>>> = LazyLock::new(|| {
+    let locale = std::env::var("DESKHAND_LANG").ok().or_else(sys_locale::get_locale);
+    Mutex::new(locale.as_deref().and_then(catalogue_for).map(Arc::new))
 });
 
 /// The catalogue for a locale such as `zh`, `zh-CN` or `zh_CN.UTF-8`.
@@ -24,14 +27,20 @@ fn catalogue_for(locale: &str) -> Option<Catalog> {
 }
 
 /// The code of the language that messages are shown in, such as `en` or `zh`.
-pub fn language() -> &'static str {
-    CATALOGUE.as_ref().map_or("en", |catalogue| &catalogue.metadata.language)
+pub fn language() -> String {
+    lock(&CATALOGUE).as_ref().map_or("en", |catalogue| &catalogue.metadata.language).into()
+}
+
+/// Shows this process's messages in the language of `locale` from now on.
+pub fn set_language(locale: &str) {
+    *lock(&CATALOGUE) = catalogue_for(locale).map(Arc::new);
 }
 
 /// The translation of `english` with its arguments filled in, if there is one. [`tr!`] calls this.
 #[doc(hidden)]
 pub fn translate(english: &str, arguments: &[(&str, &dyn Display)]) -> Option<String> {
-    let message = CATALOGUE.as_ref()?.find_message(None, english, None)?;
+    let catalogue = lock(&CATALOGUE).clone()?;
+    let message = catalogue.find_message(None, english, None)?;
     let values: HashMap<_, _> =
         arguments.iter().map(|(name, value)| ((*name).to_owned(), value.to_string())).collect();
     strfmt::strfmt(message.msgstr().ok().filter(|text| !text.is_empty())?, &values).ok()

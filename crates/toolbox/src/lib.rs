@@ -37,7 +37,7 @@ pub use gate::{
     Approver, Footprint, Gate, Mode, NamedSecret, RememberedRules, Repository, Rule, RuleContext,
     Rules, Safety, has_plain_repository, may_hold_key, mentions,
 };
-pub use language::{language, translate};
+pub use language::{language, set_language, translate};
 pub use names::{Patterns, digest, fingerprint, portable_name};
 pub use output::{EMPTY_RESULT, Image, MAX_OUTPUT_BYTES, NO_OUTPUT, Output, Spool, abridge};
 pub use prompts::{Prompt, Prompts};
@@ -52,8 +52,14 @@ pub use toolbox::{
 };
 pub use user::{Asker, User};
 
-/// The start of the watch page's title. A window with this title is never operated, because it has the Approve button.
-pub const WATCH_TITLE: &str = "Deskhand watch";
+/// The start of the title of the app's window.
+pub const APP_TITLE: &str = "Deskhand · ";
+
+/// Whether a window with this title shows the app or the watch page. Those are never operated, because they take the
+/// user's approvals.
+pub fn is_own_window(title: &str) -> bool {
+    [APP_TITLE, "Deskhand watch"].iter().any(|start| title.starts_with(start))
+}
 
 /// Locks `mutex` and ignores poisoning. The data in Deskhand's mutexes stays valid after a panic.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

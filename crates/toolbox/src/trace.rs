@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -30,6 +30,9 @@ pub struct Heading {
     format: u32,
     /// The workspace of the run.
     pub workspace: String,
+    /// What the run is called, if its events do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 /// A line of a trace, after the first.
@@ -136,6 +139,11 @@ impl Traces {
     /// The folder that holds the trace `id` and its pictures.
     pub fn folder_of(&self, id: &str) -> PathBuf {
         self.folder.join(id)
+    }
+
+    /// The size of the events of the trace `id`, in bytes.
+    pub fn length_of(&self, id: &str) -> u64 {
+        fs::metadata(self.folder_of(id).join(EVENTS_FILE)).map_or(0, |file| file.len())
     }
 
     /// Reads the trace `id`. Skips a line that is incomplete, or that a newer version wrote.
@@ -245,6 +253,7 @@ fn size_of(folder: &Path) -> u64 {
 pub struct Trace {
     traces: Traces,
     workspace: String,
+    title: OnceLock<String>,
     open: Mutex<OpenTrace>,
 }
 
@@ -258,7 +267,12 @@ impl Trace {
     /// A new trace of work in `workspace`.
     pub fn new(traces: Traces, workspace: &Path) -> Self {
         let open = Mutex::new(OpenTrace { id: new_id(), file: None, bytes: 0 });
-        Self { traces, workspace: workspace.to_string_lossy().into(), open }
+        Self { traces, workspace: workspace.to_string_lossy().into(), title: OnceLock::new(), open }
+    }
+
+    /// Names the run, before its first event.
+    pub fn set_title(&self, title: &str) {
+        self.title.get_or_init(|| title.into());
     }
 
     /// The current trace's id, which changes when a task starts in another conversation.
@@ -309,7 +323,11 @@ impl Trace {
                 let mut file =
                     File::options().append(true).create(true).open(folder.join(EVENTS_FILE))?;
                 open.bytes = size_of(&folder);
-                let heading = Heading { format: FORMAT, workspace: self.workspace.clone() };
+                let heading = Heading {
+                    format: FORMAT,
+                    workspace: self.workspace.clone(),
+                    title: self.title.get().cloned(),
+                };
                 // An earlier run may have been killed in mid-line, so an existing file gets a newline first.
                 let start =
                     if open.bytes == 0 { serde_json::to_string(&heading)? } else { String::new() };

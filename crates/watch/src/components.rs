@@ -9,16 +9,16 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::printable;
 
 /// The content security policy for a self-contained page with no script.
-pub(crate) const STATIC_CSP: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+const CONTENT_POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
-pub(crate) fn document(title: &str, policy: &str, body: Markup) -> String {
+pub(crate) fn document(title: &str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang=(deskhand_toolbox::language()) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width";
-                meta http-equiv="Content-Security-Policy" content=(policy);
+                meta http-equiv="Content-Security-Policy" content=(CONTENT_POLICY);
                 link rel="icon" href="data:,";
                 title { (title) }
                 style { (PreEscaped(include_str!("page.css"))) }
@@ -29,7 +29,7 @@ pub(crate) fn document(title: &str, policy: &str, body: Markup) -> String {
     page.into_string()
 }
 
-pub(crate) fn data_url(picture: &[u8]) -> String {
+fn data_url(picture: &[u8]) -> String {
     format!(
         "data:image/{};base64,{}",
         if picture.starts_with(b"\x89PNG") { "png" } else { "jpeg" },

@@ -3,7 +3,7 @@
 use deskhand_toolbox::Event;
 use maud::{Markup, html};
 
-use crate::components::{STATIC_CSP, document, figure};
+use crate::components::{document, figure};
 use crate::{Case, Verdict, printable, seconds};
 
 /// Renders `cases` as an HTML page.
@@ -12,7 +12,6 @@ pub fn html(cases: &[Case]) -> String {
     let title = format!("{passed} of {} scripts passed", cases.len());
     document(
         &title,
-        STATIC_CSP,
         html! { header { h1 { (title) } } main { @for case in cases { (section(case)) } } },
     )
 }

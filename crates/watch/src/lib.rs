@@ -1,4 +1,5 @@
-//! Renders events as pages: the live view, the exported trace, and the HTML and JUnit reports on a suite of scripts.
+//! Renders events as pages: the exported trace, and the HTML and JUnit reports on a suite of scripts. It also holds
+//! the channel by which the window follows a live run.
 //!
 //! All pages are written with `maud`, which escapes every value, so no text from a script or a screen can become
 //! markup.
@@ -8,7 +9,6 @@ mod html;
 mod junit;
 pub mod live;
 mod registration;
-mod server;
 mod timeline;
 
 use std::time::Duration;
@@ -17,7 +17,6 @@ use deskhand_toolbox::{Event, Outcome};
 pub use html::html;
 pub use junit::junit;
 pub use registration::RunRegistration;
-pub use server::Watch;
 pub use timeline::export;
 
 /// One script's run in a suite.

@@ -20,7 +20,7 @@ const LOCK_GRACE: Duration = Duration::from_secs(60);
 
 /// The status that a run publishes.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Status {
+pub struct Status {
     /// The id of the run's trace.
     pub trace: String,
     /// The path of the run's workspace.
@@ -109,15 +109,17 @@ pub fn stop_all(all: &Path) -> usize {
 }
 
 /// The page's end of the channel.
-pub(crate) struct RunHandle {
+pub struct RunHandle {
+    /// The run's id, which ends with its process's.
     pub id: String,
+    /// What the run last published.
     pub status: Status,
     folder: PathBuf,
 }
 
 impl RunHandle {
     /// Returns the live runs in `all`, the newest first, and removes the folders that killed runs have left.
-    pub(crate) fn all(all: &Path) -> Vec<Self> {
+    pub fn all(all: &Path) -> Vec<Self> {
         let alive = |folder: PathBuf| {
             if File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_ok()) {
                 age(&folder).filter(|age| *age > LOCK_GRACE).map(|_| fs::remove_dir_all(&folder));
@@ -137,17 +139,28 @@ impl RunHandle {
         runs
     }
 
-    /// Marks the run as watched, and returns its latest screenshot.
-    pub(crate) fn watch(&self) -> Option<Vec<u8>> {
-        fs::write(self.folder.join("watched"), ".").ok()?;
+    /// Whether the process `pid` does this run.
+    pub fn is_of_process(&self, pid: u32) -> bool {
+        self.id.ends_with(&format!("-{pid}"))
+    }
+
+    /// Has the run publish its screen and its servers for the next few seconds.
+    pub fn mark_watched(&self) {
+        let _ = fs::write(self.folder.join("watched"), ".");
+    }
+
+    /// The latest picture of the run's screen, as a JPEG.
+    pub fn screen(&self) -> Option<Vec<u8>> {
         fs::read(self.folder.join("screen.jpg")).ok()
     }
 
-    pub(crate) fn stop(&self) -> io::Result<()> {
+    /// Tells the run to stop.
+    pub fn stop(&self) -> io::Result<()> {
         fs::write(self.folder.join("stop"), "")
     }
 
-    pub(crate) fn answer(&self, number: u64, is_approved: bool) -> io::Result<()> {
+    /// Answers the question `number`.
+    pub fn answer(&self, number: u64, is_approved: bool) -> io::Result<()> {
         write_unsynced(&self.folder.join("answer"), &serde_json::to_vec(&(number, is_approved))?)
     }
 }

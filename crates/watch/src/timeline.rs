@@ -1,4 +1,4 @@
-//! Renders a trace as an append-only list, so that the live page and the exported page look the same.
+//! Renders a trace as one page with no script.
 
 use std::path::Path;
 
@@ -7,21 +7,21 @@ use deskhand_toolbox::{Answer, Envelope, Event, Outcome, Tokens, abridge, tr};
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
-use crate::components::{STATIC_CSP, diff, document, figure};
+use crate::components::{diff, document, figure};
 use crate::printable;
 
-/// The title, totals and outcome of a trace so far.
+/// The title, totals and outcome of a trace.
 #[derive(Default)]
-pub(crate) struct Summary {
+struct Summary {
     title: String,
     model: String,
     usage: Tokens,
     steps: usize,
-    pub outcome: Option<Outcome>,
+    outcome: Option<Outcome>,
 }
 
 impl Summary {
-    pub(crate) fn add(&mut self, event: &Event) {
+    fn add(&mut self, event: &Event) {
         match event {
             Event::TaskStarted { task, model, .. } => {
                 (self.title, self.model, self.outcome) = (abridge(task, 200), model.clone(), None)
@@ -36,12 +36,11 @@ impl Summary {
         }
     }
 
-    pub(crate) fn draw(&self, is_live: bool) -> Markup {
+    fn draw(&self) -> Markup {
         let (class, state) = match self.outcome {
             Some(Outcome::Done) => ("passed", tr!("Done")),
             Some(Outcome::Stopped) => ("faint", tr!("Stopped")),
             Some(_) => ("failed", tr!("Unfinished")),
-            None if is_live => ("busy", tr!("Running")),
             None => ("faint", tr!("Ended")),
         };
         let Tokens { cost, input, output, .. } = self.usage;
@@ -59,7 +58,7 @@ impl Summary {
 }
 
 /// Renders the row for `entry`, whose pictures are in `folder`. Most events render as nothing.
-pub(crate) fn row(entry: &Entry, folder: &Path) -> Markup {
+fn row(entry: &Entry, folder: &Path) -> Markup {
     let words = |text: &str| html! { p { (printable(text.trim())) } };
     let folded = |label: &str, text: &str, is_open: bool| html! { details open[is_open] { summary { (label) } pre { (printable(text)) } } };
     let (class, content) = match &entry.envelope.event {
@@ -182,9 +181,8 @@ pub fn export(mut entries: Vec<Entry>, folder: &Path, is_redacted: bool) -> Stri
     summary.steps = steps;
     document(
         "Deskhand trace",
-        STATIC_CSP,
         html! {
-            header { div { (summary.draw(false)) } }
+            header { div { (summary.draw()) } }
             main { ol.timeline { @for entry in &entries { (row(entry, folder)) } } }
         },
     )

@@ -69,6 +69,8 @@ struct Shorthand {
 pub enum Command {
     #[command(skip)]
     Chat(AgentArgs, Option<String>),
+    /// Open the window, in which to record, run and look after work with no terminal
+    App(AppArgs),
     /// Do one task, given in a sentence; piped input goes with it
     Run(RunArgs),
     /// List the conversations held in this folder, the newest first
@@ -176,6 +178,16 @@ pub enum Command {
     },
 }
 
+#[derive(Args, Default)]
+pub struct AppArgs {
+    /// The port on 127.0.0.1 [default: any free one]
+    #[arg(long)]
+    pub port: Option<u16>,
+    /// Only print the address, and serve until Ctrl+C
+    #[arg(long)]
+    pub no_open: bool,
+}
+
 #[derive(Args)]
 pub struct RunArgs {
     /// What to do
@@ -217,7 +229,7 @@ pub struct TraceArgs {
     /// Print the events as JSON, one a line
     #[arg(long, conflicts_with_all = ["search", "list"])]
     pub json: bool,
-    /// Write the watch page for it, as one HTML file
+    /// Write it as one HTML file, with its pictures
     #[arg(long, value_name = "FILE", conflicts_with_all = ["search", "list", "json"])]
     pub export: Option<std::path::PathBuf>,
     /// Leave the pictures and all text out of that

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod app;
 pub mod doctor;
 pub mod history;
 mod jobs;

@@ -67,6 +67,7 @@ async fn perform(
                 .await;
         }
         ScriptCommand::Run(args) => {
+            runtime.trace.set_title(&args.input.script);
             runtime.checkpoints.begin(&format!("script run {}", args.input.script), None);
             let exit = replay(args.into_request(), worker, scripts, call, stop).await;
             runtime.checkpoints.finish(runtime.toolbox.events()).await;

@@ -5,6 +5,7 @@
 #![expect(clippy::unwrap_used, reason = "a failed helper should fail its test")]
 
 mod agent;
+mod app;
 mod architecture;
 mod chat;
 mod code;
@@ -32,5 +33,4 @@ mod support;
 mod tasks;
 mod ui;
 mod undo;
-mod watch;
 mod web;

@@ -1,5 +1,6 @@
 //! A scratch user with a workspace, and ways to run Deskhand as that user.
 
+mod app;
 mod apps;
 mod client;
 mod office;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+pub use app::*;
 pub use apps::*;
 pub use client::Client;
 pub use deskhand_scripted_model::{Request, ScriptedModel, Turn};

@@ -28,7 +28,7 @@ fn in_a_browser_the_page_follows_approves_and_stops() {
     let mut lines = BufReader::new(task.stderr.take().unwrap()).lines().map(Result::unwrap);
     let address = lines.find_map(|line| line.strip_prefix("Watch at ").map(String::from)).unwrap();
 
-    Ran::of(node(&sandbox, "watcher.mjs").args([&address, MARKUP])).exits(0);
+    drive(sandbox.program("node"), "watch.mjs", &[&address, "follows", MARKUP]);
     assert_eq!(
         (task.wait().unwrap().code(), sandbox.has("approved.txt"), sandbox.has("denied")),
         (Some(130), true, false)
@@ -62,24 +62,26 @@ fn watch_reaches_another_process_and_admits_no_web_page() {
     let (origin, token) = address.split_once("/#").unwrap();
     let page = Listening { child, port: origin.rsplit(':').next().unwrap().parse().unwrap() };
     let mut task = sandbox.spawn(&["run", "--yes", "task"]);
-    let (bearer, mut news) = (format!("Authorization: Bearer {token}"), Value::Null);
+    let (bearer, mut live) = (format!("Authorization: Bearer {token}"), Value::Null);
     assert!(eventually(|| {
-        news = page.curl("/news", &["-H", &bearer, "--json", r#"{"trace": "", "from": 0}"#]).1;
-        news["rows"].as_str().unwrap().contains("sleep 600") && news["run"].is_string()
+        live = page.curl("/api/live", &["-H", &bearer]).1["runs"][0].clone();
+        let path = format!("/api/runs/{}/from/0", live["trace"].as_str().unwrap_or("none"));
+        page.curl(&path, &["-H", &bearer]).1["entries"].to_string().contains("sleep 600")
     }));
+    assert_eq!(page.curl("/api/quit", &["-H", &bearer, "--json", "{}"]).0, 404);
 
-    let stop = json!({"run": news["run"]}).to_string();
+    let stop = format!("/api/live/{}/stop", live["id"].as_str().unwrap());
     let knocks: [(&[&str], u16); 5] = [
-        (&["--json", &stop], 401),
-        (&["-H", &bearer, "-H", "Host: evil.example", "--json", &stop], 403),
-        (&["-H", &bearer, "-H", "Origin: http://evil.example", "--json", &stop], 403),
-        (&["-H", &bearer, "-H", "Content-Type: text/plain", "-d", &stop], 415),
+        (&["--json", "{}"], 401),
+        (&["-H", &bearer, "-H", "Host: evil.example", "--json", "{}"], 403),
+        (&["-H", &bearer, "-H", "Origin: http://evil.example", "--json", "{}"], 403),
+        (&["-H", &bearer, "-H", "Content-Type: text/plain", "-d", "{}"], 415),
         (&["-H", "Connection: Upgrade", "-H", "Upgrade: websocket"], 401),
     ];
     knocks
         .into_iter()
-        .for_each(|(flags, status)| assert_eq!(page.curl("/order", flags).0, status, "{flags:?}"));
+        .for_each(|(flags, status)| assert_eq!(page.curl(&stop, flags).0, status, "{flags:?}"));
     assert!(task.try_wait().unwrap().is_none());
-    assert_eq!(page.curl("/order", &["-H", &bearer, "--json", &stop]).0, 204);
+    assert_eq!(page.curl(&stop, &["-H", &bearer, "--json", "{}"]).0, 200);
     assert_eq!(task.wait().unwrap().code(), Some(130));
 }

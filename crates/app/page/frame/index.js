@@ -1,0 +1,94 @@
+// The frame around the areas.
+
+import { doing, keeping } from "../areas.js";
+import { QuestionPanel } from "../runs/question.js";
+import { WatchPage } from "../runs/watch.js";
+import { Confirmations } from "../shared/dialogs.js";
+import { route } from "../shared/router.js";
+import { Toasts } from "../shared/toasts.js";
+import { isConnected } from "../shared/topics.js";
+import { api, Button, Empty, h, language, Notice, useLayoutEffect, useTopic } from "../shared/ui.js";
+import { useErrorBoundary } from "../vendor/hooks.mjs";
+import { Sidebar } from "./sidebar.js";
+import { t } from "./texts.js";
+
+/** Deskhand knows its own windows by how their titles start, and never operates those. @param {string} title */
+function useTitle(title) {
+  useLayoutEffect(() => {
+    document.title = title;
+  }, [title]);
+}
+
+/** Shows a fault in an area's page in its place, so that the frame and Stop still work.
+ * @param {{ area: import("../shared/ui.js").Area, path: string[] }} props */
+function AreaPage({ area, path }) {
+  const [error, retry] = useErrorBoundary(reportError);
+  if (!error) return h(area.Page, { path });
+  const title = t("This page could not be shown");
+  return h(
+    Empty,
+    { icon: "warning", title, text: String(error) },
+    h(Button, { onClick: retry }, t("Try again")),
+  );
+}
+
+function Questions() {
+  const [question] =
+    /** @type {(import("../runs/question.js").Question & { id: number })[] | undefined} */ (
+      useTopic("questions")
+    ) ?? [];
+  if (!question) return null;
+  return h(QuestionPanel, {
+    key: question.id,
+    question,
+    onAnswer: (reply) => api.post(`questions/${question.id}`, reply),
+  });
+}
+
+function Window() {
+  const [[id, ...path], areas] = [route.use(), [...doing, ...keeping]];
+  const area = areas.find((area) => area.id === id) ?? areas[0];
+  useTitle(`Deskhand · ${area.title()}`);
+  return h(
+    "div",
+    { class: "frame", key: language.use() },
+    h(Sidebar, { current: area }),
+    h("main", { key: area.id }, h(AreaPage, { area, path: area.id === id ? path : [] })),
+    h(Questions, null),
+  );
+}
+
+function Gone() {
+  useTitle(t("Deskhand has gone"));
+  const text = t("Your scripts, drafts and results are kept. Close this window, and start Deskhand again.");
+  return h(
+    "main",
+    { class: "alone", role: "alert" },
+    h(Empty, { icon: "power", title: t("Deskhand has gone"), text }),
+  );
+}
+
+function Watching() {
+  useTitle("Deskhand watch");
+  const ended =
+    !isConnected.use() && h(Notice, { tone: "plain" }, t("Deskhand has ended, so this page shows no more."));
+  return h("div", { class: "frame" }, h("main", null, h(WatchPage, null, ended)));
+}
+
+/** @param {{ isWatching: boolean }} props */
+export function Frame({ isWatching }) {
+  const content = isConnected.use() ? Window : Gone;
+  return [h(isWatching ? Watching : content, null), h(Confirmations, null), h(Toasts, null)];
+}
+
+/** What shows if the server does not let this page in. */
+export function Lost() {
+  const text = t(
+    "Its address is old or incomplete. Start Deskhand again, or open the whole address that it printed.",
+  );
+  return h(
+    "main",
+    { class: "alone" },
+    h(Empty, { icon: "key", title: t("This page cannot reach Deskhand"), text }),
+  );
+}

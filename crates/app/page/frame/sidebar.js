@@ -1,0 +1,70 @@
+// The navigation, the running jobs, and the buttons for the whole window.
+
+import { doing, keeping } from "../areas.js";
+import { api, Button, confirm, h, Icon, Spinner, useAction, useJobs } from "../shared/ui.js";
+import { Looks } from "./looks.js";
+import { t } from "./texts.js";
+
+/** @param {{ job: import("../shared/topics.js").RunningJob }} props */
+function Job({ job }) {
+  const stop = useAction(() => api.post(`jobs/${job.id}/stop`));
+  return h(
+    "li",
+    { class: "row" },
+    h(Spinner, null),
+    h("a", { class: "grow", href: job.link, title: job.title }, job.title),
+    h(Button, {
+      kind: "danger",
+      isSmall: true,
+      icon: "stop",
+      label: t("Stop: {title}", { title: job.title }),
+      action: stop,
+    }),
+  );
+}
+
+/** @param {{ current: import("../shared/ui.js").Area }} props */
+export function Sidebar({ current }) {
+  const jobs = useJobs();
+  const quit = useAction(async () => {
+    const text = t("The work that is running will stop. Schedules still run.");
+    if (
+      jobs.length > 0 &&
+      !(await confirm({ title: t("Quit Deskhand?"), text, yes: t("Quit"), isDanger: true }))
+    )
+      return;
+    // Deskhand may end before it has answered.
+    await api.post("quit").catch(() => {});
+    close();
+  });
+  /** @param {import("../shared/ui.js").Area} area */
+  const link = (area) =>
+    h(
+      "a",
+      { href: `/${area.id}`, title: area.title(), "aria-current": area === current ? "page" : undefined },
+      h(Icon, { name: area.icon }),
+      h("span", null, area.title()),
+    );
+  return h(
+    "aside",
+    { class: "sidebar" },
+    h(
+      "div",
+      { class: "brand row" },
+      h("img", { src: "/page/icon.svg", alt: "" }),
+      h("span", null, "Deskhand"),
+    ),
+    h("nav", { "aria-label": t("Areas") }, doing.map(link), h("hr", null), keeping.map(link)),
+    h(
+      "ul",
+      { class: "jobs", "aria-label": t("Running now") },
+      jobs.map((job) => h(Job, { key: job.id, job })),
+    ),
+    h(
+      "footer",
+      { class: "row" },
+      h(Looks, null),
+      h(Button, { kind: "quiet", isSmall: true, icon: "power", label: t("Quit"), action: quit }),
+    ),
+  );
+}

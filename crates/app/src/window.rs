@@ -1,0 +1,106 @@
+//! Shows the page in a window, and brings that window to the front.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use deskhand_config::{Config, Folders};
+use deskhand_toolbox::APP_TITLE;
+use deskhand_toolbox::files::write_unsynced;
+use url::Url;
+
+const BROWSER_ARGUMENTS: [&str; 10] = [
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--hide-crash-restore-bubble",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-extensions",
+    "--disable-sync",
+    // The system's keyring would ask for its password.
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // The desktop then shows the window as an app of its own, with the icon of Deskhand's entry.
+    "--class=deskhand",
+];
+/// A browser that fails within this time has shown no window.
+const FAILURE_TIME: Duration = Duration::from_secs(3);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Brings the app's window to the front, and returns whether there is one that can be.
+pub(crate) fn raise() -> bool {
+    let Ok(platform) = deskhand_platform::connect() else { return false };
+    let windows = platform.windows.list().unwrap_or_default();
+    let own = windows.iter().find(|window| window.title.starts_with(APP_TITLE));
+    own.is_some_and(|window| platform.windows.activate(window).is_ok())
+}
+
+/// Opens `address` as an app window of Chrome, Edge or Chromium, or else in the default browser.
+pub(crate) async fn open(address: &str, folders: &Folders) -> io::Result<()> {
+    let has_variable = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "linux") && !has_variable("DISPLAY") && !has_variable("WAYLAND_DISPLAY") {
+        return Err(io::Error::other("there is no display"));
+    }
+    let start = write_start_page(address, &folders.app())?;
+    // Faulty settings must not keep the window shut, since it is where the user reads of the fault.
+    if let Some(browser) = Config::browser_in(folders)
+        && open_as_app(&browser, &start, &folders.app().join("profile")).await.is_ok()
+    {
+        return Ok(());
+    }
+    tokio::task::spawn_blocking(move || webbrowser::open(start.as_str())).await?
+}
+
+/// Writes a private page that leads to `address`, and returns its URL. The address itself holds the token, and other
+/// users can read a browser's command line.
+fn write_start_page(address: &str, folder: &Path) -> io::Result<Url> {
+    let file = std::path::absolute(folder.join("start.html"))?;
+    let page = format!(
+        r#"<!doctype html><title>Deskhand</title><meta name="color-scheme" content="light dark"><meta http-equiv="refresh" content="0;url={address}">"#
+    );
+    write_unsynced(&file, page.as_bytes())?;
+    Url::from_file_path(file).map_err(|()| io::ErrorKind::InvalidFilename.into())
+}
+
+async fn open_as_app(browser: &Path, start: &Url, profile: &Path) -> io::Result<()> {
+    let is_new = !profile.exists();
+    if is_new {
+        write_preferences(profile)?;
+    }
+    let mut profile_argument = OsString::from("--user-data-dir=");
+    profile_argument.push(std::path::absolute(profile)?);
+    let mut command = tokio::process::Command::new(browser);
+    command
+        .args(BROWSER_ARGUMENTS)
+        // The browser refuses to start its sandbox as root.
+        .args(deskhand_process::is_root().then_some("--no-sandbox"))
+        // Later the browser remembers the size that the user has chosen.
+        .args(is_new.then_some("--window-size=1280,800"))
+        .arg(profile_argument)
+        .arg(format!("--app={start}"));
+    let mut browser = deskhand_process::spawn_detached(command)?;
+    let ended = async {
+        loop {
+            match browser.exit_status() {
+                Some(status) => break status,
+                None => tokio::time::sleep(POLL_INTERVAL).await,
+            }
+        }
+    };
+    match tokio::time::timeout(FAILURE_TIME, ended).await {
+        Ok(status) if !status.success() => Err(io::Error::other(status.to_string())),
+        _ => Ok(()),
+    }
+}
+
+/// Turns off the browser's offers to translate the page, and to save what is typed into it.
+fn write_preferences(profile: &Path) -> io::Result<()> {
+    let preferences = serde_json::json!({
+        "credentials_enable_service": false,
+        "autofill": {"profile_enabled": false},
+        "translate": {"enabled": false},
+    });
+    std::fs::create_dir_all(profile.join("Default"))?;
+    std::fs::write(profile.join("Default/Preferences"), preferences.to_string())
+}

@@ -28,11 +28,12 @@ struct PageEvent {
 }
 
 impl PageEvent {
+    fn point(&self, corner: Point) -> Point {
+        Point { x: corner.x + self.x.unwrap_or_default(), y: corner.y + self.y.unwrap_or_default() }
+    }
+
     fn inputs(self, corner: Point) -> Vec<UserInput> {
-        let point = Point {
-            x: corner.x + self.x.unwrap_or_default(),
-            y: corner.y + self.y.unwrap_or_default(),
-        };
+        let point = self.point(corner);
         let modifiers: Vec<Modifier> =
             self.held.iter().filter_map(|name| name.parse().ok()).collect();
         let button = match self.button {
@@ -76,9 +77,13 @@ impl PageEvent {
 /// Passes on an event from `document`. Its tab is the one in use.
 pub(crate) fn report(state: &mut State, pid: u32, document: &Document, event: &Value) {
     let Some(&id) = state.sessions.get(&document.session) else { return };
+    let event = PageEvent::deserialize(event).unwrap_or_default();
+    if event.r#type == "pointermove" {
+        state.input.pointer = event.point(document.corner);
+        return;
+    }
     state.bring_forward(id);
     let window = state.front().ok().map(|tab| tab.window(state, pid));
-    let event = PageEvent::deserialize(event).unwrap_or_default();
     let covered: Vec<_> = event.covered.iter().map(|key| handle_of(document.number, key)).collect();
     send(state, window, &covered, event.inputs(document.corner));
 }

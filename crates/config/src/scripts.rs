@@ -30,6 +30,17 @@ pub enum UnhintedSteps {
 }
 
 impl Config {
+    /// The saved scripts.
+    pub fn library(&self) -> Library {
+        let automate = std::env::home_dir().map(|home| home.join(".automate").join("scripts"));
+        let project = self.project.workspace.root().join(".deskhand").join("scripts");
+        let plugins = self.folders.plugins().into_iter().map(|folder| folder.join("scripts"));
+        Library {
+            user: self.folders.scripts(),
+            others: [project].into_iter().chain(plugins).chain(automate).collect(),
+        }
+    }
+
     pub(crate) fn scripts(
         &self,
         desktop: Result<Desktop, String>,
@@ -37,15 +48,9 @@ impl Config {
         unhinted: UnhintedSteps,
         tools: Arc<ScriptTools>,
     ) -> Scripts {
-        let automate = std::env::home_dir().map(|home| home.join(".automate").join("scripts"));
-        let project = self.project.workspace.root().join(".deskhand").join("scripts");
-        let plugins = self.folders.plugins().into_iter().map(|folder| folder.join("scripts"));
         let model = ConfiguredModel { config: self.clone(), model: OnceCell::new() };
         Scripts {
-            library: Library {
-                user: self.folders.scripts(),
-                others: [project].into_iter().chain(plugins).chain(automate).collect(),
-            },
+            library: self.library(),
             desktop,
             shell: deskhand_code::shell(),
             capture: deskhand_code::capturing_shell(),

@@ -161,8 +161,8 @@ async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exi
         Command::Ui { words } => stop.run_or_stop(commands::ui::ui(words)).await,
         Command::Doctor { parts, .. } => stop.run_or_stop(commands::doctor::doctor(parts)).await,
         Command::Mcp(command) => commands::mcp::mcp(command, stop).await,
-        Command::Offscreen { size, command } => {
-            commands::offscreen::run(size, &command, stop).await
+        Command::Offscreen { size, show, command } => {
+            commands::offscreen::run(size, show, &command, stop).await
         }
     }
 }

@@ -21,6 +21,7 @@ mod app_notes;
 mod apps;
 mod attempt;
 mod backend;
+mod banner;
 mod date_field;
 mod desktops;
 mod diff;
@@ -39,7 +40,9 @@ mod messages;
 mod naming;
 mod observer;
 mod outline;
+mod pick;
 mod picture;
+mod preview;
 mod question;
 mod recorded_step;
 mod recorder;
@@ -76,9 +79,11 @@ pub use driver::{ClipSource, Driver, Receipt, StoredElement, hold_clipboard, uni
 pub use export::Exports;
 pub use messages::{Dialog, ErrorLikelihood};
 pub use outline::{outline, takes_ref};
+pub use pick::Picked;
 pub use picture::capture;
 pub use question::DesktopAsker;
 pub use recorded_step::{RecordedStep, StepObserver, StepRelevance};
+pub use recorder::Recording;
 use session::Session;
 pub use settings::{Pictures, RealInput, ScreenshotStore, Settings, Source};
 pub use steps::{Gesture, LaunchOptions};
@@ -168,14 +173,14 @@ impl Desktop {
         Box::new(tools::Look(self.clone()))
     }
 
-    /// Records the user's actions as steps, until the stop key is pressed or `stop` completes. With a `page`, it opens
-    /// that in Deskhand's own browser, and records only there.
+    /// Records the user's actions as steps, until the stop key is pressed or `stop` completes.
     pub async fn record(
         &self,
         call: &Call<'_>,
-        page: Option<&str>,
+        recording: Recording<'_>,
         stop: impl Future<Output = ()>,
     ) -> Result<Vec<RecordedStep>, ToolError> {
+        let page = recording.page;
         let opening = page.map(|address| Action::Open(format!("{WEB_APP} {address}")));
         match &opening {
             Some(action) => _ = self.drive(call).await.act(action.clone()).await?,
@@ -188,7 +193,19 @@ impl Desktop {
                 () = call.toolbox().stop_signal().triggered(), if page.is_some() => {}
             }
         };
-        Ok(recorder::record(&mut *self.session(call).await, call, opening, stop).await?)
+        Ok(recorder::record(&mut *self.session(call).await, call, recording, opening, stop).await?)
+    }
+
+    /// Lets the user point at a target. Returns `None` if they cancel. `opening` opens the page to point in.
+    pub async fn pick(
+        &self,
+        call: &Call<'_>,
+        opening: Option<Action>,
+    ) -> Result<Option<Picked>, ToolError> {
+        if let Some(action) = opening {
+            self.drive(call).await.act(action).await?;
+        }
+        Ok(pick::pick(&mut *self.session(call).await, call).await?)
     }
 
     /// Waits for exclusive access to the desktop, for a front end that wants elements and not text.

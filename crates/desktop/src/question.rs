@@ -1,9 +1,11 @@
 //! Asks the user a question in a banner on the desktop. A hotkey answers it, so the focus and any open menu stay.
 
 use async_trait::async_trait;
-use deskhand_platform::{HotkeyEvent, Point};
+use deskhand_platform::HotkeyEvent;
 use deskhand_step::{Chord, Key, Modifier};
 use deskhand_toolbox::{Answer, Asker, Question, abridge, tr};
+
+use crate::banner::{self, Edge};
 
 const MAX_DETAIL_LINES: usize = 6;
 
@@ -27,15 +29,7 @@ async fn ask(question: &Question) -> Option<Answer> {
     lines.extend(question.detail.lines().take(MAX_DETAIL_LINES).map(|line| abridge(line, 90)));
     lines.extend((more > 0).then(|| tr!("and {more} more", more)));
     lines.push(tr!("{yes}: yes      {no}: no", yes, no));
-    let (monitor, scale) =
-        (*platform.screen.monitors().ok()?.first()?, platform.screen.scale().ok()?);
-    let draw = move || deskhand_vision::banner(&lines, scale as f32, monitor.width.unsigned_abs());
-    let picture = tokio::task::spawn_blocking(draw).await.ok()??;
-    let corner = Point {
-        x: monitor.centre().x - picture.width().cast_signed() / 2,
-        y: monitor.bottom() - picture.height().cast_signed() - 60,
-    };
-    let _shown = platform.overlay.picture(corner, &picture).ok()?;
+    let _shown = banner::show(&platform, lines, Edge::Bottom).await?;
     loop {
         if let HotkeyEvent::Chord(index) = hotkeys.recv().await? {
             return Some([Answer::Once, Answer::No][index]);

@@ -24,6 +24,8 @@ pub struct RecordedStep {
     pub is_secret: bool,
     /// The PNG files that its `image=` targets name.
     pub pictures: Vec<(String, Vec<u8>)>,
+    /// A PNG that shows people what it acted on.
+    pub preview: Option<Vec<u8>>,
     /// What the step contributed to the task.
     pub relevance: StepRelevance,
     /// Whether the app then showed that it had saved a form.
@@ -56,6 +58,7 @@ impl RecordedStep {
             subject: String::new(),
             is_secret: false,
             pictures: Vec::new(),
+            preview: None,
             relevance: StepRelevance::Acted,
             commits: false,
         }

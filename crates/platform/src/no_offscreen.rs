@@ -7,7 +7,16 @@ pub enum PrivateDesktop {}
 
 impl PrivateDesktop {
     /// Always fails, with a message that suggests alternatives.
-    pub async fn start(_size: (u16, u16)) -> Result<Self> {
+    pub async fn start(_size: (u16, u16), _is_shown: bool) -> Result<Self> {
+        Self::unavailable()
+    }
+
+    /// Always fails, as [`Self::start`] does.
+    pub fn check_installed(_is_shown: bool) -> Result<()> {
+        Self::unavailable()
+    }
+
+    fn unavailable<T>() -> Result<T> {
         let instead = if cfg!(windows) {
             "Windows Sandbox, a virtual machine or a second user's session"
         } else {

@@ -17,7 +17,11 @@ impl Scripts {
     ) -> Result<Plan> {
         let path = self.library.locate(&request.script, caller, call).await?;
         let path = call.workspace().resolve(&path.to_string_lossy())?;
-        let plan = Plan::of(Script::read(&path)?, &self.library, call)?;
+        let mut script = Script::read(&path)?;
+        if let Some(part) = request.part {
+            script.narrow_to(part.line, part.with_earlier)?;
+        }
+        let plan = Plan::of(script, &self.library, call)?;
         if request.approved.as_ref().is_some_and(|approved| *approved != plan.fingerprint()) {
             return invalid(
                 "The script has changed since it was approved. Add its schedule again.",

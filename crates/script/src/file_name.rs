@@ -1,4 +1,6 @@
-//! Checks the names of scripts and snapshots, which become file names.
+//! The file names of scripts and of their pictures.
+
+use deskhand_toolbox::fingerprint;
 
 pub(crate) const MAX_NAME_CHARS: usize = 80;
 
@@ -14,6 +16,11 @@ pub(crate) fn is_portable(name: &str) -> bool {
         && name.chars().count() <= MAX_NAME_CHARS
         && !name.ends_with(['.', ' '])
         && !name.contains(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c))
+}
+
+/// The file name for a step's picture. It follows from the content, so a new picture never replaces another.
+pub(crate) fn preview_name(png: &[u8]) -> String {
+    format!("step-{}.png", &fingerprint(png)[..8])
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //!
 //! `format` parses a file into steps. `plan` joins it with the scripts that it runs, and finds every fault that can be
 //! found without running it. `replay` then runs that plan, once or for each of a table's `rows`. `draft` goes the other
-//! way, from recorded steps to a file in the `library`.
+//! way, from recorded steps to a file in the `library`, and `edit` changes such a file in place.
 //!
 //! A parameter is filled in after its hint is parsed, so its value can never become syntax.
 
@@ -11,12 +11,14 @@ mod batch;
 mod check;
 mod clock;
 mod draft;
+mod edit;
 mod fields;
 mod file_name;
 mod format;
 mod library;
 mod permissions;
 mod plan;
+mod prose;
 mod replay;
 mod request;
 mod rows;
@@ -29,15 +31,18 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_desktop::Desktop;
+pub use deskhand_desktop::Recording;
 pub use deskhand_table::date::Order;
 pub use deskhand_table::number::Mark;
 use deskhand_toolbox::{Code, DynTool, EffectKind, Output, ToolError, Toolbox};
 pub use draft::{Draft, StepLog};
+pub use edit::{Edit, Outline, Overview, ScriptFile};
 pub use format::{MAX_SCRIPT_BYTES, Spelling};
 pub use library::Library;
 pub use permissions::Permissions;
+pub use prose::describe_step;
 pub use replay::{Ending, Job};
-pub use request::{Data, Request, Shard};
+pub use request::{Data, Part, Request, Shard};
 pub use rows::Verdicts;
 pub use workers::{Coordinator, Worker};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use deskhand_step::nearest;
 use deskhand_toolbox::effect::{Read, Write};
-use deskhand_toolbox::{Call, Code, ToolError, abridge, files};
+use deskhand_toolbox::{Call, Code, ToolError, abridge, files, tr};
 
 use crate::file_name::{MAX_NAME_CHARS, is_portable};
 use crate::format::{self, Script};
@@ -25,9 +25,10 @@ fn file_name(name: &str) -> Result<String> {
     let name = name.strip_suffix(".md").unwrap_or(name);
     match is_portable(name) {
         true => Ok(format!("{name}.md")),
-        false => invalid(format!(
-            "{:?} cannot be a script's name. Use up to {MAX_NAME_CHARS} letters, digits, spaces, _ and -.",
-            abridge(name, MAX_NAME_CHARS)
+        false => invalid(tr!(
+            "{name} cannot be a script's name. Use up to {limit} letters, digits, spaces, _ and -.",
+            name = format!("{:?}", abridge(name, MAX_NAME_CHARS)),
+            limit = MAX_NAME_CHARS
         )),
     }
 }
@@ -117,6 +118,11 @@ impl Library {
     /// Returns the path at which a script called `name` is saved.
     pub fn path_for(&self, name: &str) -> Result<PathBuf> {
         Ok(self.user.join(file_name(name)?))
+    }
+
+    /// Whether a script is called `name`, in any case.
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name, None).is_ok()
     }
 
     /// Stores `draft`. A script that it replaces stays beside it, as `NAME.md.bak`.

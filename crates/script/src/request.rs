@@ -21,6 +21,8 @@ pub struct Request {
     pub keep_going: bool,
     /// The step to start at.
     pub from: Option<String>,
+    /// The only part of the script that runs.
+    pub part: Option<Part>,
     /// The app to start in, in place of the script's own.
     pub app: Option<String>,
     /// Whether to search for targets that are gone, and offer repairs.
@@ -31,6 +33,15 @@ pub struct Request {
     pub is_test: bool,
     /// The fingerprint that the script must have, from [`Permissions`](crate::Permissions).
     pub approved: Option<String>,
+}
+
+/// A step to try, with the steps that it governs.
+#[derive(Debug, Clone, Copy, serde::Deserialize)]
+pub struct Part {
+    /// The line that the step starts at.
+    pub line: usize,
+    /// Whether the steps before it run first.
+    pub with_earlier: bool,
 }
 
 /// A table, and how to read it.

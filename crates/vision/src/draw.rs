@@ -42,6 +42,18 @@ pub fn pointer(picture: &mut RgbImage, tip: Point) {
     }
 }
 
+/// Draws a thick line around `area`.
+pub fn frame(picture: &mut RgbImage, area: Rect) {
+    const WIDTH: i32 = 3;
+    let outer = area.grow(WIDTH, WIDTH);
+    let (across, down) = (Rect { height: WIDTH, ..outer }, Rect { width: WIDTH, ..outer });
+    for side in
+        [across, down, across.shift(0, area.height + WIDTH), down.shift(area.width + WIDTH, 0)]
+    {
+        fill(picture, side, MARK);
+    }
+}
+
 /// Frames each area, and writes its number at its corner.
 pub fn marks(picture: &mut RgbImage, marks: &[(Rect, u64)]) {
     for &(area, _) in marks {

@@ -172,6 +172,9 @@ pub enum Command {
         /// The screen's size [default: 1280x800]
         #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size)]
         size: Option<(u16, u16)>,
+        /// Show the desktop in a window, in which you can work
+        #[arg(long)]
+        show: bool,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,

@@ -27,11 +27,12 @@ pub fn forward_stop_key(stop: &ShutdownSignal) {
 pub async fn run_self(stop: &ShutdownSignal) -> Result<Exit, Fatal> {
     let program = super::current_executable()?;
     let words: Vec<_> = [program.into()].into_iter().chain(std::env::args_os().skip(1)).collect();
-    run(None, &words, stop).await
+    run(None, false, &words, stop).await
 }
 
 pub async fn run(
     size: Option<(u16, u16)>,
+    is_shown: bool,
     words: &[OsString],
     stop: &ShutdownSignal,
 ) -> Result<Exit, Fatal> {
@@ -39,7 +40,7 @@ pub async fn run(
         return Err(Fatal(Exit::Misconfigured, "Name a command to run.".into()));
     };
     let start = async {
-        PrivateDesktop::start(size.unwrap_or(DEFAULT_SCREEN)).await.map_err(|error| {
+        PrivateDesktop::start(size.unwrap_or(DEFAULT_SCREEN), is_shown).await.map_err(|error| {
             let exit = if matches!(error, Error::Unavailable(_)) {
                 Exit::Misconfigured
             } else {
@@ -48,7 +49,10 @@ pub async fn run(
             Fatal(exit, error.to_string())
         })
     };
-    forward_stop_key(stop);
+    // On a desktop that is shown, the key arrives by itself, and may only mean to end a recording.
+    if !is_shown {
+        forward_stop_key(stop);
+    }
     let desktop = stop.run_or_stop(start).await?;
     let mut command = tokio::process::Command::new(program);
     command.args(arguments).env(deskhand_config::OFFSCREEN, "1");

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use deskhand_config::{Config, ToolRuntime, ToolSet, download_script};
 use deskhand_script::{
-    Caller, Data, Draft, EFFECTS, Ending, MAX_SCRIPT_BYTES, Request, Scripts, Verdicts, Worker,
+    Caller, Data, Draft, EFFECTS, Ending, MAX_SCRIPT_BYTES, Recording, Request, Scripts, Verdicts,
+    Worker,
 };
 use deskhand_toolbox::{Answer, Call, Event, Outcome, Question};
 use url::Url;
@@ -88,7 +89,11 @@ async fn perform(
         ScriptCommand::Record { name, web } => {
             library.path_for(&name)?;
             let draft = scripts
-                .record(call, web.as_deref(), stop.requested())
+                .record(
+                    call,
+                    Recording { page: web.as_deref(), ..Recording::default() },
+                    stop.requested(),
+                )
                 .await
                 .map_err(|error| Fatal(Exit::Failed, error.message))?;
             let saved = library.save(&name, &draft, false, call).await;

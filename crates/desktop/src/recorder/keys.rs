@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_platform::{InputEvent, Node, States, UserInput, Window};
 use deskhand_step::{Action, Chord, Key, Modifier, NamedKey, Role};
+use deskhand_toolbox::tr;
 
 use super::snapshots::AppSnapshot;
 use super::{Entry, Recorder};
@@ -132,7 +133,9 @@ impl Recorder<'_> {
         self.retract_scrolling(&field);
         let query = self.session.name_element(&snapshot.permitted, &snapshot.view, &field).await;
         let recorded = self.recorded_step(Action::Set(query, value), Some(&field));
-        self.push_recorded(crate::RecordedStep { is_secret, ..recorded }, Some(&field));
+        // The field may show its password.
+        let preview = recorded.preview.clone().filter(|_| !is_secret);
+        self.push_recorded(crate::RecordedStep { is_secret, preview, ..recorded }, Some(&field));
         Some(field.node.role)
     }
 
@@ -212,7 +215,9 @@ impl Recorder<'_> {
         is_undescribed: bool,
     ) {
         if typing.is_edited {
-            self.warn("Some editing keys went to no field that could be read, and are left out.");
+            self.warn(&tr!(
+                "Some editing keys went to no field that could be read, and are left out."
+            ));
         }
         if typing.text.trim().is_empty() {
             // Outside a field, the space bar presses a control.
@@ -240,9 +245,9 @@ impl Recorder<'_> {
         };
         drop(seen);
         if is_secret {
-            self.warn(
-                "Some typing did not show on screen, so it is taken for a password and not stored.",
-            );
+            self.warn(&tr!(
+                "Some typing did not show on screen, so it is taken for a password and not stored."
+            ));
         }
         let text = if is_secret { String::new() } else { typing.text.clone() };
         let recorded = self.recorded_step(Action::Type(None, text), None);

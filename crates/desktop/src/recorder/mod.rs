@@ -18,12 +18,13 @@ use std::time::{Duration, Instant};
 use deskhand_platform::{
     Handle, InputEvent, Point, Purpose, UserInput, Window, WindowId, WindowKind,
 };
-use deskhand_step::{Action, Key, Query, Role};
-use deskhand_toolbox::{Call, Event};
+use deskhand_step::{Action, Chord, Key, Modifier, NamedKey, Query, Role};
+use deskhand_toolbox::{Call, Event, tr};
 use snapshots::SnapshotHistory;
 
 use crate::RecordedStep;
 use crate::apps::{self, App};
+use crate::banner::{self, Edge};
 use crate::error::Result;
 use crate::messages::Confirmation;
 use crate::naming::dialog_of;
@@ -35,6 +36,17 @@ use crate::view::{View, descendants};
 const EFFECT_DELAY: Duration = Duration::from_millis(150);
 /// The pause between two snapshots.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(30);
+
+/// What to record, and how.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Recording<'a> {
+    /// A page to open in Deskhand's own browser. Only what is done there is then recorded.
+    pub page: Option<&'a str>,
+    /// Whether each step gets a small picture.
+    pub has_previews: bool,
+    /// Whether a banner on the screen says that recording is on, and how to stop it.
+    pub has_banner: bool,
+}
 
 struct Recorder<'a> {
     session: &'a mut Session,
@@ -53,6 +65,8 @@ struct Recorder<'a> {
     picker: Option<pickers::Picker>,
     /// When the focus may last have moved.
     moved_at: Instant,
+    /// The time of the event that is being explained, or for a release that of its press.
+    event_at: Instant,
     warnings: Vec<String>,
     /// The event that is being explained.
     source: Option<outcomes::SourceEvent>,
@@ -73,13 +87,21 @@ struct Entry {
 pub(crate) async fn record(
     session: &mut Session,
     call: &Call<'_>,
+    recording: Recording<'_>,
     opening: Option<Action>,
     stop: impl Future<Output = ()>,
 ) -> Result<Vec<RecordedStep>> {
     let stop_key = session.desktop.settings.stop_key.clone();
     let mut events = session.desktop.platform.listener.listen(&stop_key)?;
+    let system = session.desktops.system().ok().filter(|_| recording.has_banner);
     let mut recorder = Recorder::new(session, call)?;
+    recorder.snapshots.keeps_scenes = recording.has_previews;
     recorder.watch().await?;
+    let sign = vec![tr!("● Deskhand is recording. Press {stop_key} to stop.", stop_key)];
+    let _banner = match &system {
+        Some(system) => banner::show(&system.platform, sign, Edge::Top).await,
+        None => None,
+    };
     let advice =
         if opening.is_some() { "" } else { " Start its app now, and the script will too." };
     call.toolbox()
@@ -144,6 +166,7 @@ impl<'a> Recorder<'a> {
             typing: None,
             picker: None,
             moved_at: Instant::now(),
+            event_at: Instant::now(),
             warnings: Vec::new(),
             source: None,
             confirmation: None,
@@ -196,6 +219,7 @@ impl<'a> Recorder<'a> {
         {
             event.window = Some(seen.clone());
         }
+        self.event_at = self.press.as_ref().map_or(event.at, |press| press.at);
         if self.follow_picker(&event).await {
             self.moved_at = event.at;
             return;
@@ -212,6 +236,10 @@ impl<'a> Recorder<'a> {
         }
         let window = event.window.clone().filter(|window| self.is_recorded(window));
         match (&event.input, window) {
+            // The step that follows goes to its app by name.
+            (UserInput::Chord(chord), _) if switches_app(chord) => {
+                _ = self.end_typing(event.at).await
+            }
             (UserInput::Character(_) | UserInput::Chord(_), Some(window)) => {
                 self.explain_key(&event, &window).await;
             }
@@ -266,6 +294,7 @@ impl<'a> Recorder<'a> {
     fn recorded_step(&self, action: Action, found: Option<&Found>) -> RecordedStep {
         RecordedStep {
             subject: found.map(|found| found.node.name.clone()).unwrap_or_default(),
+            preview: found.and_then(|found| self.snapshots.preview(found, self.event_at)),
             ..RecordedStep::new(action, self.app.as_ref().map(|(_, name)| name.clone()))
         }
     }
@@ -303,6 +332,7 @@ impl<'a> Recorder<'a> {
     }
 
     async fn finish(mut self, at: Instant) -> Vec<RecordedStep> {
+        self.event_at = at;
         self.end_picker(at).await;
         self.settle_outcomes(at, None).await;
         self.end_typing(at).await;
@@ -314,6 +344,12 @@ impl<'a> Recorder<'a> {
         }
         self.entries.into_iter().map(|entry| entry.recorded).collect()
     }
+}
+
+/// Whether `chord` is the system's shortcut for going to another app.
+fn switches_app(chord: &Chord) -> bool {
+    let holds = |modifier| chord.modifiers.contains(&modifier);
+    chord.key == Key::Named(NamedKey::Tab) && (holds(Modifier::Alt) || holds(Modifier::Super))
 }
 
 impl Entry {

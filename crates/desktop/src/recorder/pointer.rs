@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_platform::{Button, InputEvent, Node, Point, States, UserInput, Window, WindowKind};
 use deskhand_step::{Action, Click, Direction, Modifier, Query, Role, Target};
+use deskhand_toolbox::tr;
 
 use super::branches::indented_cell_at;
 use super::snapshots::AppSnapshot;
@@ -88,14 +89,14 @@ impl Recorder<'_> {
             return;
         }
         if button == Button::Middle || (!held.is_empty() && !is_same_place(start, end)) {
-            self.warn(
-                "A drag with a modifier key or a click with the middle button has no step, and is left out.",
-            );
+            self.warn(&tr!(
+                "A drag with a modifier key or a click with the middle button has no step, and is left out."
+            ));
             return;
         }
         let cell = self.hit_cell(release.at, window, start).filter(|_| is_same_place(start, end));
         let Some(from) = cell.or_else(|| self.hit(press, window, start)) else {
-            self.warn("A click came before its window was read, so it is recorded by its place. Go a little slower.");
+            self.warn(&tr!("A click came before its window was read, so it is recorded by its place. Go a little slower."));
             self.push_navigation(window, None);
             let before = self.snapshots.before(window.pid, press.at).map(|snapshot| &snapshot.view);
             let place = percent_target(before, window, start).target;
@@ -247,7 +248,8 @@ impl Recorder<'_> {
     }
 
     fn push_choice(&mut self, dropdown: Query, name: String, choice: &Found) {
-        let recorded = self.recorded_step(Action::Set(dropdown, choice.node.name.clone()), None);
+        let recorded =
+            self.recorded_step(Action::Set(dropdown, choice.node.name.clone()), Some(choice));
         self.push_recorded(crate::RecordedStep { subject: name, ..recorded }, None);
     }
 
@@ -281,6 +283,8 @@ impl Recorder<'_> {
         let mut recorded =
             self.recorded_step(Action::Click(kind, target, held.to_vec()), hit.found.as_ref());
         recorded.pictures.extend(picture);
+        recorded.preview =
+            recorded.preview.or_else(|| hit.snapshot.preview_at(hit.point, &hit.window));
         self.push_recorded(recorded, hit.found.as_ref());
         self.mark_click(at, hit.point);
     }

@@ -22,9 +22,13 @@ const START_LIMIT: Duration = Duration::from_secs(30);
 /// How long apps get to quit by themselves at the end.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// Each program, and the Debian package that holds it.
-const PROGRAMS: [(&str, &str); 3] =
-    [("Xvfb", "xvfb"), ("dbus-daemon", "dbus"), ("openbox", "openbox")];
+/// A program, and the Debian package that holds it.
+type Program = (&'static str, &'static str);
+
+const HIDDEN_SERVER: Program = ("Xvfb", "xvfb");
+/// The server that shows its screen in a window of the user's desktop. On Wayland it does so through Xwayland.
+const SHOWN_SERVER: Program = ("Xephyr", "xserver-xephyr");
+const SERVICES: [Program; 2] = [("dbus-daemon", "dbus"), ("openbox", "openbox")];
 
 /// Variables that would lead an app back to the user's own desktop.
 const OUTER_DESKTOP: [&str; 7] = [
@@ -59,17 +63,36 @@ pub struct PrivateDesktop {
 }
 
 impl PrivateDesktop {
-    /// Starts a private desktop with a screen of `size` pixels.
-    pub async fn start(size: (u16, u16)) -> Result<Self> {
-        check_installed()?;
+    /// Starts a private desktop with a screen of `size` pixels. If it `is_shown`, a window shows it and takes input for it.
+    pub async fn start(size: (u16, u16), is_shown: bool) -> Result<Self> {
+        Self::check_installed(is_shown)?;
         let mut desktop = Self::prepare().map_err(|error| failure(&error))?;
-        let problem = match tokio::time::timeout(START_LIMIT, desktop.start_services(size)).await {
-            Ok(Ok(())) => return Ok(desktop),
-            Ok(Err(error)) => error.to_string(),
-            Err(_) => format!("it was not ready after {} s", START_LIMIT.as_secs()),
-        };
+        let problem =
+            match tokio::time::timeout(START_LIMIT, desktop.start_services(size, is_shown)).await {
+                Ok(Ok(())) => return Ok(desktop),
+                Ok(Err(error)) => error.to_string(),
+                Err(_) => format!("it was not ready after {} s", START_LIMIT.as_secs()),
+            };
         let log = fs::read_to_string(desktop.folder.path().join("log")).unwrap_or_default();
         Err(failure(&format!("{problem}\n{log}").trim_end()))
+    }
+
+    /// Fails with the packages to install, if a program is missing.
+    pub fn check_installed(is_shown: bool) -> Result<()> {
+        let server = if is_shown { SHOWN_SERVER } else { HIDDEN_SERVER };
+        let missing = [server]
+            .into_iter()
+            .chain(SERVICES)
+            .filter(|(program, _)| which::which(program).is_err());
+        let (programs, packages): (Vec<_>, Vec<_>) = missing.unzip();
+        if programs.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Unavailable(format!(
+            "a private desktop needs {}. On Debian or Ubuntu: sudo apt install {}",
+            programs.join(" and "),
+            packages.join(" ")
+        )))
     }
 
     /// Runs `command` on this desktop. The command is told to stop if this process is killed.
@@ -95,13 +118,29 @@ impl PrivateDesktop {
         Ok(Self { variables, services: Vec::new(), folder })
     }
 
-    async fn start_services(&mut self, (width, height): (u16, u16)) -> io::Result<()> {
+    async fn start_services(
+        &mut self,
+        (width, height): (u16, u16),
+        is_shown: bool,
+    ) -> io::Result<()> {
         // Without a cookie, any user of this machine could watch the screen and type on it.
         let authority = self.folder.path().join("Xauthority");
         let cookie = write_cookie(&authority)?;
-        let mut server = Command::new("Xvfb");
+        let mut server = Command::new(if is_shown { SHOWN_SERVER.0 } else { HIDDEN_SERVER.0 });
         server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-auth"]).arg(&authority);
-        server.args(["-screen", "0", &format!("{width}x{height}x24")]);
+        let screen = format!("{width}x{height}x24");
+        match is_shown {
+            // Otherwise Ctrl+Shift, which the stop key starts with, would lock the pointer in the window.
+            true => server.args([
+                "-title",
+                "Deskhand",
+                "-no-host-grab",
+                "-resizeable",
+                "-screen",
+                &screen,
+            ]),
+            false => server.args(["-screen", "0", &screen]),
+        };
         let number = self.first_line_of(server).await?;
         self.variables
             .extend([("DISPLAY", format!(":{number}").into()), ("XAUTHORITY", authority.into())]);
@@ -155,19 +194,6 @@ impl Drop for PrivateDesktop {
 
 fn failure(cause: &dyn std::fmt::Display) -> Error {
     Error::Failed(format!("the private desktop did not start: {cause}"))
-}
-
-fn check_installed() -> Result<()> {
-    let missing = PROGRAMS.into_iter().filter(|(program, _)| which::which(program).is_err());
-    let (programs, packages): (Vec<_>, Vec<_>) = missing.unzip();
-    if programs.is_empty() {
-        return Ok(());
-    }
-    Err(Error::Unavailable(format!(
-        "a private desktop needs {}. On Debian or Ubuntu: sudo apt install {}",
-        programs.join(" and "),
-        packages.join(" ")
-    )))
 }
 
 /// Writes an X authority file with one random cookie, good for any display.

@@ -3,7 +3,6 @@
 mod calls;
 mod commits;
 mod params;
-mod prose;
 mod prune;
 mod step_log;
 mod ties;
@@ -12,17 +11,18 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use deskhand_desktop::RecordedStep;
+use deskhand_desktop::{RecordedStep, Recording};
 use deskhand_step::{Action, ActionKind, Target, quote};
 use deskhand_toolbox::effect::Write;
-use deskhand_toolbox::{Call, abridge, files};
+use deskhand_toolbox::{Call, abridge, files, tr};
 use params::Params;
 use step_log::Called;
 pub(crate) use step_log::Entry;
 pub use step_log::StepLog;
 
+use crate::file_name::preview_name;
 use crate::format::{self, Hint, Script, Values};
-use crate::{Result, Scripts, invalid};
+use crate::{Result, Scripts, invalid, prose};
 
 /// What a draft is called until it is saved.
 const UNNAMED: &str = "draft";
@@ -139,6 +139,7 @@ impl Draft {
         let old = &self.name;
         let text =
             self.text.replace(&format!("image={old}.files/"), &format!("image={name}.files/"));
+        let text = text.replace(&format!("](<{old}.files/"), &format!("](<{name}.files/"));
         let text =
             text.replacen(&format!("---\nname: {old}\n"), &format!("---\nname: {name}\n"), 1);
         Self { name: name.into(), text, pictures: self.pictures.clone() }
@@ -184,7 +185,8 @@ impl Draft {
         }
         params.results.clear();
         let mut draft = Self { name: UNNAMED.into(), ..Self::default() };
-        let (mut steps, mut left_out) = (Vec::<(String, String)>::new(), String::new());
+        let (mut steps, mut left_out) =
+            (Vec::<(String, String, Option<String>)>::new(), String::new());
         let app = entries.iter().find_map(|entry| match entry {
             Entry::Step(recorded) => {
                 Some((recorded.app.clone()?, matches!(recorded.step.action, Action::Open(_))))
@@ -194,13 +196,15 @@ impl Draft {
         // A `[commit]` goes on the line of the step that follows it.
         let mut mark = String::new();
         for (index, (entry, own)) in entries.into_iter().zip(own).enumerate() {
+            let mut preview = None;
             let (words, hint) = match entry {
-                Entry::Step(recorded) => {
+                Entry::Step(mut recorded) => {
+                    preview = recorded.preview.take().map(|png| draft.take_preview(png));
                     let is_check = recorded.step.action.is_expectation();
                     let words = match steps.last() {
                         _ if !recorded.intent.trim().is_empty() => Some(recorded.intent.clone()),
                         Some(_) if is_check => None,
-                        _ => Some(prose::describe(&recorded)),
+                        _ => Some(prose::describe(&recorded.step.action, &recorded.subject)),
                     };
                     (
                         words,
@@ -237,19 +241,19 @@ impl Draft {
             let words = words.map(|words| prose::plain(&params.without_secrets(&words)));
             let hint = std::mem::take(&mut mark) + &hint.to_string();
             match steps.last_mut() {
-                Some((last, hints))
+                Some((last, hints, _))
                     if words.as_ref().is_none_or(|words| has_intents && words == last) =>
                 {
                     *hints += &format!(" {hint}")
                 }
-                _ => steps.push((words.unwrap_or_default(), hint)),
+                _ => steps.push((words.unwrap_or_default(), hint, preview)),
             }
         }
         let description = match task.trim() {
             "" => steps
                 .iter()
                 .take(8)
-                .map(|(words, _)| words.trim_end_matches(['.', '。']))
+                .map(|(words, ..)| words.trim_end_matches(['.', '。']))
                 .collect::<Vec<_>>()
                 .join("; "),
             task => prose::plain(&params.without_secrets(task)),
@@ -259,16 +263,22 @@ impl Draft {
             format!("---\nname: {UNNAMED}\ndescription: {}\n", quote(&abridge(&description, 300)));
         text.extend(app.as_ref().map(|(app, _)| format!("app: {}\n", quote(app))));
         text.extend([params.declaration(&origins), "---\n## Steps\n".into()]);
-        text.extend(
-            steps
-                .iter()
-                .zip(1..)
-                .map(|((words, hints), number)| format!("{number}. {words} {hints}\n")),
-        );
+        text.extend(steps.into_iter().zip(1..).map(|((words, hints, preview), number)| {
+            let preview = preview.map(|link| format!(" {link}")).unwrap_or_default();
+            format!("{number}. {words} {hints}{preview}\n")
+        }));
         if !left_out.is_empty() {
             text.extend(["\n## Notes\n", LEFT_OUT, &left_out]);
         }
         draft
+    }
+
+    /// Adds a step's picture to the draft, and returns the Markdown that shows it.
+    fn take_preview(&mut self, png: Vec<u8>) -> String {
+        let file = preview_name(&png);
+        let link = format::preview_link(&format!("{UNNAMED}.files/{file}"));
+        self.pictures.push((file, png));
+        link
     }
 
     /// Moves the pictures of `recorded` into the draft, and points its targets at their new paths.
@@ -302,6 +312,7 @@ fn with_focus(entries: Vec<Entry>, mut app: Option<String>) -> Vec<Entry> {
                     step,
                     is_secret: false,
                     pictures: Vec::new(),
+                    preview: None,
                     ..recorded.clone()
                 }));
             }
@@ -354,14 +365,14 @@ impl Scripts {
     pub async fn record(
         &self,
         call: &Call<'_>,
-        page: Option<&str>,
+        recording: Recording<'_>,
         stop: impl Future<Output = ()>,
     ) -> Result<Draft> {
-        let recorded_steps = self.desktop()?.record(call, page, stop).await?;
+        let recorded_steps = self.desktop()?.record(call, recording, stop).await?;
         if recorded_steps.is_empty() {
-            return invalid(
-                "Nothing was recorded, so nothing was saved. Terminals and refused apps are not watched.",
-            );
+            return invalid(tr!(
+                "Nothing was recorded, so nothing was saved. Terminals and refused apps are not watched."
+            ));
         }
         Ok(Draft::of("", recorded_steps.into_iter().map(Entry::Step).collect(), false))
     }

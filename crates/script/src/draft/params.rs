@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 
 use deskhand_desktop::RecordedStep;
 use deskhand_step::{Action, Role, Step, Target, normalise, quote};
-use jiff::civil::Date;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::format::template;
+use crate::format::{date_formats_of, template};
 use crate::pattern;
 
 /// A shorter value stands for its parameter only where it is the whole text.
@@ -193,20 +192,8 @@ impl Params {
 fn type_of(value: &str) -> String {
     static AMOUNT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^-?(0|[1-9][0-9]*)[.,][0-9]{1,2}$"));
-    let formats =
-        ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y年%m月%d日"];
-    let formats =
-        formats.into_iter().flat_map(|format| [format.to_owned(), format.replace("%Y", "%y")]);
-    let formats = formats
-        .flat_map(|format| [format.clone(), format.replace("%m", "%-m").replace("%d", "%-d")]);
-    let reading = |format: String| {
-        let date = Date::strptime(&format, value).ok().filter(|date| date.year() > 1800)?;
-        (date.strftime(&format).to_string() == value).then(|| (format.replace("%-", "%"), format))
-    };
-    let mut readings: Vec<_> = formats.filter_map(reading).collect();
-    readings.dedup_by(|one, other| one.0 == other.0);
-    match readings.as_slice() {
-        [(_, format)] => format!(", type: date, format: {}", quote(format)),
+    match date_formats_of(value).as_slice() {
+        [format] => format!(", type: date, format: {}", quote(format)),
         _ if !AMOUNT.is_match(value) => String::new(),
         _ if value.contains(',') => ", type: number, format: \"0,00\"".into(),
         _ => ", type: number".into(),

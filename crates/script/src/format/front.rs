@@ -3,6 +3,7 @@
 //! autoMate writes its values unquoted, which is often not YAML. So each top-level key is read by
 //! itself, and only `params`, which has a structure, must be YAML.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -29,6 +30,24 @@ pub(crate) struct FrontMatter {
     pub scale: Option<f64>,
     /// How long a step waits for its target.
     pub timeout: Option<Duration>,
+    /// Where it lies in the source, if the script has one.
+    pub layout: Option<Layout>,
+}
+
+/// The places in the source that an edit of the front matter needs.
+#[derive(Debug, Default)]
+pub(crate) struct Layout {
+    /// The start of the closing `---`.
+    pub end: usize,
+    /// Each top-level key, in lower case, with the spans of its lines.
+    entries: Vec<(String, Vec<Range<usize>>)>,
+}
+
+impl Layout {
+    /// The spans of the lines that give `key` its value.
+    pub(crate) fn lines_of(&self, key: &str) -> Option<&[Range<usize>]> {
+        self.entries.iter().rfind(|(own, _)| own == key).map(|(_, lines)| lines.as_slice())
+    }
 }
 
 impl FrontMatter {
@@ -55,14 +74,17 @@ impl FrontMatter {
             return (front, inside);
         };
         let continues = |next: &Line<'_>| !next.text.starts_with(char::is_alphanumeric);
+        let mut layout = Layout { end: inside[length].start, ..Layout::default() };
         for entry in inside[..length].chunk_by(|_, next| continues(next)) {
             let text = entry.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
-            if let Some((key, value)) = text.split_once([':', '：'])
-                && let Err(message) = front.set(&key.trim().to_lowercase(), value)
-            {
+            let Some((key, value)) = text.split_once([':', '：']) else { continue };
+            let key = key.trim().to_lowercase();
+            if let Err(message) = front.set(&key, value) {
                 faults.push(Fault { line: entry[0].number, message });
             }
+            layout.entries.push((key, entry.iter().map(Line::span).collect()));
         }
+        front.layout = Some(layout);
         (front, &inside[length + 1..])
     }
 

@@ -99,6 +99,8 @@ pub(super) struct Scan {
     pub hints: Vec<(Range<usize>, Hint)>,
     pub unfilled: Vec<Range<usize>>,
     pub faults: Vec<String>,
+    /// The offset in the line of its first hint, which may be blank or faulty.
+    pub first_hint: Option<usize>,
 }
 
 pub(super) fn scan(line: &str, offset: usize) -> Scan {
@@ -115,6 +117,7 @@ pub(super) fn scan(line: &str, offset: usize) -> Scan {
         if (!is_known || ALSO_WORDS.contains(&verb.as_str())) && (is_bare || is_link) {
             continue;
         }
+        scan.first_hint.get_or_insert(whole.start());
         scan.words.push_str(line[copied..whole.start()].trim_end_matches('`'));
         (from, copied) = (end, line.len() - line[end..].trim_start_matches('`').len());
         let Some(length) = length else {

@@ -4,6 +4,7 @@
 //! hold any character. So `pulldown-cmark` parses a skeleton in which each line is reduced to its standard marker, and
 //! its offsets are mapped back to the source's lines. No text is ever interpreted as inline Markdown.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Parser, Tag};
@@ -15,6 +16,14 @@ const FENCE: &str = "```";
 
 /// A step's number. CommonMark accepts only ASCII digits, `.` or `)`, and then a space.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d{1,5}[.)、．）]"));
+
+/// A picture at the end of a step, in the form of [`preview_link`].
+static PREVIEW: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s*!\[\]\(<([^<>]+)>\)\s*$"));
+
+/// The Markdown that shows the picture at `path` with a step.
+pub(crate) fn preview_link(path: &str) -> String {
+    format!("![](<{path}>)")
+}
 
 /// A line of the source, without its line ending.
 #[derive(Debug, Clone, Copy)]
@@ -75,6 +84,21 @@ impl<'a> Line<'a> {
 
     pub(super) fn end(&self) -> usize {
         self.start + self.text.len()
+    }
+
+    pub(super) fn span(&self) -> Range<usize> {
+        self.start..self.end()
+    }
+
+    /// Returns the line without the picture at its end, and that picture's path.
+    pub(super) fn split_preview(&self) -> (Self, Option<&'a str>) {
+        match PREVIEW.captures(self.text) {
+            Some(found) => {
+                let text = &self.text[..found.get_match().start()];
+                (Self { text, ..*self }, found.get(1).map(|path| path.as_str()))
+            }
+            None => (*self, None),
+        }
     }
 
     /// Returns the line that stands for this one in the skeleton, and the text after its marker.

@@ -6,6 +6,7 @@ mod front;
 mod hint;
 mod markdown;
 mod param;
+mod part;
 mod syntax;
 pub(crate) mod template;
 mod tool_call;
@@ -18,11 +19,12 @@ pub(crate) use block::{Block, Condition, Operator, Source, is_table_file};
 use deskhand_toolbox::files;
 use deskhand_toolbox::text::Text;
 use front::FrontMatter;
-pub(crate) use front::Params;
+pub(crate) use front::{Layout, Params};
 pub(crate) use hint::{Commit, Hint, Snapshot};
+pub(crate) use markdown::preview_link;
 use markdown::{BlockKind, Line};
-pub use param::Spelling;
-pub(crate) use param::{Param, Type};
+pub(crate) use param::{DATE_FORMATS, Param, Type, date_formats_of};
+pub use param::{Kind, Spelling};
 pub(crate) use template::Values;
 pub(crate) use tool_call::ToolCall;
 
@@ -62,8 +64,14 @@ pub(crate) struct ScriptStep {
     pub hints: Vec<(Range<usize>, Hint)>,
     /// The spans of hints that are ignored, because one hint of the step was left blank.
     pub ignored_hints: Vec<Range<usize>>,
-    /// The offset in the source at which its last line ends.
+    /// The offset in the source at which its last line ends, before any picture.
     pub end: usize,
+    /// Its lines in the source, the first with its marker. A code block has none.
+    pub lines: Vec<Range<usize>>,
+    /// The span of the words between its marker and its first hint, on its first line.
+    pub title: Range<usize>,
+    /// The path of the picture that shows people what it acts on.
+    pub preview: Option<String>,
 }
 
 /// Something that keeps a script from running.
@@ -211,6 +219,8 @@ impl Script {
                             phase,
                             depth: governing.len(),
                             end: first.end(),
+                            lines: Vec::from_iter([block.lines[0].span()]),
+                            title: title_of(first),
                             ..ScriptStep::default()
                         });
                         self.extend_step(&[first]);
@@ -255,7 +265,8 @@ impl Script {
 
     /// Adds the words and hints of `lines` to the last step.
     fn extend_step(&mut self, lines: &[Line<'_>]) {
-        for line in lines.iter().filter(|line| !line.is_blank()) {
+        for whole in lines.iter().filter(|line| !line.is_blank()) {
+            let (line, preview) = whole.split_preview();
             let scan = hint::scan(line.text, line.start);
             scan.faults.into_iter().for_each(|message| self.fault(line.number, message));
             if let Some(step) = self.steps.last_mut() {
@@ -263,6 +274,8 @@ impl Script {
                 step.hints.extend(scan.hints);
                 step.ignored_hints.extend(scan.unfilled);
                 step.end = line.end();
+                step.preview = preview.map(String::from).or(step.preview.take());
+                step.lines.extend((line.number > step.line).then(|| whole.span()));
             }
         }
     }
@@ -323,6 +336,17 @@ impl ScriptStep {
         }
         self.words = self.words.split_whitespace().collect::<Vec<_>>().join(" ");
     }
+}
+
+/// The span of the words that open a step, given its first line without the marker.
+fn title_of(first: Line<'_>) -> Range<usize> {
+    let (line, _) = first.split_preview();
+    let before_hints = &line.text[..hint::scan(line.text, 0).first_hint.unwrap_or(line.text.len())];
+    let words = match before_hints.len() < line.text.len() {
+        true => before_hints.trim_end_matches('`'),
+        false => before_hints,
+    };
+    line.start..line.start + words.trim_end().len()
 }
 
 fn append(prose: &mut String, lines: &[Line<'_>]) {

@@ -5,12 +5,15 @@ use deskhand_table::date::{self, Order};
 use deskhand_table::number::{self, Mark, Number};
 use jiff::civil::Date;
 use jiff::fmt::strtime;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 const USUAL_DATE: &str = "%Y-%m-%d";
+/// The common ways in which apps write a date.
+pub(crate) const DATE_FORMATS: [&str; 7] =
+    [USUAL_DATE, "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y年%m月%d日"];
 
 /// A parameter's declaration in the front matter.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Param {
     pub default: Option<String>,
@@ -23,11 +26,15 @@ pub(crate) struct Param {
 }
 
 /// What `type:` may say.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    /// It is entered as it is.
     Text,
+    /// It is entered in the app's format for dates.
     Date,
+    /// It is entered with no sign of a currency, and with the app's decimal mark.
     Number,
 }
 
@@ -162,6 +169,21 @@ impl Type {
             false => self.convert(text.into(), given),
         }
     }
+}
+
+/// The formats that write some date as `value`, one for each order of its parts.
+pub(crate) fn date_formats_of(value: &str) -> Vec<String> {
+    let formats = DATE_FORMATS.into_iter();
+    let formats = formats.flat_map(|format| [format.to_owned(), format.replace("%Y", "%y")]);
+    let formats = formats
+        .flat_map(|format| [format.clone(), format.replace("%m", "%-m").replace("%d", "%-d")]);
+    let writes_it = |format: &String| {
+        Date::strptime(format, value)
+            .is_ok_and(|date| date.year() > 1800 && date.strftime(format).to_string() == value)
+    };
+    let mut formats: Vec<_> = formats.filter(writes_it).collect();
+    formats.dedup_by_key(|format| format.replace("%-", "%"));
+    formats
 }
 
 /// Returns the only interpretation that all readable cells of a column allow, if there is one.

@@ -1,9 +1,12 @@
 // The areas of the window, in the order of the navigation. The first is the start page.
 
+import { begin } from "./begin/index.js";
+import { record } from "./record/index.js";
 import { runs } from "./runs/index.js";
+import { scripts } from "./scripts/index.js";
 
 /** @type {import("./shared/ui.js").Area[]} The areas in which work is done. */
-export const doing = [];
+export const doing = [begin, record, scripts];
 
 /** @type {import("./shared/ui.js").Area[]} The areas in which it is looked after. */
 export const keeping = [runs];

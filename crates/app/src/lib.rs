@@ -13,6 +13,7 @@ mod instance;
 mod jobs;
 mod page;
 mod program;
+mod published;
 mod questions;
 mod runs;
 mod server;

@@ -146,9 +146,10 @@ impl Folders {
         self.private_folder("live")
     }
 
-    /// The window's folder, with its address, its drafts and its browser's profile.
+    /// The window's folder, with its address, its drafts and its browser's profile. A private desktop that is shown
+    /// has a window of its own.
     pub fn app(&self) -> PathBuf {
-        self.private_folder("app")
+        self.private_folder(if crate::is_on_shown_desktop() { "app/shown" } else { "app" })
     }
 
     pub(crate) fn scripts(&self) -> PathBuf {

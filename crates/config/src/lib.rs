@@ -39,6 +39,14 @@ pub use watch::WatchMode;
 /// The environment variable that is set for every process on a private desktop.
 pub const OFFSCREEN: &str = "DESKHAND_OFFSCREEN";
 
+/// The environment variable that is also set where a window shows that desktop.
+pub const SHOWN_DESKTOP: &str = "DESKHAND_SHOWN_DESKTOP";
+
+/// Whether this process is on a private desktop that a window shows.
+pub fn is_on_shown_desktop() -> bool {
+    std::env::var_os(SHOWN_DESKTOP).is_some()
+}
+
 /// Whether this process is on a private desktop.
 pub fn is_offscreen() -> bool {
     std::env::var_os(OFFSCREEN).is_some()

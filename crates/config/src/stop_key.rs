@@ -7,6 +7,11 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::Config;
 
 impl Config {
+    /// The shortcut that stops all work, as people write it.
+    pub fn stop_key(&self) -> String {
+        self.settings.gui.stop_key().to_string()
+    }
+
     /// Raises the stop signal on the stop key or corner, until the returned handle is dropped.
     pub fn listen_for_stop_key(
         &self,

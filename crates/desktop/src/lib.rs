@@ -196,7 +196,7 @@ impl Desktop {
         Ok(recorder::record(&mut *self.session(call).await, call, recording, opening, stop).await?)
     }
 
-    /// Lets the user point at a target. Returns `None` if they cancel. `opening` opens the page to point in.
+    /// Lets the user point at a target. Returns `None` if they cancel. `opening` brings up the app or page first.
     pub async fn pick(
         &self,
         call: &Call<'_>,

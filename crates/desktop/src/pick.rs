@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use deskhand_platform::{HotkeyEvent, Point, Scope, Window};
 use deskhand_step::Target;
-use deskhand_toolbox::{Call, tr};
+use deskhand_toolbox::{Call, is_own_window, tr};
 
 use crate::apps::{self, App};
 use crate::banner::{self, Edge};
@@ -68,11 +68,16 @@ pub(crate) async fn pick(session: &mut Session, call: &Call<'_>) -> Result<Optio
     }
 }
 
-/// Reads the app under the pointer. There is none over a refused app, or over one that is busy or closing.
+/// Reads the app under the pointer. There is none over Deskhand, a refused app, or one that is busy or closing.
 async fn pointed(session: &mut Session, call: &Call<'_>) -> Option<Pointed> {
     let platform = session.desktop.platform.clone();
     let (point, windows) = (platform.input.pointer().ok()?, platform.windows.list().ok()?);
-    let window = platform.windows.at(point, &windows).ok()??.clone();
+    let window = platform
+        .windows
+        .at(point, &windows)
+        .ok()?
+        .filter(|window| !is_own_window(&window.title))?
+        .clone();
     call.rules().check_app(&window.app).ok()?;
     let owner = [&window]
         .into_iter()

@@ -42,7 +42,7 @@ pub use browser::{AddressFilter, Browser, PendingJpeg, WEB_APP};
 pub use deskhand_geometry::{Point, Rect};
 pub use input::{Button, Input, PointerEvent};
 #[cfg(target_os = "linux")]
-pub use linux::{PrivateDesktop, capture_permission, connect};
+pub use linux::{PrivateDesktop, can_watch_input, capture_permission, connect};
 pub use listener::{HotkeyEvent, InputEvent, Listener, UserInput};
 #[cfg(target_os = "macos")]
 pub use macos::{ask_for_permissions, capture_permission, connect};
@@ -101,6 +101,12 @@ pub enum Permission {
 #[cfg(windows)]
 pub fn capture_permission() -> Permission {
     Permission::NotRequired
+}
+
+/// Whether the system lets a program watch the user's input, as recording must.
+#[cfg(not(target_os = "linux"))]
+pub fn can_watch_input() -> bool {
+    true
 }
 
 /// Whether this system can make a [`PrivateDesktop`].

@@ -1,9 +1,16 @@
 //! The areas of the window. Each has its routes here, and a folder of the same name in `page/`.
 
+mod begin;
+mod record;
+mod scripts;
+
 use axum::Router;
 
 use crate::app::App;
 
-pub(crate) fn routes(_app: &App) -> Router {
+pub(crate) fn routes(app: &App) -> Router {
     Router::new()
+        .nest("/begin", begin::routes(app))
+        .nest("/record", record::routes(app))
+        .nest("/scripts", scripts::routes(app))
 }

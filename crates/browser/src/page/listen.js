@@ -37,7 +37,8 @@ function report(event, more) {
 export function listen() {
   if (isListening) return;
   isListening = true;
-  for (const type of ["pointerdown", "pointermove", "pointerup", "dragend"]) addEventListener(type, report, true);
+  for (const type of ["pointerdown", "pointermove", "pointerup", "dragend"])
+    addEventListener(type, report, true);
   addEventListener("wheel", (event) => report(event, { key: event.deltaY > 0 ? "down" : "up" }), true);
   addEventListener("keydown", (event) => event.isComposing || report(event, { key: event.key }), true);
   // An input method gives its text with no key of its own.

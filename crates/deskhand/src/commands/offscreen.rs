@@ -56,6 +56,7 @@ pub async fn run(
     let desktop = stop.run_or_stop(start).await?;
     let mut command = tokio::process::Command::new(program);
     command.args(arguments).env(deskhand_config::OFFSCREEN, "1");
+    command.envs(is_shown.then_some((deskhand_config::SHOWN_DESKTOP, "1")));
     let unrunnable = |error| {
         Fatal(
             Exit::Misconfigured,

@@ -19,7 +19,7 @@ use deskhand_platform::{
     Handle, InputEvent, Point, Purpose, UserInput, Window, WindowId, WindowKind,
 };
 use deskhand_step::{Action, Chord, Key, Modifier, NamedKey, Query, Role};
-use deskhand_toolbox::{Call, Event, tr};
+use deskhand_toolbox::{Call, Event, is_own_window, tr};
 use snapshots::SnapshotHistory;
 
 use crate::RecordedStep;
@@ -38,7 +38,7 @@ const EFFECT_DELAY: Duration = Duration::from_millis(150);
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(30);
 
 /// What to record, and how.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Recording<'a> {
     /// A page to open in Deskhand's own browser. Only what is done there is then recorded.
     pub page: Option<&'a str>,
@@ -46,6 +46,13 @@ pub struct Recording<'a> {
     pub has_previews: bool,
     /// Whether a banner on the screen says that recording is on, and how to stop it.
     pub has_banner: bool,
+    /// Called once the user may begin.
+    pub on_ready: Option<&'a (dyn Fn() + Sync)>,
+}
+
+impl Recording<'_> {
+    /// The id in the events of recorded steps.
+    pub const ID: &'static str = "record";
 }
 
 struct Recorder<'a> {
@@ -107,6 +114,7 @@ pub(crate) async fn record(
     call.toolbox()
         .events()
         .notice(format!("Recording. Do the task, then press {stop_key}.{advice}"));
+    recording.on_ready.into_iter().for_each(|on_ready| on_ready());
     if let Some(action) = opening {
         recorder.app = recorder.session.current.as_ref().map(|app| (app.pid, app.names[0].clone()));
         recorder.push(action, None);
@@ -176,6 +184,7 @@ impl<'a> Recorder<'a> {
     /// Whether input to `window` is recorded. Terminals are not: they take unseen passwords, and one runs the recorder.
     fn is_recorded(&self, window: &Window) -> bool {
         !matches!(window.kind, WindowKind::Auxiliary | WindowKind::Tray)
+            && !is_own_window(&window.title)
             && self.call.rules().check_app(&window.app).is_ok()
             && !self.terminals.iter().any(|terminal| apps::belongs_to(window, terminal))
     }
@@ -301,7 +310,7 @@ impl<'a> Recorder<'a> {
 
     fn push_recorded(&mut self, recorded: RecordedStep, found: Option<&Found>) {
         let (number, step) = (self.entries.len() + 1, recorded.step.clone());
-        self.call.toolbox().events().emit(Event::Step { id: "record".into(), number, step });
+        self.call.toolbox().events().emit(Event::Step { id: Recording::ID.into(), number, step });
         let element = found.map(|found| (found.node.handle.clone(), found.node.role));
         self.entries.push(Entry { recorded, element, click: None, source: self.source.clone() });
     }

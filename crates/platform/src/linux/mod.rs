@@ -19,6 +19,11 @@ fn is_wayland() -> bool {
     std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty())
 }
 
+/// Whether the system lets a program watch the user's input, as recording must.
+pub fn can_watch_input() -> bool {
+    !is_wayland()
+}
+
 /// Whether the OS allows pictures of the screen. A Wayland compositor may ask the user at the first one.
 pub fn capture_permission() -> Permission {
     if is_wayland() { Permission::Unknown } else { Permission::NotRequired }

@@ -30,14 +30,12 @@ use crate::{Library, Result, invalid};
 #[serde(tag = "edit", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant says what its fields are")]
 pub enum Edit {
-    /// Gives a step other words.
-    Rename { line: usize, title: String },
+    /// Gives a step other words, and may say whether it is the one that stores the row.
+    Rename { line: usize, title: String, commits: Option<bool> },
     /// Swaps a step with the next one in its list, or else with the one before it.
     Move { line: usize, down: bool },
     /// Removes a step, and those that it governs.
     Delete { line: usize },
-    /// Says whether a step is the one that stores the row.
-    Commit { line: usize, commits: bool },
     /// Says where the text that a hint enters comes from.
     Value { line: usize, hint: usize, value: Value },
     /// Replaces the description.
@@ -84,18 +82,26 @@ impl ScriptFile {
         if fingerprint(&self.stored) == version { Ok(self) } else { Err(changed_meanwhile()) }
     }
 
+    /// Its path, as a [`Request`](crate::Request) takes it.
+    pub fn path(&self) -> String {
+        self.script.path.to_string_lossy().into()
+    }
+
     /// The path of one of the script's pictures.
     pub fn picture(&self, file: &str) -> Option<PathBuf> {
         Some(self.script.pictures().join(file)).filter(|_| is_portable(file))
     }
 
-    /// The step that opens the page which the step at `line` works in, if that is in Deskhand's own browser.
-    pub fn page_of(&self, line: usize) -> Result<Option<Action>> {
+    /// The action that brings up the page or the app which the step at `line` works in, if that is known.
+    pub fn opening_for(&self, line: usize) -> Result<Option<Action>> {
+        let index = self.script.index_of(line)?;
+        let Some(page) = self.script.page_before(index) else {
+            return Ok(self.script.app_at(index).map(Action::Focus));
+        };
         let defaults = self.script.front_matter.params.iter();
         let defaults =
             defaults.filter_map(|(name, param)| Some((name.clone(), param.default.clone()?)));
-        let opening = self.script.page_before(self.script.index_of(line)?);
-        Ok(opening.map(|step| format::template::fill_step(&step, &defaults.collect()).action))
+        Ok(Some(format::template::fill_step(&page, &defaults.collect()).action))
     }
 
     /// Makes `edit`, and stores the result.
@@ -145,10 +151,15 @@ impl ScriptFile {
 
 fn edited(script: &Script, edit: Edit) -> Result<String> {
     match edit {
-        Edit::Rename { line, title } => steps::rename(script, line, &title),
+        Edit::Rename { line, title, commits } => {
+            let renamed = steps::rename(script, line, &title)?;
+            match commits {
+                Some(commits) => steps::mark_commit(&renamed, line, commits),
+                None => Ok(renamed.text),
+            }
+        }
         Edit::Move { line, down } => steps::swap(script, line, down),
         Edit::Delete { line } => params::without_newly_unused(script, steps::delete(script, line)?),
-        Edit::Commit { line, commits } => steps::mark_commit(script, line, commits),
         Edit::Value { line, hint, value } => params::set_value(script, line, hint, value),
         Edit::Describe { description } => params::describe(script, &description),
         // A browser's text box knows only one kind of line ending.

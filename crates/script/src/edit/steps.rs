@@ -1,4 +1,4 @@
-//! The edits of steps. Each returns the script's new text.
+//! The edits of steps. Each returns the changed script, or its text.
 
 use std::ops::Range;
 
@@ -58,7 +58,7 @@ fn retitle(script: &Script, step: &ScriptStep, title: &str) -> (Splice, String) 
     }
 }
 
-pub(super) fn rename(script: &Script, line: usize, title: &str) -> Result<String> {
+pub(super) fn rename(script: &Script, line: usize, title: &str) -> Result<Script> {
     let (index, title) = (listed(script, line)?, prose::plain(title));
     if title.is_empty() {
         return invalid(tr!("A step needs a few words that say what it does."));
@@ -66,7 +66,7 @@ pub(super) fn rename(script: &Script, line: usize, title: &str) -> Result<String
     let (mut meant, (splice, words)) =
         (meanings(script), retitle(script, &script.steps[index], &title));
     meant[index].words = words;
-    Ok(apply(script, vec![splice], &meant)?.text)
+    apply(script, vec![splice], &meant)
 }
 
 /// Swaps what follows the two steps' markers, so that their numbers stay in order.

@@ -50,7 +50,10 @@ fn a_step_is_renamed_moved_marked_and_deleted_in_place() {
         &[("Fill in", "填写 (key:f1)")],
     );
     changes(json!({"edit": "rename", "line": 18, "title": "Save."}), &[("4. ", "4. Save. ")]);
-    changes(json!({"edit": "commit", "line": 18, "commits": true}), &[("4. ", "4. [commit] ")]);
+    changes(
+        json!({"edit": "rename", "line": 18, "title": "Save.", "commits": true}),
+        &[("4. ", "4. Save. [commit] ")],
+    );
     let (first, second) = (
         "Open the form. [click:button \"Add\"] ![](<a.files/one.png>)",
         "If it is new: [if:Known]\n   1. Say so. [set:Kind = new]",
@@ -119,7 +122,7 @@ fn a_file_keeps_its_encoding_and_is_not_written_once_it_has_changed() {
     let (library, path) =
         (Library { user: folder.path().into(), others: Vec::new() }, folder.path().join("a.md"));
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let rename = || Edit::Rename { line: 2, title: "保存".into() };
+    let rename = || Edit::Rename { line: 2, title: "保存".into(), commits: None };
     fs::write(&path, utf16("\u{feff}## Steps\r\n1. a [key:f1]")).unwrap();
     let (first, second) = (library.open("a").unwrap(), library.open("a").unwrap());
     let seen = first.outline().version;
@@ -164,7 +167,7 @@ proptest! {
             json!({"edit": "move", "line": line, "down": true}),
             json!({"edit": "move", "line": line, "down": false}),
             json!({"edit": "delete", "line": line}),
-            json!({"edit": "commit", "line": line, "commits": true}),
+            json!({"edit": "rename", "line": line, "title": "a", "commits": true}),
             json!({"edit": "describe", "description": words}),
             json!({"edit": "value", "line": line, "hint": 0, "value": {"from": "fixed", "text": words}}),
             json!({"edit": "value", "line": line, "hint": 0, "value": {"from": "column", "name": "r", "sample": words, "kind": "text"}}),

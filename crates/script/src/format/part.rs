@@ -73,7 +73,7 @@ impl Script {
     }
 
     /// The app that the step at `index` works in.
-    fn app_at(&self, index: usize) -> Option<String> {
+    pub(crate) fn app_at(&self, index: usize) -> Option<String> {
         let focused = self.steps_before(index).find_map(|step| match &step.action {
             Action::Focus(app) => Some(app.clone()),
             _ => None,

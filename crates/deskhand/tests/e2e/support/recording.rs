@@ -1,4 +1,4 @@
-//! A user at the mouse and keyboard, played by xdotool, while `script record` watches.
+//! A user at the mouse and keyboard, played by xdotool, while `script record` or the window watches.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -8,7 +8,8 @@ use super::{Client, DESKHAND, Ran, Stage, eventually, script_file};
 pub struct Recording<'a> {
     stage: &'a Stage,
     name: &'a str,
-    recorder: Child,
+    /// The command that records, unless the window does.
+    recorder: Option<Child>,
     /// Finds elements for the user, and moves the pointer to them.
     finder: &'a mut Client,
 }
@@ -39,7 +40,12 @@ impl<'a> Recording<'a> {
             said.unwrap().unwrap(),
             format!("Recording. Do the task, then press ctrl+shift+q.{advice}")
         );
-        Self { stage, name, recorder, finder }
+        Self { stage, name, recorder: Some(recorder), finder }
+    }
+
+    /// Joins a recording that the window has started. That must run with `DESKHAND_LOG=debug`.
+    pub fn in_window(stage: &'a Stage, finder: &'a mut Client, name: &'a str) -> Self {
+        Self { stage, name, recorder: None, finder }
     }
 
     /// A person takes longer over each move than the recorder over a reading, even on a busy machine.
@@ -102,8 +108,10 @@ impl<'a> Recording<'a> {
     /// Presses the stop key, and returns the script. That stops the finder too, so it is replaced.
     pub fn stop(mut self) -> String {
         self.press("ctrl+shift+q");
-        Ran::from(self.recorder.wait_with_output().unwrap()).exits(0);
+        if let Some(recorder) = self.recorder {
+            Ran::from(recorder.wait_with_output().unwrap()).exits(0);
+        }
         *self.finder = self.stage.client();
-        self.stage.read(&script_file(self.name))
+        self.stage.await_file(&script_file(self.name), |text| !text.is_empty())
     }
 }

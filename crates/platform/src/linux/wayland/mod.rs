@@ -24,7 +24,7 @@ use crate::device_input::DeviceInput;
 use crate::{Error, HotkeyEvent, InputEvent, Listener, Platform, Rect, Result, Screen};
 
 const NO_HOTKEYS: &str = "Wayland lets no program hear a key in other windows; give `deskhand stop` a shortcut in your desktop's settings";
-const NO_RECORDING: &str = "Wayland lets no program watch your input; record in an X11 session, or save a task with `run --save-as`";
+const NO_RECORDING: &str = "Wayland lets no program watch your input; record inside `deskhand offscreen --show`, or in an X11 session, or save a task with `run --save-as`";
 const NO_OVERLAY: &str =
     "On Wayland nothing is drawn over the desktop; `--watch` shows each target and question";
 const NO_POSITIONS: &str = "This compositor does not tell where windows are, so the pointer cannot go to an element, and an app with no tree cannot be read; \

@@ -1,0 +1,99 @@
+// The editor's work on the desktop: trying steps, and pointing at a target.
+
+import { api, Button, confirm, h, Notice, url, useAction, useJobs, useState } from "../shared/ui.js";
+import { t } from "./texts.js";
+
+/** @typedef {{ line: number, with_earlier: boolean }} Part */
+/** @typedef {{ ending: "done" | "stopped" } | { ending: "failed", code: string, detail: string }} Report */
+/** @typedef {{ kind: "try" | "pick", line: number | null, version: string, report?: Report }} Trial */
+/** @typedef {ReturnType<typeof useTrials>} Trials */
+
+/** @param {import("./file.js").File} file */
+export function useTrials({ outline: { name, version, steps }, reload }) {
+  const [last, setLast] = useState(/** @type {Trial | null} */ (null));
+  const job = useJobs().find((job) => job.uses_desktop);
+  const work = useAction(async (/** @type {Trial} */ trial, /** @type {object} */ body) => {
+    setLast(trial);
+    try {
+      setLast({ ...trial, report: await api.post(url`scripts/${name}/${trial.kind}`, { ...body, version }) });
+    } catch (error) {
+      setLast(null);
+      throw error;
+    } finally {
+      reload();
+    }
+  });
+  return {
+    /** After an edit its line may mean another step. A new target is an edit of its own, and shows in its step. */
+    last: last?.version === version ? last : null,
+    isBusy: work.isBusy || job !== undefined,
+    stop: () => job && api.post(`jobs/${job.id}/stop`),
+    /** @param {Part | null} part With none, all steps run. */
+    async run(part) {
+      /** @param {import("./file.js").Step} step */
+      const runs = ({ line }) => !part || line === part.line || (part.with_earlier && line < part.line);
+      const question = {
+        title: t("Store a real row?"),
+        text: t(
+          "This really runs in your app, and stores a row with the sample values. You may have to delete that row afterwards.",
+        ),
+        yes: t("Try it"),
+      };
+      if (steps.some((step) => runs(step) && step.commits) && !(await confirm(question))) return;
+      await work.run({ kind: "try", line: part?.line ?? null, version }, { part });
+    },
+    /** @param {number} line @param {number} hint */
+    pick: (line, hint) => work.run({ kind: "pick", line, version }, { line, hint }),
+  };
+}
+
+/** What a failure means, and what to do about it. @param {string} code */
+function explain(code) {
+  switch (code) {
+    case "APP_NOT_FOUND":
+    case "WINDOW_NOT_FOUND":
+      return t("The app is not open. Open it, and try again.");
+    case "ELEMENT_NOT_FOUND":
+    case "TIMEOUT":
+      return t(
+        "What the step needs is not on the screen. Bring the app to where this step starts, or point at the target again.",
+      );
+    case "AMBIGUOUS_TARGET":
+      return t("Several things on the screen fit this step. Point at the target again.");
+    case "APP_UNRESPONSIVE":
+      return t("The app does not answer. Wait for it, and try again.");
+    case "POLICY_DENIED":
+      return t("This was not allowed, by your answer or by the safety settings.");
+    default:
+      return t("It did not work. Look at the app, and at the details below.");
+  }
+}
+
+/** How the last trial stands, if it is of the step at `line`. Null stands for the whole script.
+ * @param {{ trials: Trials, line: number | null }} props */
+export function TrialResult({ trials: { last, run, stop }, line }) {
+  if (!last || last.line !== line) return null;
+  const { kind, report } = last;
+  if (!report) {
+    const text =
+      kind === "pick"
+        ? t("In your app, rest the mouse on the field or button. Do not click: press Ctrl+Shift+Y.")
+        : t("Running in your app. Leave the mouse and keyboard alone.");
+    return h(Notice, { actions: h(Button, { isSmall: true, onClick: stop }, t("Cancel")) }, text);
+  }
+  if (report.ending !== "failed") {
+    const done =
+      kind === "pick" ? t("The step has its target.") : t("It worked. Look at your app to see the result.");
+    return report.ending === "done" && h(Notice, { tone: "good" }, done);
+  }
+  const actions =
+    kind === "try" &&
+    line !== null &&
+    h(Button, { isSmall: true, onClick: () => run({ line, with_earlier: true }) }, t("Try from step 1"));
+  return h(
+    Notice,
+    { tone: "bad", actions },
+    explain(report.code),
+    h("details", null, h("summary", null, t("Details")), report.detail),
+  );
+}

@@ -1,0 +1,169 @@
+//! The list of scripts, and the editor of one. Every edit is written to the script's file at once.
+
+use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::http::header;
+use axum::response::IntoResponse;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use deskhand_script::{
+    Caller, Edit, Ending, Library, MAX_SCRIPT_BYTES, Outline, Overview, Part, Request,
+};
+use deskhand_toolbox::{Code, ToolError, files, tr};
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+use crate::error::{ApiError, ApiResult};
+use crate::work::{Job, Work};
+
+/// A request about the `version` of a script that the page shows.
+#[derive(Deserialize)]
+struct About<T> {
+    version: String,
+    #[serde(flatten)]
+    what: T,
+}
+
+#[derive(Deserialize)]
+struct HintAt {
+    line: usize,
+    hint: usize,
+}
+
+#[derive(Deserialize)]
+struct Trial {
+    /// With none, the whole script runs.
+    part: Option<Part>,
+}
+
+/// How work on the desktop ended. The page explains a failure by its `code`.
+#[derive(Serialize)]
+#[serde(tag = "ending", rename_all = "snake_case")]
+enum Report {
+    Done,
+    Stopped,
+    Failed { code: Code, detail: String },
+}
+
+impl Report {
+    /// `None` is work that the user has stopped.
+    fn of(result: Option<Result<(), ToolError>>) -> Self {
+        match result {
+            Some(Ok(())) => Self::Done,
+            Some(Err(error)) => Self::Failed { code: error.code, detail: error.message },
+            None => Self::Stopped,
+        }
+    }
+}
+
+pub(super) fn routes(app: &App) -> Router {
+    Router::new()
+        .route("/", get(list))
+        .route("/{name}", get(show).delete(delete))
+        .route("/{name}/pictures/{file}", get(picture))
+        .route("/{name}/edit", post(edit))
+        .route("/{name}/try", post(try_out))
+        .route("/{name}/pick", post(pick))
+        // JSON writes some characters as six.
+        .layer(DefaultBodyLimit::max(MAX_SCRIPT_BYTES * 7))
+        .with_state(app.clone())
+}
+
+/// Does file work on the library, away from the thread that serves the page.
+async fn in_library<T: Send + 'static>(
+    app: &App,
+    work: impl FnOnce(Library) -> Result<T, ToolError> + Send + 'static,
+) -> ApiResult<T> {
+    let library = app.config()?.library();
+    Ok(tokio::task::spawn_blocking(move || work(library)).await??)
+}
+
+async fn list(app: State<App>) -> ApiResult<Json<Vec<Overview>>> {
+    in_library(&app, |library| Ok(Json(library.overviews()))).await
+}
+
+/// The outline, or null if there is no such script.
+async fn show(app: State<App>, Path(name): Path<String>) -> ApiResult<Json<Option<Outline>>> {
+    in_library(&app, move |library| {
+        let file = library.has(&name).then(|| library.open(&name)).transpose()?;
+        Ok(Json(file.map(|file| file.outline())))
+    })
+    .await
+}
+
+async fn delete(app: State<App>, Path(name): Path<String>) -> ApiResult<()> {
+    in_library(&app, move |library| library.delete(&name).map(drop)).await
+}
+
+async fn picture(
+    app: State<App>,
+    Path((name, file)): Path<(String, String)>,
+) -> ApiResult<impl IntoResponse> {
+    let read = move |library: Library| {
+        library.open(&name)?.picture(&file).map_or(Ok(None), |path| files::current(&path))
+    };
+    let png = in_library(&app, read).await?;
+    let png = png.ok_or_else(|| ApiError::new(tr!("The script has no such picture.")))?;
+    Ok(([(header::CONTENT_TYPE, "image/png")], png))
+}
+
+async fn edit(
+    app: State<App>,
+    Path(name): Path<String>,
+    Json(About { version, what }): Json<About<Edit>>,
+) -> ApiResult<Json<Outline>> {
+    in_library(&app, move |library| {
+        Ok(Json(library.open(&name)?.expect_version(&version)?.edit(what)?.outline()))
+    })
+    .await
+}
+
+fn link_to(name: &str) -> String {
+    let encoded: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
+    format!("/scripts/{}", encoded.replace('+', "%20"))
+}
+
+async fn try_out(
+    app: State<App>,
+    Path(name): Path<String>,
+    Json(About { version, what }): Json<About<Trial>>,
+) -> ApiResult<Json<Report>> {
+    let file = app.config()?.library().open(&name)?.expect_version(&version)?;
+    let job = Job::on_desktop(tr!("Trying {name}", name), link_to(&name));
+    let request = Request { script: file.path(), part: what.part, ..Request::default() };
+    app.run(job, async move |work: &Work| {
+        let (scripts, call) = (work.scripts(), work.call());
+        let run = async {
+            let mut run = scripts.prepare(request, Caller::User, &call).await?;
+            match scripts.advance(&mut run, &call).await {
+                Ending::Failed(error) => Err(error),
+                Ending::Done(_) | Ending::Paused(_) => Ok(()),
+            }
+        };
+        Ok(Json(Report::of(work.until_stopped(run).await)))
+    })
+    .await
+}
+
+async fn pick(
+    app: State<App>,
+    Path(name): Path<String>,
+    Json(About { version, what: HintAt { line, hint } }): Json<About<HintAt>>,
+) -> ApiResult<Json<Report>> {
+    if !deskhand_platform::can_watch_input() {
+        return Err(ApiError::new(tr!(
+            "This desktop does not let Deskhand see where you point. Open the private desktop under Record, and point there."
+        )));
+    }
+    let file = app.config()?.library().open(&name)?.expect_version(&version)?;
+    let opening = file.opening_for(line)?;
+    let job = Job::on_desktop(tr!("Waiting for you to point"), link_to(&name));
+    app.run(job, async move |work: &Work| {
+        let picked =
+            work.until_stopped(work.scripts().desktop()?.pick(&work.call(), opening)).await;
+        Ok(Json(match picked.and_then(Result::transpose) {
+            Some(Ok(picked)) => file.retarget(line, hint, picked).map(|_| Report::Done)?,
+            other => Report::of(other.map(|failed| failed.map(drop))),
+        }))
+    })
+    .await
+}

@@ -1,0 +1,53 @@
+use std::thread::scope;
+
+use crate::support::*;
+
+#[test]
+fn a_job_recorded_in_homebank_has_pictures_and_stores_other_rows() {
+    let stage = Stage::new();
+    stage.write("books.xhb", EMPTY_HOMEBANK_FILE);
+    let mut desktop = stage.client();
+    desktop.act(&["open = homebank books.xhb"]);
+    let app = App::with(|program| {
+        let mut command = stage.on_desktop(program);
+        command.env("DESKHAND_LOG", "debug");
+        command
+    });
+
+    let (node, address) = (stage.on_desktop("node"), &app.address);
+    let script = scope(|threads| {
+        threads.spawn(|| drive(node, "record.mjs", &[address, "records", "记 账"]));
+        stage.await_file("recording.txt", |text| !text.is_empty());
+        let mut user = Recording::in_window(&stage, &mut desktop, "记 账");
+        user.click("button \"Add\"").see(&["expect dialog \"Add transaction\""]);
+        user.click("incrementor \"Amount\"").press("ctrl+a").write("-12.50");
+        user.click("textfield \"Payee\"").write("Ann");
+        user.click("button \"Add\"").click("button \"Close\"").see(&["expect_gone dialog"]);
+        user.click("button \"Save\"");
+        user.stop()
+    });
+
+    script.holds("[commit]").holds("![](<记 账.files/step-").lacks("coord=");
+    stage.replay(&["记 账", "amount=-3.25", "payee=张三"]).exits(0);
+    let saved = stage.await_file("books.xhb", |saved| saved.matches("<ope ").count() == 2);
+    saved.holds("amount=\"-12.5\"").holds("amount=\"-3.25\"").holds("name=\"张三\"");
+}
+
+#[test]
+fn on_wayland_a_private_desktop_opens_in_a_window() {
+    let stage = Stage::new();
+    let app = App::with(|program| {
+        let mut command = stage.on_desktop(program);
+        // The stage stands for Xwayland, which is all that the private desktop uses.
+        command.envs((program == DESKHAND).then_some(("WAYLAND_DISPLAY", "absent")));
+        command
+    });
+
+    app.drive("record.mjs", "opens_the_private_desktop", &[]);
+
+    stage.sh("xdotool search --sync --class Xephyr");
+    let address = stage.await_file("../deskhand/app/shown/address", |text| !text.is_empty());
+    drive(stage.program("node"), "record.mjs", &[&address, "quits_the_private_desktop"]);
+    let has_ended = || stage.processes().iter().all(|(_, line)| !line.starts_with("Xephyr"));
+    assert!(eventually(has_ended));
+}

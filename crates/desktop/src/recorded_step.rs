@@ -22,6 +22,8 @@ pub struct RecordedStep {
     pub subject: String,
     /// Whether its text is a password.
     pub is_secret: bool,
+    /// Whether the app put a minus before the number that the user typed, as for an expense.
+    pub was_negated: bool,
     /// The PNG files that its `image=` targets name.
     pub pictures: Vec<(String, Vec<u8>)>,
     /// A PNG that shows people what it acted on.
@@ -57,6 +59,7 @@ impl RecordedStep {
             intent: String::new(),
             subject: String::new(),
             is_secret: false,
+            was_negated: false,
             pictures: Vec::new(),
             preview: None,
             relevance: StepRelevance::Acted,

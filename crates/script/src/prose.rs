@@ -1,7 +1,7 @@
 //! Says in plain words, and in the user's language, what a hint does. The words name the control, since healing
 //! searches by them.
 
-use deskhand_step::{Action, Click, Direction, Name, Query, Step, Target};
+use deskhand_step::{Action, Click, Direction, Name, Query, Step, Target, without_access_key};
 use deskhand_toolbox::{abridge, tr};
 
 use crate::format::{Block, Commit, Condition, Hint};
@@ -126,7 +126,8 @@ fn called(query: &Query) -> String {
 }
 
 fn quoted(subject: &str) -> Option<String> {
-    let name = abridge(subject.trim_end_matches([':', '：']), MAX_SUBJECT_CHARS);
+    let name =
+        abridge(without_access_key(subject.trim_end_matches([':', '：'])), MAX_SUBJECT_CHARS);
     (!name.is_empty()).then(|| tr!("\"{name}\"", name))
 }
 

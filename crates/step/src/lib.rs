@@ -19,7 +19,7 @@ pub use action::{Action, ActionKind};
 pub use argument::{Click, Direction, WindowChange};
 pub use cells::{CellAddress, CellRange, CellReference};
 pub use key::{Chord, Key, Modifier, NamedKey};
-pub use name::{Closeness, Name, nearest, normalise, quote};
+pub use name::{Closeness, Name, nearest, normalise, quote, without_access_key};
 pub use role::Role;
 pub use step::{Fields, Step};
 pub use target::{Coordinate, Query, Ref, Selector, Target};

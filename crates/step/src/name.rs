@@ -121,18 +121,22 @@ pub fn normalise(name: &str) -> String {
     let name = name.trim();
     let name =
         ["...", "…", ":", "："].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
-    let name = name.trim_end();
-    let name = match name.as_bytes() {
-        [.., before, b'(', key, b')'] if !before.is_ascii() && key.is_ascii_alphanumeric() => {
-            &name[..name.len() - 3]
-        }
-        _ => name,
-    };
+    let name = without_access_key(name.trim_end());
     // Chinese interfaces also spread a short label out, as in `删 除`.
     let is_han = |c: char| ('\u{3400}'..='\u{9fff}').contains(&c);
     match name.chars().all(|c| is_han(c) || c.is_whitespace()) {
         true => name.split_whitespace().collect(),
         false => name.to_lowercase(),
+    }
+}
+
+/// `name` without the access key that a Chinese interface puts after it.
+pub fn without_access_key(name: &str) -> &str {
+    match name.as_bytes() {
+        [.., before, b'(', key, b')'] if !before.is_ascii() && key.is_ascii_alphanumeric() => {
+            &name[..name.len() - 3]
+        }
+        _ => name,
     }
 }
 

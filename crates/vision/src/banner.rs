@@ -30,19 +30,21 @@ pub fn banner(lines: &[String], scale: f32, max_width: u32) -> Option<RgbImage> 
     })??;
     let font = font.as_scaled(font.pt_to_px_scale(12.0 * scale).unwrap_or(PxScale::from(20.0)));
     let (margin, pitch) = (14.0 * scale, 25.0 * scale);
+    // A single line stays up for long, so it is no higher than a title bar.
+    let top = if lines.len() > 1 { margin } else { 0.0 };
     let widest = lines
         .iter()
         .map(|line| line.chars().map(|c| font.h_advance(font.glyph_id(c))).sum::<f32>())
         .fold(0.0, f32::max);
     let mut picture = RgbImage::from_pixel(
         ((widest + margin * 2.0) as u32).min(max_width),
-        (pitch * lines.len() as f32 + margin * 2.0) as u32,
+        (pitch * lines.len() as f32 + top * 2.0) as u32,
         BACKGROUND,
     );
     for (row, line) in lines.iter().enumerate() {
         let (ink, mut pen) = (
             TEXT_COLOURS[usize::from(row > 0 && row + 1 < lines.len())],
-            point(margin, margin + pitch * (row as f32 + 0.7)),
+            point(margin, top + pitch * (row as f32 + 0.7)),
         );
         for id in line.chars().map(|c| font.glyph_id(c)) {
             if let Some(shape) = font.outline_glyph(id.with_scale_and_position(font.scale, pen)) {

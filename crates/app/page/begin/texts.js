@@ -4,10 +4,10 @@ export const t = translator({
   "The example was stopped. You can run it again.": "示例已停止，可以重新运行。",
   "Record my own job": "录制我自己的工作",
   "The form now holds all {count} rows. Your own app works the same way.":
-    "{count} 行都已录入表单。换成你自己的软件，也是一样的做法。",
+    "{count} 行都已录入表单。换成你自己的应用，也是一样的做法。",
   "The example did not run to its end": "示例没有运行完",
   "It needs Edge, Chrome or Chromium, and that window must stay open. Recording your own app needs no browser.":
-    "示例需要 Edge、Chrome 或 Chromium，运行时请不要关闭它的窗口。录制你自己的软件不需要浏览器。",
+    "示例需要 Edge、Chrome 或 Chromium，运行时请不要关闭它的窗口。录制你自己的应用不需要浏览器。",
   Details: "详细信息",
   Stop: "停止",
   "Run the example": "运行示例",
@@ -22,7 +22,7 @@ export const t = translator({
   "Let Deskhand do the typing": "重复的录入，交给 Deskhand",
   "Then do it with your own job": "接下来，换成你自己的工作",
   "1. Record it once": "1. 录制一遍",
-  "Enter one row in your app, as you always do.": "像平时一样，在你的软件里录入一行。",
+  "Enter one row in your app, as you always do.": "像平时一样，在你的应用里录入一行。",
   "2. Check the steps": "2. 检查步骤",
   "Say which values come from the table.": "指定哪些内容来自表格。",
   "3. Run it on a table": "3. 按表格运行",

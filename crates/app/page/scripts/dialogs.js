@@ -17,7 +17,7 @@ import { t } from "./texts.js";
 /** @typedef {import("./file.js").Step} Step */
 /** @typedef {{ edit: "rename", line: number, title: string, commits: boolean | null }} StepForm */
 /** @typedef {{ edit: "describe", description: string }} DescriptionForm */
-/** @typedef {{ edit: "value", line: number, hint: number, isColumn: boolean, text: string, name: string, type: number, types: Action["types"] }} ValueForm */
+/** @typedef {{ edit: "value", line: number, hint: number, isColumn: boolean, text: string, name: string, type: number, negate: boolean, types: Action["types"] }} ValueForm */
 /** @typedef {StepForm | DescriptionForm | ValueForm} Form */
 /** @typedef {ReturnType<typeof useDialog>} Dialogs */
 
@@ -54,6 +54,7 @@ export function useDialog({ name, version, description }) {
         // The sentence quotes the field's label.
         name: column?.name ?? sentence.match(/["“](.+)["”]/)?.[1] ?? "",
         type: Math.max(type, 0),
+        negate: column?.negate ?? false,
         types,
       });
     },
@@ -61,7 +62,7 @@ export function useDialog({ name, version, description }) {
 }
 
 /** @param {{ form: ValueForm, change: (part: Partial<ValueForm>) => unknown }} props */
-function ValueFields({ form: { isColumn, text, name, type, types }, change }) {
+function ValueFields({ form: { isColumn, text, name, type, negate, types }, change }) {
   /** @param {boolean} value @param {string} label */
   const source = (value, label) =>
     h(
@@ -106,6 +107,12 @@ function ValueFields({ form: { isColumn, text, name, type, types }, change }) {
             onChange: (type) => change({ type: Number(type) }),
             hint: t("Choose the form that your app wants. The table may write it in another way."),
           }),
+          types[type].kind === "number" &&
+            h(Checkbox, {
+              label: t("Reverse the sign: 12.50 in the table is -12.50 in the app"),
+              checked: negate,
+              onChange: (negate) => change({ negate }),
+            }),
           h(TextField, { ...entry, label: t("Sample value, for trying steps") }),
         ]
       : h(TextField, { ...entry, label: t("Value") }),
@@ -113,10 +120,17 @@ function ValueFields({ form: { isColumn, text, name, type, types }, change }) {
 }
 
 /** @param {ValueForm} form */
-function sourceOf({ isColumn, text, name, type, types }) {
+function sourceOf({ isColumn, text, name, type, negate, types }) {
   const { kind, format } = types[type];
   return isColumn
-    ? { from: "column", name: name.trim(), sample: text || null, kind, format }
+    ? {
+        from: "column",
+        name: name.trim(),
+        sample: text || null,
+        kind,
+        format,
+        negate: negate && kind === "number",
+      }
     : { from: "fixed", text };
 }
 

@@ -131,7 +131,7 @@ function Script({ file }) {
   return h(
     Page,
     { title: name, back: "/scripts", actions },
-    h(JustRecorded, { name }),
+    trials.last?.line !== null && h(JustRecorded, { name }),
     hasFaults &&
       h(
         Notice,

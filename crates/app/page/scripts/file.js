@@ -3,7 +3,7 @@
 import { api, url, useEffect, useJobs, useLoad, useMemo, useState } from "../shared/ui.js";
 
 /** @typedef {{ kind: "text" | "number" | "date", format: string | null }} Type */
-/** @typedef {{ from: "column", name: string, sample: string | null } & Type} Column */
+/** @typedef {{ from: "column", name: string, sample: string | null, negate: boolean } & Type} Column */
 /** @typedef {Column | { from: "fixed" | "template", text: string } | { from: "secret" }} Value */
 
 /**
@@ -48,6 +48,7 @@ import { api, url, useEffect, useJobs, useLoad, useMemo, useState } from "../sha
  * @typedef {object} File
  * @property {Outline} outline
  * @property {(edit: object, version?: string) => Promise<Outline>} edit
+ * @property {(next: Outline) => Outline} accept Takes the result of an edit that was made in another way.
  * @property {() => void} reload
  * @property {(() => Promise<unknown>) | undefined} undo
  */
@@ -82,16 +83,18 @@ export function useFile(name) {
     load.reload();
     return outline;
   };
+  /** @param {Outline} next */
+  const accept = (next) => {
+    if (next.version !== outline.version) earlier.push({ version: next.version, text: outline.text });
+    return show(next);
+  };
   const last = earlier.at(-1);
   /** @type {File} */
   const file = {
     outline,
     reload: load.reload,
-    async edit(edit, version = outline.version) {
-      const next = await send(edit, version);
-      if (next.version !== version) earlier.push({ version: next.version, text: outline.text });
-      return show(next);
-    },
+    accept,
+    edit: (edit, version = outline.version) => send(edit, version).then(accept),
     undo:
       last?.version === outline.version
         ? async () => {

@@ -61,7 +61,12 @@ function ValueChip({ value, onClick }) {
       onClick,
     },
     value.from === "column" && h(Icon, { name: "table" }),
-    h("span", { class: "clip" }, text),
+    h(
+      "span",
+      { class: "clip" },
+      text,
+      value.from === "column" && value.negate && t(", with its sign reversed"),
+    ),
     h(Icon, { name: "edit" }),
   );
 }

@@ -9,7 +9,8 @@ export const t = translator({
   "The column's heading": "列名",
   "The column holds": "这一列的内容是",
   "Choose the form that your app wants. The table may write it in another way.":
-    "请选择你的软件要求的写法。表格里可以是别的写法。",
+    "请选择你的应用要求的写法。表格里可以是别的写法。",
+  "Reverse the sign: 12.50 in the table is -12.50 in the app": "正负相反：表格里的 12.50 在应用里是 -12.50",
   "Sample value, for trying steps": "示例内容（试运行时使用）",
   Value: "内容",
   "Rename this step": "重命名这一步",
@@ -80,6 +81,7 @@ export const t = translator({
   "Column: {name}": "表格列：{name}",
   "Always: {text}": "固定为：{text}",
   "Choose where this value comes from": "选择这项内容的来源",
+  ", with its sign reversed": "（正负相反）",
   "Point at the target again": "重新指定位置",
   "Stores the row": "保存这一行",
   "Needs a model": "需要模型",
@@ -89,22 +91,23 @@ export const t = translator({
   "Delete this step": "删除这一步",
   "Store a real row?": "要真的保存一行吗？",
   "This really runs in your app, and stores a row with the sample values. You may have to delete that row afterwards.":
-    "试运行会真的操作你的软件，并用示例内容保存一行。之后你可能需要手动删掉这一行。",
+    "试运行会真的操作你的应用，并用示例内容保存一行。之后你可能需要手动删掉这一行。",
   "Try it": "试运行",
-  "The app is not open. Open it, and try again.": "软件没有打开。请先打开，再试一次。",
+  "The app is not open. Open it, and try again.": "应用没有打开。请先打开，再试一次。",
   "What the step needs is not on the screen. Bring the app to where this step starts, or point at the target again.":
-    "屏幕上找不到这一步需要的内容。请把软件切换到这一步开始时的界面，或重新指定位置。",
+    "屏幕上找不到这一步需要的内容。请把应用切换到这一步开始时的界面，或重新指定位置。",
   "Several things on the screen fit this step. Point at the target again.":
     "屏幕上有多处符合这一步。请重新指定位置。",
-  "The app does not answer. Wait for it, and try again.": "软件没有响应。请稍等，再试一次。",
+  "The app does not answer. Wait for it, and try again.": "应用没有响应。请稍等，再试一次。",
   "This was not allowed, by your answer or by the safety settings.": "这个操作被你或安全设置拒绝了。",
   "It did not work. Look at the app, and at the details below.":
-    "没有成功。请查看软件的界面和下面的详细信息。",
+    "没有成功。请查看应用的界面和下面的详细信息。",
   "In your app, rest the mouse on the field or button. Do not click: press Ctrl+Shift+Y.":
-    "请在你的软件里把鼠标停在输入框或按钮上。不要点击，直接按 Ctrl+Shift+Y。",
-  "Running in your app. Leave the mouse and keyboard alone.": "正在操作你的软件，请不要动鼠标和键盘。",
+    "请在你的应用里把鼠标停在输入框或按钮上。不要点击，直接按 Ctrl+Shift+Y。",
+  "Running in your app. Leave the mouse and keyboard alone.": "正在操作你的应用，请不要动鼠标和键盘。",
   "The step has its target.": "位置已指定。",
-  "It worked. Look at your app to see the result.": "运行成功。可以到软件里看看结果。",
+  "See what it did": "查看运行过程",
+  "It worked.": "运行成功。",
   "Try from step 1": "从第 1 步试起",
   Details: "详细信息",
 });

@@ -4,18 +4,26 @@ import { api, Button, confirm, h, Notice, url, useAction, useJobs, useState } fr
 import { t } from "./texts.js";
 
 /** @typedef {{ line: number, with_earlier: boolean }} Part */
-/** @typedef {{ ending: "done" | "stopped" } | { ending: "failed", code: string, detail: string }} Report */
+/** @typedef {{ ending: "failed", code: string, detail: string }} Failure */
+/** @typedef {{ ending: "picked", outline: import("./file.js").Outline }} Picked */
+/** @typedef {{ ending: "done", trace: string } | Picked | Failure | { ending: "stopped" }} Report */
 /** @typedef {{ kind: "try" | "pick", line: number | null, version: string, report?: Report }} Trial */
 /** @typedef {ReturnType<typeof useTrials>} Trials */
 
 /** @param {import("./file.js").File} file */
-export function useTrials({ outline: { name, version, steps }, reload }) {
+export function useTrials({ outline: { name, version, steps }, accept, reload }) {
   const [last, setLast] = useState(/** @type {Trial | null} */ (null));
   const job = useJobs().find((job) => job.uses_desktop);
   const work = useAction(async (/** @type {Trial} */ trial, /** @type {object} */ body) => {
     setLast(trial);
     try {
-      setLast({ ...trial, report: await api.post(url`scripts/${name}/${trial.kind}`, { ...body, version }) });
+      /** @type {Report} */
+      const report = await api.post(url`scripts/${name}/${trial.kind}`, { ...body, version });
+      setLast({
+        ...trial,
+        report,
+        version: report.ending === "picked" ? accept(report.outline).version : version,
+      });
     } catch (error) {
       setLast(null);
       throw error;
@@ -24,7 +32,7 @@ export function useTrials({ outline: { name, version, steps }, reload }) {
     }
   });
   return {
-    /** After an edit its line may mean another step. A new target is an edit of its own, and shows in its step. */
+    /** After an edit its line may mean another step. */
     last: last?.version === version ? last : null,
     isBusy: work.isBusy || job !== undefined,
     stop: () => job && api.post(`jobs/${job.id}/stop`),
@@ -81,10 +89,11 @@ export function TrialResult({ trials: { last, run, stop }, line }) {
         : t("Running in your app. Leave the mouse and keyboard alone.");
     return h(Notice, { actions: h(Button, { isSmall: true, onClick: stop }, t("Cancel")) }, text);
   }
-  if (report.ending !== "failed") {
-    const done =
-      kind === "pick" ? t("The step has its target.") : t("It worked. Look at your app to see the result.");
-    return report.ending === "done" && h(Notice, { tone: "good" }, done);
+  if (report.ending === "stopped") return null;
+  if (report.ending === "picked") return h(Notice, { tone: "good" }, t("The step has its target."));
+  if (report.ending === "done") {
+    const actions = h(Button, { isSmall: true, href: url`/runs/${report.trace}` }, t("See what it did"));
+    return h(Notice, { tone: "good", actions }, t("It worked."));
   }
   const actions =
     kind === "try" &&

@@ -39,19 +39,24 @@ struct Trial {
 #[derive(Serialize)]
 #[serde(tag = "ending", rename_all = "snake_case")]
 enum Report {
-    Done,
+    /// The steps ran, and `trace` has their pictures.
+    Done {
+        trace: String,
+    },
+    /// The step has its new target.
+    Picked {
+        outline: Box<Outline>,
+    },
     Stopped,
-    Failed { code: Code, detail: String },
+    Failed {
+        code: Code,
+        detail: String,
+    },
 }
 
-impl Report {
-    /// `None` is work that the user has stopped.
-    fn of(result: Option<Result<(), ToolError>>) -> Self {
-        match result {
-            Some(Ok(())) => Self::Done,
-            Some(Err(error)) => Self::Failed { code: error.code, detail: error.message },
-            None => Self::Stopped,
-        }
+impl From<ToolError> for Report {
+    fn from(error: ToolError) -> Self {
+        Self::Failed { code: error.code, detail: error.message }
     }
 }
 
@@ -136,10 +141,13 @@ async fn try_out(
             let mut run = scripts.prepare(request, Caller::User, &call).await?;
             match scripts.advance(&mut run, &call).await {
                 Ending::Failed(error) => Err(error),
-                Ending::Done(_) | Ending::Paused(_) => Ok(()),
+                Ending::Done(_) | Ending::Paused(_) => {
+                    Ok(Report::Done { trace: work.runtime.trace.id() })
+                }
             }
         };
-        Ok(Json(Report::of(work.until_stopped(run).await)))
+        let ran = work.until_stopped(run).await;
+        Ok(Json(ran.map_or(Report::Stopped, |ran| ran.unwrap_or_else(Report::from))))
     })
     .await
 }
@@ -161,8 +169,11 @@ async fn pick(
         let picked =
             work.until_stopped(work.scripts().desktop()?.pick(&work.call(), opening)).await;
         Ok(Json(match picked.and_then(Result::transpose) {
-            Some(Ok(picked)) => file.retarget(line, hint, picked).map(|_| Report::Done)?,
-            other => Report::of(other.map(|failed| failed.map(drop))),
+            Some(Ok(picked)) => {
+                Report::Picked { outline: file.retarget(line, hint, picked)?.outline().into() }
+            }
+            Some(Err(error)) => error.into(),
+            None => Report::Stopped,
         }))
     })
     .await

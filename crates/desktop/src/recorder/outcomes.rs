@@ -31,6 +31,12 @@ fn has_value(node: &Node) -> bool {
         && !node.states.intersects(States::SECURE | States::TRUNCATED | States::MULTILINE)
 }
 
+/// Whether `shown` is the positive number `typed` with a minus.
+fn is_negation(typed: &str, shown: &str) -> bool {
+    let number = |text: &str| text.replace(',', ".").parse::<f64>().ok();
+    number(typed).is_some_and(|typed| typed > 0.0 && number(shown) == Some(-typed))
+}
+
 impl Entry {
     /// Whether the step may have changed a value relative to the control's earlier value, as an arrow key does.
     fn is_adjustment(&self) -> bool {
@@ -180,6 +186,7 @@ impl Recorder<'_> {
             if let (Action::Set(_, value), Some(shown)) =
                 (&mut entry.recorded.step.action, shown.filter(|shown| !shown.is_empty()))
             {
+                entry.recorded.was_negated |= is_negation(value, shown);
                 value.clone_from(shown);
             }
         }

@@ -23,6 +23,8 @@ pub(super) struct Params {
     pub results: Vec<(String, String)>,
     /// The names that results have or will get.
     pub reserved: Vec<String>,
+    /// The parameters to which the app gave a minus that the user had not typed.
+    pub negated: Vec<String>,
 }
 
 /// `stem`, with a number after it if that is taken.
@@ -42,7 +44,9 @@ impl Params {
         if !recorded.is_secret && matches!(value.trim(), "" | "on" | "off") {
             return None;
         }
-        Some(self.declare(&recorded.subject, value, recorded.is_secret))
+        let name = self.declare(&recorded.subject, value, recorded.is_secret);
+        self.negated.extend(recorded.was_negated.then(|| name.clone()));
+        Some(name)
     }
 
     /// The name that stands for exactly `value`.
@@ -180,6 +184,11 @@ impl Params {
             (_, Some(tool)) => {
                 let origin = quote(&format!("The task took this from the answer of {tool}"));
                 format!("  {name}: {{ description: {origin} }}\n")
+            }
+            _ if self.negated.contains(name) => {
+                let format = if value.contains(',') { ", format: \"0,00\"" } else { "" };
+                let typed = quote(value.trim_start_matches('-'));
+                format!("  {name}: {{ default: {typed}, type: number{format}, negate: true }}\n")
             }
             _ => format!("  {name}: {{ default: {}{} }}\n", quote(value), type_of(value)),
         };

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::params::Value;
 use super::steps::{is_commit, may_commit, siblings, split_words};
-use crate::format::{DATE_FORMATS, Hint, Kind, Script, date_formats_of};
+use crate::format::{DATE_FORMATS, Hint, Kind, Script, ScriptStep, date_formats_of};
 use crate::prose;
 
 /// A script in a list of them.
@@ -122,7 +122,12 @@ impl Outline {
                 .trim()
                 .into(),
             columns: columns(script),
-            steps: (0..script.steps.len()).map(|index| OutlineStep::of(script, index)).collect(),
+            steps: script
+                .steps
+                .iter()
+                .zip(places(script))
+                .map(|(step, place)| OutlineStep::of(script, step, place))
+                .collect(),
             faults: faults
                 .map(|fault| OutlineFault { line: fault.line, message: fault.message })
                 .collect(),
@@ -130,19 +135,27 @@ impl Outline {
     }
 }
 
+/// Each step's number in its list, and that list's length.
+fn places(script: &Script) -> Vec<(usize, usize)> {
+    let mut places = vec![(0, 0); script.steps.len()];
+    for index in 0..places.len() {
+        let list = if places[index].0 == 0 { siblings(script, index) } else { Vec::new() };
+        list.iter().zip(1..).for_each(|(&step, number)| places[step] = (number, list.len()));
+    }
+    places
+}
+
 impl OutlineStep {
-    fn of(script: &Script, index: usize) -> Self {
-        let (step, list) = (&script.steps[index], siblings(script, index));
+    fn of(script: &Script, step: &ScriptStep, (number, of): (usize, usize)) -> Self {
         let (title, remark) = split_words(script, step);
         let hints = || step.hints.iter().map(|(_, hint)| hint);
         let actions = hints().enumerate().filter(|(_, hint)| !is_commit(hint));
-        let number = list.iter().position(|&other| other == index).map(|place| place + 1);
         Self {
             line: step.line,
             section: step.phase.to_string(),
             depth: step.depth,
-            number: number.unwrap_or_default(),
-            of: number.map_or(0, |_| list.len()),
+            number,
+            of,
             title,
             remark: remark.trim().into(),
             picture: step

@@ -18,7 +18,14 @@ pub enum Value {
     /// It is always `text`.
     Fixed { text: String },
     /// It is a parameter, which a table's column gives. A run with no table uses the `sample`.
-    Column { name: String, sample: Option<String>, kind: Kind, format: Option<String> },
+    Column {
+        name: String,
+        sample: Option<String>,
+        kind: Kind,
+        format: Option<String>,
+        #[serde(default)]
+        negate: bool,
+    },
     /// It is a password, which is asked for.
     Secret,
     /// It is put together from other values, which only the text can say.
@@ -38,6 +45,7 @@ impl Value {
                 sample: param.default.clone(),
                 kind: param.kind.unwrap_or(Kind::Text),
                 format: param.format.clone(),
+                negate: param.negate,
             },
             None if prose::is_switch(text) => return None,
             None if template::names(text).next().is_some() => Self::Template { text: text.into() },
@@ -56,7 +64,7 @@ pub(super) fn set_value(script: &Script, line: usize, hint: usize, value: Value)
     let (mut splices, mut declared) = (Vec::new(), None);
     match value {
         Value::Fixed { text: fixed } => text.replace_range(entered, &template::escape(&fixed)),
-        Value::Column { name, sample, kind, format } => {
+        Value::Column { name, sample, kind, format, negate } => {
             let name = parameter_name(&name)?;
             let known = script.front_matter.params.get(&name);
             let param = match known {
@@ -66,6 +74,7 @@ pub(super) fn set_value(script: &Script, line: usize, hint: usize, value: Value)
                     default: sample,
                     kind: Some(kind).filter(|&kind| kind != Kind::Text),
                     format,
+                    negate,
                     ..known.cloned().unwrap_or_default()
                 },
             };
@@ -186,6 +195,7 @@ fn declare(script: &Script, name: &str, param: &Param, former: Option<&str>) -> 
         text("default", &param.default),
         param.kind.map(|kind| format!("type: {kind}")),
         text("format", &param.format),
+        param.negate.then(|| "negate: true".into()),
         text("description", &param.description),
     ];
     let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(", ");

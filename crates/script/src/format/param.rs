@@ -23,6 +23,8 @@ pub(crate) struct Param {
     pub kind: Option<Kind>,
     /// How the app wants a date or a number.
     pub format: Option<String>,
+    /// Whether the app wants a number with the opposite sign, as for an expense that a table lists with none.
+    pub negate: bool,
 }
 
 /// What `type:` may say.
@@ -58,11 +60,17 @@ pub(crate) enum Type {
     Text,
     Date(String),
     Number(Option<number::Format>),
+    /// A number that is entered with the opposite sign.
+    Negated(Box<Self>),
 }
 
 impl Type {
     pub(crate) fn of(param: &Param) -> Result<Self, String> {
         match (param.kind, param.format.as_deref()) {
+            (Some(Kind::Number), _) if param.negate => {
+                Ok(Self::Negated(Self::of(&Param { negate: false, ..param.clone() })?.into()))
+            }
+            _ if param.negate => Err("`negate` needs `type: number`".into()),
             (None | Some(Kind::Text), None) => Ok(Self::Text),
             (None | Some(Kind::Text), Some(_)) => {
                 Err("a format needs `type: date` or `type: number`".into())
@@ -94,6 +102,7 @@ impl Type {
     ) -> Spelling {
         match self {
             Self::Text => given,
+            Self::Negated(number) => number.spelling_of(column, given),
             Self::Date(_) => Spelling {
                 order: given.order.or_else(|| agreed(column.map(date::readings))),
                 ..given
@@ -108,6 +117,7 @@ impl Type {
     /// Converts `cell` to the app's format. The error is a phrase to follow the cell's text, such as "is no date".
     pub(crate) fn convert(&self, cell: Cell<'_>, spelling: Spelling) -> Result<String, String> {
         match self {
+            Self::Negated(number) => number.convert(cell, spelling).map(negated),
             _ if cell.text.is_empty() => Ok(String::new()),
             Self::Text => Ok(cell.text.into()),
             Self::Date(format) => match meanings(date::readings(cell), spelling.order).as_slice() {
@@ -143,6 +153,7 @@ impl Type {
     pub(crate) fn plain(&self, converted: &str) -> Option<String> {
         match self {
             Self::Text => None,
+            Self::Negated(number) => number.plain(converted).map(negated),
             Self::Date(format) => Some(Date::strptime(format, converted).ok()?.to_string()),
             Self::Number(format) => Some(
                 Number::parse(converted, format.map_or(Mark::Point, number::Format::mark))?
@@ -154,6 +165,7 @@ impl Type {
     /// Like [`Self::convert`], for a default or a command-line value, which may be in the app's format already.
     pub(crate) fn convert_given(&self, text: &str, given: Spelling) -> Result<String, String> {
         let is_as_wanted = match self {
+            Self::Negated(number) => return number.convert_given(text, given).map(negated),
             Self::Date(format) => Date::strptime(format, text)
                 .is_ok_and(|date| date.strftime(format).to_string() == text),
             &Self::Number(Some(format)) => {
@@ -168,6 +180,15 @@ impl Type {
             true => Ok(text.into()),
             false => self.convert(text.into(), given),
         }
+    }
+}
+
+/// `number` with the opposite sign. Zero has none.
+fn negated(number: String) -> String {
+    match number.strip_prefix('-') {
+        Some(size) => size.into(),
+        None if number.contains(|c| ('1'..='9').contains(&c)) => format!("-{number}"),
+        None => number,
     }
 }
 

@@ -45,7 +45,7 @@ impl Example {
             (tr!("Fill in {column}.", column), format!("[set:{column} = {{{{{column}}}}}]"))
         });
         let save = format!("[commit] [click:button \"{}\"]", tr!("Save the order"));
-        let (steps, hints) = fields.chain([(tr!("Save the order"), save)]).unzip();
+        let (steps, hints) = fields.chain([(tr!("Save the order."), save)]).unzip();
         Self { table, steps, hints }
     }
 

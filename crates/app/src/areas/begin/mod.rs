@@ -18,7 +18,7 @@ use crate::published::Published;
 use crate::work::{Job, Started, Work};
 
 /// The pause before each step, so that a person can follow.
-const PAUSE: Duration = Duration::from_millis(300);
+const PAUSE: Duration = Duration::from_millis(450);
 
 /// The topic `example`: how the run stands.
 #[derive(Default, Serialize)]

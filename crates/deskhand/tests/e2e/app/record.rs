@@ -20,7 +20,7 @@ fn a_job_recorded_in_homebank_has_pictures_and_stores_other_rows() {
         stage.await_file("recording.txt", |text| !text.is_empty());
         let mut user = Recording::in_window(&stage, &mut desktop, "记 账");
         user.click("button \"Add\"").see(&["expect dialog \"Add transaction\""]);
-        user.click("incrementor \"Amount\"").press("ctrl+a").write("-12.50");
+        user.click("incrementor \"Amount\"").press("ctrl+a").write("12.50");
         user.click("textfield \"Payee\"").write("Ann");
         user.click("button \"Add\"").click("button \"Close\"").see(&["expect_gone dialog"]);
         user.click("button \"Save\"");
@@ -28,7 +28,8 @@ fn a_job_recorded_in_homebank_has_pictures_and_stores_other_rows() {
     });
 
     script.holds("[commit]").holds("![](<记 账.files/step-").lacks("coord=");
-    stage.replay(&["记 账", "amount=-3.25", "payee=张三"]).exits(0);
+    // HomeBank gave the expense its minus, so a table need not.
+    stage.replay(&["记 账", "amount=3.25", "payee=张三"]).exits(0);
     let saved = stage.await_file("books.xhb", |saved| saved.matches("<ope ").count() == 2);
     saved.holds("amount=\"-12.5\"").holds("amount=\"-3.25\"").holds("name=\"张三\"");
 }

@@ -56,8 +56,10 @@ pub struct Agent<'a> {
     toolbox: &'a Toolbox,
     conversation: &'a mut Conversation,
     prompt: SystemPrompt,
-    /// The text of `prompt`, and the size of context that it was fitted to.
-    system: (String, u64),
+    /// The text of `prompt`.
+    system: String,
+    /// The size of context that `system` was fitted to.
+    fitted_to: u64,
     tools: Vec<ToolDef>,
     /// The tokens in `system` and `tools`.
     overhead: u64,
@@ -92,8 +94,9 @@ impl<'a> Agent<'a> {
         notes: &[String],
         conversation: &'a mut Conversation,
     ) -> Self {
-        let (system, tools, overhead, tally, loops, completion, budget) = Default::default();
-        let first = conversation.situations.as_ref().map(|(first, _)| first.clone());
+        let (system, fitted_to, tools, overhead, tally, loops, completion, budget) =
+            Default::default();
+        let first = conversation.situations.as_ref().map(|known| known.in_prompt.clone());
         let first = first.unwrap_or_else(|| situation(toolbox));
         let mut agent = Self {
             model,
@@ -101,6 +104,7 @@ impl<'a> Agent<'a> {
             toolbox,
             prompt: SystemPrompt::new(toolbox.prompts(), toolbox.workspace().root(), &first, notes),
             system,
+            fitted_to,
             tools,
             overhead,
             tally,
@@ -246,7 +250,7 @@ impl<'a> Agent<'a> {
     /// service's cache.
     fn news(&mut self) -> Option<String> {
         let now = situation(self.toolbox);
-        let told = self.conversation.situations.as_ref().map(|(_, told)| told.clone());
+        let told = self.conversation.situations.as_ref().map(|known| known.latest.clone());
         if told.as_ref() == Some(&now) {
             return None;
         }

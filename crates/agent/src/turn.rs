@@ -65,7 +65,7 @@ impl Agent<'_> {
                 .emit(Event::Retry { reason: reason.into(), wait_ms: wait.as_millis() as u64 }),
         };
         let request = Request {
-            system: &self.system.0,
+            system: &self.system,
             tools: &self.tools,
             messages: &self.conversation.messages,
         };
@@ -78,13 +78,13 @@ impl Agent<'_> {
         self.toolbox.fit_to_context(context_tokens);
         let define = |Spec { name, description, schema, .. }| ToolDef { name, description, schema };
         let tools: Vec<_> = self.toolbox.specs().into_iter().map(define).collect();
-        if (&tools, context_tokens) == (&self.tools, self.system.1) {
+        if (&tools, context_tokens) == (&self.tools, self.fitted_to) {
             return;
         }
         let (system, is_cut) = self.prompt.text(context_tokens);
         let setting = fingerprint(format!("{system}{tools:?}"));
         self.overhead = tokens::overhead(&system, &tools);
-        (self.system, self.tools) = ((system, context_tokens), tools);
+        (self.system, self.fitted_to, self.tools) = (system, context_tokens, tools);
         if setting == self.conversation.setting {
             return;
         }

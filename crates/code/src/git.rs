@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use deskhand_toolbox::{Code, Rules, ToolError, has_plain_repository};
+use deskhand_toolbox::{Code, Repository, Rules, ToolError, has_plain_repository};
 use tokio::process::Command;
 
 const LISTING_TIMEOUT: Duration = Duration::from_secs(20);
@@ -201,7 +201,7 @@ async fn refused_files(
         let listed = list_files(root, verb, &kept, paths).await?;
         names.extend(listed.split('\0').map(|name| name.trim_start_matches('\n').to_owned()));
     }
-    let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
+    let top = Repository::top_above(root).unwrap_or(root);
     let is_refused = |name: &String| {
         let start = if name.starts_with("./") { root } else { top };
         rules.refuses_history_of(&start.join(name.trim_start_matches("./")))

@@ -69,7 +69,7 @@ struct FixtureTool(&'static str);
 #[async_trait]
 impl DynTool for FixtureTool {
     fn spec(&self) -> Spec {
-        let schema = [("type".into(), "object".into())].into_iter().collect();
+        let schema = serde_json::Map::from_iter([("type".into(), "object".into())]).into();
         Spec {
             name: self.0.into(),
             description: "A fixture.".into(),

@@ -82,7 +82,8 @@ impl Model {
 
     async fn calls_probe_tool(&self, style: ToolCalls) -> Result<bool, ModelError> {
         let schema =
-            Map::from_iter([("type".into(), json!("object")), ("properties".into(), json!({}))]);
+            Map::from_iter([("type".into(), json!("object")), ("properties".into(), json!({}))])
+                .into();
         let tools =
             [ToolDef { name: "ping".into(), description: "Check the connection.".into(), schema }];
         let messages = vec![Message::User("Call the tool `ping`.".into(), Vec::new())].into();

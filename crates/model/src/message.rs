@@ -1,5 +1,6 @@
 //! Protocol-neutral messages. Stored conversations hold their JSON form.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
@@ -16,7 +17,7 @@ pub struct ToolDef {
     /// The description that the model reads.
     pub description: String,
     /// The JSON Schema of its arguments.
-    pub schema: Map<String, Value>,
+    pub schema: Arc<Map<String, Value>>,
 }
 
 /// One turn of a conversation.

@@ -156,7 +156,7 @@ mod tests {
     use super::*;
 
     fn tools() -> [ToolDef; 1] {
-        [ToolDef { name: "shell".into(), description: String::new(), schema: Map::new() }]
+        [ToolDef { name: "shell".into(), description: String::new(), schema: Map::new().into() }]
     }
 
     fn read(text: &str) -> (String, Vec<String>) {

@@ -8,6 +8,7 @@
 pub mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+mod mark;
 pub mod sandbox;
 pub mod terminal;
 #[cfg(unix)]
@@ -17,12 +18,12 @@ pub mod windows;
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::process::{ExitStatus, Stdio};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 #[cfg(target_os = "linux")]
 use linux::ancestry;
 #[cfg(target_os = "macos")]
 use macos::ancestry;
+use mark::Mark;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 #[cfg(windows)]
@@ -35,10 +36,10 @@ const MAX_GENERATIONS: usize = 32;
 #[derive(Debug)]
 pub struct Job {
     child: Box<dyn ChildWrapper>,
-    /// An environment variable that only this job's processes have. It finds those that left the
-    /// session, as daemons do.
     #[cfg_attr(not(unix), expect(dead_code, reason = "only Linux can search by it"))]
-    mark: String,
+    mark: Mark,
+    /// Whether no process was left at the last look, so that none can appear again.
+    is_over: bool,
     /// On Windows, the system ends a job when its last handle is closed.
     #[cfg(unix)]
     watchdog: Option<watchdog::Watchdog>,
@@ -63,7 +64,7 @@ impl Job {
         #[cfg(unix)]
         {
             self.watchdog =
-                self.id().and_then(|group| watchdog::Watchdog::start(group, &self.mark));
+                self.id().and_then(|group| watchdog::Watchdog::start(group, self.mark.name()));
         }
         self
     }
@@ -73,10 +74,8 @@ impl Job {
         mut command: Command,
         prepare: impl FnOnce(&mut Command),
     ) -> io::Result<Self> {
-        static COUNT: AtomicU64 = AtomicU64::new(0);
-        let number = COUNT.fetch_add(1, Ordering::Relaxed);
-        let mark = format!("DESKHAND_JOB_{}_{number}", std::process::id());
-        command.env(&mark, "1");
+        let mark = Mark::new();
+        command.env(mark.name(), "1");
         #[cfg(target_os = "linux")]
         linux::tie_to_this_thread(&mut command);
         let mut command = CommandWrap::from(command);
@@ -97,6 +96,7 @@ impl Job {
         })?;
         Ok(Self {
             resource: None,
+            is_over: false,
             #[cfg(unix)]
             watchdog: None,
             child,
@@ -151,17 +151,21 @@ impl Job {
         #[cfg(not(unix))]
         let group_runs = matches!(self.child.try_wait(), Ok(None));
         #[cfg(target_os = "linux")]
-        let group_runs = group_runs || !linux::marked(&self.mark).is_empty();
-        first_runs || group_runs
+        let group_runs = group_runs || !self.mark.holders().is_empty();
+        self.is_over = !(first_runs || group_runs);
+        !self.is_over
     }
 }
 
 impl Drop for Job {
     fn drop(&mut self) {
+        if self.is_over {
+            return;
+        }
         // This fails only when every process has already ended.
         let _ = self.child.start_kill();
         #[cfg(target_os = "linux")]
-        linux::kill_all(|| linux::marked(&self.mark));
+        linux::kill_all(|| self.mark.holders());
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finding and ending processes through `/proc`.
 
 use std::collections::HashMap;
+use std::os::unix::fs::DirEntryExt;
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
@@ -50,16 +51,6 @@ fn repeat_until(limit: Duration, done: impl Fn() -> bool) {
     }
 }
 
-/// The living processes that have the environment variable `name`.
-pub(crate) fn marked(name: &str) -> Vec<Pid> {
-    let entry = format!("{name}=1");
-    let has_mark = |pid: &Pid| {
-        fs::read(format!("/proc/{}/environ", pid.as_raw_pid()))
-            .is_ok_and(|all| all.split(|&byte| byte == 0).any(|one| one == entry.as_bytes()))
-    };
-    processes().filter(has_mark).collect()
-}
-
 pub(crate) fn ancestry(pid: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Pid::from_raw(pid.cast_signed()), |&pid| parent_while_alive(pid))
         .map(|pid| pid.as_raw_pid().cast_unsigned())
@@ -67,7 +58,7 @@ pub(crate) fn ancestry(pid: u32) -> impl Iterator<Item = u32> {
 
 fn descendants() -> Vec<Pid> {
     let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
-    for pid in processes() {
+    for Process { pid, .. } in processes() {
         if let Some(parent) = parent_while_alive(pid) {
             children.entry(parent).or_default().push(pid);
         }
@@ -81,9 +72,19 @@ fn descendants() -> Vec<Pid> {
     found
 }
 
-fn processes() -> impl Iterator<Item = Pid> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
+/// A process, told apart from a later one with the same id by the inode of its folder in `/proc`. The kernel may also
+/// give the same process a new inode.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Process {
+    pub pid: Pid,
+    inode: u64,
+}
+
+pub(crate) fn processes() -> impl Iterator<Item = Process> {
+    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(|entry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        Some(Process { pid, inode: entry.ino() })
+    })
 }
 
 /// Whether the main thread of `pid` is working, or waiting only for a core or the disk.

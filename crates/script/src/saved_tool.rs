@@ -66,7 +66,8 @@ fn spec_of(script: &Script) -> Spec {
             ("type".into(), "object".into()),
             ("properties".into(), properties.into()),
             ("required".into(), required.map(|(key, _)| key.as_str()).collect()),
-        ]),
+        ])
+        .into(),
         kind: ToolKind::Operate,
         effects: EFFECTS,
     }

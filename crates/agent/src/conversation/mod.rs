@@ -68,6 +68,12 @@ pub struct ModelName {
     pub name: String,
 }
 
+/// What the model has been told of the date, the branch and the mode.
+pub(crate) struct Situations {
+    pub in_prompt: String,
+    pub latest: String,
+}
+
 /// The message history, with the plan, findings and goals that survive compaction.
 #[derive(Default)]
 pub struct Conversation {
@@ -89,8 +95,7 @@ pub struct Conversation {
     /// The summary of the turns that compaction dropped.
     pub(crate) summary: String,
     pub(crate) setting: String,
-    /// The situation that the system prompt gives, and the latest one that the model has been told.
-    pub(crate) situations: Option<(String, String)>,
+    pub(crate) situations: Option<Situations>,
     /// The file's path, or `None` if nothing is stored. The file is created at the first change.
     path: Option<PathBuf>,
     file: Option<(File, LockFile)>,
@@ -316,15 +321,18 @@ impl Conversation {
             Record::Finding(finding) => self.findings.push(finding),
             Record::Answered => self.is_answered = true,
             Record::Situation(now) => {
-                let first = self.situations.take().map_or_else(|| now.clone(), |(first, _)| first);
-                self.situations = Some((first, now));
+                let in_prompt =
+                    self.situations.take().map_or_else(|| now.clone(), |old| old.in_prompt);
+                self.situations = Some(Situations { in_prompt, latest: now });
             }
             Record::Setting(setting) => {
                 self.setting = setting;
                 self.messages.edit().iter_mut().for_each(Message::drop_signed_reasoning);
             }
             Record::Rewrite { messages, summary, findings } => {
-                self.situations.iter_mut().for_each(|(first, told)| told.clone_from(first));
+                self.situations
+                    .iter_mut()
+                    .for_each(|known| known.latest.clone_from(&known.in_prompt));
                 (self.messages, self.summary, self.findings) = (messages.into(), summary, findings);
             }
         }

@@ -47,7 +47,7 @@ pub(super) fn when_approved(rules: &Rules) -> Option<Vec<PathBuf>> {
     let git = Repository::containing(root).and_then(|repository| repository.own_data());
     // `.git` may also be a link to a folder.
     let git =
-        git.or_else(|| root.ancestors().map(|folder| folder.join(".git")).find(|git| git.is_dir()));
+        git.or_else(|| Some(Repository::top_above(root)?.join(".git")).filter(|git| git.is_dir()));
     let system = ["/dev".into()].into_iter().chain(named("XDG_RUNTIME_DIR"));
     Some(own.chain(git).chain(temp_folders()).chain(caches()).chain(system).collect())
 }

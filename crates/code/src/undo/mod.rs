@@ -30,6 +30,7 @@ use async_trait::async_trait;
 use deskhand_toolbox::{
     Change, Code, Effect, EffectObserver, Events, Rules, ToolError, abridge, lock, tr,
 };
+use objects::ChunkCache;
 pub use plan::Conflict;
 pub use reversal::{Reversal, ReversalOutcome};
 use scan::Scanner;
@@ -50,6 +51,7 @@ pub enum Direction {
 pub struct Checkpoints {
     folder: PathBuf,
     scanner: Scanner,
+    chunks: ChunkCache,
     task: Arc<Mutex<Option<Task>>>,
 }
 
@@ -68,7 +70,12 @@ struct Task {
 impl Checkpoints {
     /// Stores checkpoints in `folder`. Files in the `excluded` folders, or that `rules` protect, are never copied.
     pub fn new(folder: PathBuf, excluded: Vec<PathBuf>, rules: Arc<Rules>) -> Self {
-        Self { folder, scanner: Scanner { rules, excluded }, task: Arc::default() }
+        Self {
+            folder,
+            scanner: Scanner { rules, excluded },
+            chunks: ChunkCache::default(),
+            task: Arc::default(),
+        }
     }
 
     /// Starts tracking a task of `conversation`, or a script's run if that is `None`.
@@ -104,9 +111,9 @@ impl Checkpoints {
         &self,
         work: impl FnOnce(Tracker<'_>) -> io::Result<T> + Send + 'static,
     ) -> Result<T, ToolError> {
-        let Self { folder, scanner, .. } = self.clone();
+        let Self { folder, scanner, chunks, .. } = self.clone();
         let work = move || {
-            let store = &Store::open(&folder)?;
+            let store = &Store::open(&folder, chunks)?;
             format1::migrate(store, &scanner)?;
             Tracker { store, scanner: &scanner }.end_killed_tasks()?;
             work(Tracker { store, scanner: &scanner })

@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::SystemTime;
 
 use deskhand_toolbox::{digest, lock};
 use fastcdc::v2020::StreamCDC;
@@ -31,8 +32,10 @@ struct ChunkLocation {
     is_list: bool,
 }
 
+type Locations = HashMap<Digest, ChunkLocation>;
+
 struct Packs {
-    locations: HashMap<Digest, ChunkLocation>,
+    locations: Locations,
     /// The number of the pack that is being written.
     next: u64,
     draft: Option<BufWriter<File>>,
@@ -41,9 +44,22 @@ struct Packs {
     is_broken: bool,
 }
 
+/// Which packs a folder holds, and when that last changed. A pack itself never changes.
+#[derive(PartialEq)]
+struct Stamp {
+    packs: Vec<u64>,
+    modified: SystemTime,
+}
+
+/// Where each chunk was when the store was last closed. The store is opened twice for each command, and may have
+/// hundreds of packs.
+#[derive(Clone, Default)]
+pub(super) struct ChunkCache(Arc<Mutex<Option<(Stamp, Locations)>>>);
+
 /// The packs of one workspace. Their chunk lists are loaded on first use.
 pub(super) struct ObjectStore {
     folder: PathBuf,
+    cache: ChunkCache,
     packs: OnceLock<Mutex<Packs>>,
 }
 
@@ -64,8 +80,13 @@ fn list_of(pack: &Path) -> io::Result<Vec<(Digest, ChunkLocation)>> {
 }
 
 impl ObjectStore {
-    pub(super) fn new(folder: PathBuf) -> Self {
-        Self { folder, packs: OnceLock::new() }
+    pub(super) fn new(folder: PathBuf, cache: ChunkCache) -> Self {
+        Self { folder, cache, packs: OnceLock::new() }
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        let modified = self.folder.metadata().ok()?.modified().ok()?;
+        Some(Stamp { packs: numbers_in(&self.folder), modified })
     }
 
     fn path(&self, pack: u64) -> PathBuf {
@@ -80,7 +101,10 @@ impl ObjectStore {
                 list.into_iter()
                     .map(move |(digest, location)| (digest, ChunkLocation { pack, ..location }))
             };
-            let locations = numbers_in(&self.folder).into_iter().flat_map(listed).collect();
+            let locations = match lock(&self.cache.0).take() {
+                Some((stamp, locations)) if self.stamp().as_ref() == Some(&stamp) => locations,
+                _ => numbers_in(&self.folder).into_iter().flat_map(listed).collect(),
+            };
             let next = next_number(&self.folder);
             Mutex::new(Packs { locations, next, draft: None, added: Vec::new(), is_broken: false })
         }))
@@ -237,15 +261,40 @@ impl ObjectStore {
     }
 }
 
-/// Deletes a draft pack that was never flushed, since it would only waste space.
 impl Drop for ObjectStore {
     fn drop(&mut self) {
-        if self.packs.take().is_some() {
-            let _ = fs::remove_file(self.folder.join(DRAFT));
-        }
+        let Some(packs) = self.packs.take().and_then(|packs| packs.into_inner().ok()) else {
+            return;
+        };
+        // A draft pack that was never flushed would only waste space.
+        let _ = fs::remove_file(self.folder.join(DRAFT));
+        let is_whole = packs.locations.values().all(|location| location.pack < packs.next);
+        *lock(&self.cache.0) =
+            self.stamp().filter(|_| is_whole).map(|stamp| (stamp, packs.locations));
     }
 }
 
 fn digests_in(list: &[u8]) -> impl Iterator<Item = Digest> {
     list.as_chunks().0.iter().map(|bytes| Digest::from_le_bytes(*bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cache_forgets_a_chunk_that_was_never_flushed_or_that_another_process_has_deleted() {
+        let (folder, cache) = (tempfile::tempdir().unwrap(), ChunkCache::default());
+        let open = |cache: &ChunkCache| ObjectStore::new(folder.path().into(), cache.clone());
+        let store_and_read = || {
+            let store = open(&cache);
+            let digest = store.put(&b"text"[..], 4).unwrap();
+            store.flush().unwrap();
+            store.read(digest).unwrap()
+        };
+        open(&cache).put(&b"text"[..], 4).unwrap();
+        assert_eq!(store_and_read(), b"text");
+        open(&ChunkCache::default()).retain(&HashSet::new()).unwrap();
+        assert_eq!(store_and_read(), b"text");
+    }
 }

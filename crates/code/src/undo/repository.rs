@@ -1,8 +1,9 @@
 //! The state of Git's branch and index. Undo leaves both alone, and reports if a task changed them.
 
 use std::path::Path;
+use std::process::Stdio;
 
-use deskhand_toolbox::digest;
+use deskhand_toolbox::{Repository, digest};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -16,13 +17,17 @@ pub(super) struct GitState {
 impl GitState {
     /// Returns the state of the repository that contains `folder`, if there is one.
     pub(super) fn of(folder: &Path) -> Option<Self> {
-        folder.ancestors().find(|outer| outer.join(".git").exists())?;
+        Repository::top_above(folder)?;
         let ask = |words: &[&str]| {
-            Some(digest(&crate::git::command(folder).args(words).output().ok()?.stdout))
+            let mut git = crate::git::command(folder);
+            git.args(words).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
         };
-        Some(Self {
-            head: ask(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"])?,
-            index: ask(&["ls-files", "--stage", "-z", "--", ":/"])?,
-        })
+        // The two run side by side.
+        let [head, index] = [
+            ask(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]),
+            ask(&["ls-files", "--stage", "-z", "--", ":/"]),
+        ]
+        .map(|git| Some(digest(&git.ok()?.wait_with_output().ok()?.stdout)));
+        Some(Self { head: head?, index: index? })
     }
 }

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::numbered::{next_number, numbers_in};
-use super::objects::{Digest, ObjectStore};
+use super::objects::{ChunkCache, Digest, ObjectStore};
 use super::scan::Index;
 use super::state::{Changes, State};
 
@@ -71,13 +71,13 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path, format: u8) -> io::Result<T
 
 impl Store {
     /// Opens the store, and waits until no other Deskhand process has it locked.
-    pub(super) fn open(folder: &Path) -> io::Result<Self> {
+    pub(super) fn open(folder: &Path, cache: ChunkCache) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let lock = File::create(folder.join("lock"))?;
         lock.lock()?;
         Ok(Self {
             folder: folder.into(),
-            objects: ObjectStore::new(folder.join("objects")),
+            objects: ObjectStore::new(folder.join("objects"), cache),
             _lock: lock,
         })
     }
@@ -202,7 +202,7 @@ mod tests {
     #[test]
     fn the_oldest_tasks_go_first_and_what_undo_removed_never() {
         let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(folder.path()).unwrap();
+        let store = Store::open(folder.path(), ChunkCache::default()).unwrap();
         let push = |stack, text: &str| {
             let digest = store.objects.put(text.as_bytes(), 0).unwrap();
             let (content, identity) = (Content::File(digest), None);
@@ -227,7 +227,7 @@ mod tests {
         let digests = [(Stack::Undone, "removed"), (Stack::Done, "old"), (Stack::Done, "new")]
             .map(|(stack, text)| push(stack, text));
         assert!(store.sweep(1).unwrap() > 0);
-        let reopened = ObjectStore::new(folder.path().join("objects"));
+        let reopened = ObjectStore::new(folder.path().join("objects"), ChunkCache::default());
         assert_eq!(digests.map(|digest| reopened.read(digest).is_ok()), [true, false, true]);
         assert_eq!(store.numbers(Stack::Done), [2]);
     }

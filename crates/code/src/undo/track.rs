@@ -236,7 +236,9 @@ impl Tracker<'_> {
             seen.push((name.clone(), after));
         }
         if activity.is_scanned {
-            self.store.save(Stack::Running, number, &task)?;
+            if !seen.is_empty() {
+                self.store.save(Stack::Running, number, &task)?;
+            }
             self.scan()?;
             task = self.store.load(Stack::Running, number)?;
         } else {

@@ -71,7 +71,7 @@ fn tools_of<G: ToolGroup>(context: &ToolContext) -> Vec<Box<dyn DynTool>> {
         } else {
             (ToolKind::Input, EFFECTS)
         };
-        let spec = Spec { name, kind, description, schema, effects };
+        let spec = Spec { name, kind, description, schema: schema.into(), effects };
         Some(Box::new(GroupTool::<G> { spec, context: context.clone(), group: Default::default() }))
     };
     schema_of::<G>()["oneOf"].as_array().into_iter().flatten().filter_map(tool).collect()

@@ -52,7 +52,7 @@ impl Invocation {
             let spec = Spec {
                 name: format!("desktop_{}", name.replace('-', "_")),
                 description: command.get_about().map(ToString::to_string).unwrap_or_default(),
-                schema: json::schema(command),
+                schema: json::schema(command).into(),
                 kind: if only_reads { ToolKind::Look } else { ToolKind::Input },
                 effects: if only_reads { &[EffectKind::Look] } else { EFFECTS },
             };

@@ -46,7 +46,7 @@ impl Config {
     /// The repository that the workspace is in, or else the workspace.
     fn repository(&self) -> &Path {
         let root = self.project.root();
-        root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root)
+        deskhand_toolbox::Repository::top_above(root).unwrap_or(root)
     }
 
     /// The folders of the user's and the plugins' skills. The project's skills are not included.

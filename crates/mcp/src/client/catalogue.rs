@@ -217,7 +217,7 @@ impl ListedTool {
                 tool.description.as_deref().unwrap_or_default().trim(),
                 MAX_DESCRIPTION_CHARS,
             ),
-            schema: schema::portable(&tool.schema_as_json_value()),
+            schema: schema::portable(&tool.schema_as_json_value()).into(),
             kind: ToolKind::Remote,
             effects: &[EffectKind::Remote],
         };

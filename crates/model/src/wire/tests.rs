@@ -219,8 +219,11 @@ fn the_settings_add_fields_and_leave_others_out() {
         omit: vec!["reasoning.summary".into(), "include".into()],
         ..endpoint(Api::Responses)
     };
-    let tools =
-        [ToolDef { name: "12306__find".into(), description: String::new(), schema: Map::new() }];
+    let tools = [ToolDef {
+        name: "12306__find".into(),
+        description: String::new(),
+        schema: Map::new().into(),
+    }];
     let body = body_of(&endpoint, &tools, &History::default(), false);
     assert_eq!(
         (&body["reasoning"], &body["store"], body.get("include")),

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use landlock::{
     ABI, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
@@ -10,8 +10,6 @@ use landlock::{
 };
 use rustix::fs::{Mode, OFlags};
 use tokio::process::Command;
-
-use super::mounts::Layout;
 
 /// The devices of an isolated command. `/dev/pts` is here for the terminal that it may have been given.
 const DEVICES: [&str; 8] = [
@@ -62,18 +60,15 @@ pub fn confine(command: &mut Command, places: &[PathBuf]) -> io::Result<()> {
 pub(super) struct Access(Option<RulesetCreated>);
 
 impl Access {
-    /// Allows nothing but the places of `layout`, and the harmless devices.
-    pub(super) fn only(layout: &Layout) -> io::Result<Self> {
-        let writable = layout.outermost_writable();
+    /// Allows nothing but the harmless devices, reading in `readable`, and anything in `writable`.
+    pub(super) fn only(readable: &[&Path], writable: &[&Path]) -> io::Result<Self> {
         // A rule follows links, and an earlier command may have put one at any path that it could write.
-        let readable = layout
-            .readable
-            .iter()
-            .filter(|path| !writable.iter().any(|place| path.starts_with(place)));
+        let readable =
+            readable.iter().filter(|path| !writable.iter().any(|place| path.starts_with(place)));
         let rules = || {
             ruleset(everything())?
                 .add_rules(path_beneath_rules(readable, AccessFs::ReadFile))?
-                .add_rules(path_beneath_rules(&writable, everything()))?
+                .add_rules(path_beneath_rules(writable, everything()))?
                 .add_rules(path_beneath_rules(DEVICES, everything()))
         };
         Ok(Self(Some(rules().map_err(io::Error::other)?)))

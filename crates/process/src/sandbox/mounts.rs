@@ -22,7 +22,7 @@ const SHARED_MEMORY: &CStr = c"/dev/shm";
 /// What an isolated command can do with each file. Paths are absolute, and those that do not exist are ignored.
 #[derive(Debug, Default)]
 pub struct Layout {
-    /// The files and folders that it may read.
+    /// The files and folders that it may read. They hold no link.
     pub readable: Vec<PathBuf>,
     /// Those that it may also write. They hold no link.
     pub writable: Vec<PathBuf>,
@@ -35,8 +35,15 @@ pub struct Layout {
 impl Layout {
     /// The writable places that exist, and lie in no other. A command cannot turn one of these into a link.
     pub(super) fn outermost_writable(&self) -> Vec<&Path> {
-        let existing = self.writable.iter().map(PathBuf::as_path).filter(|path| path.exists());
-        outermost(existing.collect(), |path| path)
+        let mut places =
+            outermost(self.writable.iter().map(PathBuf::as_path).collect(), |path| path);
+        places.retain(|path| path.exists());
+        places
+    }
+
+    /// The readable places that lie in no other.
+    pub(super) fn outermost_readable(&self) -> Vec<&Path> {
+        outermost(self.readable.iter().map(PathBuf::as_path).collect(), |path| path)
     }
 }
 
@@ -96,8 +103,8 @@ fn unless_gone(result: io::Result<()>) -> io::Result<()> {
 }
 
 impl Mounts {
-    pub(super) fn new(layout: &Layout, current_folder: &Path) -> Self {
-        let writable = layout.outermost_writable();
+    /// `writable` is the layout's [`Layout::outermost_writable`].
+    pub(super) fn new(layout: &Layout, writable: &[&Path], current_folder: &Path) -> Self {
         let is_inside =
             |path: &Path| writable.iter().any(|place| path.starts_with(place) && path != *place);
         let guarded = layout.read_only.iter().chain(layout.replaced.iter().map(|(path, _)| path));

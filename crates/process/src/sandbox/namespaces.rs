@@ -72,10 +72,11 @@ impl Namespaces {
     }
 
     fn entry(&self, layout: &Layout, current_folder: &Path) -> io::Result<Entry> {
+        let writable = layout.outermost_writable();
         Ok(Entry {
             keeper: self.pidfd.try_clone()?,
-            mounts: Mounts::new(layout, current_folder),
-            access: Access::only(layout)?,
+            mounts: Mounts::new(layout, &writable, current_folder),
+            access: Access::only(&layout.outermost_readable(), &writable)?,
         })
     }
 }

@@ -42,7 +42,7 @@ impl Runner<'_, '_> {
         values: &Values,
     ) -> Result<Output> {
         let tool = self.scripts.tool_for(tool_call).await?;
-        let arguments = tool_call.fill(values, &tool.spec().schema.into());
+        let arguments = tool_call.fill(values, &serde_json::json!(tool.spec().schema));
         self.invoke(&*tool, &arguments, Some(hint)).await
     }
 

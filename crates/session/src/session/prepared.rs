@@ -1,6 +1,6 @@
 //! `/review` and `/init`: tasks whose instructions come with Deskhand.
 
-use deskhand_toolbox::{Output, prompt, tr};
+use deskhand_toolbox::{Output, Repository, prompt, tr};
 
 use super::Session;
 use crate::{OpError, Reply};
@@ -10,7 +10,7 @@ impl Session {
         let runtime = &self.agent.runtime;
         let (toolbox, workspace) = (&runtime.toolbox, runtime.toolbox.workspace());
         let mut attached = Output::from(toolbox.prompts().get(prompt!("review")).to_owned());
-        let has_git = workspace.root().ancestors().any(|folder| folder.join(".git").exists());
+        let has_git = Repository::top_above(workspace.root()).is_some();
         let task = match what {
             "" if has_git => {
                 "Review the uncommitted changes, or the last commit if there are none.".into()

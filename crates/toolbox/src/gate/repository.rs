@@ -1,7 +1,7 @@
 //! Finds where a Git repository keeps its data, and which of its files make Git run a program. Git itself is not
 //! asked, since that could run one.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
 use soft_canonicalize::soft_canonicalize;
@@ -31,8 +31,8 @@ fn pointed_to(file: &Path, prefix: &str) -> Option<PathBuf> {
     soft_canonicalize(file.parent()?.join(text_of(file)?.strip_prefix(prefix)?.trim())).ok()
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// The values of `key`, in any section of a settings file, as paths from `base`.
@@ -57,6 +57,11 @@ impl Repository {
         let private = pointed_to(&entry, "gitdir:").or_else(|| soft_canonicalize(&entry).ok())?;
         let common = pointed_to(&private.join("commondir"), "").unwrap_or_else(|| private.clone());
         Some(Self { top: top.into(), private, common })
+    }
+
+    /// The nearest folder that has a `.git`, from `folder` upward.
+    pub fn top_above(folder: &Path) -> Option<&Path> {
+        folder.ancestors().find(|outer| outer.join(".git").exists())
     }
 
     /// The repository that Git uses in `folder`, unless that is a bare one.
@@ -110,7 +115,9 @@ impl Repository {
 
     /// The folders of data of every working tree.
     fn private_folders(&self) -> impl Iterator<Item = PathBuf> {
-        entries(&self.common.join("worktrees")).chain([self.common.clone(), self.private.clone()])
+        entries(&self.common.join("worktrees"))
+            .map(|entry| entry.path())
+            .chain([self.common.clone(), self.private.clone()])
     }
 
     /// The files that Git would read the repository's settings from, whether they exist or not.
@@ -136,8 +143,10 @@ impl Repository {
         // Husky names `.husky/_`, whose hooks run those in `.husky`.
         let named = named
             .map(|folder| if folder.ends_with("_") { folder.with_file_name("") } else { folder });
-        let with_links =
-            |folder: PathBuf| entries(&folder).filter(|hook| hook.is_symlink()).chain([folder]);
+        let is_link = |hook: &DirEntry| hook.file_type().is_ok_and(|kind| kind.is_symlink());
+        let with_links = |folder: PathBuf| {
+            entries(&folder).filter(is_link).map(|hook| hook.path()).chain([folder])
+        };
         named.chain([self.common.join("hooks")]).flat_map(with_links).collect()
     }
 

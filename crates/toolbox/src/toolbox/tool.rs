@@ -21,8 +21,8 @@ pub struct Spec {
     pub kind: ToolKind,
     /// The description that the model reads.
     pub description: String,
-    /// The JSON Schema of its arguments.
-    pub schema: Map<String, Value>,
+    /// The JSON Schema of its arguments. It is shared, since the specs are listed at every turn.
+    pub schema: Arc<Map<String, Value>>,
     /// The kinds of effect that the tool may ask the gate for.
     pub effects: &'static [EffectKind],
 }
@@ -34,7 +34,7 @@ impl Spec {
             name: T::NAME.into(),
             kind: T::KIND,
             description: T::DESCRIPTION.trim().into(),
-            schema: schema_of::<T::Args>(),
+            schema: schema_of::<T::Args>().into(),
             effects: T::EFFECTS,
         }
     }

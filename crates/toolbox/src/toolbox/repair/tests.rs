@@ -40,7 +40,7 @@ fn specs() -> Vec<Spec> {
         name: name.into(),
         kind,
         description: String::new(),
-        schema: schema.as_object().unwrap().clone(),
+        schema: schema.as_object().unwrap().clone().into(),
         effects: &[],
     };
     tools.map(spec).into()

@@ -70,6 +70,13 @@ impl Driver<'_> {
         Ok(())
     }
 
+    /// Makes the app of `window` the current one. Its keys follow the focus.
+    pub async fn select_process(&mut self, window: &Window) -> Result<(), ToolError> {
+        self.app.leave();
+        self.permit_app(App::of(window)).await?;
+        Ok(())
+    }
+
     /// Makes the app that `name` means the current one. Its keys follow the focus, as to a dialog that is about to
     /// open, unless `name` is a window's title or the focus is behind the app's front window.
     pub async fn select_app(&mut self, name: &str) -> Result<(), ToolError> {

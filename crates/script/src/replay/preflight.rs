@@ -52,11 +52,18 @@ pub(super) async fn check(
         mismatch(format!("a scale of {:.0}%", wanted * 100.0), format!("{:.0}%", scale * 100.0));
     }
     let Some(app) = request.app.as_ref().or(front.app.as_ref()) else { return Ok(None) };
-    let opens =
-        matches!(first.hint(), Some(Hint::Step(step)) if matches!(step.action, Action::Open(_)));
+    let opening = match first.hint() {
+        Some(Hint::Step(step)) if matches!(step.action, Action::Open(_)) => Some(step),
+        _ => None,
+    };
+    let (opens, reuses) = (opening.is_some(), opening.is_some_and(|step| step.optional));
     let may_start_it = first.hint().is_none() || !std::ptr::eq(first, &plan.instructions[start]);
     match driver.window_of(app) {
         Ok(_) => driver.select_app(app).await?,
+        // Of several copies, `open?` takes the one in front. A kill while the app starts leaves a second one.
+        Err(_) if reuses && let Some(front) = driver.running(app)? => {
+            driver.select_process(&front).await?;
+        }
         Err(_) if opens || may_start_it && driver.is_installed(app) => {}
         Err(_) if may_start_it => events.notice(format!(
             "{} was written for {app}, which is neither open nor installed under that name.",

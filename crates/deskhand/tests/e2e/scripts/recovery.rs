@@ -91,6 +91,30 @@ fn on_failure_reaches_a_dialog_that_opens_only_after_the_next_run_has_begun() {
 }
 
 #[test]
+fn after_a_kill_on_failure_comes_first_though_the_app_is_open_twice() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    for _ in 0..2 {
+        desktop.act(&["open = mousepad --disable-server"]);
+    }
+    let steps = format!(
+        "{BLOCK}\n## Before\n1. [open?:mousepad] [shell:echo before >> order.txt]\n\
+        ## On failure\n1. [shell:echo cleared >> order.txt]"
+    );
+    stage.save_script(
+        "add",
+        "app: mousepad\nparams:\n  customer: {}",
+        &[&format!("[shell:true {{{{customer}}}}] {steps}")],
+    );
+    stage.write("rows.csv", "customer\nAnn\nBo");
+    kill_when_blocked(&stage);
+
+    stage.replay(&RUN).exits(1);
+
+    assert_eq!(stage.read("order.txt"), "before\ncleared\nbefore\n");
+}
+
+#[test]
 fn the_script_gives_the_verdict_on_rows_that_were_interrupted() {
     let steps = "[shell:sh pause.sh {{n}} before] [commit] [shell:echo {{n}} >> out.txt]\n\
         2. [shell:sh pause.sh {{n}} after] [output:count = grep -c {{n}} out.txt]\n\

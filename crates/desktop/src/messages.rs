@@ -81,12 +81,21 @@ impl Dialog<'_> {
 
     /// The dialog's title and message.
     pub fn text(self) -> String {
+        format!("{}: {}", quote(&self.0.name), self.message())
+    }
+
+    /// The dialog's message, or its title if it has none.
+    pub fn words(self) -> String {
+        Some(self.message()).filter(|text| !text.is_empty()).unwrap_or_else(|| self.0.name.clone())
+    }
+
+    fn message(self) -> String {
         let is_said = |node: &&Node| is_prose(node) || node.states.contains(States::READONLY);
         let said = descendants(self.0)
             .skip(1)
             .filter(is_said)
             .map(|node| node.value.as_deref().unwrap_or(&node.name));
-        format!("{}: {}", quote(&self.0.name), abridge(&said.collect::<Vec<_>>().join(" "), 500))
+        abridge(&said.collect::<Vec<_>>().join(" "), 500)
     }
 }
 

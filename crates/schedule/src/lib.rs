@@ -7,6 +7,7 @@
 //! The `runner` starts `deskhand script run` as a child process, which gets its secrets from the `keychain`. That no row
 //! is entered twice is the work of the batch's own journal.
 
+mod approval;
 mod child;
 mod command;
 mod desktop;
@@ -17,22 +18,23 @@ mod keychain;
 mod lock;
 mod log;
 mod notification;
+mod proposal;
 mod runner;
 mod scheduler;
 mod state;
 mod store;
 mod trigger;
 
+pub use approval::Objection;
 use deskhand_toolbox::{Code, ToolError};
-pub use environment::{current_environment, scheduled_command};
+pub use environment::scheduled_command;
 pub use folder::ScheduleFolder;
-pub use inbox::Inbox;
-pub use keychain::Keychain;
 pub use log::{Entry, Log, Status};
+pub use proposal::{Grant, NeededSecret, Proposal, Terms, remove};
 pub use runner::{Host, RunMode, run};
 pub use scheduler::Scheduler;
 pub use store::{Schedule, Store};
-pub use trigger::{Trigger, parse_duration, parse_interval, parse_time};
+pub use trigger::{DEFAULT_SETTLE, Trigger, parse_duration, parse_interval, parse_time};
 
 type Result<T, E = ToolError> = std::result::Result<T, E>;
 

@@ -32,9 +32,6 @@ const MAX_UNSENT: usize = 5;
 /// What a run needs from the program around it.
 #[async_trait(?Send)]
 pub trait Host {
-    /// Fails, with the reason for the user, unless the script is still the one that they approved.
-    async fn check_approval(&self, schedule: &Schedule) -> Result<(), String>;
-
     /// Shows an event of the running script.
     fn show_event(&self, event: &Event);
 
@@ -282,7 +279,10 @@ impl Runner<'_> {
             .await
             .map_err(|error| error.message)?;
         let turn = turn.ok_or_else(|| tr!("Another schedule has been running for an hour. Wait for it, or end it with `deskhand stop`."))?;
-        self.host.check_approval(self.schedule).await?;
+        self.schedule
+            .check_approval()
+            .await
+            .map_err(|objection| objection.describe(self.folder))?;
         if self.schedule.needs_screen {
             desktop::check_available().await?;
         }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use deskhand_toolbox::{Code, ToolError, abridge, files};
+use deskhand_toolbox::{Code, ToolError, abridge, files, tr};
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ pub(crate) const FORMAT: u32 = 1;
 const MAX_NAME_CHARS: usize = 60;
 const SCHEDULE_FILE: &str = "schedule.json";
 
-/// What the user has approved. Only `schedule add` writes it.
+/// What the user has approved. Only an approved [`Proposal`](crate::Proposal) writes it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schedule {
     /// The script's file.
@@ -48,6 +49,25 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The next time at which it runs. One that waits for files has none.
+    pub fn next_run(&self) -> Option<Timestamp> {
+        self.trigger.next(self.added, Timestamp::now(), &TimeZone::system())
+    }
+
+    /// A sentence on each thing that keeps its scheduler from starting it.
+    pub fn warnings(&self) -> Vec<String> {
+        let no_daemon = self.scheduler.is_stopped().then(|| {
+            tr!("No cron daemon is running, so nothing starts it. Start the cron service.")
+        });
+        let no_program = (!self.program.is_file()).then(|| {
+            tr!(
+                "{program} is gone, so nothing starts it. Add the schedule again.",
+                program = self.program.display()
+            )
+        });
+        no_daemon.into_iter().chain(no_program).collect()
+    }
+
     /// Every variable whose value the keychain has.
     pub fn keychain_variables(&self) -> impl Iterator<Item = &String> {
         self.secrets.iter().chain(&self.kept_variables)

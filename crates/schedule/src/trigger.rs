@@ -8,6 +8,8 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde::{Deserialize, Serialize};
 
+/// How long a file must stay unchanged before it counts as whole, unless the user says otherwise.
+pub const DEFAULT_SETTLE: SignedDuration = SignedDuration::from_secs(5);
 /// How late a daily run may start. Later than this, the user does not expect the desktop to be taken over.
 const MAX_DELAY: SignedDuration = SignedDuration::from_mins(10);
 const MAX_INTERVAL: SignedDuration = SignedDuration::from_hours(7 * 24);

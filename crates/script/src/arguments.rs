@@ -1,7 +1,7 @@
 //! Collects the values of a script's parameters from the request, the environment, the user and the defaults.
 
 use deskhand_step::quote;
-use deskhand_toolbox::Call;
+use deskhand_toolbox::{Call, tr};
 
 use crate::format::{Hint, Script, Spelling, Type, Values, template};
 use crate::plan::{Instruction, InstructionKind, Plan};
@@ -213,7 +213,11 @@ async fn secret(key: &str, script: &Script, call: &Call<'_>) -> Result<String> {
     if let Ok(value) = std::env::var(&variable) {
         return Ok(value);
     }
-    let asked = call.toolbox().user().ask_text(&format!("{key} for {}", script.name()), true).await;
+    let asked = call
+        .toolbox()
+        .user()
+        .ask_text(&tr!("{key} for {script}", key, script = script.name()), true)
+        .await;
     asked.map_or_else(
         || {
             invalid(format!(

@@ -43,12 +43,12 @@ impl Scripts {
     }
 
     /// Describes what a batch would enter. It needs no desktop, and writes nothing.
-    pub async fn preview(&self, request: &Request, data: &Data, call: &Call<'_>) -> Result<String> {
+    pub async fn dry_run(&self, request: &Request, data: &Data, call: &Call<'_>) -> Result<String> {
         let plan = self.plan_for(request, Caller::User, call).await?;
         let mut rows = self.rows_for(data, &plan, request, Caller::User, call).await?;
         let values = Arguments::gather_public(&plan, request, rows.parameters(), call).await?;
         rows.start(call).await?;
-        Ok(rows.preview(&plan, &values, call))
+        Ok(rows.dry_run_report(&plan, &values, call))
     }
 
     /// Takes the user's verdict on the rows of a batch that need one. Returns a report, and whether no such row is
@@ -62,6 +62,18 @@ impl Scripts {
     ) -> Result<(String, bool)> {
         let plan = self.plan_for(request, Caller::User, call).await?;
         self.rows_for(data, &plan, request, Caller::User, call).await?.review(verdicts, call).await
+    }
+
+    /// Forgets which rows of a batch have been entered, so that its next run enters them all.
+    pub async fn start_afresh(
+        &self,
+        request: &Request,
+        data: &Data,
+        call: &Call<'_>,
+    ) -> Result<()> {
+        let plan = self.plan_for(request, Caller::User, call).await?;
+        let path = library::readable(&data.file, Caller::User, call).await?;
+        Rows::forget(&path, &plan, &self.journals)
     }
 
     /// Takes the results of a batch's shards into its own results file. Returns a report, and whether every row is

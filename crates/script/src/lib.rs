@@ -19,6 +19,8 @@ mod library;
 mod permissions;
 mod plan;
 mod prose;
+mod preview;
+mod problem;
 mod replay;
 mod request;
 mod rows;
@@ -37,13 +39,18 @@ pub use deskhand_table::number::Mark;
 use deskhand_toolbox::{Code, DynTool, EffectKind, Output, ToolError, Toolbox};
 pub use draft::{Draft, StepLog};
 pub use edit::{Edit, Outline, Overview, ScriptFile};
-pub use format::{MAX_SCRIPT_BYTES, Spelling};
 pub use library::Library;
 pub use permissions::Permissions;
 pub use prose::describe_step;
-pub use replay::{Ending, Job};
 pub use request::{Data, Part, Request, Shard};
-pub use rows::Verdicts;
+pub use format::{BadValue, MAX_SCRIPT_BYTES, Spelling};
+pub use preview::{Preview, PreviewParameter, ValueSource};
+pub use problem::{Cause, Problem};
+pub use replay::{BatchControl, BatchState, Ending, Job};
+pub use rows::{
+    Fault, OtherRow, PreviewColumn, PreviewRow, RowFault, RowOutcome, RowState, TablePreview,
+    Verdicts,
+};
 pub use workers::{Coordinator, Worker};
 
 /// The most turns that a model gets for one step.

@@ -1,5 +1,6 @@
 //! What a caller asks to run.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -57,6 +58,12 @@ pub struct Data {
     pub map: Vec<(String, String)>,
     /// The rows to run, as a spreadsheet counts them. With none, all are run.
     pub rows: Vec<RangeInclusive<u64>>,
+    /// The rows that are not to run, whatever `rows` says. Their faults do not count.
+    pub left_out: BTreeSet<u64>,
+    /// The most rows that this run enters.
+    pub limit: Option<usize>,
+    /// Whether a row is left out if an equal one was entered from another file. With a `key`, it always is.
+    pub counts_other_files: bool,
     /// The part of the rows that this machine runs.
     pub shard: Option<Shard>,
     /// Whether nothing is to be entered or written.
@@ -70,7 +77,8 @@ impl Data {
     }
 
     pub(crate) fn includes(&self, row: u64) -> bool {
-        self.rows.is_empty() || self.rows.iter().any(|rows| rows.contains(&row))
+        !self.left_out.contains(&row)
+            && (self.rows.is_empty() || self.rows.iter().any(|rows| rows.contains(&row)))
     }
 }
 

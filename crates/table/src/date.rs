@@ -25,7 +25,8 @@ const MONTHS: [&str; 12] = [
 const CENTURY_PIVOT: i16 = 69;
 
 /// Which part of a date is written first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Order {
     /// 31/1/26
     Day,

@@ -3,7 +3,7 @@
 use csv::{Reader, ReaderBuilder, StringRecord};
 use deskhand_toolbox::text::{Encoding, Text};
 
-use crate::{Result, Sheet};
+use crate::{ReadError, Result, Sheet};
 
 /// The candidate separators. If several fit equally well, the last one wins.
 const SEPARATORS: [u8; 4] = *b"|\t;,";
@@ -22,25 +22,17 @@ fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
 
 fn decode(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Result<String> {
     let Some(Text { content, encoding, .. }) = Text::decode(&bytes, encoding) else {
-        return Err(
-            "It is neither a workbook nor text. For UTF-16 with no BOM, give --encoding utf-16le."
-                .into(),
-        );
+        return Err(ReadError::NotText);
     };
     if let Some(at) = content.find(['\u{fffd}', '\0']) {
-        return Err(format!(
-            "Line {} holds bytes that are not {} text. Name its encoding with --encoding, or mend that line.",
-            content[..at].matches('\n').count() + 1,
-            encoding.name()
-        ));
+        let line = content[..at].matches('\n').count() + 1;
+        return Err(ReadError::WrongEncoding { line, encoding: encoding.name() });
     }
     if content.trim_start().starts_with('<')
         && content.contains("</")
         && content.trim_end().ends_with('>')
     {
-        return Err(
-            "It is a web page or XML. Open it in a spreadsheet, and save it as .xlsx.".into()
-        );
+        return Err(ReadError::Markup);
     }
     let mut text = content.replace("\r\n", "\n");
     drop(content);
@@ -82,14 +74,10 @@ pub(crate) fn read(
         row += 1 + rest.iter().take_while(|&&byte| byte == b'\n').count() as u32;
         reader
             .read_record(&mut record)
-            .map_err(|error| format!("Row {row} cannot be read: {error}."))?;
+            .map_err(|error| ReadError::BadRow { row, why: error.to_string() })?;
         match record.as_slice() {
             SENTINEL => return Ok(sheet),
-            all if all.ends_with(SENTINEL) => {
-                return Err(format!(
-                    "Row {row} opens a quote that is never closed. Write \"\" for a quote in a value."
-                ));
-            }
+            all if all.ends_with(SENTINEL) => return Err(ReadError::OpenQuote(row)),
             _ => {}
         }
         for (column, cell) in record.iter().enumerate() {
@@ -172,7 +160,7 @@ mod tests {
 
         #[test]
         fn any_text_is_read_or_refused(text in "(sep=|a|,|;|\"|\r|\n| |中|=){0,12}") {
-            prop_assert!(rows(text).map_or_else(|why| why.contains("never closed"), |rows| rows.len() <= 12));
+            prop_assert!(rows(text).map_or_else(|why| matches!(why, ReadError::OpenQuote(_)), |rows| rows.len() <= 12));
         }
     }
 }

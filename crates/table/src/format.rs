@@ -8,7 +8,9 @@ use regex::Regex;
 use rust_xlsxwriter::{Format as Style, Workbook, XlsxError};
 use serde_json::Value;
 
-use crate::{Grid, Result, csv_line, pattern, workbook};
+use crate::{Grid, csv_line, pattern, workbook};
+
+type Result<T> = std::result::Result<T, String>;
 
 /// Without it, Excel reads a CSV file in the system's legacy encoding.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -101,7 +103,7 @@ fn xlsx(grid: &Grid, earlier: Option<&[u8]>) -> Result<Vec<u8>> {
 }
 
 fn rows_in_workbook(bytes: &[u8]) -> Result<Vec<Vec<String>>> {
-    let sheets = workbook::read(bytes, None)?;
+    let sheets = workbook::read(bytes, None).map_err(|error| error.to_string())?;
     let [sheet] = &sheets[..] else {
         return Err("It has other sheets, which would be lost. Name another file.".into());
     };

@@ -8,6 +8,7 @@
 
 pub mod date;
 mod delimited;
+mod error;
 mod format;
 mod grid;
 pub mod number;
@@ -20,14 +21,13 @@ use std::path::Path;
 pub use delimited::csv_line;
 use deskhand_toolbox::files;
 use deskhand_toolbox::text::encoding_named;
+pub use error::{MAX_FILE_BYTES, ReadError};
 pub use format::Format;
 pub use grid::Grid;
 pub use sheet::{Cell, Row, Sheet, Value};
 pub use workbook::empty_workbook;
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
-
-type Result<T> = std::result::Result<T, String>;
+type Result<T, E = ReadError> = std::result::Result<T, E>;
 
 /// The user's options for reading a file.
 #[derive(Default, Clone, Copy)]
@@ -45,21 +45,30 @@ pub fn read(
     options: Options<'_>,
     is_heading: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<Sheet>> {
-    let mut bytes = Vec::new();
-    files::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("It cannot be read: {error}. Check the path."))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(format!("It is over {} MiB. Split it.", MAX_FILE_BYTES >> 20));
-    }
+    let bytes = read_bytes(path)?;
     if workbook::is_workbook(&bytes) {
         return workbook::read(&bytes, options.sheet);
     }
     if options.sheet.is_some() {
-        return Err("It is no workbook, and has no sheets. Leave out --sheet.".into());
+        return Err(ReadError::NoWorkbook);
     }
-    let encoding = options.encoding.map(encoding_named);
-    delimited::read(bytes, encoding.transpose()?, is_heading).map(|sheet| vec![sheet])
+    let encoding = options.encoding.map(encoding_named).transpose();
+    let encoding = encoding.map_err(ReadError::UnknownEncoding)?;
+    delimited::read(bytes, encoding, is_heading).map(|sheet| vec![sheet])
+}
+
+/// The names of a workbook's visible sheets. A CSV file has none.
+pub fn sheet_names(path: &Path) -> Result<Vec<String>> {
+    let bytes = read_bytes(path)?;
+    if workbook::is_workbook(&bytes) { workbook::sheet_names(&bytes) } else { Ok(Vec::new()) }
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    files::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| ReadError::Io(error.to_string()))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
 }
 
 /// Trims `text`, and replaces the full-width characters of a Chinese keyboard with their ASCII forms.

@@ -12,7 +12,8 @@ use crate::{Cell, Value, normalise_width, pattern};
 const CURRENCIES: &str = "CNY|RMB|USD|EUR|GBP|JPY|HKD|TWD|MOP|KRW|SGD|MYR|THB|VND|IDR|PHP|INR|AUD|NZD|CAD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|AED|SAR|ZAR|BRL|MXN";
 
 /// The decimal separator.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Mark {
     /// 1,234.5
     Point,

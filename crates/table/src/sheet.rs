@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use crate::Result;
+use crate::{ReadError, Result};
 
 /// A workbook is compressed, so its file size does not bound its text or its cell count.
 const MAX_TEXT_BYTES: usize = 512 << 20;
@@ -69,10 +69,10 @@ impl Sheet {
             return Ok(());
         }
         if self.text.len() + text.len() > MAX_TEXT_BYTES || self.ends.len() + column > MAX_CELLS {
-            return Err(format!(
-                "It holds over {MAX_CELLS} cells or {} MiB of text. Split it.",
-                MAX_TEXT_BYTES >> 20
-            ));
+            return Err(ReadError::TooManyCells {
+                cells: MAX_CELLS,
+                mebibytes: MAX_TEXT_BYTES >> 20,
+            });
         }
         let first = match self.rows.last() {
             Some(&(number, first))
@@ -81,7 +81,7 @@ impl Sheet {
                 first
             }
             Some(&(number, _)) if number >= row => {
-                return Err(format!("Its cells are out of order in row {row}. Save it again."));
+                return Err(ReadError::OutOfOrder(row));
             }
             _ => self.rows.push_mut((row, self.ends.len() as u32)).1,
         };

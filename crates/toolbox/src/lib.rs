@@ -31,7 +31,7 @@ mod user;
 pub use detail::Detail;
 pub use effect::{Change, Effect, EffectKind, Permit};
 pub use error::{Code, Delivery, ToolError};
-pub use event::{CallId, Envelope, Event, Events, Outcome, Shot, Tokens, without_text};
+pub use event::{CallId, Envelope, Event, Events, Outcome, RowStatus, Shot, Tokens, without_text};
 pub use files::Workspace;
 pub use gate::{
     Approver, Footprint, Gate, Mode, NamedSecret, RememberedRules, Repository, Rule, RuleContext,

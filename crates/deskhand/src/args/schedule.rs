@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use deskhand_schedule::{Scheduler, Trigger, parse_duration, parse_interval, parse_time};
+use deskhand_schedule::{
+    DEFAULT_SETTLE, Scheduler, Trigger, parse_duration, parse_interval, parse_time,
+};
 use jiff::SignedDuration;
 use jiff::civil::Time;
 use strum::VariantNames;
-
-const DEFAULT_SETTLE: SignedDuration = SignedDuration::from_secs(5);
 
 #[derive(Subcommand)]
 pub enum ScheduleCommand {

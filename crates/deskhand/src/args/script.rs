@@ -143,7 +143,16 @@ impl InputArgs {
         Request {
             script,
             params: [pairs, set].concat(),
-            data: data.map(|file| Data { file, sheet, encoding, map, rows, shard, is_dry_run }),
+            data: data.map(|file| Data {
+                file,
+                sheet,
+                encoding,
+                map,
+                rows,
+                shard,
+                is_dry_run,
+                ..Data::default()
+            }),
             spelling: Spelling { order, mark },
             ..Request::default()
         }

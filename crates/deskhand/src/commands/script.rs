@@ -47,7 +47,7 @@ async fn perform(
         ScriptCommand::Run(args) if args.dry_run => {
             let request = args.into_request();
             stop.run_or_stop(async {
-                Ok(scripts.preview(&request, table_of(&request)?, call).await?)
+                Ok(scripts.dry_run(&request, table_of(&request)?, call).await?)
             })
             .await?
         }

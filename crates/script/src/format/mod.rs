@@ -24,7 +24,7 @@ pub(crate) use hint::{Commit, Hint, Snapshot};
 pub(crate) use markdown::preview_link;
 use markdown::{BlockKind, Line};
 pub(crate) use param::{DATE_FORMATS, Param, Type, date_formats_of};
-pub use param::{Kind, Spelling};
+pub use param::{BadValue, Kind, Spelling};
 pub(crate) use template::Values;
 pub(crate) use tool_call::ToolCall;
 

@@ -54,6 +54,30 @@ impl Spelling {
     pub(crate) const PLAIN: Self = Self { order: None, mark: Some(Mark::Point) };
 }
 
+/// Why a text cannot be a parameter's value. Its message is a phrase to follow that text.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum BadValue {
+    #[error("is no date, or not in the order that --dates says. Write it as 2026-01-31")]
+    NoDate,
+    #[error(
+        "may be {0} or {1}. Say which part comes first, with --dates day-first, month-first or year-first"
+    )]
+    UnclearDate(Date, Date),
+    #[error("is no number, or not with the mark that --decimal says. Write it as 1234.50")]
+    NoNumber,
+    #[error("may be {0} or {1}. Say which with --decimal point or --decimal comma")]
+    UnclearNumber(String, String),
+    #[error("has more decimals than the parameter's format. Round it in the table")]
+    TooManyDecimals,
+    #[error(
+        "is a number that a spreadsheet has rounded to a short form. Format the column as text, and enter it again"
+    )]
+    Rounded,
+    #[error("is a spreadsheet's error. Mend its formula")]
+    FormulaError,
+}
+
 /// A parameter's type, with its checked format.
 #[derive(Clone)]
 pub(crate) enum Type {
@@ -114,38 +138,29 @@ impl Type {
         }
     }
 
-    /// Converts `cell` to the app's format. The error is a phrase to follow the cell's text, such as "is no date".
-    pub(crate) fn convert(&self, cell: Cell<'_>, spelling: Spelling) -> Result<String, String> {
+    /// Converts `cell` to the app's format.
+    pub(crate) fn convert(&self, cell: Cell<'_>, spelling: Spelling) -> Result<String, BadValue> {
         match self {
             Self::Negated(number) => number.convert(cell, spelling).map(negated),
             _ if cell.text.is_empty() => Ok(String::new()),
             Self::Text => Ok(cell.text.into()),
-            Self::Date(format) => match meanings(date::readings(cell), spelling.order).as_slice() {
+            Self::Date(format) => match *meanings(date::readings(cell), spelling.order) {
                 [date] => Ok(date.strftime(format).to_string()),
-                [] => {
-                    Err("is no date, or not in the order that --dates says. Write it as 2026-01-31"
-                        .into())
+                [] => Err(BadValue::NoDate),
+                [one, other, ..] => Err(BadValue::UnclearDate(one, other)),
+            },
+            Self::Number(format) => {
+                match (meanings(number::readings(cell), spelling.mark).as_slice(), format) {
+                    ([number], None) => Ok(number.to_string()),
+                    ([number], &Some(format)) => {
+                        number.written(format).ok_or(BadValue::TooManyDecimals)
+                    }
+                    ([], _) => Err(BadValue::NoNumber),
+                    ([one, other, ..], _) => {
+                        Err(BadValue::UnclearNumber(one.to_string(), other.to_string()))
+                    }
                 }
-                [one, other, ..] => Err(format!(
-                    "may be {one} or {other}. Say which part comes first, with --dates day-first, month-first or year-first"
-                )),
-            },
-            Self::Number(format) => match (
-                meanings(number::readings(cell), spelling.mark).as_slice(),
-                format,
-            ) {
-                ([number], None) => Ok(number.to_string()),
-                ([number], &Some(format)) => (number.written(format)).ok_or_else(|| {
-                    "has more decimals than the parameter's format. Round it in the table".into()
-                }),
-                ([], _) => Err(
-                    "is no number, or not with the mark that --decimal says. Write it as 1234.50"
-                        .into(),
-                ),
-                ([one, other, ..], _) => Err(format!(
-                    "may be {one} or {other}. Say which with --decimal point or --decimal comma"
-                )),
-            },
+            }
         }
     }
 
@@ -163,7 +178,7 @@ impl Type {
     }
 
     /// Like [`Self::convert`], for a default or a command-line value, which may be in the app's format already.
-    pub(crate) fn convert_given(&self, text: &str, given: Spelling) -> Result<String, String> {
+    pub(crate) fn convert_given(&self, text: &str, given: Spelling) -> Result<String, BadValue> {
         let is_as_wanted = match self {
             Self::Negated(number) => return number.convert_given(text, given).map(negated),
             Self::Date(format) => Date::strptime(format, text)

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use deskhand_desktop::{Dialog, Driver, ErrorLikelihood, Receipt, View, descendants};
 use deskhand_platform::{Handle, Node};
 use deskhand_step::{Action, ActionKind, Key, Role, Step, Target, normalise, quote};
-use deskhand_toolbox::{Code, Delivery, ToolError, abridge};
+use deskhand_toolbox::{Code, Delivery, RowStatus, ToolError, abridge};
 
 use super::unverified::UnverifiedInputs;
 use crate::Result;
 use crate::format::{Block, Commit as CommitKind, Hint, Phase};
 use crate::plan::{Instruction, InstructionKind, Plan};
-use crate::rows::Status;
 
 /// What a pass has done to the app, and what the app has shown.
 #[derive(Default)]
@@ -162,8 +161,8 @@ impl Evidence {
         }
     }
 
-    pub(super) fn status_of_failure(&self) -> Status {
-        if self.is_committed { Status::Check } else { Status::Failed }
+    pub(super) fn status_of_failure(&self) -> RowStatus {
+        if self.is_committed { RowStatus::Check } else { RowStatus::Failed }
     }
 
     pub(super) fn mark(&self) -> Mark {
@@ -416,11 +415,12 @@ impl Evidence {
         view.messages_since(&commit.before)
             .into_iter()
             .find(is_it)
-            .map(|node| quote(&abridge(&node.name, 300)))
+            .map(|node| abridge(&node.name, 300))
     }
 
-    /// Fails if `view` shows an error. At the end of a pass, any dialog that is left counts.
-    pub(super) fn check(&self, view: &View, is_end: bool) -> Result<()> {
+    /// Finds an error in `view`, and returns the app's words and a message. At the end of a pass, any dialog that is left
+    /// counts.
+    pub(super) fn objection_in(&self, view: &View, is_end: bool) -> Option<(String, String)> {
         let is_left = |dialog: &Dialog<'_>| {
             let is_new = self.commit.as_ref().is_some_and(|commit| {
                 commit.is_in_view && commit.before.node(&dialog.0.handle).is_none()
@@ -431,11 +431,14 @@ impl Evidence {
             .message_in(view, ErrorLikelihood::Certain)
             .or_else(|| view.dialogs().into_iter().find(is_left))
         {
-            return fail(format!(
+            let message = format!(
                 "The app shows a dialog that the script does not expect. {}",
                 dialog.text()
-            ));
+            );
+            return Some((dialog.words(), message));
         }
-        self.complaint_in(view).map_or(Ok(()), |text| fail(format!("The app says {text}.")))
+        let words = self.complaint_in(view)?;
+        let message = format!("The app says {}.", quote(&words));
+        Some((words, message))
     }
 }

@@ -15,7 +15,7 @@ use super::position::Position;
 use super::runner::Runner;
 use crate::format::Phase;
 use crate::plan::{Instruction, Plan};
-use crate::{Caller, Result};
+use crate::{Caller, Cause, Problem, Result};
 
 /// The number of failure pictures that are kept.
 const MAX_PICTURES: usize = 200;
@@ -74,10 +74,7 @@ impl Runner<'_, '_> {
         lines.extend(
             error.delivery.filter(|_| !is_expectation).map(|delivery| delivery.to_string()),
         );
-        let view = self.driver.as_ref().and_then(Driver::last_view);
-        let message = view
-            .and_then(|view| view.dialogs().into_iter().find(|dialog| dialog.is_message()))
-            .map(Dialog::text);
+        let message = self.open_message().map(Dialog::text);
         lines.extend(
             message
                 .filter(|text| !error.message.contains(text))
@@ -100,7 +97,13 @@ impl Runner<'_, '_> {
         self.with_screenshot(instruction, lines, error, advice).await
     }
 
-    /// Replaces the message of `error` with `lines`, the path of a screenshot and `advice`.
+    /// The message box that the app last showed.
+    fn open_message(&self) -> Option<Dialog<'_>> {
+        let view = self.driver.as_ref().and_then(Driver::last_view)?;
+        view.dialogs().into_iter().find(|dialog| dialog.is_message())
+    }
+
+    /// Replaces the message of `error` with `lines`, the path of a screenshot and `advice`, and completes its problem.
     pub(super) async fn with_screenshot(
         &mut self,
         instruction: &Instruction,
@@ -108,15 +111,28 @@ impl Runner<'_, '_> {
         error: ToolError,
         advice: Option<String>,
     ) -> ToolError {
+        let (events, mut picture) = (self.call.toolbox().events(), None);
+        let found = self.state.problem.take().unwrap_or(Cause::Step(error.code).into());
+        let app_message = found.app_message.or_else(|| self.open_message().map(Dialog::words));
         if self.driver.is_some() || instruction.needs_desktop() {
             let kept = self
                 .screen(instruction)
                 .await
                 .and_then(|screen| self.save_picture(instruction, "screen", &screen));
-            lines.extend(kept.ok().map(|path| format!("The screen then: {}", path.display())));
+            picture = kept.ok();
         }
+        lines.extend(picture.iter().map(|path| format!("The screen then: {}", path.display())));
+        self.state.problem = Some(Problem {
+            cause: found.cause,
+            step: Some((
+                instruction.label.clone(),
+                events.masked(&instruction.script_step().words),
+            )),
+            app_message: app_message.map(|words| events.masked(&words)),
+            picture,
+        });
         lines.extend(advice);
-        ToolError { message: self.call.toolbox().events().masked(&lines.join("\n")), ..error }
+        ToolError { message: events.masked(&lines.join("\n")), ..error }
     }
 
     pub(super) async fn screen(&mut self, instruction: &Instruction) -> Result<RgbImage> {

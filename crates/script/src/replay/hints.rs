@@ -4,12 +4,11 @@ use deskhand_desktop::Receipt;
 use deskhand_step::{Action, Coordinate, Step, Target, quote};
 use deskhand_toolbox::{Detail, EMPTY_RESULT, NO_OUTPUT, abridge};
 
-use super::evidence::fail;
 use super::runner::{Progress, Runner};
 use crate::arguments::mask_secrets;
 use crate::format::{Hint, Values, template};
 use crate::plan::Instruction;
-use crate::{Result, clock, fields};
+use crate::{Cause, Result, clock, fields};
 
 impl Runner<'_, '_> {
     pub(super) async fn run_hint(
@@ -66,7 +65,10 @@ impl Runner<'_, '_> {
             }
             Hint::Skip(reason) => return Ok(Progress::Skipped(template::fill(reason, values))),
             &Hint::Verdict { is_stored } => return Ok(Progress::Verdict { is_stored }),
-            Hint::Fail(reason) => fail(template::fill(reason, values)),
+            Hint::Fail(reason) => {
+                let reason = self.call.toolbox().events().masked(&template::fill(reason, values));
+                self.state.fail(Cause::Scripted(reason.clone()), reason)
+            }
             Hint::Snapshot(snapshot) => {
                 let note = self.snapshot(instruction, snapshot, values).await?;
                 self.state.repairs.resolve(true);

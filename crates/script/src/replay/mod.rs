@@ -6,6 +6,7 @@
 mod blocks;
 mod calls;
 mod compare;
+mod control;
 mod evidence;
 mod failure;
 mod heal;
@@ -28,8 +29,9 @@ mod verify;
 use std::collections::VecDeque;
 use std::time::Instant;
 
+pub use control::{BatchControl, BatchState};
 use deskhand_desktop::Exports;
-use deskhand_toolbox::{Call, Code, Event, Outcome, Output, ToolError};
+use deskhand_toolbox::{Call, Code, Event, Outcome, Output, RowStatus, ToolError};
 use pass::{Pass, UnfinishedRow};
 use position::Position;
 use row_source::RowSource;
@@ -38,8 +40,8 @@ use runner::{PassEnd, Runner};
 use crate::arguments::{Arguments, mask_secrets};
 use crate::format::{Hint, Phase, Values, template};
 use crate::plan::Plan;
-use crate::rows::{Rows, Status};
-use crate::{Caller, Request, Result, Scripts, Worker, file_name, invalid};
+use crate::rows::{RowEnd, Rows};
+use crate::{Caller, Cause, Problem, Request, Result, Scripts, Worker, file_name, invalid};
 
 /// Where [`Scripts::advance`] has left a job.
 pub enum Ending {
@@ -78,6 +80,9 @@ pub struct Job {
     pass: Option<Pass>,
     /// The error that the job ends with, after it has cleaned up.
     failure: Option<ToolError>,
+    /// What went wrong, if that was not in a row.
+    problem: Option<Problem>,
+    control: BatchControl,
     /// Whether the app may be left with a dialog or a half-filled form.
     needs_cleanup: bool,
     /// The row that an earlier run stopped in, if there is no On failure to clean up after it.
@@ -177,6 +182,8 @@ impl Scripts {
             from,
             pass: None,
             failure: None,
+            problem: None,
+            control: BatchControl::default(),
             needs_cleanup: interrupted_row.is_some(),
             interrupted_row,
             state: runner::JobState { app, ..Default::default() },
@@ -222,8 +229,12 @@ impl Scripts {
             .chain(rows)
             .chain(repairs)
             .collect();
-        let (events, outcome) =
-            (call.toolbox().events(), if is_done { Outcome::Done } else { Outcome::Failed });
+        let outcome = match is_done {
+            true if job.table().is_some_and(|rows| rows.left() > 0) => Outcome::Stopped,
+            true => Outcome::Done,
+            false => Outcome::Failed,
+        };
+        let events = call.toolbox().events();
         let text = events.masked(&lines.join("\n"));
         events.emit(Event::ScriptFinished { outcome, text: text.clone() });
         self.step_log.replace_since(
@@ -241,7 +252,13 @@ impl Scripts {
     async fn run_passes(&self, job: &mut Job, call: &Call<'_>) -> Result<Option<Output>> {
         // The driver is kept from row to row, which saves reading the app again.
         let mut driver = None;
-        while let Some(mut pass) = job.next_pass(call).await? {
+        loop {
+            if job.control.state() == BatchState::Pausing && job.is_between_rows() {
+                // The user may work in the app during the pause.
+                driver = None;
+                job.wait_out_pause().await;
+            }
+            let Some(mut pass) = job.next_pass(call).await? else { return Ok(None) };
             let has_earlier_rows = job.table().is_some_and(Rows::has_earlier_rows);
             let Job {
                 plan, request, caller, arguments, state, has_model, exports, rows, row, ..
@@ -283,11 +300,34 @@ impl Scripts {
             job.end_pass(pass, ended, call).await?;
             driver.iter().for_each(deskhand_desktop::Driver::release_input);
         }
-        Ok(None)
     }
 }
 
 impl Job {
+    /// Lets `control` pause or end the batch between its rows.
+    pub fn controlled_by(self, control: BatchControl) -> Self {
+        Self { control, ..self }
+    }
+
+    /// What has gone wrong outside the rows of a batch, which keep their own problems.
+    pub fn problem(&self) -> Option<&Problem> {
+        self.problem.as_ref()
+    }
+
+    fn is_between_rows(&self) -> bool {
+        self.pass.is_none()
+            && self.queue.front() == Some(&Phase::Steps)
+            && self.table().is_some_and(|rows| rows.left() > 0)
+    }
+
+    async fn wait_out_pause(&mut self) {
+        let began = Instant::now();
+        self.control.wait_out_pause().await;
+        if let Some(RowSource::Table(rows)) = &mut self.rows {
+            rows.discount(began.elapsed());
+        }
+    }
+
     /// Says where the job was stopped, and how to resume it.
     pub fn stop_report(&self, call: &Call<'_>) -> String {
         match (self.table(), &self.state.position) {
@@ -321,13 +361,21 @@ impl Job {
 
     async fn end_row(
         &mut self,
-        status: Status,
+        status: RowStatus,
         detail: &str,
+        problem: Option<Problem>,
         values: &Values,
         call: &Call<'_>,
     ) -> Result<()> {
+        let end = RowEnd {
+            row: self.row,
+            status,
+            detail: detail.into(),
+            problem,
+            values: values.clone(),
+        };
         match &mut self.rows {
-            Some(rows) => rows.end(self.row, status, detail, values, call).await,
+            Some(rows) => rows.end(end, call).await,
             None => Ok(()),
         }
     }
@@ -344,7 +392,9 @@ impl Job {
             let Some(rows) = self.rows.as_mut().filter(|_| phase == Phase::Steps) else {
                 break phase;
             };
-            if let Some(row) = rows.begin(call).await? {
+            if self.control.state() != BatchState::Stopping
+                && let Some(row) = rows.begin(call).await?
+            {
                 self.row = row.number;
                 values.extend(row.values);
                 self.queue.push_front(phase);
@@ -375,9 +425,12 @@ impl Job {
     ) -> Result<()> {
         self.state.repairs.resolve(ended.is_ok());
         let values = pass.frames.swap_remove(0);
+        let found = self.state.problem.take();
+        let problem =
+            ended.as_ref().err().map(|error| found.unwrap_or(Cause::Step(error.code).into()));
         match (pass.phase, ended) {
             (Phase::Steps, Ok(Some(reason))) if self.rows.is_some() => {
-                self.end_row(Status::Skipped, &reason, &values, call).await?;
+                self.end_row(RowStatus::Skipped, &reason, None, &values, call).await?;
             }
             (phase @ (Phase::Before | Phase::Steps), Ok(Some(reason))) => {
                 self.queue.retain(|&next| next == Phase::After && phase == Phase::Steps);
@@ -385,19 +438,21 @@ impl Job {
                 self.skipped = Some(reason);
             }
             (Phase::Steps, Ok(None)) => {
-                self.end_row(Status::Done, "Every step ran.", &values, call).await?;
+                self.end_row(RowStatus::Done, "Every step ran.", None, &values, call).await?;
                 self.arguments.values.extend(values.into_iter().filter(|_| self.rows.is_none()));
             }
             (Phase::Steps, Err(mut error)) => {
                 if self.rows.is_some() {
                     let (status, row) = (pass.evidence.status_of_failure(), self.row);
-                    self.end_row(status, &error.message, &values, call).await?;
-                    let caveat = if status == Status::Check {
+                    self.end_row(status, &error.message, problem, &values, call).await?;
+                    let caveat = if status == RowStatus::Check {
                         " needs checking, since the app may hold it"
                     } else {
                         ""
                     };
                     error.message = format!("Row {row}{caveat}: {}", error.message);
+                } else {
+                    self.problem = problem;
                 }
                 // The gate would refuse every other row too.
                 if !self.request.keep_going || error.code == Code::PolicyDenied {
@@ -433,6 +488,7 @@ impl Job {
             (_, Err(error)) => {
                 self.queue.clear();
                 self.needs_cleanup = true;
+                self.problem = self.problem.take().or(problem);
                 self.failure = Some(match self.failure.take() {
                     Some(first) => ToolError {
                         message: format!("{}\n{}", first.message, error.message),

@@ -7,19 +7,21 @@ use deskhand_platform::{Node, States};
 use deskhand_step::{Action, NamedKey, Role, quote};
 use deskhand_toolbox::Code;
 
-use super::evidence::{Evidence, fail};
+use super::evidence::Evidence;
 use super::leftovers::{first_cumulative_input, own_dialog};
-use super::runner::Runner;
-use crate::Result;
+use super::runner::{JobState, Runner};
 use crate::format::Phase;
+use crate::{Cause, Result};
 
 /// How long an app that hangs is waited for.
 const HANG_TIMEOUT: Duration = Duration::from_secs(60);
 /// The most dialogs and menus that are closed, one after another.
 const MAX_LAYERS: usize = 5;
 
-fn stop_batch<T>(why: &str) -> Result<T> {
-    fail(format!("No further row can run, since {why}."))
+impl JobState {
+    fn stop_batch<T>(&mut self, cause: Cause, why: &str) -> Result<T> {
+        self.fail(cause, format!("No further row can run, since {why}."))
+    }
 }
 
 impl Runner<'_, '_> {
@@ -35,7 +37,8 @@ impl Runner<'_, '_> {
             self.state.has_lost_app = true;
             return match plan.opens_app(Phase::Before) || plan.opens_app(Phase::Steps) {
                 true => Ok(false),
-                false => stop_batch(
+                false => self.state.stop_batch(
+                    Cause::AppClosed,
                     "the app has closed. Open it again, or have the script open it under ## Before",
                 ),
             };
@@ -53,7 +56,7 @@ impl Runner<'_, '_> {
         match opened_since(view, start).or_else(|| {
             view.nodes().find(is_left_changed).filter(|_| !plan.opens_app(Phase::Steps))
         }) {
-            Some(left) => stop_batch(&format!(
+            Some(left) => self.state.stop_batch(Cause::NotCleared, &format!(
                 "{} {} is not as the row found it. Put that right, or give the script steps that do under ## On failure",
                 left.role,
                 quote(&left.name)
@@ -69,13 +72,16 @@ impl Runner<'_, '_> {
     pub(super) async fn recover_from_interruption(&mut self, row: u64) -> Result<()> {
         let (instructions, events) =
             (self.plan.instructions_of(Phase::Steps), self.call.toolbox().events());
-        let stop = |why: String| {
-            stop_batch(&format!(
+        let stop = |state: &mut JobState, why: String| {
+            state.stop_batch(Cause::NotCleared, &format!(
                 "the last run stopped in row {row}, and {why}. Clear what that row left in the app, and give your verdict on it with `script review`. Steps under ## On failure would clear it for you"
             ))
         };
         if let Some(input) = first_cumulative_input(instructions) {
-            return stop(format!("step {} could add to a half-filled form", input.label));
+            return stop(
+                self.state,
+                format!("step {} could add to a half-filled form", input.label),
+            );
         }
         let Some(first) = instructions.first().filter(|_| self.state.app.is_some()) else {
             return Ok(());
@@ -97,8 +103,9 @@ impl Runner<'_, '_> {
         let is_closable =
             |view: &View| !view.dialogs().is_empty() && view.dialogs().iter().all(may_close);
         escape_while(driver, is_closable).await?;
-        match driver.view().await?.dialogs().first() {
-            Some(dialog) => stop(format!("the dialog {} is open", quote(&dialog.0.name))),
+        let left = driver.view().await?.dialogs().first().map(|dialog| quote(&dialog.0.name));
+        match left {
+            Some(name) => stop(self.state, format!("the dialog {name} is open")),
             None => Ok(()),
         }
     }

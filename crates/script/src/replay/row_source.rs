@@ -3,7 +3,7 @@
 use deskhand_toolbox::Call;
 
 use crate::format::Values;
-use crate::rows::{NextRow, Rows, Status};
+use crate::rows::{NextRow, RowEnd, Rows};
 use crate::{Result, Worker};
 
 pub(super) enum RowSource {
@@ -30,19 +30,14 @@ impl RowSource {
         }
     }
 
-    /// Records how `row` ended. `values` holds what it read.
-    pub(super) async fn end(
-        &mut self,
-        row: u64,
-        status: Status,
-        detail: &str,
-        values: &Values,
-        call: &Call<'_>,
-    ) -> Result<()> {
-        let (detail, values) = (call.toolbox().events().masked(detail), masked(values, call));
+    /// Records how a row ended.
+    pub(super) async fn end(&mut self, end: RowEnd, call: &Call<'_>) -> Result<()> {
+        let (detail, values) =
+            (call.toolbox().events().masked(&end.detail), masked(&end.values, call));
+        let end = RowEnd { detail, values, ..end };
         match self {
-            Self::Table(rows) => rows.end(row, status, detail, &values),
-            Self::Coordinator(worker) => worker.end(row, status, detail, values).await,
+            Self::Table(rows) => rows.end(end, call),
+            Self::Coordinator(worker) => worker.end(end).await,
         }
     }
 

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 use deskhand_desktop::{Driver, Exports, Receipt};
 use deskhand_toolbox::{Call, Event, Output, ToolError};
 
+use super::evidence::fail;
 use super::pass::{Pass, UnfinishedRow};
 use super::position::Position;
 use super::repairs::Repairs;
 use crate::arguments::{Arguments, mask_secrets};
 use crate::format::Hint;
 use crate::plan::{Instruction, InstructionKind, Plan};
-use crate::{Caller, Request, Result, Scripts};
+use crate::{Caller, Cause, Problem, Request, Result, Scripts};
 
 /// How long a step waits for its target, unless the script says otherwise.
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -31,6 +32,8 @@ pub(super) struct JobState {
     pub browser: Option<String>,
     /// Whether the app has closed, and is to be opened again.
     pub has_lost_app: bool,
+    /// What is known of the failure that the running instruction ends with.
+    pub problem: Option<Problem>,
 }
 
 /// Runs instructions, with what they need of their job and of the current call.
@@ -69,6 +72,14 @@ pub(super) enum PassEnd {
     },
     /// The caller must do the step that this describes.
     Paused(Output),
+}
+
+impl JobState {
+    /// Fails with `message`, and keeps the `problem` for the job's record of that failure.
+    pub(super) fn fail<T>(&mut self, problem: impl Into<Problem>, message: String) -> Result<T> {
+        self.problem = Some(problem.into());
+        fail(message)
+    }
 }
 
 impl Progress {
@@ -128,7 +139,12 @@ impl<'a> Runner<'a, '_> {
         let last =
             plan.instructions[instructions].iter().rfind(|instruction| !instruction.is_ending());
         let checked = self.check_end(&mut pass.evidence).await;
-        match (checked.and_then(|()| pass.evidence.check_inputs()), last) {
+        let checked = checked.and_then(|()| {
+            pass.evidence
+                .check_inputs()
+                .inspect_err(|_| self.state.problem = Some(Cause::Unverified.into()))
+        });
+        match (checked, last) {
             (Err(error), Some(last)) => {
                 Err(self.with_screenshot(last, vec![error.message.clone()], error, None).await)
             }
@@ -178,6 +194,7 @@ impl<'a> Runner<'a, '_> {
             .and_then(Instruction::desktop_step)
             .cloned();
         self.state.position = Some(Position { index, turns: pass.turns() });
+        self.state.problem = None;
         let ran = self.run(index, instruction, pass).await;
         let app = self.driver.as_ref().and_then(Driver::app).map(String::from);
         self.state.app = app.or(self.state.app.take());

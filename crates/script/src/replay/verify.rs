@@ -7,10 +7,14 @@ use deskhand_platform::Node;
 use deskhand_step::quote;
 use deskhand_toolbox::{Code, abridge};
 
-use super::evidence::{Evidence, enters_text, fail, leaves_app, may_store};
+use super::evidence::{Evidence, enters_text, leaves_app, may_store};
 use super::runner::{DEFAULT_TIMEOUT, Runner};
-use crate::Result;
 use crate::plan::Instruction;
+use crate::{Cause, Problem, Result};
+
+fn objection(words: String) -> Problem {
+    Problem { app_message: Some(words), ..Cause::AppObjected.into() }
+}
 
 impl Runner<'_, '_> {
     /// Fails if `instruction` would submit a form that the app has changed, or would dismiss an error message.
@@ -33,8 +37,10 @@ impl Runner<'_, '_> {
             return Ok(());
         };
         let Ok(view) = driver.view().await else { return Ok(()) };
-        if evidence.is_committed {
-            evidence.check(view, false)?;
+        if evidence.is_committed
+            && let Some((words, message)) = evidence.objection_in(view, false)
+        {
+            return self.state.fail(objection(words), message);
         }
         let change = |then: &'_ Node| {
             view.node(&then.handle)
@@ -49,7 +55,7 @@ impl Runner<'_, '_> {
                         .map_or("its old tick".into(), |text| quote(&abridge(text, 100)))
                 };
                 let name = quote(&now.name);
-                fail(format!(
+                self.state.fail(Cause::FieldChanged(now.name.clone()), format!(
                     "This step was not sent, since the app has changed {} {name}: it no longer holds {}.",
                     now.role,
                     shown(&then)
@@ -68,7 +74,7 @@ impl Runner<'_, '_> {
         let deadline = Instant::now() + timeout;
         while !commit.has_effect {
             if Instant::now() >= deadline {
-                return fail(format!(
+                return self.state.fail(Cause::NoEffect, format!(
                     "The app showed no effect of step {} within {} s. If it never shows one when it stores a row, write [commit:silent] before that step.",
                     commit.label,
                     timeout.as_secs()
@@ -93,21 +99,25 @@ impl Runner<'_, '_> {
             Ok(view) if view.has_window() => view,
             _ if evidence.may_have_quit || !evidence.is_required => return Ok(()),
             Err(error) if error.code != Code::WindowNotFound => return Err(error),
-            _ => return fail(
+            _ => return self.state.fail(
+                Cause::AppClosed,
                 "The app has closed. If it is meant to, end the steps with [expect_gone:window]."
                     .into(),
             ),
         };
         if evidence.is_required {
-            return evidence.check(view, true);
+            return match evidence.objection_in(view, true) {
+                Some((words, message)) => self.state.fail(objection(words), message),
+                None => Ok(()),
+            };
         }
         let least =
             if self.request.is_test { ErrorLikelihood::None } else { ErrorLikelihood::Certain };
         if let Some(dialog) = evidence.message_in(view, least) {
-            return fail(format!(
-                "The script ends on a message that it does not expect. {}",
-                dialog.text()
-            ));
+            return self.state.fail(
+                objection(dialog.words()),
+                format!("The script ends on a message that it does not expect. {}", dialog.text()),
+            );
         }
         if let Some(window) = view.front().map(|pane| &pane.window).filter(|window| window.modal) {
             let remark = format!(

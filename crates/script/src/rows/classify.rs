@@ -6,6 +6,8 @@ use deskhand_table::{Cell, Row, Value, normalise_width, number};
 use regex::Regex;
 
 use super::columns::{Column, normalise_heading};
+use super::fault::OtherRow;
+use crate::format::BadValue;
 use crate::pattern;
 
 /// A spreadsheet keeps fifteen digits of a number.
@@ -13,10 +15,10 @@ const LOSES_DIGITS: f64 = 1e15;
 
 pub(super) enum RowKind {
     Record,
-    /// The row is certainly what the text says, and is skipped.
-    Other(&'static str),
-    /// The row may be what the text says, or a record.
-    Doubtful(&'static str),
+    /// The row is certainly that, and is skipped.
+    Other(OtherRow),
+    /// The row may be that, or a record.
+    Doubtful(OtherRow),
 }
 
 /// Classifies the rows under a header, from the top down.
@@ -49,7 +51,7 @@ impl<'a> RowClassifier<'a> {
                     let amount = amount(row.cell(column)).unwrap_or_default();
                     sums.iter_mut().for_each(|sum| *sum += amount);
                 }
-                RowKind::Other(TOTALS) => sums[1] = 0.0,
+                RowKind::Other(OtherRow::Totals) => sums[1] = 0.0,
                 _ => {}
             }
         }
@@ -75,7 +77,7 @@ impl<'a> RowClassifier<'a> {
         if row.texts().len() == self.header.texts().len()
             && row.texts().zip(self.header.texts()).all(is_heading)
         {
-            return RowKind::Other("the header again");
+            return RowKind::Other(OtherRow::Header);
         }
         let used =
             || (0..self.columns.len()).filter(|&column| self.columns[column].param.is_some());
@@ -93,9 +95,9 @@ impl<'a> RowClassifier<'a> {
         if TOTAL.is_match(&first) && self.records > 0 {
             match () {
                 () if adds_up() && (has_gap || next.is_none() || self.records > 1) => {
-                    return RowKind::Other(TOTALS);
+                    return RowKind::Other(OtherRow::Totals);
                 }
-                () if has_gap || next.is_none() => return RowKind::Doubtful(TOTALS),
+                () if has_gap || next.is_none() => return RowKind::Doubtful(OtherRow::Totals),
                 () => {}
             }
         }
@@ -119,38 +121,34 @@ impl<'a> RowClassifier<'a> {
         };
         match () {
             () if self.records == 0 && filled().all(is_unit) && is_over_number() => {
-                RowKind::Other("a row of units")
+                RowKind::Other(OtherRow::Units)
             }
-            () if self.records == 0 && is_over_number() => RowKind::Doubtful("a row of units"),
+            () if self.records == 0 && is_over_number() => RowKind::Doubtful(OtherRow::Units),
             () if self.records > 1 && has_gap && has_only_numbers() && adds_up() => {
-                RowKind::Doubtful(TOTALS)
+                RowKind::Doubtful(OtherRow::Totals)
             }
             () if has_gap
                 && used().count() > 1
                 && is_note()
                 && filled().skip(1).all(|text| normalise_width(text).contains(':')) =>
             {
-                RowKind::Doubtful("a note")
+                RowKind::Doubtful(OtherRow::Note)
             }
             () => RowKind::Record,
         }
     }
 }
 
-const TOTALS: &str = "a row of totals";
-
-/// Says how a spreadsheet has corrupted `cell`, if it has. The result is a phrase to follow the cell's text.
-pub(super) fn corruption_of(cell: Cell<'_>) -> Option<&'static str> {
+/// Says how a spreadsheet has corrupted `cell`, if it has.
+pub(super) fn corruption_of(cell: Cell<'_>) -> Option<BadValue> {
     static ROUNDED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^-?\d([.,]\d+)?E\+\d\d$"));
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^(#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?)|#{4,}|Err:5\d\d)$")
     });
     let is_long = matches!(cell.value, Some(Value::Number(number)) if number.abs() >= LOSES_DIGITS);
     match () {
-        () if is_long || ROUNDED.is_match(cell.text) => Some(
-            "is a number that a spreadsheet has rounded to a short form. Format the column as text, and enter it again",
-        ),
-        () if ERROR.is_match(cell.text) => Some("is a spreadsheet's error. Mend its formula"),
+        () if is_long || ROUNDED.is_match(cell.text) => Some(BadValue::Rounded),
+        () if ERROR.is_match(cell.text) => Some(BadValue::FormulaError),
         () => None,
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use deskhand_table::{Row, Sheet, normalise_width};
 
+use super::fault::Fault;
 use crate::Data;
 use crate::format::{Params, Spelling, Type};
 
@@ -87,23 +88,19 @@ impl ColumnMatcher<'_> {
         counts.rev().max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 0)
     }
 
-    /// Returns the columns under `header`, with names that differ from those in `taken`.
-    pub(super) fn columns(&self, header: &Row<'_>, taken: &[&str]) -> Result<Vec<Column>, String> {
-        let params = self.0;
+    /// Returns the columns under `header`, with names that differ from those in `taken`, and the faults of the match.
+    pub(super) fn columns(&self, header: &Row<'_>, taken: &[&str]) -> (Vec<Column>, Vec<Fault>) {
+        let (params, mut faults) = (self.0, Vec::new());
         for (column, param) in &self.1.map {
             if !param.is_empty() && !params.contains_key(param) {
-                return Err(format!(
-                    "--map names `{param}`, and the script has only {:?}.",
-                    params.keys().collect::<Vec<_>>()
-                ));
+                let known = params.keys().cloned().collect();
+                faults.push(Fault::UnknownParameter { name: param.clone(), known });
             }
             if !header.texts().any(|heading| {
                 [normalise_heading(heading), stem(heading)].contains(&normalise_heading(column))
             }) {
-                return Err(format!(
-                    "--map names {column:?}, and its columns are {:?}.",
-                    header.texts().collect::<Vec<_>>()
-                ));
+                let known = header.texts().map(String::from).collect();
+                faults.push(Fault::UnknownColumn { name: column.clone(), known });
             }
         }
         let fits: Vec<_> = header.texts().map(|heading| self.param_of(heading)).collect();
@@ -117,21 +114,24 @@ impl ColumnMatcher<'_> {
         let column = |(name, fit): (String, &Option<(u8, &str)>)| {
             let is_unused = fit.is_some_and(|(_, param)| param.is_empty());
             let param = match fit.filter(|_| !is_unused).map(|fit| (fit, rivals(fit))) {
-                Some(((_, param), rivals)) if rivals.len() == 1 => Some(Binding {
-                    name: param.into(),
-                    kind: Type::of(&params[param])?,
-                    spelling: Spelling::default(),
-                    is_secret: params[param].secret,
-                }),
+                Some(((_, name), rivals)) if rivals.len() == 1 => {
+                    params.get(name).map(|param| Binding {
+                        name: name.into(),
+                        kind: Type::of(param).unwrap_or(Type::Text),
+                        spelling: Spelling::default(),
+                        is_secret: param.secret,
+                    })
+                }
                 Some(((grade, param), rivals)) if rivals.iter().all(|&other| other == grade) => {
-                    return Err(format!(
-                        "It has two columns for `{param}`. Remove one, or in a batch pick one with --map COLUMN={param}."
-                    ));
+                    let fault = Fault::TwoColumns(param.into());
+                    faults.extend((!faults.contains(&fault)).then_some(fault));
+                    None
                 }
                 _ => None,
             };
-            Ok(Column { name, param, is_unused })
+            Column { name, param, is_unused }
         };
-        unique(header.texts(), taken).into_iter().zip(&fits).map(column).collect()
+        let columns = unique(header.texts(), taken).into_iter().zip(&fits).map(column).collect();
+        (columns, faults)
     }
 }

@@ -8,41 +8,16 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use deskhand_toolbox::files;
+use deskhand_toolbox::{RowStatus, files};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::identity::{Identity, hash};
-use crate::{Result, Shard, invalid};
+use crate::{Problem, Result, Shard, invalid};
 
 const FORMAT: u32 = 1;
 const EXTENSION: &str = "jsonl";
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Status {
-    Interrupted,
-    Done,
-    Failed,
-    Check,
-    Skipped,
-}
-
-impl Status {
-    /// Whether the app certainly lacks the row, so that the next run takes it again.
-    pub(super) fn runs_again(self) -> bool {
-        matches!(self, Self::Failed | Self::Skipped)
-    }
-
-    /// Whether only the user can tell if the app holds the row.
-    pub(super) fn is_unsure(self) -> bool {
-        matches!(self, Self::Interrupted | Self::Check)
-    }
-}
 
 /// One try at one row.
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,9 +29,11 @@ pub(super) struct Attempt {
     /// The hash of the parameter values that were given beside the table.
     pub given: u64,
     /// Each status that it has had. A line of the results file says which of them it showed.
-    pub statuses: Vec<Status>,
+    pub statuses: Vec<RowStatus>,
     pub seconds: Option<f64>,
     pub detail: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<Box<Problem>>,
     /// Pairs of a column and its text.
     pub cells: Box<RawValue>,
     pub standing: Standing,
@@ -104,8 +81,8 @@ pub(super) struct Journal {
 }
 
 impl Attempt {
-    pub(super) fn status(&self) -> Status {
-        self.statuses.last().copied().unwrap_or(Status::Interrupted)
+    pub(super) fn status(&self) -> RowStatus {
+        self.statuses.last().copied().unwrap_or(RowStatus::Interrupted)
     }
 
     pub(super) fn cells(&self) -> Vec<(String, String)> {
@@ -141,7 +118,7 @@ impl Journal {
                 }
                 Ok(Line::Run(run)) => journal.run = run,
                 Ok(Line::Attempt(attempt)) => {
-                    journal.is_unfinished |= attempt.status() == Status::Interrupted;
+                    journal.is_unfinished |= attempt.status() == RowStatus::Interrupted;
                     journal.attempts.insert(attempt.id, attempt);
                 }
                 Ok(Line::End) => journal.is_unfinished = false,

@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use deskhand_toolbox::RowStatus;
+
 use super::identity::Identity;
-use super::journal::{Attempt, Journal, Standing, Status};
-use crate::Result;
+use super::journal::{Attempt, Journal, Standing};
+use crate::{Cause, Result};
 
 const MAY_BE_NEW: &str = "An equal row was entered from this file, but other finished rows have left it since. It may now hold another day's rows, so this one may be new.";
 
@@ -51,7 +53,8 @@ pub(super) fn mark_possible_repeats(
     journal: &mut Journal,
 ) -> Result<Vec<u64>> {
     let present: HashSet<_> = attempt_ids.iter().flatten().collect();
-    let is_done = |attempt: &&Attempt| attempt.given == given && attempt.status() == Status::Done;
+    let is_done =
+        |attempt: &&Attempt| attempt.given == given && attempt.status() == RowStatus::Done;
     let done = || journal.attempts.values().filter(is_done);
     let has_left = |attempt: &&Attempt| {
         attempt.standing == Standing::Current && !present.contains(&attempt.id)
@@ -63,8 +66,9 @@ pub(super) fn mark_possible_repeats(
     let doubtful: Vec<_> = done().filter(is_doubtful).map(|attempt| attempt.id).collect();
     for &id in &doubtful {
         journal.change(id, |attempt| {
-            attempt.statuses.push(Status::Check);
+            attempt.statuses.push(RowStatus::Check);
             (attempt.standing, attempt.detail) = (Standing::Current, MAY_BE_NEW.into());
+            attempt.problem = Some(Box::new(Cause::MayBeNew.into()));
         })?;
     }
     gone.into_iter()

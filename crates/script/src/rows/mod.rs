@@ -5,9 +5,11 @@
 
 mod classify;
 mod columns;
+mod fault;
 mod identity;
 mod journal;
 mod matching;
+mod preview;
 mod records;
 mod results;
 mod review;
@@ -17,13 +19,14 @@ mod summary;
 mod table;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::path::Path;
-use std::time::{Instant, SystemTime};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
 
-use deskhand_toolbox::{Call, Event, abridge};
-use identity::hash;
-pub(crate) use journal::Status;
+use deskhand_toolbox::{Call, Event, RowStatus, abridge, files};
+pub use fault::{Fault, OtherRow, RowFault};
+use identity::{Identity, hash};
 use journal::{Attempt, Journal, Standing};
+pub use preview::{PreviewColumn, PreviewRow, RowOutcome, RowState, TablePreview};
 pub(crate) use records::records;
 use results::Results;
 pub use review::Verdicts;
@@ -34,7 +37,7 @@ use table::Table;
 
 use crate::format::{Phase, Values};
 use crate::plan::Plan;
-use crate::{Data, Request, Result, invalid};
+use crate::{Data, Problem, Request, Result, invalid};
 
 /// The most rows that a message lists.
 const MAX_LISTED: usize = 10;
@@ -56,7 +59,7 @@ pub(crate) struct Rows {
     identities: Vec<matching::NumberedRow>,
     /// The id of each row's latest attempt.
     attempt_ids: Vec<Option<u64>>,
-    /// The attempts from other tables that have a row's key, by the row's index.
+    /// The attempts from other tables that count for a row, by the row's index.
     other_attempts: HashMap<usize, OtherAttempt>,
     /// The indexes of the rows that are still to run.
     queue: VecDeque<usize>,
@@ -82,10 +85,21 @@ pub(crate) struct NextRow {
     pub needs_verdict: bool,
 }
 
-/// An attempt at the same key, in the run of another table.
+/// How a row has ended.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RowEnd {
+    pub row: u64,
+    pub status: RowStatus,
+    pub detail: String,
+    pub problem: Option<Problem>,
+    /// What it has read.
+    pub values: Values,
+}
+
+/// An attempt at the same row, in the run of another table.
 struct OtherAttempt {
-    results: String,
-    status: Status,
+    results: PathBuf,
+    status: RowStatus,
     content: u64,
 }
 
@@ -133,16 +147,39 @@ impl Rows {
         journals: &Path,
         call: &Call<'_>,
     ) -> Result<Self> {
-        let read = || {
-            let source = Source::new(
-                Table::open_batch(path, &plan.script.front_matter.params, data, request.spelling)?,
-                plan,
-                request,
-            )?;
-            source.identities().map(|identities| (source, identities))
+        let refuse = |why: String| invalid(format!("{}: {why}", call.workspace().show(path)));
+        let source = match Self::read(path, data, plan, request) {
+            Ok(source) => source,
+            Err(fault) => return refuse(fault.to_string()),
         };
-        let (source, identities) =
-            read().or_else(|why| invalid(format!("{}: {why}", call.workspace().show(path))))?;
+        match source.0.table.check(true) {
+            Ok(()) => Self::with_source(source, path, data, plan, journals, call),
+            Err(why) => refuse(why),
+        }
+    }
+
+    /// Reads the table with its faults, and identifies its rows.
+    fn read(
+        path: &Path,
+        data: &Data,
+        plan: &Plan,
+        request: &Request,
+    ) -> Result<(Source, Vec<matching::NumberedRow>), Fault> {
+        let params = &plan.script.front_matter.params;
+        let table = Table::open_batch(path, params, data, request.spelling)?;
+        let mut source = Source::new(table, plan, request);
+        let identities = source.identities(data);
+        Ok((source, identities))
+    }
+
+    fn with_source(
+        (source, identities): (Source, Vec<matching::NumberedRow>),
+        path: &Path,
+        data: &Data,
+        plan: &Plan,
+        journals: &Path,
+        call: &Call<'_>,
+    ) -> Result<Self> {
         let shards = Shards::new(path, &plan.script, journals);
         let file = shards.results_of(data.shard);
         call.rules().check_path(&file)?;
@@ -153,7 +190,7 @@ impl Rows {
             Journal::lock(&journal, &shards.journal_of(None), data.shard, !source.key.is_empty())
         }?;
         let outputs = outputs_of(plan);
-        let header = source.table.public_cells(&source.table.row(0));
+        let header = source.table.public_cells(&source.table.sheet.row(source.table.header));
         let header: Vec<_> = header
             .into_iter()
             .map(|(name, _)| name)
@@ -188,6 +225,18 @@ impl Rows {
         })
     }
 
+    /// Forgets which rows of the table at `path` have been entered, so that the next run enters them all.
+    pub(crate) fn forget(path: &Path, plan: &Plan, journals: &Path) -> Result<()> {
+        let shards = Shards::new(path, &plan.script, journals);
+        let (journal, results) = (shards.journal_of(None), shards.results_of(None));
+        let journal =
+            Journal::lock(&journal, &journal, None, !plan.script.front_matter.key.is_empty())?;
+        match std::fs::remove_file(&results) {
+            Err(error) if results.exists() => Err(files::failure("delete", &results, &error)),
+            _ => journal.retire(),
+        }
+    }
+
     /// The parameters that the rows give.
     pub(crate) fn parameters(&self) -> Vec<String> {
         self.source.table.parameters()
@@ -197,7 +246,17 @@ impl Rows {
     fn reconcile(&mut self, call: &Call<'_>) -> Result<Vec<u64>> {
         self.shards.check_split(self.data.shard, call)?;
         self.load_attempts(call)?;
-        self.pair_attempts(call)
+        self.pair_attempts()
+    }
+
+    /// The fault, if rows were entered that were known by other values than these are.
+    fn change_of_identity(&self, call: &Call<'_>) -> Option<Fault> {
+        let (then, now) = (self.journal.run.known_by.clone(), self.source.known_by());
+        let has_entered =
+            self.journal.attempts.values().any(|attempt| !attempt.status().runs_again());
+        let results = call.workspace().show(&self.results.path);
+        (then != now && has_entered && self.results.path.exists())
+            .then_some(Fault::KnownOtherwise { then, now, results })
     }
 
     /// Brings the journal up to date with the results file.
@@ -205,16 +264,10 @@ impl Rows {
         if !self.results.path.exists() {
             self.journal.start_afresh()?;
         }
-        let (then, now) = (&self.journal.run.known_by, self.source.known_by());
-        if *then != now
-            && self.journal.attempts.values().any(|attempt| !attempt.status().runs_again())
-        {
-            return invalid(format!(
-                "The rows that were entered from this table were known by {then:?}, and these are by {now:?}, so they could be entered twice. Take the finished rows out of the table, and remove {}.",
-                call.workspace().show(&self.results.path)
-            ));
+        if let Some(fault) = self.change_of_identity(call) {
+            return invalid(fault.to_string());
         }
-        self.journal.begin(&self.results.path, now)?;
+        self.journal.begin(&self.results.path, self.source.known_by())?;
         self.source.merge(&mut self.results, &mut self.journal)?;
         match self.data.shard {
             Some(_) => self.import(None),
@@ -222,24 +275,34 @@ impl Rows {
         }
     }
 
-    fn pair_attempts(&mut self, call: &Call<'_>) -> Result<Vec<u64>> {
+    fn pair_attempts(&mut self) -> Result<Vec<u64>> {
         self.attempt_ids = matching::pair(&self.identities, &self.journal);
         for (&(row, _), id) in self.identities.iter().zip(&self.attempt_ids) {
             id.iter().for_each(|id| self.journal.attempts[id].row = row);
         }
-        if self.source.key.is_empty() {
-            return matching::mark_possible_repeats(
+        let has_key = !self.source.key.is_empty();
+        if has_key || self.data.counts_other_files {
+            self.pair_other_attempts(has_key)?;
+        }
+        match has_key {
+            true => Ok(Vec::new()),
+            false => matching::mark_possible_repeats(
                 &self.attempt_ids,
                 self.source.given(),
                 &mut self.journal,
-            );
+            ),
         }
-        let indexes: HashMap<_, _> = self
-            .identities
-            .iter()
-            .zip(0..)
-            .map(|((_, identity), index)| (identity.exact, index))
-            .collect();
+    }
+
+    /// Finds the rows that were entered from other tables. With no key, each attempt there stands for one equal row.
+    fn pair_other_attempts(&mut self, has_key: bool) -> Result<()> {
+        let known_by = |identity: &Identity| if has_key { identity.exact } else { identity.loose };
+        let mut free = HashMap::<_, Vec<_>>::new();
+        for (index, (_, identity)) in self.identities.iter().enumerate().rev() {
+            if has_key || self.is_pending(index) {
+                free.entry(known_by(identity)).or_default().push(index);
+            }
+        }
         for other in self.journal.others() {
             let other = other?;
             if self.shards.owns(&other.run.results) {
@@ -250,17 +313,13 @@ impl Rows {
             };
             self.other_attempts.extend(other.attempts.values().filter(counts).filter_map(
                 |attempt| {
-                    let results = call.workspace().show(&other.run.results);
-                    let found = OtherAttempt {
-                        results,
-                        status: attempt.status(),
-                        content: attempt.identity.content,
-                    };
-                    Some((*indexes.get(&attempt.identity.exact)?, found))
+                    let index = free.get_mut(&known_by(&attempt.identity))?.pop()?;
+                    let (results, content) = (other.run.results.clone(), attempt.identity.content);
+                    Some((index, OtherAttempt { results, status: attempt.status(), content }))
                 },
             ));
         }
-        Ok(Vec::new())
+        Ok(())
     }
 
     fn attempt_of(&self, index: usize) -> Option<&Attempt> {
@@ -300,13 +359,14 @@ impl Rows {
                 .or_else(|error| if self.results.path.exists() { Ok(()) } else { Err(error) })?;
             self.source
                 .table
-                .remarks
+                .remarks()
                 .iter()
                 .for_each(|remark| call.toolbox().events().notice(remark));
         }
-        self.queue = self.selected().filter(|&index| self.is_due(index)).collect();
+        let due = self.selected().filter(|&index| self.is_due(index));
+        self.queue = due.take(self.data.limit.unwrap_or(usize::MAX)).collect();
         self.has_earlier_rows = (0..self.identities.len()).any(|index| {
-            self.attempt_of(index).is_some_and(|attempt| attempt.status() == Status::Done)
+            self.attempt_of(index).is_some_and(|attempt| attempt.status() == RowStatus::Done)
         });
         Ok(())
     }
@@ -356,9 +416,10 @@ impl Rows {
             row: number,
             identity,
             given: self.source.given(),
-            statuses: vec![Status::Interrupted],
+            statuses: vec![RowStatus::Interrupted],
             seconds: None,
             detail: "Deskhand was stopped during this row. Clear what it left in the app's form before you give a verdict.".into(),
+            problem: None,
             cells: Attempt::pack(&self.source.table.public_cells(&row)),
             standing: Standing::Current,
         })?;
@@ -383,23 +444,26 @@ impl Rows {
         Ok(Some(NextRow { number, values, needs_verdict: false }))
     }
 
-    /// Writes how `row` ended. `values` holds what it read.
-    pub(crate) fn end(
-        &mut self,
-        row: u64,
-        status: Status,
-        detail: String,
-        values: &Values,
-    ) -> Result<()> {
+    /// Writes how a row ended.
+    pub(crate) fn end(&mut self, end: RowEnd, call: &Call<'_>) -> Result<()> {
+        let RowEnd { row, status, detail, problem, values } = end;
         let Some((id, began)) = self.current.remove(&row) else { return Ok(()) };
-        (self.ended, self.done) = (self.ended + 1, self.done + u64::from(status == Status::Done));
+        (self.ended, self.done) =
+            (self.ended + 1, self.done + u64::from(status == RowStatus::Done));
         self.journal.change(id, |attempt| {
-            add_outputs(attempt, &self.outputs, values);
+            add_outputs(attempt, &self.outputs, &values);
             attempt.statuses.push(status);
+            attempt.problem = problem.map(Box::new);
             (attempt.seconds, attempt.detail) = (Some(began.elapsed().as_secs_f64()), detail);
         })?;
         self.update_line(id);
+        call.toolbox().events().emit(Event::ScriptRowFinished { row, status });
         Ok(())
+    }
+
+    /// Leaves a pause out of the time that rows are reckoned to take.
+    pub(crate) fn discount(&mut self, pause: Duration) {
+        self.began += pause;
     }
 
     fn update_line(&mut self, id: u64) {

@@ -21,7 +21,8 @@ pub(crate) fn records(
     let data = Data::default();
     let matcher = ColumnMatcher(&params, &data);
     let is_heading = |text: &str| params.is_empty() || matcher.is_heading(text);
-    let mut sheets = deskhand_table::read(path, Options::default(), &is_heading)?;
+    let mut sheets = deskhand_table::read(path, Options::default(), &is_heading)
+        .map_err(|error| error.to_string())?;
     sheets.retain(|sheet| sheet.rows().len() > 0);
     let Some(first) = sheets.first() else { return Ok(Vec::new()) };
     let first: Vec<_> = first.row(0).texts().map(String::from).collect();
@@ -41,9 +42,11 @@ pub(crate) fn records(
         }
         Err(_) => return Err("Several of its sheets have those columns. Keep only one.".into()),
     };
-    let columns = matcher.columns(&sheet.row(header), &[])?;
-    let table = Table::new(sheet, header, columns, None, spelling)?;
-    table.remarks.iter().for_each(|remark| call.toolbox().events().notice(remark));
+    let (columns, faults) = matcher.columns(&sheet.row(header), &[]);
+    let mut table = Table::new(sheet, header, columns, None, spelling);
+    table.faults = faults;
+    table.check(false)?;
+    table.remarks().iter().for_each(|remark| call.toolbox().events().notice(remark));
     let record = |row| {
         let values = table.values(&row)?;
         let named = values.iter().map(|(name, text)| (name.as_str(), text.as_str()));

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use deskhand_table::{Options, csv_line};
-use deskhand_toolbox::files;
+use deskhand_toolbox::{RowStatus, files};
 use indexmap::IndexSet;
 
 use super::columns::unique;
 use super::identity::{Identity, hash};
-use super::journal::{Attempt, Journal, Standing, Status};
+use super::journal::{Attempt, Journal, Standing};
 use crate::{Result, invalid};
 
 /// The column of the tokens. Its name carries the format's version.
@@ -134,7 +134,7 @@ impl Results {
             let field =
                 |name| names.iter().position(|own| own == name).map_or("", |at| line.text(at));
             let (row, status) =
-                (field("row").parse().unwrap_or_default(), field("status").parse::<Status>());
+                (field("row").parse().unwrap_or_default(), field("status").parse::<RowStatus>());
             let (token, status) = match (numbers_in(field(TOKEN)), status) {
                 (None, Err(_)) => {
                     own_lines.push(cells);
@@ -172,6 +172,7 @@ impl Results {
                     statuses: vec![status; version.clamp(1, 100)],
                     seconds: field("seconds").parse().ok(),
                     detail: field("detail").into(),
+                    problem: None,
                     cells: Attempt::pack(&cells),
                     standing: Standing::Current,
                 })?;
@@ -184,7 +185,7 @@ impl Results {
             notes.extend((!cells.is_empty()).then_some((id, cells)));
             // A line that shows an older status cannot have a row entered again.
             let is_verdict = known.statuses.get(version.wrapping_sub(1)) != Some(&status)
-                && (status == Status::Done
+                && (status == RowStatus::Done
                     || (status.runs_again() && version >= known.statuses.len()));
             if is_verdict && status != known.status() && known.standing != Standing::Replaced {
                 journal.change(id, |attempt| attempt.statuses.push(status))?;

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use deskhand_step::quote;
-use deskhand_toolbox::{Answer, Call, Question, abridge};
+use deskhand_toolbox::{Answer, Call, Question, RowStatus, abridge, tr};
 
 use super::journal::{Attempt, Standing};
-use super::{MAX_LISTED, Rows, Status, add_outputs, list_rows};
+use super::{MAX_LISTED, Rows, add_outputs, list_rows};
 use crate::format::Values;
 use crate::{Result, invalid};
 
@@ -29,19 +29,19 @@ fn describe(attempt: &Attempt) -> String {
 impl Rows {
     fn record_verdict(&mut self, id: u64, is_stored: bool) -> Result<()> {
         let (status, detail) = match is_stored {
-            true => (Status::Done, "The user said that the app holds it."),
-            false => (Status::Failed, "The user said that the app lacks it."),
+            true => (RowStatus::Done, "The user said that the app holds it."),
+            false => (RowStatus::Failed, "The user said that the app lacks it."),
         };
         self.journal.change(id, |attempt| {
             attempt.statuses.push(status);
-            attempt.detail = detail.into();
+            (attempt.detail, attempt.problem) = (detail.into(), None);
         })
     }
 
     /// The id of the row's attempt, if the script is to give the verdict on it.
     pub(super) fn attempt_to_settle(&self, index: usize) -> Option<u64> {
         let attempt = self.attempt_of(index).filter(|_| self.gives_verdicts)?;
-        (attempt.status() == Status::Interrupted).then_some(attempt.id)
+        (attempt.status() == RowStatus::Interrupted).then_some(attempt.id)
     }
 
     /// Records the script's verdict on `row`, with the `values` that it has read. A row that the app lacks runs next.
@@ -52,7 +52,7 @@ impl Rows {
         let Some((index, id)) = found else { return Ok(()) };
         self.journal.change(id, |attempt| {
             let (status, finding) =
-                if is_stored { (Status::Done, "holds") } else { (Status::Failed, "lacks") };
+                if is_stored { (RowStatus::Done, "holds") } else { (RowStatus::Failed, "lacks") };
             attempt.statuses.push(status);
             attempt.detail =
                 format!("It was interrupted, and the script found that the app {finding} it.");
@@ -71,16 +71,16 @@ impl Rows {
     pub(super) async fn ask_if_new(&mut self, doubtful: &[u64], call: &Call<'_>) -> Result<()> {
         for ids in doubtful.chunks(if doubtful.len() > MAX_LISTED { doubtful.len() } else { 1 }) {
             let attempts: Vec<_> = ids.iter().map(|id| &self.journal.attempts[id]).collect();
-            let rows = list_rows(&attempts.iter().map(|attempt| attempt.row).collect::<Vec<_>>());
+            let title = match attempts.as_slice() {
+                [only] => tr!("Enter row {row} again, as new?", row = only.row),
+                all => tr!("Enter {count} rows again, as new?", count = all.len()),
+            };
             let detail = attempts
                 .iter()
                 .take(MAX_LISTED)
                 .map(|attempt| describe(attempt))
-                .chain([attempts[0].detail.clone()]);
-            let question = Question::new(
-                format!("Enter {rows} again, as new?"),
-                detail.collect::<Vec<_>>().join("\n"),
-            );
+                .chain([tr!("An equal row was entered from this file, but other finished rows have left it since. It may now hold another day's rows, so this one may be new.")]);
+            let question = Question::new(title, detail.collect::<Vec<_>>().join("\n"));
             let Some(answer) = call.toolbox().user().ask(question).await else { break };
             ids.iter().try_for_each(|&id| self.record_verdict(id, answer == Answer::No))?;
         }

@@ -174,7 +174,7 @@ impl Rows {
         }
         self.load_attempts(call)?;
         shards.iter().try_for_each(|&shard| self.import(Some(shard)))?;
-        self.pair_attempts(call)?;
+        self.pair_attempts()?;
         self.journal.attempts.sort_by_cached_key(|_, attempt| attempt.row);
         self.journal.sync()?;
         self.results.rewrite(&self.journal)?;

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, HashMap};
 use deskhand_table::{Cell, Row};
 
 use super::columns::normalise_heading;
+use super::fault::{Fault, RowFault};
 use super::identity::{Identity, hash};
 use super::journal::Journal;
 use super::matching;
 use super::results::{self, Cells, Results};
-use super::table::{Faults, Table};
-use crate::Request;
+use super::table::Table;
 use crate::format::{Hint, Phase, Values};
 use crate::plan::Plan;
+use crate::{Data, Request};
 
 pub(super) struct Source {
     pub table: Table,
@@ -24,7 +25,8 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn new(table: Table, plan: &Plan, request: &Request) -> Result<Self, String> {
+    /// Joins them, and adds to the table's faults those of the match.
+    pub(super) fn new(mut table: Table, plan: &Plan, request: &Request) -> Self {
         let (front, columns) = (&plan.script.front_matter, table.parameters());
         let is_public = |name: &String| front.params.get(name).is_some_and(|param| !param.secret);
         let in_use: Vec<_> = [Phase::Before, Phase::Steps]
@@ -42,18 +44,21 @@ impl Source {
             !is_given(name)
                 && front.params[*name].default.as_ref().is_some_and(|default| !default.is_empty())
         };
-        if let (Some(name), [column, ..]) = (in_use.iter().find(falls_back), left_over.as_slice()) {
-            return Err(format!(
-                "No column gives `{name}`, so every row would get its default, while {left_over:?} is left over. Give --map \"{column}={name}\", or {name}=VALUE for all rows."
-            ));
+        let mut faults = Vec::new();
+        if let Some(&column) = left_over.first() {
+            faults.extend(in_use.iter().find(falls_back).map(|name| Fault::FallsBack {
+                parameter: name.clone(),
+                column: column.into(),
+                left_over: left_over.iter().map(|&column| column.into()).collect(),
+            }));
         }
         for phase in [Phase::Before, Phase::After] {
-            if let Some(name) = plan.parameters_of(phase).iter().find(|name| columns.contains(name))
-            {
-                return Err(format!(
-                    "`{name}` is used under {phase}, which runs once, so it cannot come from a column."
-                ));
-            }
+            let from_column =
+                plan.parameters_of(phase).into_iter().find(|name| columns.contains(name));
+            faults.extend(
+                from_column
+                    .map(|parameter| Fault::UsedOnce { parameter, section: phase.to_string() }),
+            );
         }
         let is_own = |(name, value): &&(String, String)| {
             is_public(name)
@@ -77,15 +82,15 @@ impl Source {
             .collect();
         let part = |name: &String| match table.position(name) {
             _ if front.params.get(name).is_some_and(|param| param.secret) => {
-                Err(format!("The key `{name}` cannot be a secret."))
+                Err(Fault::SecretKey(name.clone()))
             }
-            None if !is_public(name) => {
-                Err(format!("It has no column `{name}`, which is the script's key."))
-            }
+            None if !is_public(name) => Err(Fault::NoKeyColumn(name.clone())),
             column => Ok((name.clone(), column)),
         };
-        let key = front.key.iter().map(part).collect::<Result<_, _>>()?;
-        Ok(Self { table, given, used, key })
+        let key = front.key.iter().map(part).collect::<Result<_, _>>();
+        let key = key.map_err(|fault| faults.push(fault)).unwrap_or_default();
+        table.faults.extend(faults);
+        Self { table, given, used, key }
     }
 
     /// The names of the parameters or key columns that identify a row.
@@ -118,22 +123,27 @@ impl Source {
         )
     }
 
-    /// Returns each row's number and identity. Fails if a key is empty or occurs twice.
-    pub(super) fn identities(&self) -> Result<Vec<matching::NumberedRow>, String> {
-        let (mut faults, mut first) = (Faults::default(), HashMap::new());
+    /// Returns each row's number and identity. A key that is empty or occurs twice is added to the table's faults.
+    pub(super) fn identities(&mut self, data: &Data) -> Vec<matching::NumberedRow> {
+        let (mut faults, mut first) = (Vec::new(), HashMap::new());
         let identify = |row: Row<'_>| {
             let (number, identity) = (row.number, self.identity(|at| row.cell(at)));
-            if self.key.iter().any(|(_, column)| column.is_some_and(|at| row.text(at).is_empty())) {
-                faults.add(|| format!("Row {number} has no value for the script's key."));
-            } else if !self.key.is_empty()
-                && let Some(other) = first.insert(identity.exact, number)
-            {
-                faults.add(|| format!("Rows {other} and {number} have the same key. Remove one, or add a column to `key:`."));
+            if !self.key.is_empty() && !data.left_out.contains(&number) {
+                let is_blank = self
+                    .key
+                    .iter()
+                    .any(|(_, column)| column.is_some_and(|at| row.text(at).is_empty()));
+                let fault = match is_blank {
+                    true => Some(RowFault::NoKey),
+                    false => first.insert(identity.exact, number).map(RowFault::SameKey),
+                };
+                faults.extend(fault.map(|fault| (number, fault)));
             }
             (number, identity)
         };
         let all = self.table.rows().map(identify).collect();
-        faults.check().map(|()| all)
+        self.table.row_faults.extend(faults);
+        all
     }
 
     /// Merges the results file into the journal.

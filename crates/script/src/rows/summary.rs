@@ -1,9 +1,9 @@
-//! The preview of a batch, and the report at its end.
+//! The text of a dry run, and the report at its end.
 
 use deskhand_step::quote;
-use deskhand_toolbox::{Call, abridge};
+use deskhand_toolbox::{Call, RowStatus, abridge};
 
-use super::{Rows, Status, list_rows};
+use super::{Rows, list_rows};
 use crate::format::Values;
 use crate::plan::Plan;
 
@@ -16,7 +16,7 @@ impl Rows {
     }
 
     /// Returns the status of the attempt that counts for a row, and the hash of that attempt's values.
-    fn outcome_of(&self, index: usize) -> Option<(Status, u64)> {
+    pub(super) fn outcome_of(&self, index: usize) -> Option<(RowStatus, u64)> {
         let own =
             self.attempt_of(index).map(|attempt| (attempt.status(), attempt.identity.content));
         let other = self.other_attempts.get(&index).map(|other| (other.status, other.content));
@@ -27,7 +27,7 @@ impl Rows {
     fn unresolved(&self, call: &Call<'_>) -> Vec<String> {
         let file = call.workspace().show(&self.results.path);
         let is_here = |index: usize| !self.other_attempts.contains_key(&index);
-        let with = |test: fn(Status) -> bool, here| {
+        let with = |test: fn(RowStatus) -> bool, here| {
             self.numbers(|index| {
                 is_here(index) == here
                     && self.outcome_of(index).is_some_and(|(status, _)| test(status))
@@ -35,30 +35,30 @@ impl Rows {
         };
         let has_changed = |index: usize| {
             self.outcome_of(index).is_some_and(|(status, content)| {
-                status == Status::Done && content != self.identities[index].1.content
+                status == RowStatus::Done && content != self.identities[index].1.content
             })
         };
         let other = self
             .other_attempts
             .values()
             .find(|other| other.status.is_unsure())
-            .map_or("", |other| &other.results);
+            .map_or_else(String::new, |other| call.workspace().show(&other.results));
         let groups = [
             (
                 "Failed",
-                with(|status| status == Status::Failed, true),
+                with(|status| status == RowStatus::Failed, true),
                 "The same command tries again, and repeats no finished row.".into(),
             ),
             (
                 "To be checked in the app, and not repeated",
-                with(Status::is_unsure, true),
+                with(RowStatus::is_unsure, true),
                 format!(
                     "Give your verdict with `script review` in place of `script run`, or in {file} change the status to `done` or `failed`."
                 ),
             ),
             (
                 "Left for checking by another table's run, and not repeated",
-                with(Status::is_unsure, false),
+                with(RowStatus::is_unsure, false),
                 format!("See {other}."),
             ),
             (
@@ -73,7 +73,7 @@ impl Rows {
 
     fn done_earlier(&self) -> Option<String> {
         let done = self.numbers(|index| {
-            self.outcome_of(index).is_some_and(|(status, _)| status == Status::Done)
+            self.outcome_of(index).is_some_and(|(status, _)| status == RowStatus::Done)
         });
         let count = (done.len() as u64).checked_sub(self.done).filter(|&count| count > 0)?;
         Some(format!("Rows done earlier, and not repeated: {count}."))
@@ -81,7 +81,7 @@ impl Rows {
 
     fn skipped(&self) -> Option<String> {
         let rows = self.numbers(|index| {
-            self.outcome_of(index).is_some_and(|(status, _)| status == Status::Skipped)
+            self.outcome_of(index).is_some_and(|(status, _)| status == RowStatus::Skipped)
         });
         (!rows.is_empty())
             .then(|| format!("Skipped: {}. The next run looks at them again.", list_rows(&rows)))
@@ -92,7 +92,7 @@ impl Rows {
         let has =
             |status| self.numbers(|index| self.outcome_of(index).map(|(own, _)| own) == status);
         let (file, done, untried) =
-            (call.workspace().show(&self.results.path), has(Some(Status::Done)), has(None));
+            (call.workspace().show(&self.results.path), has(Some(RowStatus::Done)), has(None));
         let lines = [format!(
             "The results of {shards} shards are in {file}. Rows done: {}.",
             done.len()
@@ -149,7 +149,7 @@ impl Rows {
     }
 
     /// Where each parameter comes from, and the first rows as they would be entered.
-    pub(crate) fn preview(&self, plan: &Plan, given: &Values, call: &Call<'_>) -> String {
+    pub(crate) fn dry_run_report(&self, plan: &Plan, given: &Values, call: &Call<'_>) -> String {
         let (table, params) = (&self.source.table, &plan.script.front_matter.params);
         let show = |name: &String, value: &String| match params
             .get(name)
@@ -181,7 +181,7 @@ impl Rows {
             .into_iter())
         .chain(sources)
         .chain((!unused.is_empty()).then(|| format!("Columns that are not used: {unused:?}.")))
-        .chain(table.remarks.iter().cloned())
+        .chain(table.remarks())
         .chain([format!("Rows to enter: {}.", self.queue.len())])
         .chain(rows)
         .chain(self.done_earlier())

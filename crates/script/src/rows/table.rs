@@ -2,52 +2,27 @@
 
 use std::path::Path;
 
-use deskhand_step::quote;
 use deskhand_table::{Options, Row, Sheet};
 use deskhand_toolbox::abridge;
 
 use super::classify::{RowClassifier, RowKind, corruption_of};
 use super::columns::{Column, ColumnMatcher, normalise_heading};
-use super::{MAX_LISTED, list_rows, results};
+use super::fault::{Fault, OtherRow, RowFault, describe_faults, describe_passed_over};
+use super::{MAX_LISTED, results};
 use crate::Data;
 use crate::format::{Params, Spelling, Values};
 
-/// An error here is shown after the file's name.
-type Result<T> = std::result::Result<T, String>;
-
 pub(super) struct Table {
-    sheet: Sheet,
+    pub sheet: Sheet,
+    /// The index of the header among the sheet's rows.
+    pub header: usize,
     pub columns: Vec<Column>,
     /// The indexes of the sheet's rows that are records.
     records: Vec<u32>,
-    /// A sentence on each row that was skipped.
-    pub remarks: Vec<String>,
-}
-
-/// The first few faults, and a count of all.
-#[derive(Default)]
-pub(super) struct Faults(Vec<String>, usize);
-
-impl Faults {
-    pub(super) fn add(&mut self, fault: impl FnOnce() -> String) {
-        self.0.extend((self.1 < MAX_LISTED).then(fault));
-        self.1 += 1;
-    }
-
-    pub(super) fn into_lines(mut self) -> Vec<String> {
-        self.0.extend(
-            (self.1 > MAX_LISTED).then(|| format!("There are {} more.", self.1 - MAX_LISTED)),
-        );
-        self.0
-    }
-
-    pub(super) fn check(self) -> Result<()> {
-        if self.1 == 0 {
-            Ok(())
-        } else {
-            Err(format!("No row was entered.\n{}", self.into_lines().join("\n")))
-        }
-    }
+    /// The rows that are no records, by their numbers.
+    pub passed_over: Vec<(u64, OtherRow)>,
+    pub faults: Vec<Fault>,
+    pub row_faults: Vec<(u64, RowFault)>,
 }
 
 fn in_brief(row: &Row<'_>) -> String {
@@ -55,71 +30,59 @@ fn in_brief(row: &Row<'_>) -> String {
 }
 
 impl Table {
-    /// Opens a batch's table, which must have a row to enter.
+    /// Opens a batch's table. It fails only if there is nothing to show; [`Self::check`] reports any other fault.
     pub(super) fn open_batch(
         path: &Path,
         params: &Params,
         data: &Data,
         spelling: Spelling,
-    ) -> Result<Self> {
+    ) -> Result<Self, Fault> {
         let matcher = ColumnMatcher(params, data);
         let options = Options { sheet: data.sheet.as_deref(), encoding: data.encoding.as_deref() };
         let sheets = deskhand_table::read(path, options, &|text| matcher.is_heading(text))?;
-        let (sheet, header) = choose(sheets, &matcher)?;
-        let columns = matcher.columns(&sheet.row(header), &results::OWN_COLUMNS)?;
-        let table = Self::new(sheet, header, columns, Some(data), spelling)?;
-        let has_rows = table.rows().any(|row| data.includes(row.number));
-        match has_rows {
-            true => Ok(table),
-            false if table.records.is_empty() => {
-                Err("It has no row below its header. Add one for each run.".into())
-            }
-            false => {
-                Err("It has no row among those of --rows, which counts as a spreadsheet does."
-                    .into())
-            }
+        let (sheet, header, doubt) = choose(sheets, &matcher)?;
+        let (columns, mismatches) = matcher.columns(&sheet.row(header), &results::OWN_COLUMNS);
+        let mut table = Self::new(sheet, header, columns, Some(data), spelling);
+        table.faults.extend(doubt.into_iter().chain(mismatches));
+        if table.row_faults.is_empty() && !table.rows().any(|row| data.includes(row.number)) {
+            let is_empty = table.records.is_empty();
+            table.faults.push(if is_empty { Fault::NoRows } else { Fault::NoSelectedRows });
         }
+        Ok(table)
     }
 
-    /// Checks the rows of `sheet` that are below the one at the index `header`. Only a `batch` has `--rows`.
+    /// Finds the records of `sheet` below the row at the index `header`, and their faults. Only a `batch` selects rows.
     pub(super) fn new(
         sheet: Sheet,
         header: usize,
         mut columns: Vec<Column>,
         batch: Option<&Data>,
         spelling: Spelling,
-    ) -> Result<Self> {
+    ) -> Self {
         let includes = |row| batch.is_none_or(|data| data.includes(row));
         let names = |row| batch.is_some_and(|data| data.names(row));
-        let (if_doubtful, if_hidden) = match batch {
-            Some(_) => (
-                "Delete it, or leave it out with --rows. If it is a record, name it there by itself.",
-                "delete them, or leave them out with --rows",
-            ),
-            None => ("Delete it. If it is a record, run the script with --data.", "delete them"),
-        };
-        let (mut records, mut remarks, mut faults) =
-            (Vec::new(), Faults::default(), Faults::default());
-        for row in sheet.rows().take(header) {
-            remarks.add(|| format!("Row {} is above the header, and is passed over.", row.number));
-        }
+        let (mut records, mut row_faults) = (Vec::new(), Vec::new());
+        let mut passed_over: Vec<_> =
+            sheet.rows().take(header).map(|row| (row.number, OtherRow::Title)).collect();
+        let used: Vec<_> = (0..columns.len()).filter(|&at| columns[at].param.is_some()).collect();
         let mut classifier = RowClassifier::under(sheet.row(header), &columns);
         let mut rows = sheet.rows().zip(0..).skip(header + 1).peekable();
         while let Some((row, index)) = rows.next() {
             let number = row.number;
             let is_named = names(number);
             match classifier.classify(&row, rows.peek().map(|(next, _)| next)) {
-                RowKind::Other(what) if !is_named => remarks.add(|| format!("Row {number} is {what}, and is passed over.")),
-                RowKind::Doubtful(_) if !includes(number) => {}
-                RowKind::Doubtful(what) if !is_named => faults.add(|| {
-                    format!("Row {number} looks like {what}. {if_doubtful}")
-                }),
+                RowKind::Other(what) if !is_named => passed_over.push((number, what)),
+                RowKind::Doubtful(what) if !is_named => {
+                    row_faults
+                        .extend(includes(number).then_some((number, RowFault::Doubtful(what))));
+                }
                 // In a workbook, that is only a remark beside the table.
-                _ if sheet.name.is_empty() && row.texts().len() > columns.len() => faults.add(|| {
-                    format!("Row {number} has more cells than the header's {}. Put a value that holds the separator in quotes.", columns.len())
-                }),
-                _ if columns.iter().zip(0..).all(|(column, at)| column.param.is_none() || row.text(at).is_empty()) => {
-                    remarks.add(|| format!("Row {number} gives no parameter, and is passed over."));
+                _ if sheet.name.is_empty() && row.texts().len() > columns.len() => {
+                    let fault = (number, RowFault::ExtraCells(columns.len()));
+                    row_faults.extend(includes(number).then_some(fault));
+                }
+                _ if !used.is_empty() && used.iter().all(|&at| row.text(at).is_empty()) => {
+                    passed_over.push((number, OtherRow::Empty));
                 }
                 _ => records.push(index),
             }
@@ -131,18 +94,35 @@ impl Table {
                 param.spelling = param.kind.spelling_of(cells, spelling);
             }
         }
-        let table = Self { sheet, columns, records, remarks: remarks.into_lines() };
-        let hidden = table.rows().filter(Row::is_hidden).map(|row| row.number);
-        let hidden: Vec<_> = hidden.filter(|&row| includes(row) && !names(row)).collect();
-        if !hidden.is_empty() {
-            faults.add(|| {
-                format!("Hidden or filtered out: {}. To enter those too, show them and save the file. Otherwise {if_hidden}.", list_rows(&hidden))
-            });
-        }
+        let table = Self {
+            sheet,
+            header,
+            columns,
+            records,
+            passed_over,
+            faults: Vec::new(),
+            row_faults: Vec::new(),
+        };
         for row in table.rows().filter(|row| includes(row.number)) {
-            table.values(&row).err().into_iter().for_each(|fault| faults.add(|| fault));
+            let hidden = (row.is_hidden() && !names(row.number)).then_some(RowFault::Hidden);
+            let faults = hidden.into_iter().chain(table.each_value(&row).filter_map(Result::err));
+            row_faults.extend(faults.map(|fault| (row.number, fault)));
         }
-        faults.check().map(|()| table)
+        Self { row_faults, ..table }
+    }
+
+    /// Fails if the table has a fault. The error is shown after the file's name.
+    pub(super) fn check(&self, is_batch: bool) -> Result<(), String> {
+        match self.faults.first() {
+            Some(fault) => Err(fault.to_string()),
+            None if self.row_faults.is_empty() => Ok(()),
+            None => Err(describe_faults(&self.row_faults, is_batch)),
+        }
+    }
+
+    /// A sentence on each of the first few rows that are passed over.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        describe_passed_over(&self.passed_over)
     }
 
     pub(super) fn row(&self, index: usize) -> Row<'_> {
@@ -183,29 +163,28 @@ impl Table {
             .collect()
     }
 
+    /// Each parameter that `row` gives, with its value as it will be entered.
+    fn each_value(
+        &self,
+        row: &Row<'_>,
+    ) -> impl Iterator<Item = Result<(String, String), RowFault>> {
+        self.columns.iter().zip(0..).filter_map(|(column, at)| {
+            let (param, cell) = (column.param.as_ref()?, row.cell(at));
+            let value =
+                corruption_of(cell).map_or_else(|| param.kind.convert(cell, param.spelling), Err);
+            Some(value.map(|value| (param.name.clone(), value)).map_err(|why| RowFault::Cell {
+                column: column.name.clone(),
+                text: (!param.is_secret).then(|| abridge(cell.text, 60)),
+                why,
+            }))
+        })
+    }
+
     /// The parameters of `row`, as they will be entered.
-    pub(super) fn values(&self, row: &Row<'_>) -> Result<Values> {
-        let bound = self
-            .columns
-            .iter()
-            .zip(0..)
-            .filter_map(|(column, at)| Some((column, column.param.as_ref()?, row.cell(at))));
-        bound
-            .map(|(column, param, cell)| {
-                let value = corruption_of(cell).map_or_else(
-                    || param.kind.convert(cell, param.spelling),
-                    |why| Err(why.into()),
-                );
-                value.map(|value| (param.name.clone(), value)).map_err(|why| {
-                    let text = if param.is_secret {
-                        "the secret".into()
-                    } else {
-                        quote(&abridge(cell.text, 60))
-                    };
-                    format!("Row {}, column {}: {text} {why}.", row.number, quote(&column.name))
-                })
-            })
-            .collect()
+    pub(super) fn values(&self, row: &Row<'_>) -> Result<Values, String> {
+        self.each_value(row)
+            .collect::<Result<_, _>>()
+            .map_err(|fault| fault.describe(row.number, true))
     }
 
     /// The cells of `row` that hold no secret, each with its column's name.
@@ -222,27 +201,33 @@ impl Table {
     }
 }
 
-/// The sheet whose header fits the script best, and the index of that header.
-fn choose(sheets: Vec<Sheet>, matcher: &ColumnMatcher<'_>) -> Result<(Sheet, usize)> {
+/// The sheet whose header fits the script best, and the index of that header. The fault says why they are only a guess.
+fn choose(
+    mut sheets: Vec<Sheet>,
+    matcher: &ColumnMatcher<'_>,
+) -> Result<(Sheet, usize, Option<Fault>), Fault> {
     let headers: Vec<_> = sheets.iter().map(|sheet| matcher.find_header(sheet)).collect();
-    let Some(best) = headers.iter().flatten().map(|&(_, count)| count).max() else {
-        let widest = sheets
-            .iter()
-            .flat_map(|sheet| sheet.rows().take(MAX_LISTED))
-            .rev()
-            .max_by_key(|row| row.texts().len());
-        return Err(format!(
-            "Its header must name parameters of the script, which has {:?}. It holds {}. Rename the columns, or use --map COLUMN=PARAM.",
-            matcher.0.keys().collect::<Vec<_>>(),
-            widest.as_ref().map_or("nothing".into(), in_brief)
-        ));
+    let best = headers.iter().flatten().map(|&(_, count)| count).max();
+    let fitting = headers
+        .iter()
+        .enumerate()
+        .filter_map(|(at, header)| Some((at, header.filter(|&(_, count)| Some(count) == best)?.0)));
+    let fitting: Vec<_> = fitting.collect();
+    if let Some(&(at, header)) = fitting.first() {
+        let names = || fitting.iter().map(|&(at, _)| sheets[at].name.clone()).collect();
+        let doubt = (fitting.len() > 1).then(|| Fault::SeveralSheets(names()));
+        return Ok((sheets.swap_remove(at), header, doubt));
+    }
+    let tops = sheets.iter().enumerate().flat_map(|(at, sheet)| {
+        (0..sheet.rows().len().min(MAX_LISTED)).map(move |index| (at, index))
+    });
+    let widest = tops.rev().max_by_key(|&(at, index)| sheets[at].row(index).texts().len());
+    let fault = Fault::NoHeader {
+        parameters: matcher.0.keys().cloned().collect(),
+        found: widest.map_or("nothing".into(), |(at, index)| in_brief(&sheets[at].row(index))),
     };
-    let fitting = sheets
-        .into_iter()
-        .zip(headers)
-        .filter_map(|(sheet, header)| Some((sheet, header.filter(|&(_, count)| count == best)?.0)));
-    <[_; 1]>::try_from(fitting.collect::<Vec<_>>()).map(|[only]| only).map_err(|all| {
-        let names: Vec<_> = all.iter().map(|(sheet, _)| &sheet.name).collect();
-        format!("Several of its sheets fit the script: {names:?}. Pick one with --sheet.")
-    })
+    match widest {
+        Some((at, header)) => Ok((sheets.swap_remove(at), header, Some(fault))),
+        None => Err(fault),
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 
 use deskhand_process::Job;
-use deskhand_toolbox::{Call, Code, Event, Outcome, ToolError};
+use deskhand_toolbox::{Call, Code, Event, Outcome, RowStatus, ToolError};
 use futures_util::future::join_all;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use tokio::sync::Mutex;
 
 use super::message::{Greeting, Message};
 use crate::arguments::Arguments;
-use crate::rows::{Rows, Status};
+use crate::rows::Rows;
 use crate::{Caller, Data, Request, Result, Scripts, invalid};
 
 /// A batch that has been checked, and whose rows workers are to run.
@@ -76,10 +76,10 @@ impl State {
         Ok(Some(match message {
             Message::Begin if self.is_closed => Value::Null,
             Message::Begin => json!(self.rows.begin(call)?),
-            Message::End { row, status, detail, values } => {
-                self.is_closed |=
-                    !self.keeps_going && !matches!(status, Status::Done | Status::Skipped);
-                self.rows.end(row, status, detail, &values)?;
+            Message::End(end) => {
+                self.is_closed |= !self.keeps_going
+                    && !matches!(end.status, RowStatus::Done | RowStatus::Skipped);
+                self.rows.end(end, call)?;
                 Value::Null
             }
             Message::Settle { row, is_stored, values } => {

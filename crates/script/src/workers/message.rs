@@ -4,7 +4,7 @@ use deskhand_toolbox::Question;
 use serde::{Deserialize, Serialize};
 
 use crate::format::Values;
-use crate::rows::Status;
+use crate::rows::RowEnd;
 
 /// The first line that a worker gets.
 #[derive(Serialize, Deserialize)]
@@ -21,12 +21,7 @@ pub(super) enum Message {
     /// The reply is the next row, or null if the worker is to finish.
     Begin,
     /// The reply is null.
-    End {
-        row: u64,
-        status: Status,
-        detail: String,
-        values: Values,
-    },
+    End(RowEnd),
     /// The reply is null.
     Settle {
         row: u64,

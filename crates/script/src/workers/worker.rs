@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 use super::message::{Greeting, Message};
 use crate::Result;
 use crate::format::Values;
-use crate::rows::{NextRow, Status};
+use crate::rows::{NextRow, RowEnd};
 
 /// The connection to the process that started this one, which gives it rows and answers its questions.
 #[derive(Clone)]
@@ -61,14 +61,8 @@ impl Worker {
         self.request(Message::Begin).await
     }
 
-    pub(crate) async fn end(
-        &self,
-        row: u64,
-        status: Status,
-        detail: String,
-        values: Values,
-    ) -> Result<()> {
-        self.request(Message::End { row, status, detail, values }).await
+    pub(crate) async fn end(&self, end: RowEnd) -> Result<()> {
+        self.request(Message::End(end)).await
     }
 
     pub(crate) async fn settle(&self, row: u64, is_stored: bool, values: Values) -> Result<()> {

@@ -14,7 +14,7 @@ use jiff::civil::{Date, DateTime, Time};
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 use ssfmt::{DateSystem, FormatOptions};
 
-use crate::{Result, Sheet, Value};
+use crate::{ReadError, Result, Sheet, Value};
 
 /// The built-in date formats whose appearance depends on the user's region.
 const REGIONAL_DATES: [u32; 2] = [14, 22];
@@ -49,8 +49,18 @@ pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
-fn unreadable(error: impl std::fmt::Display) -> String {
-    format!("It cannot be read as a workbook: {error}. Save it again as .xlsx, with no password.")
+fn unreadable(error: impl std::fmt::Display) -> ReadError {
+    ReadError::BadWorkbook(error.to_string())
+}
+
+fn is_shown(sheet: &calamine::Sheet) -> bool {
+    sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet
+}
+
+pub(crate) fn sheet_names(bytes: &[u8]) -> Result<Vec<String>> {
+    let book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    let shown = book.sheets_metadata().iter().filter(|sheet| is_shown(sheet));
+    Ok(shown.map(|sheet| sheet.name.clone()).collect())
 }
 
 pub(crate) fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Vec<Sheet>> {
@@ -58,14 +68,11 @@ pub(crate) fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Vec<Sheet>> {
     let all = book.sheets_metadata().to_vec();
     let is_wanted = |sheet: &calamine::Sheet| match wanted {
         Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),
-        None => sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet,
+        None => is_shown(sheet),
     };
     if !all.iter().any(is_wanted) {
-        let names: Vec<_> = all.iter().map(|sheet| &sheet.name).collect();
-        return Err(format!(
-            "It has no sheet {:?}. Its sheets are {names:?}.",
-            wanted.unwrap_or_default()
-        ));
+        let sheets = all.into_iter().map(|sheet| sheet.name).collect();
+        return Err(ReadError::NoSheet { name: wanted.unwrap_or_default().into(), sheets });
     }
     let chosen = all.iter().enumerate().filter(|(_, sheet)| is_wanted(sheet));
     chosen.map(|(index, sheet)| read_sheet(&mut book, bytes, index, &sheet.name)).collect()
@@ -249,7 +256,7 @@ fn plain_date(moment: DateTime) -> String {
 }
 
 /// Creates an `.xlsx` file with only this header. Its columns are formatted as text, so codes keep their leading zeros.
-pub fn empty_workbook(header: &[&str]) -> Result<Vec<u8>> {
+pub fn empty_workbook(header: &[&str]) -> Result<Vec<u8>, String> {
     let write = || -> std::result::Result<_, XlsxError> {
         let (mut book, text) = (Workbook::new(), Format::new().set_num_format("@"));
         let sheet = book.add_worksheet().set_freeze_panes(1, 0)?;

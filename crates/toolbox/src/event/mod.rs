@@ -92,6 +92,8 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         seconds_left: Option<u64>,
     },
+    /// A row of a script's data ended.
+    ScriptRowFinished { row: u64, status: RowStatus },
     /// A script is about to run one of its steps.
     ScriptStep { at: String, words: String, hint: Option<String> },
     /// A script's step ended.
@@ -144,6 +146,37 @@ pub enum Outcome {
     Limit,
     /// The user stopped the work.
     Stopped,
+}
+
+/// How an attempt to enter a row of a table ended.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum RowStatus {
+    /// Deskhand was stopped or killed during the row.
+    Interrupted,
+    /// The app holds the row.
+    Done,
+    /// It stopped before the app could store the row.
+    Failed,
+    /// It went wrong after the app may have stored the row.
+    Check,
+    /// The script chose to leave it out.
+    Skipped,
+}
+
+impl RowStatus {
+    /// Whether the app certainly lacks the row, so that the next run takes it again.
+    pub fn runs_again(self) -> bool {
+        matches!(self, Self::Failed | Self::Skipped)
+    }
+
+    /// Whether only the user can tell if the app holds the row.
+    pub fn is_unsure(self) -> bool {
+        matches!(self, Self::Interrupted | Self::Check)
+    }
 }
 
 /// Token usage and its cost.

@@ -112,6 +112,7 @@ impl Event {
             Self::Compacted { .. }
             | Self::TurnStarted { .. }
             | Self::ScriptRow { .. }
+            | Self::ScriptRowFinished { .. }
             | Self::Answered { .. }
             | Self::Download { .. } => Vec::new(),
         };

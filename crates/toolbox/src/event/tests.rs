@@ -54,6 +54,7 @@ fn samples() -> Vec<Event> {
             ],
         },
         Event::ScriptRow { row: 2, ended: 0, total: 3, seconds_left: Some(9) },
+        Event::ScriptRowFinished { row: 2, status: RowStatus::Check },
         Event::ScriptStep { at: "1".into(), words: text(), hint: Some("[key:enter]".into()) },
         Event::ScriptStepFinished { at: "1".into(), ok: true, text: text(), elapsed_ms: 1 },
         Event::ScriptFinished { outcome: Outcome::Done, text: text() },

@@ -2,10 +2,7 @@
 
 use deskhand_schedule::{Entry, Log, Schedule, ScheduleFolder, Scheduler, Store, local_time};
 use deskhand_toolbox::tr;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
-use super::inspect;
 use crate::{Exit, Fatal, terminal};
 
 pub async fn list(store: &Store) -> Exit {
@@ -20,7 +17,8 @@ pub async fn list(store: &Store) -> Exit {
             Ok(Some(schedule)) => {
                 let last = Log::of(&folder).entries().pop();
                 let last = last.map(|entry| tr!("Last: {entry}", entry = heading(&entry)));
-                let problem = inspect::check_approval(&folder, &schedule).await.err();
+                let problem =
+                    schedule.check_approval().await.err().map(|why| why.describe(&folder));
                 summary(&folder, &schedule).into_iter().chain(last).chain(problem).collect()
             }
             Ok(None) => continue,
@@ -34,7 +32,6 @@ pub async fn list(store: &Store) -> Exit {
 /// Says when a schedule runs, and whether anything keeps its scheduler from starting it.
 pub fn summary(folder: &ScheduleFolder, schedule: &Schedule) -> Vec<String> {
     let (name, Schedule { trigger, scheduler, .. }) = (folder.name(), schedule);
-    let next = trigger.next(schedule.added, Timestamp::now(), &TimeZone::system());
     let lines = [
         Some(match scheduler {
             Scheduler::None => {
@@ -43,18 +40,9 @@ pub fn summary(folder: &ScheduleFolder, schedule: &Schedule) -> Vec<String> {
             _ => tr!("{name}: {trigger}, by {scheduler}", name, trigger, scheduler),
         }),
         Some(tr!("Folder: {folder}", folder = schedule.workspace.display())),
-        next.map(|time| tr!("Next: {time}", time = local_time(time))),
-        scheduler.is_stopped().then(|| {
-            tr!("No cron daemon is running, so nothing starts it. Start the cron service.")
-        }),
-        (!schedule.program.is_file()).then(|| {
-            tr!(
-                "{program} is gone, so nothing starts it. Add the schedule again.",
-                program = schedule.program.display()
-            )
-        }),
+        schedule.next_run().map(|time| tr!("Next: {time}", time = local_time(time))),
     ];
-    lines.into_iter().flatten().collect()
+    lines.into_iter().flatten().chain(schedule.warnings()).collect()
 }
 
 fn heading(entry: &Entry) -> String {

@@ -1,12 +1,12 @@
 //! `deskhand schedule`.
 
 mod add;
-mod inspect;
+mod flags;
 mod list;
 mod run;
 
 use deskhand_config::Folders;
-use deskhand_schedule::{Keychain, RunMode, ScheduleFolder, Scheduler, Store};
+use deskhand_schedule::{RunMode, ScheduleFolder, Store};
 use deskhand_toolbox::tr;
 
 use crate::args::ScheduleCommand;
@@ -30,25 +30,8 @@ pub async fn schedule(command: ScheduleCommand, stop: &ShutdownSignal) -> Result
     }
 }
 
-/// The approval goes first, so that the script runs no more even if the scheduler or the keychain is out of reach.
 async fn remove(folder: &ScheduleFolder) -> Result<Exit, Fatal> {
-    let schedule = folder.load();
-    folder.delete()?;
+    let errors = deskhand_schedule::remove(folder).await?;
     terminal::result(&tr!("Removed the schedule {name}.", name = folder.name()));
-    let mut steps = Vec::new();
-    match schedule {
-        Ok(Some(schedule)) => {
-            steps.push(schedule.scheduler.uninstall(folder).await);
-            for variable in schedule.keychain_variables() {
-                steps.push(Keychain::of(folder).delete(variable).await);
-            }
-        }
-        _ => {
-            if let Ok(scheduler) = Scheduler::detect().await {
-                steps.push(scheduler.uninstall(folder).await);
-            }
-        }
-    }
-    let errors: Vec<_> = steps.into_iter().filter_map(|step| Some(step.err()?.message)).collect();
     if errors.is_empty() { Ok(Exit::Done) } else { Err(Fatal(Exit::Failed, errors.join("\n"))) }
 }

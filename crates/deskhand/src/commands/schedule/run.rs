@@ -1,12 +1,10 @@
 //! `deskhand schedule run`, and the way to it from the system's scheduler.
 
 use async_trait::async_trait;
-use deskhand_schedule::{
-    Entry, Host, RunMode, Schedule, ScheduleFolder, Status, scheduled_command,
-};
+use deskhand_schedule::{Entry, Host, RunMode, ScheduleFolder, Status, scheduled_command};
 use deskhand_toolbox::{Event, tr};
 
-use super::{inspect, list};
+use super::list;
 use crate::signals::ShutdownSignal;
 use crate::terminal::{self, Progress};
 use crate::{Exit, Fatal};
@@ -19,10 +17,6 @@ struct Terminal<'a> {
 
 #[async_trait(?Send)]
 impl Host for Terminal<'_> {
-    async fn check_approval(&self, schedule: &Schedule) -> Result<(), String> {
-        inspect::check_approval(self.folder, schedule).await
-    }
-
     fn show_event(&self, event: &Event) {
         self.progress.show(event);
     }

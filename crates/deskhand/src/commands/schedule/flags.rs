@@ -1,12 +1,8 @@
-//! Reads a schedule's flags as `script run` will, and finds what its script may do.
-
-use std::path::Path;
+//! Reads a schedule's flags as `script run` will.
 
 use clap::Parser;
-use deskhand_config::{Config, RuntimeOptions};
-use deskhand_schedule::{Schedule, ScheduleFolder, Trigger};
-use deskhand_script::{EFFECTS, Permissions};
-use deskhand_toolbox::tr;
+use deskhand_schedule::Trigger;
+use deskhand_script::Request;
 
 use crate::args::ReplayArgs;
 use crate::{Exit, Fatal};
@@ -18,7 +14,7 @@ struct RunFlags {
     args: ReplayArgs,
 }
 
-fn parse(script: &str, flags: &[String], trigger: &Trigger) -> Result<ReplayArgs, String> {
+fn parse_args(script: &str, flags: &[String], trigger: &Trigger) -> Result<ReplayArgs, String> {
     let is_file = matches!(trigger, Trigger::File { .. });
     if is_file && flags.iter().any(|flag| flag.split('=').next() == Some("--data")) {
         return Err(
@@ -58,31 +54,8 @@ fn parse(script: &str, flags: &[String], trigger: &Trigger) -> Result<ReplayArgs
     }
 }
 
-/// What `script` may do with these flags, when it runs in `workspace`.
-pub async fn permissions(
-    script: &str,
-    flags: &[String],
-    trigger: &Trigger,
-    workspace: &Path,
-) -> Result<Permissions, Fatal> {
-    let args = parse(script, flags, trigger).map_err(|why| Fatal(Exit::Misconfigured, why))?;
-    let has_own_desktop = args.manner.offscreen || args.jobs.is_some();
-    let runtime = Config::load_in(workspace)?.start_tools(RuntimeOptions::default()).await?;
-    let call = runtime.toolbox.begin("script", EFFECTS);
-    let mut permissions = runtime.scripts.permissions(&args.into_request(), &call).await?;
-    permissions.needs_screen &= !has_own_desktop;
-    Ok(permissions)
-}
-
-/// Fails, with the reason for the user, unless the schedule's script is still the one that they approved.
-pub async fn check_approval(folder: &ScheduleFolder, schedule: &Schedule) -> Result<(), String> {
-    let Schedule { script, flags, trigger, workspace, fingerprint, .. } = schedule;
-    match permissions(&script.to_string_lossy(), flags, trigger, workspace).await {
-        Ok(permissions) if permissions.fingerprint == *fingerprint => Ok(()),
-        Ok(_) => Err(tr!(
-            "The script has changed since you approved it. `deskhand schedule add {name}` shows it and asks again.",
-            name = folder.quoted_name()
-        )),
-        Err(Fatal(_, why)) => Err(why),
-    }
+/// The run that `flags` ask for. It fails for a flag that an unattended run cannot take.
+pub fn parse(script: &str, flags: &[String], trigger: &Trigger) -> Result<Request, Fatal> {
+    let args = parse_args(script, flags, trigger);
+    args.map(ReplayArgs::into_request).map_err(|why| Fatal(Exit::Misconfigured, why))
 }

@@ -4,9 +4,11 @@ import { begin } from "./begin/index.js";
 import { record } from "./record/index.js";
 import { runs } from "./runs/index.js";
 import { scripts } from "./scripts/index.js";
+import { schedules } from "./schedules/index.js";
+import { table } from "./table/index.js";
 
 /** @type {import("./shared/ui.js").Area[]} The areas in which work is done. */
-export const doing = [begin, record, scripts];
+export const doing = [begin, record, scripts, table];
 
 /** @type {import("./shared/ui.js").Area[]} The areas in which it is looked after. */
-export const keeping = [runs];
+export const keeping = [schedules, runs];

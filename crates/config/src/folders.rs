@@ -199,7 +199,13 @@ impl Folders {
         self.private_folder("schedules")
     }
 
-    pub(crate) fn failures(&self) -> PathBuf {
+    /// The folder for copies of the tables that are dropped on the window.
+    pub fn tables(&self) -> PathBuf {
+        self.private_folder("tables")
+    }
+
+    /// The folder for the pictures that show why a step failed.
+    pub fn failures(&self) -> PathBuf {
         self.private_folder("failures")
     }
 

@@ -29,7 +29,7 @@ pub use approval::Objection;
 use deskhand_toolbox::{Code, ToolError};
 pub use environment::scheduled_command;
 pub use folder::ScheduleFolder;
-pub use log::{Entry, Log, Status};
+pub use log::{Entry, Log, RowCounts, Status};
 pub use proposal::{Grant, NeededSecret, Proposal, Terms, remove};
 pub use runner::{Host, RunMode, run};
 pub use scheduler::Scheduler;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use deskhand_toolbox::{files, tr};
+use deskhand_toolbox::{RowStatus, files, tr};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +62,37 @@ pub struct Entry {
     pub file: Option<String>,
     /// The script's report, or the cause and the next step.
     pub text: String,
+    /// How the rows ended that it entered from a table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<RowCounts>,
+}
+
+/// How many rows of a run ended in each way.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct RowCounts {
+    /// The app holds them.
+    pub done: u64,
+    /// The app lacks them.
+    pub failed: u64,
+    /// The user must check them.
+    pub check: u64,
+}
+
+impl RowCounts {
+    pub(crate) fn add(&mut self, status: RowStatus) {
+        match status {
+            RowStatus::Done => self.done += 1,
+            RowStatus::Failed => self.failed += 1,
+            RowStatus::Check | RowStatus::Interrupted => self.check += 1,
+            RowStatus::Skipped => {}
+        }
+    }
+}
+
+impl Entry {
+    pub(crate) fn now(status: Status, file: Option<String>, text: String) -> Self {
+        Self { time: Timestamp::now(), status, file, text, rows: None }
+    }
 }
 
 /// The log of one schedule.
@@ -116,8 +147,7 @@ mod tests {
         fs::write(&log.0, "{\"format\":1,\"ti").unwrap();
         for number in 0..400 {
             let text = format!("{number:4000}");
-            log.append(&Entry { time: Timestamp::now(), status: Status::Done, file: None, text })
-                .unwrap();
+            log.append(&Entry::now(Status::Done, None, text)).unwrap();
             assert!(number > 0 || log.entries().len() == 1);
         }
         let numbers: Vec<u32> =

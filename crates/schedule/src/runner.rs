@@ -13,7 +13,7 @@ use crate::folder::ScheduleFolder;
 use crate::inbox::{Arrival, Inbox, Retry, Verdict};
 use crate::keychain::Keychain;
 use crate::lock::Lock;
-use crate::log::{Entry, Log, Status};
+use crate::log::{Entry, Log, RowCounts, Status};
 use crate::notification::Notification;
 use crate::state::{Running, State};
 use crate::store::Schedule;
@@ -56,9 +56,9 @@ pub async fn run(folder: &ScheduleFolder, mode: RunMode, host: &dyn Host) -> Res
     let Some(_lock) = Lock::acquire(&folder.0.join("run.lock"), Duration::ZERO).await? else {
         return match mode {
             RunMode::IfDue => Ok(Vec::new()),
-            RunMode::Now => Err(failure(format!(
-                "{} is running already. Wait for it, or end it with `deskhand stop`.",
-                folder.name()
+            RunMode::Now => Err(failure(tr!(
+                "{name} is running already. Wait for it, or press the stop key.",
+                name = folder.name()
             ))),
         };
     };
@@ -74,12 +74,7 @@ pub async fn run(folder: &ScheduleFolder, mode: RunMode, host: &dyn Host) -> Res
     if let Err(error) = &ran
         && Log::of(folder).entries().last().is_none_or(|last| last.text != error.message)
     {
-        let entry = Entry {
-            time: Timestamp::now(),
-            status: Status::Failed,
-            file: None,
-            text: error.message.clone(),
-        };
+        let entry = Entry::now(Status::Failed, None, error.message.clone());
         if Log::of(folder).append(&entry).is_ok() {
             notification_for(folder, &entry).show().await;
         }
@@ -140,7 +135,7 @@ impl Runner<'_> {
         self.state.handled_until = Some(due.latest.unwrap_or(since));
         if let Some(&last) = due.missed.last() {
             let text = tr!(
-                "Runs missed: {count}, the last at {time}. The computer was off or asleep, nobody was logged in, or a run was still going. `deskhand schedule run {name}` runs it now.",
+                "Runs missed: {count}, the last at {time}. The computer was off or asleep, nobody was logged in, or a run was still going. Run it now in the window, or with `deskhand schedule run {name}`.",
                 count = due.missed.len(),
                 time = local_time(last),
                 name = self.folder.quoted_name()
@@ -251,7 +246,11 @@ impl Runner<'_> {
             secrets: &secrets,
             turn: &turn,
         };
+        let mut rows = None::<RowCounts>;
         let on_event = |event: &Event| {
+            if let &Event::ScriptRowFinished { status, .. } = event {
+                rows.get_or_insert_default().add(status);
+            }
             if let (Event::ScriptRow { .. }, Some(arrival)) = (event, arrival)
                 && self.state.files.history.note_row(&arrival.content)
             {
@@ -268,7 +267,7 @@ impl Runner<'_> {
                 text = format!("{text}\n{}", self.describe(&retry));
             }
         }
-        self.report(status, file, text).await?;
+        self.report_entry(Entry { rows, ..Entry::now(status, file, text) }).await?;
         Ok(matches!(status, Status::Done | Status::Failed))
     }
 
@@ -278,7 +277,11 @@ impl Runner<'_> {
         let turn = Lock::acquire(&self.folder.shared_file("turn.lock"), MAX_WAIT)
             .await
             .map_err(|error| error.message)?;
-        let turn = turn.ok_or_else(|| tr!("Another schedule has been running for an hour. Wait for it, or end it with `deskhand stop`."))?;
+        let turn = turn.ok_or_else(|| {
+            tr!(
+                "Another schedule has been running for an hour. Wait for it, or press the stop key."
+            )
+        })?;
         self.schedule
             .check_approval()
             .await
@@ -291,7 +294,7 @@ impl Runner<'_> {
             let value = keychain.get(variable).await.map_err(|error| error.message)?;
             let missing = || {
                 tr!(
-                    "The keychain no longer holds {variable}. `deskhand schedule add {name}` asks for it.",
+                    "The keychain no longer holds {variable}. Approve the schedule again in the window, or with `deskhand schedule add {name}`.",
                     variable,
                     name
                 )
@@ -326,14 +329,20 @@ impl Runner<'_> {
         }
         match self.schedule.trigger {
             Trigger::File { .. } => Ok(()),
-            _ => self.log(Status::Blocked, file, text).map(drop),
+            _ => self.log(&Entry::now(Status::Blocked, file, text)),
         }
     }
 
-    /// Logs what happened, and raises a notification unless all is well or the user did it.
     async fn report(&mut self, status: Status, file: Option<String>, text: String) -> Result<()> {
-        let entry = self.log(status, file, text)?;
-        if !matches!(status, Status::Done | Status::Stopped) && !self.is_too_soon(status) {
+        self.report_entry(Entry::now(status, file, text)).await
+    }
+
+    /// Logs what happened, and raises a notification unless all is well or the user did it.
+    async fn report_entry(&mut self, entry: Entry) -> Result<()> {
+        self.log(&entry)?;
+        if !matches!(entry.status, Status::Done | Status::Stopped)
+            && !self.is_too_soon(entry.status)
+        {
             let unsent = &mut self.state.unsent;
             unsent.push(notification_for(self.folder, &entry));
             unsent.drain(..unsent.len().saturating_sub(MAX_UNSENT));
@@ -354,12 +363,11 @@ impl Runner<'_> {
         is_too_soon
     }
 
-    fn log(&mut self, status: Status, file: Option<String>, text: String) -> Result<Entry> {
-        let entry = Entry { time: Timestamp::now(), status, file, text };
+    fn log(&mut self, entry: &Entry) -> Result<()> {
         self.state.save(self.folder)?;
-        self.statuses.push(status);
-        self.host.show_entry(&entry);
-        Log::of(self.folder).append(&entry).map(|()| entry)
+        self.statuses.push(entry.status);
+        self.host.show_entry(entry);
+        Log::of(self.folder).append(entry)
     }
 
     /// Sends the notifications that wait. With nobody logged in, they stay for a later wake.

@@ -93,9 +93,10 @@ impl Store {
             || !name.chars().all(is_allowed)
             || name.trim() != name
         {
-            return invalid(format!(
-                "{:?} cannot be a schedule's name. Use up to {MAX_NAME_CHARS} letters, digits, spaces, _ and -; `schedule add --name` gives one.",
-                abridge(name, MAX_NAME_CHARS)
+            return invalid(tr!(
+                "“{name}” cannot be a schedule's name. Give it one of up to {limit} letters, digits, spaces, _ and -.",
+                name = abridge(name, MAX_NAME_CHARS),
+                limit = MAX_NAME_CHARS
             ));
         }
         // Some file systems ignore case, so names do everywhere.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use deskhand_platform::WEB_APP;
 use deskhand_step::{Action, ActionKind, Target};
-use deskhand_toolbox::{Call, fingerprint};
+use deskhand_toolbox::{Call, fingerprint, tr};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::arguments::{Arguments, callee_secrets, secret_variable};
@@ -125,17 +125,19 @@ fn check_unattended(plan: &Plan, call: &Call<'_>) -> Result<()> {
     for instruction in &plan.instructions {
         let problem = match (&instruction.kind, instruction.desktop_step().map(|step| &step.action))
         {
-            (InstructionKind::Unhinted, _) => {
-                "has no hint, and what a model would do cannot be approved beforehand. Give it a hint"
-            }
-            (_, Some(Action::Handover(_))) => {
-                "waits for a person, and nobody will be there. Log in with a secret parameter"
-            }
+            (InstructionKind::Unhinted, _) => tr!(
+                "step {step} has no hint, and what a model would do cannot be approved beforehand. Give it a hint.",
+                step = instruction.label
+            ),
+            (_, Some(Action::Handover(_))) => tr!(
+                "step {step} waits for a person, and nobody will be there. Log in with a secret parameter.",
+                step = instruction.label
+            ),
             _ => continue,
         };
         let (file, line) =
             (call.workspace().show(&instruction.script.path), instruction.script_step().line);
-        return invalid(format!("{file}:{line}: step {} {problem}.", instruction.label));
+        return invalid(format!("{file}:{line}: {problem}"));
     }
     Ok(())
 }

@@ -3,6 +3,8 @@
 mod begin;
 mod record;
 mod scripts;
+mod schedules;
+mod table;
 
 use axum::Router;
 
@@ -13,4 +15,5 @@ pub(crate) fn routes(app: &App) -> Router {
         .nest("/begin", begin::routes(app))
         .nest("/record", record::routes(app))
         .nest("/scripts", scripts::routes(app))
+        .nest("/table", table::routes(app)).nest("/schedules", schedules::routes(app))
 }

@@ -6,11 +6,6 @@ use rustix::process::Signal;
 
 use crate::support::*;
 
-const CRONTAB: &str = r#"#!/bin/sh
-case $1 in
-  -l) cat "$HOME/crontab" ;;
-  -) cat >"$HOME/crontab" ;;
-esac"#;
 const OWN_JOB: &str = "0 3 * * * backup\n";
 
 /// A user who is logged in to a desktop, and has a crontab.

@@ -48,7 +48,12 @@ impl Keychain {
     /// Stores a secret. The system may ask the user to unlock the keychain.
     pub async fn set(&self, variable: &str, value: &str) -> Result<()> {
         in_time(system::set(self.account(variable), value.into())).await.map_err(|why| {
-            failure(format!("The keychain cannot keep {variable}: {why}. {}", system::ADVICE))
+            failure(tr!(
+                "The keychain cannot keep {variable}: {why}. {advice}",
+                variable,
+                why,
+                advice = system::advice()
+            ))
         })
     }
 

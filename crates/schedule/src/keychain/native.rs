@@ -9,8 +9,9 @@ use windows_native_keyring_store::Store;
 
 use super::SERVICE;
 
-pub(super) const ADVICE: &str =
-    "Add the schedule from your own desktop, with its keychain unlocked.";
+pub(super) fn advice() -> String {
+    deskhand_toolbox::tr!("Add the schedule from your own desktop, with its keychain unlocked.")
+}
 
 /// Returns `None` if the entry does not exist. The call may wait for the user, so it gets a thread of its own.
 async fn with_entry<T: Send + 'static>(

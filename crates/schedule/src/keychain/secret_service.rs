@@ -6,7 +6,11 @@ use secret_service::{EncryptionType, Error, SecretService};
 
 use super::SERVICE;
 
-pub(super) const ADVICE: &str = "Add the schedule from a desktop where GNOME Keyring, KWallet or KeePassXC runs, and unlock that.";
+pub(super) fn advice() -> String {
+    deskhand_toolbox::tr!(
+        "Add the schedule from a desktop where GNOME Keyring, KWallet or KeePassXC runs, and unlock that."
+    )
+}
 
 fn attributes(account: &str) -> HashMap<&str, &str> {
     HashMap::from([("service", SERVICE), ("username", account)])

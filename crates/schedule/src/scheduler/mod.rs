@@ -10,6 +10,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use deskhand_toolbox::files;
+use deskhand_toolbox::tr;
 use serde::{Deserialize, Serialize};
 
 use crate::folder::ScheduleFolder;
@@ -75,9 +76,9 @@ impl Scheduler {
             "macos" => Ok(Self::Launchd),
             _ if systemd::is_available().await => Ok(Self::Systemd),
             _ if cron::is_available() => Ok(Self::Cron),
-            _ => invalid(
-                "This system has neither a systemd for this user nor cron. Install cron, or give --scheduler none and have another program call `deskhand schedule run`.",
-            ),
+            _ => invalid(tr!(
+                "This system has neither a systemd for this user nor cron, so nothing could start a schedule. Install cron."
+            )),
         }
     }
 
@@ -102,7 +103,11 @@ impl Scheduler {
             Self::None => Ok(()),
         };
         installed.map_err(|why| {
-            failure(format!("{self} did not take the schedule: {why}. Put that right, or choose another with --scheduler."))
+            failure(tr!(
+                "{scheduler} did not take the schedule: {why}. Put that right, and add it again.",
+                scheduler = self,
+                why
+            ))
         })
     }
 
@@ -117,7 +122,12 @@ impl Scheduler {
             Self::None => Ok(()),
         };
         removed.map_err(|why| {
-            failure(format!("{self} may still have the job {id}: {why}. Delete it there."))
+            failure(tr!(
+                "{scheduler} may still have the job {id}: {why}. Delete it there.",
+                scheduler = self,
+                id,
+                why
+            ))
         })
     }
 }

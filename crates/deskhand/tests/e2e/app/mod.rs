@@ -4,4 +4,6 @@ mod begin;
 mod frame;
 mod record;
 mod scripts;
+mod schedules;
+mod table;
 mod watch;

@@ -1,0 +1,207 @@
+// Says how things stand between runs, and what to do next.
+
+import { api, Button, confirm, Dialog, h, Notice, url, useAction, useState } from "../shared/ui.js";
+import { Spelling, shownMap } from "./match.js";
+import { leaveOut } from "./row.js";
+import { t } from "./texts.js";
+import { Findings, Screen } from "./trouble.js";
+
+/** @import { Batch, Row, Table, Trouble, View } from "./types.js" */
+/** @typedef {{ batch: Batch, table: Table }} Props */
+
+/** Whether every value has a source, so that the rows' states are known. @param {View} view */
+export function isMatched(view) {
+  return !view.table?.fault && view.parameters.every(({ source, fault }) => source !== "missing" && !fault);
+}
+
+/** Whether nothing keeps a run from starting. @param {View} view */
+export function isReady(view) {
+  return isMatched(view) && !view.table?.faulty.length;
+}
+
+/** @param {Row} row */
+const about = (row) =>
+  t("Row {number}: {note}", {
+    number: row.number,
+    note: (row.trouble?.app_message ?? row.note).split("\n")[0],
+  });
+
+/** @param {Props} props */
+function Mismatch({ batch, table }) {
+  const afresh = useAction(async () => {
+    const title = t("Forget which rows were entered?");
+    const text = t(
+      "Every row of this table then counts as new. Any that the app already holds would be entered twice.",
+    );
+    if (!(await confirm({ title, text, yes: t("Start afresh"), isDanger: true }))) return;
+    await api.post(url`table/${batch.script}/afresh`, batch.view.choices);
+    batch.reload();
+  });
+  const open = batch.view.parameters.filter(({ source, fault }) => source === "missing" || fault);
+  if (!table.fault) {
+    const title = t("Choose a column or a value for: {names}", {
+      names: open.map(({ name }) => name).join(t(", ")),
+    });
+    return h(
+      Notice,
+      { tone: "warn", title },
+      t("The lists beside the table show each column with an example."),
+    );
+  }
+  const { text, remedy } = table.fault;
+  const actions = [
+    remedy === "afresh" && h(Button, { isSmall: true, kind: "danger", action: afresh }, t("Start afresh")),
+    remedy === "default" &&
+      h(
+        Button,
+        { isSmall: true, onClick: () => batch.choose({ map: shownMap(table) }) },
+        t("Keep the same value"),
+      ),
+  ];
+  return h(Notice, { tone: remedy ? "warn" : "bad", actions }, text);
+}
+
+/** @param {Props & { row: Row }} props */
+function Faults({ batch, table, row }) {
+  const { remedy } = row;
+  const isDoubt = remedy === "dates" || remedy === "decimal";
+  const actions = isDoubt
+    ? h(Spelling, { batch, of: remedy, isBare: true })
+    : [
+        h(Button, { isSmall: true, onClick: () => batch.showRow(row) }, t("Show")),
+        h(Button, { isSmall: true, onClick: () => leaveOut(batch, table.faulty, true) }, t("Leave them out")),
+      ];
+  const title = isDoubt
+    ? t("Some values can be read in two ways. Say which is meant.")
+    : t("Rows with a fault: {count}. Mend the file and drop it here again, or leave them out.", {
+        count: table.faulty.length,
+      });
+  return h(Notice, { tone: "bad", title, actions }, about(row));
+}
+
+/** @param {Props} props */
+function MayBeNew({ batch, table }) {
+  const judge = useAction(async (/** @type {boolean} */ isStored) => {
+    await api.post(url`table/${batch.script}/verdicts`, {
+      choices: batch.view.choices,
+      rows: table.may_be_new,
+      is_stored: isStored,
+    });
+    batch.reload();
+  });
+  const actions = [
+    h(Button, { isSmall: true, onClick: () => judge.run(false) }, t("They are new")),
+    h(Button, { isSmall: true, onClick: () => judge.run(true) }, t("They were entered")),
+  ];
+  const title = t("Rows that equal ones entered before: {count}", { count: table.may_be_new.length });
+  return h(
+    Notice,
+    { tone: "warn", title, actions },
+    t("The file has changed since, so it may now hold another day's rows. Are these new?"),
+  );
+}
+
+/** @param {{ batch: Batch, trouble: Trouble }} props */
+function RunTrouble({ batch, trouble }) {
+  const [isOpen, setOpen] = useState(false);
+  const title = t("The run did not get to its end");
+  const facts = h("div", { class: "stack" }, h("p", null, trouble.text), h(Findings, { trouble }));
+  return [
+    h(
+      Notice,
+      { tone: "bad", title, actions: h(Button, { isSmall: true, onClick: () => setOpen(true) }, t("Show")) },
+      trouble.text,
+    ),
+    isOpen &&
+      h(
+        Dialog,
+        { title, isWide: Boolean(trouble.picture), onClose: () => setOpen(false) },
+        trouble.picture
+          ? h(
+              "div",
+              { class: "table-evidence" },
+              facts,
+              h("div", null, h(Screen, { script: batch.script, trouble })),
+            )
+          : facts,
+      ),
+  ];
+}
+
+/** What must be so before a run starts. @param {View} view */
+function preparations({ app, prerequisites, needs_model }) {
+  const open = app && app !== "web" && t("First open {app}, at the screen where the script starts.", { app });
+  const model = needs_model && t("A step of this script needs a model, which you add under Settings.");
+  return [open, prerequisites, model].filter(Boolean).join(" ");
+}
+
+/** @param {Props} props */
+function Standing({ batch: { view, run }, table: { pending, done, elsewhere } }) {
+  const steps = run && h(Button, { isSmall: true, href: url`/runs/${run.trace}` }, t("See the steps"));
+  const others =
+    elsewhere &&
+    t("Rows that were entered from “{table}”, and are not repeated: {count}.", {
+      count: elsewhere[0],
+      table: elsewhere[1],
+    });
+  if (pending === 0) {
+    if (done === 0) return h(Notice, { tone: "plain" }, t("No row is left to enter."));
+    const title = t("Finished. Rows entered: {count}.", { count: done });
+    return h(
+      Notice,
+      { tone: "good", title, actions: steps },
+      others || t("If you add rows and drop the file here again, only the new ones are entered."),
+    );
+  }
+  if (run?.is_trial && run.outcome === "done" && run.ended > run.troubled) {
+    const title = t("The trial row is entered");
+    return h(
+      Notice,
+      { tone: "good", title, actions: steps },
+      t("Look at it in the app. If it is right, run the rest; that row is not repeated."),
+    );
+  }
+  const title =
+    done > 0
+      ? t("Rows entered: {done}. Still to enter: {pending}.", { done, pending })
+      : t("Rows ready to enter: {pending}.", { pending });
+  const hint = t("Deskhand uses the mouse and the keyboard while it runs.");
+  return h(Notice, { title }, [others, preparations(view) || hint].filter(Boolean).join(" "));
+}
+
+/** @param {{ batch: Batch }} props */
+function AfterOneRun({ batch: { view, run } }) {
+  const actions = run && h(Button, { isSmall: true, href: url`/runs/${run.trace}` }, t("See the steps"));
+  if (run?.outcome === "done") return h(Notice, { tone: "good", actions }, t("The script ran to its end."));
+  if (run?.outcome === "stopped")
+    return h(
+      Notice,
+      { tone: "warn", actions },
+      t("The run was stopped. Look at what it has left in the app."),
+    );
+  return preparations(view) && h(Notice, null, preparations(view));
+}
+
+/** Shows the one thing that matters most. @param {{ batch: Batch }} props */
+export function Advice({ batch }) {
+  const { table, trouble } = batch.view;
+  const failure = trouble && h(RunTrouble, { batch, trouble });
+  if (!table) return failure ?? h(AfterOneRun, { batch });
+  const { first_faulty: faulty, first_to_check: unsure, first_failed: failed } = table;
+  if (!isMatched(batch.view)) return h(Mismatch, { batch, table });
+  if (faulty) return h(Faults, { batch, table, row: faulty });
+  if (table.may_be_new.length > 0) return h(MayBeNew, { batch, table });
+  if (unsure) {
+    const actions = h(
+      Button,
+      { isSmall: true, kind: "primary", onClick: () => batch.showRow(unsure) },
+      t("Check now"),
+    );
+    const title = t("The app may or may not hold a row. It is not repeated until you have checked.");
+    return [failure, h(Notice, { tone: "warn", title, actions }, about(unsure))];
+  }
+  if (!failed) return failure ?? h(Standing, { batch, table });
+  const actions = h(Button, { isSmall: true, onClick: () => batch.showRow(failed) }, t("Show"));
+  const title = t("A row was not entered. The next run tries it again.");
+  return [failure, h(Notice, { tone: "bad", title, actions }, about(failed))];
+}

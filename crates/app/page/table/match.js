@@ -1,0 +1,154 @@
+// Where each of the script's values comes from, and the options of a run.
+
+import { Card, Checkbox, h, SelectField, TextField, useDraft } from "../shared/ui.js";
+import { t } from "./texts.js";
+
+/** @import { Batch, Parameter, Table } from "./types.js" */
+
+const FIXED = "fixed";
+
+/** The match as it is shown, with every other column marked as unused. @param {Table} table */
+export function shownMap(table) {
+  const own = table.columns.filter((column) => column.heading && !column.is_output);
+  // Of two columns with one heading, the one that gives a value counts.
+  const sorted = own.toSorted((a, b) => Number(Boolean(a.parameter)) - Number(Boolean(b.parameter)));
+  return Object.fromEntries(sorted.map((column) => [column.heading, column.parameter ?? ""]));
+}
+
+/** @param {{ batch: Batch, parameter: Parameter, label: string, isBare?: boolean }} props */
+function ValueField({ batch: { choices, choose, isRunning }, parameter, label, isBare }) {
+  return h(
+    "div",
+    { class: parameter.fault ? "table-wrong" : undefined },
+    h(TextField, {
+      label,
+      isBare,
+      disabled: isRunning,
+      value: choices.values?.[parameter.name] ?? parameter.value ?? "",
+      hint: parameter.fault ?? (isBare ? undefined : (parameter.description ?? undefined)),
+      onChange: (text) => choose({ values: { ...choices.values, [parameter.name]: text } }),
+    }),
+  );
+}
+
+/** @param {{ parameter: Parameter }} props */
+function Secret({ parameter: { name } }) {
+  return h(
+    "p",
+    { class: "muted small" },
+    t("{name} is a secret. You are asked for it when the run starts.", { name }),
+  );
+}
+
+/** The values for a single run. @param {{ batch: Batch }} props */
+export function Values({ batch }) {
+  return batch.view.parameters.map((parameter) =>
+    parameter.source === "secret"
+      ? h(Secret, { key: parameter.name, parameter })
+      : h(ValueField, { key: parameter.name, batch, parameter, label: parameter.name }),
+  );
+}
+
+/** @param {{ batch: Batch, table: Table, parameter: Parameter }} props */
+function Source({ batch, table, parameter }) {
+  const { name, source } = parameter;
+  /** @param {string} chosen */
+  function onChange(chosen) {
+    const map = Object.fromEntries(
+      Object.entries(shownMap(table)).map(([heading, own]) => [heading, own === name ? "" : own]),
+    );
+    const { [name]: _, ...values } = batch.choices.values ?? {};
+    if (chosen === FIXED) values[name] = parameter.value ?? "";
+    else if (chosen) map[table.columns[Number(chosen)].heading] = name;
+    batch.choose({ map, values });
+  }
+  const columns = table.columns.flatMap(({ heading, example, is_output }, at) => {
+    const title = example ? t("{heading} ({example})", { heading, example }) : heading;
+    return heading && !is_output ? [{ value: String(at), title }] : [];
+  });
+  const options = [
+    ...(source === "missing" ? [{ value: "", title: t("Choose a column") }] : []),
+    ...columns,
+    { value: FIXED, title: t("The same value for every row") },
+  ];
+  const value = source === "fixed" ? FIXED : String(parameter.column ?? "");
+  return h(
+    "div",
+    {
+      class: source === "missing" ? "table-source table-wrong" : "table-source",
+      title: parameter.description ?? undefined,
+    },
+    h(SelectField, { label: name, value, options, onChange, disabled: batch.isRunning }),
+    source === "fixed" &&
+      h(ValueField, { batch, parameter, label: t("The value of {name}", { name }), isBare: true }),
+  );
+}
+
+/** Asks how to read dates or numbers. It shows once a cell is in doubt. @param {{ batch: Batch, of: "dates" | "decimal", isBare?: boolean }} props */
+export function Spelling({ batch, of, isBare }) {
+  const dates = [
+    { value: "", title: t("Choose how dates are written") },
+    { value: "year", title: t("Year/month/day") },
+    { value: "month", title: t("Month/day/year") },
+    { value: "day", title: t("Day/month/year") },
+  ];
+  const decimal = [
+    { value: "", title: t("Choose how numbers are written") },
+    { value: "point", title: "1,234.50" },
+    { value: "comma", title: "1.234,50" },
+  ];
+  return h(SelectField, {
+    label: of === "dates" ? t("Dates in the table") : t("Numbers in the table"),
+    isBare,
+    disabled: batch.isRunning,
+    value: batch.choices[of] ?? "",
+    options: of === "dates" ? dates : decimal,
+    onChange: (value) => batch.choose({ [of]: value || null }),
+  });
+}
+
+/** @param {{ batch: Batch, table: Table }} props */
+export function Match({ batch, table }) {
+  const { choices, choose, isRunning } = batch;
+  const [stopsOnClose, setStopsOnClose] = useDraft("table_stops_on_close", /** @type {boolean} */ (false));
+  const sources = batch.view.parameters.map((parameter) =>
+    parameter.source === "secret"
+      ? h(Secret, { key: parameter.name, parameter })
+      : h(Source, { key: parameter.name, batch, table, parameter }),
+  );
+  return h(
+    "div",
+    { class: "table-side stack" },
+    table.columns.length > 0 &&
+      sources.length > 0 &&
+      h(
+        Card,
+        { title: t("The column for each value") },
+        sources,
+        choices.dates && h(Spelling, { batch, of: "dates" }),
+        choices.decimal && h(Spelling, { batch, of: "decimal" }),
+      ),
+    h(
+      Card,
+      null,
+      h(Checkbox, {
+        label: t("Go on after a row goes wrong"),
+        checked: choices.keep_going ?? false,
+        disabled: isRunning,
+        onChange: (checked) => choose({ keep_going: checked }),
+      }),
+      h(Checkbox, {
+        label: t("Stop if I close this window"),
+        checked: stopsOnClose,
+        onChange: setStopsOnClose,
+      }),
+      (table.elsewhere || choices.repeats_other_files) &&
+        h(Checkbox, {
+          label: t("Also enter rows that equal those from other files"),
+          checked: choices.repeats_other_files ?? false,
+          disabled: isRunning,
+          onChange: (checked) => choose({ repeats_other_files: checked }),
+        }),
+    ),
+  );
+}

@@ -1,0 +1,212 @@
+//! Runs a script with the choices that were shown, and publishes its progress as the topic `table`.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use deskhand_script::{
+    BatchControl, BatchState, Caller, Cause, Ending, Problem, Request, RowState,
+};
+use deskhand_toolbox::{Event, Outcome, RowStatus, lock, tr};
+use serde::{Deserialize, Serialize};
+
+use super::rows::Trouble;
+use super::{Area, Choices};
+use crate::error::ApiResult;
+use crate::window;
+use crate::work::{Job, Work};
+
+/// The draft that says whether a batch stops when the window is closed.
+const STOPS_ON_CLOSE: &str = "table_stops_on_close";
+
+#[derive(Default, Serialize)]
+pub(super) struct Run {
+    script: String,
+    has_table: bool,
+    is_trial: bool,
+    trace: String,
+    state: BatchState,
+    /// The number of the row that is under way, and its index in the preview.
+    row: Option<u64>,
+    index: Option<usize>,
+    /// The words of the step that is under way.
+    step: String,
+    /// How many of the run's `total` rows have ended, and how many of those went wrong.
+    ended: u64,
+    troubled: u64,
+    total: u64,
+    seconds_left: Option<u64>,
+    /// How it has ended, once it has.
+    outcome: Option<Outcome>,
+    #[serde(skip)]
+    problem: Option<(Problem, String)>,
+    #[serde(skip)]
+    control: BatchControl,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Start {
+    choices: Choices,
+    /// Whether only the next row is to be entered.
+    is_trial: bool,
+}
+
+pub(super) async fn start(
+    State(area): State<Area>,
+    Path(script): Path<String>,
+    Json(Start { choices, is_trial }): Json<Start>,
+) -> ApiResult<()> {
+    let mut request = choices.request(&script, &area.folder_of(&script)?);
+    if let Some(data) = &mut request.data {
+        data.limit = is_trial.then_some(1);
+    }
+    let (app, listener) = (area.app.clone(), area.clone());
+    let job = Job::on_desktop(tr!("Running {name}", name = script), format!("/table/{script}"))
+        .listen(move |event| listener.follow(event));
+    let work = async move |work: &Work| {
+        let (has_table, trace) = (request.data.is_some(), work.runtime.trace.id());
+        let run = Run { script, has_table, is_trial, trace, ..Run::default() };
+        let control = run.control.clone();
+        *lock(&area.run) = Some(run);
+        area.update(|_| {});
+        let (outcome, problem) = tokio::select! {
+            ended = replay(request, &control, work) => ended,
+            never = area.show_pauses(&control) => never,
+            never = area.stop_on_close(&control) => never,
+        };
+        area.update(|run| {
+            (run.outcome, run.problem, run.row, run.index) = (Some(outcome), problem, None, None)
+        });
+    };
+    app.start(job, work).await.map(drop)
+}
+
+/// Runs `request` as `script run` does. Returns how it ended, and what went wrong outside its rows, with the report.
+async fn replay(
+    request: Request,
+    control: &BatchControl,
+    work: &Work,
+) -> (Outcome, Option<(Problem, String)>) {
+    let (scripts, call, events) = (work.scripts(), &work.call(), work.runtime.toolbox.events());
+    let title = format!("script run {}", request.script);
+    let mut job = match work.until_stopped(scripts.prepare(request, Caller::User, call)).await {
+        Some(Ok(job)) => job.controlled_by(control.clone()),
+        Some(Err(error)) => {
+            let text = events.masked(&error.message);
+            events.emit(Event::ScriptFinished { outcome: Outcome::Failed, text: text.clone() });
+            return (Outcome::Failed, Some((Cause::Step(error.code).into(), text)));
+        }
+        None => return (Outcome::Stopped, None),
+    };
+    work.runtime.checkpoints.begin(&title, None);
+    let ended = match work.until_stopped(scripts.advance(&mut job, call)).await {
+        Some(Ending::Done(_)) => (Outcome::Done, None),
+        Some(Ending::Failed(error)) => {
+            (Outcome::Failed, job.problem().map(|problem| (problem.clone(), error.message)))
+        }
+        Some(Ending::Paused(_)) => (Outcome::Failed, None),
+        None => {
+            events.emit(Event::ScriptFinished {
+                outcome: Outcome::Stopped,
+                text: job.stop_report(call),
+            });
+            (Outcome::Stopped, None)
+        }
+    };
+    work.runtime.checkpoints.finish(events).await;
+    ended
+}
+
+impl Area {
+    fn update(&self, change: impl FnOnce(&mut Run)) {
+        if let Some(run) = &mut *lock(&self.run) {
+            change(run);
+            self.app.publish("table", run);
+        }
+    }
+
+    fn follow(&self, event: &Event) {
+        match *event {
+            Event::ScriptRow { row, ended, total, seconds_left } => self.update(|run| {
+                (run.ended, run.total, run.seconds_left) = (ended, total, seconds_left);
+                (run.row, run.index) = (Some(row), self.mark_row(run, row, None));
+            }),
+            Event::ScriptRowFinished { row, status } => self.update(|run| {
+                self.mark_row(run, row, Some(status));
+                run.troubled += u64::from(status != RowStatus::Done);
+                (run.ended, run.row) = (run.ended + 1, None);
+            }),
+            Event::ScriptStep { ref words, .. } => self.update(|run| run.step.clone_from(words)),
+            _ => {}
+        }
+    }
+
+    /// Finds the row `number` in the preview and gives it `status`, which saves reading the whole table again.
+    fn mark_row(&self, run: &Run, number: u64, status: Option<RowStatus>) -> Option<usize> {
+        let mut shown = lock(&self.shown);
+        let rows = &mut shown.get_mut(&run.script)?.table.as_mut()?.rows;
+        let index = rows.binary_search_by_key(&number, |row| row.number).ok()?;
+        if let Some(status) = status {
+            rows[index].state = RowState::Tried(status.into());
+        }
+        Some(index)
+    }
+
+    /// Publishes each state of `control`. It never returns.
+    async fn show_pauses<T>(&self, control: &BatchControl) -> T {
+        let mut states = control.subscribe();
+        while states.changed().await.is_ok() {
+            let state = *states.borrow_and_update();
+            self.update(|run| run.state = state);
+            if state == BatchState::Paused {
+                window::raise();
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// Ends the batch after its row once the window is closed, if the user wants that or has paused it. It never returns.
+    async fn stop_on_close<T>(&self, control: &BatchControl) -> T {
+        loop {
+            self.app.window_closed().await;
+            let is_wanted = self.app.drafts.get(STOPS_ON_CLOSE).is_some_and(|value| value == true);
+            if is_wanted || control.state() != BatchState::Running {
+                control.stop();
+            }
+            self.app.topics.page_connected().await;
+        }
+    }
+}
+
+/// What went wrong outside the rows in the last run, if that was of `script`.
+pub(super) fn ending(area: &Area, script: &str, app: Option<&str>) -> Option<Trouble> {
+    let run = lock(&area.run);
+    let (problem, report) = run.as_ref().filter(|run| run.script == script)?.problem.as_ref()?;
+    Some(Trouble::of(problem, report, app))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Order {
+    Pause,
+    Resume,
+    Stop,
+    /// Forgets how the last run ended.
+    Dismiss,
+}
+
+pub(super) async fn control(
+    area: State<Area>,
+    Path(script): Path<String>,
+    Json(order): Json<Order>,
+) {
+    let mut run = lock(&area.run);
+    let Some(own) = run.as_ref().filter(|run| run.script == script) else { return };
+    match order {
+        Order::Pause => own.control.pause(),
+        Order::Resume => own.control.resume(),
+        Order::Stop => own.control.stop(),
+        Order::Dismiss => {
+            run.take_if(|run| run.outcome.is_some());
+            area.app.publish("table", &*run);
+        }
+    }
+}

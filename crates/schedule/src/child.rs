@@ -72,6 +72,13 @@ impl ScriptRun<'_> {
         // It is no `Job`, since the apps that a script opens are to stay open.
         #[cfg(target_os = "linux")]
         deskhand_process::linux::tie_to_this_thread(&mut command);
+        // Under the window there is no console, and the child would open one over the app that it operates.
+        #[cfg(windows)]
+        if !io::IsTerminal::is_terminal(&io::stdin()) && !io::IsTerminal::is_terminal(&io::stderr())
+        {
+            const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+            command.creation_flags(CREATE_NO_WINDOW);
+        }
         command.kill_on_drop(true).spawn()
     }
 }

@@ -158,6 +158,12 @@ impl fmt::Display for Trigger {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&match self {
             Self::At(time) => tr!("every day at {time}", time = time.strftime("%H:%M")),
+            Self::Every(interval) if interval.as_mins() < 60 => {
+                tr!("every {minutes}m", minutes = interval.as_mins())
+            }
+            Self::Every(interval) if interval.as_mins() % 60 == 0 => {
+                tr!("every {hours}h", hours = interval.as_hours())
+            }
             Self::Every(interval) => tr!("every {interval}", interval = format!("{interval:#}")),
             Self::File { pattern, .. } => tr!("for each file that arrives as {pattern}", pattern),
         })

@@ -35,6 +35,14 @@ const BLANK = {
 /** @type {Choices} */
 const NO_CHOICES = {};
 
+/** The match for tables that are yet to come, which need not have the unused columns. @param {View | null | undefined} view */
+function matchOf(view) {
+  const map = Object.entries(view?.choices.map ?? {});
+  // An unused column must stay named if it could be taken for a value that is the same in every row.
+  const hasFixed = view?.parameters.some(({ source }) => source === "fixed");
+  return { ...view?.choices, map: Object.fromEntries(map.filter(([, name]) => name || hasFixed)) };
+}
+
 /** @param {{ draft: Draft, change: (change: Partial<Draft>) => void, folder: string }} props */
 function When({ draft, change, folder }) {
   const kinds = [
@@ -129,6 +137,8 @@ export function NewSchedule({ script: given, inbox, onClose }) {
   const parameters = (isOnFiles ? [] : (preview.value?.parameters ?? [])).filter(
     ({ source }) => source !== "secret",
   );
+  // A dialog gives the focus to its first field as it opens.
+  if (!scripts.value && !scripts.error) return null;
   if (isReviewing) {
     const minutes = Math.max(Math.round(Number(draft.count) * Number(draft.unit)), 0);
     const when = isOnFiles
@@ -137,7 +147,7 @@ export function NewSchedule({ script: given, inbox, onClose }) {
         ? { at: draft.time }
         : { every_minutes: Math.min(minutes, 1e6) };
     const choices = isOnFiles
-      ? { ...preview.value?.choices, keep_going: draft.keepsGoing }
+      ? { ...matchOf(preview.value), keep_going: draft.keepsGoing }
       : {
           values: Object.fromEntries(
             Object.entries(draft.values).filter(([name]) => parameters.some((own) => own.name === name)),

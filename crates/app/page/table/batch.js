@@ -122,7 +122,8 @@ function RunButtons({ batch, isCurrent }) {
 
 /** @param {{ script: string }} props */
 export function BatchPage({ script }) {
-  const [choices, setChoices] = useDraft(`table.${script}`, NO_CHOICES);
+  const [{ once, ...stored }, setChoices] = useDraft(`table.${script}`, NO_CHOICES);
+  const choices = stored.file ? stored : { ...stored, values: once };
   const latest = /** @type {Run | null | undefined} */ (useTopic("table"));
   const run = latest?.script === script ? latest : undefined;
   const isRunning = run?.outcome === null;
@@ -132,7 +133,7 @@ export function BatchPage({ script }) {
   function choose(change) {
     // What the last run said was about other choices.
     if (run?.outcome) api.post(url`table/${script}/control`, "dismiss").catch(() => {});
-    setChoices({ ...choices, ...change });
+    setChoices({ ...stored, once, ...(change.values && !stored.file ? { once: change.values } : change) });
   }
   const file = useDroppedFile(script, choices, choose, isRunning);
   const page = { title: script, back: "/table", isWide: true };
@@ -156,7 +157,7 @@ export function BatchPage({ script }) {
   const { table } = view;
   const buttons = h(RunButtons, { batch, isCurrent });
   const takesValues = view.parameters.some((parameter) => parameter.source !== "secret");
-  const once = h(
+  const single = h(
     Card,
     { title: takesValues ? t("Or run it once") : t("This script needs no table") },
     takesValues
@@ -183,7 +184,7 @@ export function BatchPage({ script }) {
         ),
         h(Match, { batch, table }),
       ]
-    : [takesValues && h(DropZone, { batch, file }), once];
+    : [takesValues && h(DropZone, { batch, file }), single];
   return h(
     "div",
     { class: "table-page", "data-dragging": file.isDragging || undefined },

@@ -31,11 +31,11 @@ const BLOCK = 100;
 /** Follows which rows are in view in the element that gets `ref`. */
 function useViewport() {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const [[top, count], setViewport] = useState([0, 20]);
+  const [{ top, count }, setViewport] = useState({ top: 0, count: 20 });
   function measure() {
     const { scrollTop = 0, clientHeight = 0 } = ref.current ?? {};
-    const next = [Math.floor(scrollTop / ROW_PX), Math.ceil(clientHeight / ROW_PX)];
-    setViewport((now) => (String(now) === String(next) ? now : next));
+    const next = { top: Math.floor(scrollTop / ROW_PX), count: Math.ceil(clientHeight / ROW_PX) };
+    setViewport((now) => (now.top === next.top && now.count === next.count ? now : next));
   }
   useLayoutEffect(() => {
     const observer = new ResizeObserver(measure);
@@ -76,7 +76,7 @@ function Cells({ table, row, isKnown, isUnderWay }) {
 /** @param {{ table: Table }} props */
 function Header({ table }) {
   /** @param {number} letters */
-  const width = (letters) => ({ width: `${Math.min(Math.max(letters, 5), 26) * 7.8 + 22}px` });
+  const width = (letters) => ({ width: `${Math.min(Math.max(letters, 4), 24) * 9 + 20}px` });
   return h(
     "thead",
     null,

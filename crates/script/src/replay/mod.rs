@@ -40,7 +40,7 @@ use runner::{PassEnd, Runner};
 use crate::arguments::{Arguments, mask_secrets};
 use crate::format::{Hint, Phase, Values, template};
 use crate::plan::Plan;
-use crate::rows::{RowEnd, Rows};
+use crate::rows::{InterruptedRow, RowEnd, Rows};
 use crate::{Caller, Cause, Problem, Request, Result, Scripts, Worker, file_name, invalid};
 
 /// Where [`Scripts::advance`] has left a job.
@@ -86,7 +86,7 @@ pub struct Job {
     /// Whether the app may be left with a dialog or a half-filled form.
     needs_cleanup: bool,
     /// The row that an earlier run stopped in, if there is no On failure to clean up after it.
-    interrupted_row: Option<u64>,
+    interrupted_row: Option<InterruptedRow>,
     state: runner::JobState,
     exports: Exports,
     /// Why a `skip` has ended the run.
@@ -184,7 +184,7 @@ impl Scripts {
             failure: None,
             problem: None,
             control: BatchControl::default(),
-            needs_cleanup: interrupted_row.is_some(),
+            needs_cleanup: interrupted_row.is_some_and(|row| row.awaits_verdict),
             interrupted_row,
             state: runner::JobState { app, ..Default::default() },
             has_model: model.is_ok(),

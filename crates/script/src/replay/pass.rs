@@ -8,6 +8,7 @@ use super::position::{Items, Position, Turn};
 use crate::arguments::{Arguments, mask_secrets};
 use crate::format::{Phase, Values, template};
 use crate::plan::{Instruction, InstructionKind, Plan};
+use crate::rows::InterruptedRow;
 use crate::{Result, fields, invalid};
 
 /// One run through one phase of the script.
@@ -30,8 +31,8 @@ pub(super) struct Pass {
 pub(super) enum UnfinishedRow {
     /// It has just failed, with this evidence.
     Failed(Box<Evidence>),
-    /// An earlier run stopped in the row with this number.
-    Interrupted(u64),
+    /// An earlier run stopped in this row.
+    Interrupted(InterruptedRow),
 }
 
 /// A block that is under way, and may run again.

@@ -11,6 +11,7 @@ use super::evidence::Evidence;
 use super::leftovers::{first_cumulative_input, own_dialog};
 use super::runner::{JobState, Runner};
 use crate::format::Phase;
+use crate::rows::InterruptedRow;
 use crate::{Cause, Result};
 
 /// How long an app that hangs is waited for.
@@ -69,7 +70,11 @@ impl Runner<'_, '_> {
     ///
     /// How that row found the app is unknown, and the user may have worked in it since. So this closes only message
     /// boxes and the row's own dialog, and fails unless the steps show that nothing else can affect the next row.
-    pub(super) async fn recover_from_interruption(&mut self, row: u64) -> Result<()> {
+    /// After the user's verdict it does not fail, but still closes those, in case the user has left them open.
+    pub(super) async fn recover_from_interruption(
+        &mut self,
+        InterruptedRow { number: row, awaits_verdict }: InterruptedRow,
+    ) -> Result<()> {
         let (instructions, events) =
             (self.plan.instructions_of(Phase::Steps), self.call.toolbox().events());
         let stop = |state: &mut JobState, why: String| {
@@ -77,7 +82,7 @@ impl Runner<'_, '_> {
                 "the last run stopped in row {row}, and {why}. Clear what that row left in the app, and give your verdict on it with `script review`. Steps under ## On failure would clear it for you"
             ))
         };
-        if let Some(input) = first_cumulative_input(instructions) {
+        if let Some(input) = first_cumulative_input(instructions).filter(|_| awaits_verdict) {
             return stop(
                 self.state,
                 format!("step {} could add to a half-filled form", input.label),
@@ -104,7 +109,7 @@ impl Runner<'_, '_> {
             |view: &View| !view.dialogs().is_empty() && view.dialogs().iter().all(may_close);
         escape_while(driver, is_closable).await?;
         let left = driver.view().await?.dialogs().first().map(|dialog| quote(&dialog.0.name));
-        match left {
+        match left.filter(|_| awaits_verdict) {
             Some(name) => stop(self.state, format!("the dialog {name} is open")),
             None => Ok(()),
         }

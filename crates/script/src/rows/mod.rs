@@ -85,6 +85,14 @@ pub(crate) struct NextRow {
     pub needs_verdict: bool,
 }
 
+/// The row that a run was stopped or killed in.
+#[derive(Clone, Copy)]
+pub(crate) struct InterruptedRow {
+    pub number: u64,
+    /// Whether the user has yet to look at it, and at what it left in the app.
+    pub awaits_verdict: bool,
+}
+
 /// How a row has ended.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RowEnd {
@@ -385,11 +393,11 @@ impl Rows {
         self.journal.is_unfinished
     }
 
-    /// The row that the last run did not clean up after, unless the user has since given a verdict on it.
-    pub(crate) fn interrupted_row(&self) -> Option<u64> {
-        let (&id, attempt) = self.journal.attempts.last()?;
+    /// The row that the last run did not clean up after.
+    pub(crate) fn interrupted_row(&self) -> Option<InterruptedRow> {
+        let (&id, attempt) = self.journal.attempts.last().filter(|_| self.was_cut_short())?;
         let awaits_verdict = attempt.status().is_unsure() && self.attempt_ids.contains(&Some(id));
-        (self.was_cut_short() && awaits_verdict).then_some(attempt.row)
+        Some(InterruptedRow { number: attempt.row, awaits_verdict })
     }
 
     /// Records on disk that the next row is under way, and returns it.

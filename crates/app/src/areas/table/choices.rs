@@ -66,7 +66,8 @@ impl Choices {
         let mut flags: Vec<_> =
             values.chain(dates.into_iter().chain(decimal).map(String::from)).collect();
         if self.file.is_some() {
-            flags.extend(self.map.iter().map(|(column, name)| format!("--map={column}={name}")));
+            let renamed = self.map.iter().filter(|(column, name)| column != name);
+            flags.extend(renamed.map(|(column, name)| format!("--map={column}={name}")));
             flags.extend(self.keep_going.then(|| "--keep-going".into()));
         }
         flags

@@ -139,14 +139,20 @@ impl Area {
         }
     }
 
+    /// Shows the row that is under way as waiting. The journal has it as interrupted until it ends.
+    pub(super) fn mark_row_under_way(&self) {
+        if let Some(run @ Run { row: Some(row), .. }) = &*lock(&self.run) {
+            self.mark_row(run, *row, None);
+        }
+    }
+
     /// Finds the row `number` in the preview and gives it `status`, which saves reading the whole table again.
     fn mark_row(&self, run: &Run, number: u64, status: Option<RowStatus>) -> Option<usize> {
         let mut shown = lock(&self.shown);
         let rows = &mut shown.get_mut(&run.script)?.table.as_mut()?.rows;
         let index = rows.binary_search_by_key(&number, |row| row.number).ok()?;
-        if let Some(status) = status {
-            rows[index].state = RowState::Tried(status.into());
-        }
+        rows[index].state =
+            status.map_or(RowState::Waiting, |status| RowState::Tried(status.into()));
         Some(index)
     }
 

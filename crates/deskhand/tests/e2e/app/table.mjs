@@ -123,6 +123,7 @@ await scenarios({
     await drop(page, "book.xlsx");
     await select(page, "Sheet", "Sheet: March");
     await select(page, "name", "who (Bo)");
+    await see("Choose a column or a value for: day");
     await select(page, "day", "when (2026-03-04)");
     await click("Run all (1)");
     await click("Approve");

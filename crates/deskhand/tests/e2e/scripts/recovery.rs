@@ -72,6 +72,29 @@ fn after_a_kill_a_script_that_sets_closes_the_message_and_goes_on() {
     assert_eq!(stage.read("stored.txt"), "Bo,0\n");
 }
 
+/// The button that opens HomeBank's form has the name of the one that submits it.
+#[test]
+fn after_a_verdict_the_form_that_the_row_left_open_is_closed_and_not_submitted() {
+    let stage = Stage::new();
+    stage.write("books.xhb", EMPTY_HOMEBANK_FILE);
+    stage.client().act(&["open = homebank books.xhb"]);
+    let (add, form) = ("[click:button \"Add\"]", "dialog \"Add transaction\"");
+    let steps = format!(
+        "{add} [expect:{form}] [set:Amount = {{{{amount}}}}] {BLOCK} [commit] {add} \
+        [click:button \"Close\"] [expect_gone:{form}] [click:button \"Save\"]"
+    );
+    stage.save_script("add", "app: homebank\nparams:\n  amount: {}", &[&steps]);
+    stage.write("rows.csv", "amount\n-7\n");
+    kill_when_blocked(&stage);
+
+    stage.run(&["script", "review", "add", "--data", "rows.csv", "--not-stored", "2"]).exits(0);
+    stage.replay(&RUN).exits(0);
+
+    let saved = stage
+        .await_file("books.xhb", |saved| saved.contains("</homebank>") && saved.contains("<ope "));
+    assert_eq!(saved.matches("<ope ").count(), 1);
+}
+
 #[test]
 fn on_failure_reaches_a_dialog_that_opens_only_after_the_next_run_has_begun() {
     let stage = Stage::new();

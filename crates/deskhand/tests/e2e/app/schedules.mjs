@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { scenarios } from "./window.mjs";
 
 await scenarios({
-  async looks_after_schedules({ page, see, seeNo, click, fill, go, picture }) {
+  async looks_after_schedules({ page, see, click, fill, go, picture }) {
     await go("/schedules");
     await click("Add a schedule");
     await fill("Time", "07:15");
@@ -24,6 +24,7 @@ await scenarios({
     await click("Approve again");
     await see("[shell:echo {{word}} again >> out.txt]");
     await click("Approve");
+    await see("The schedule is set.");
     await click("Run now");
     await page.getByText("The script ran to its end.").nth(1).waitFor();
     await click("Close");
@@ -36,7 +37,7 @@ await scenarios({
     await page.getByLabel("When", { exact: true }).selectOption("folder");
     await click("Next");
     await click("Approve");
-    await seeNo("It runs these scripts:");
+    await see("The schedule is set.");
     writeFileSync("inbox/note/words.csv", "word\none\ntwo\n");
     await click("Run now");
     await see("Rows entered: 2. Not entered: 0. To check: 0.");

@@ -37,6 +37,7 @@ await scenarios({
     await picture("faults");
     await click("不录入这些行");
     await click("先试一行");
+    await click("始终批准");
     await see("试录的一行已经录入");
     assert.equal(readFileSync("stored.txt", "utf8"), "张三,5\n");
 

@@ -3,8 +3,8 @@
 import { begin } from "./begin/index.js";
 import { record } from "./record/index.js";
 import { runs } from "./runs/index.js";
-import { scripts } from "./scripts/index.js";
 import { schedules } from "./schedules/index.js";
+import { scripts } from "./scripts/index.js";
 import { table } from "./table/index.js";
 
 /** @type {import("./shared/ui.js").Area[]} The areas in which work is done. */

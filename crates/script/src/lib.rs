@@ -18,9 +18,9 @@ mod format;
 mod library;
 mod permissions;
 mod plan;
-mod prose;
 mod preview;
 mod problem;
+mod prose;
 mod replay;
 mod request;
 mod rows;
@@ -39,14 +39,14 @@ pub use deskhand_table::number::Mark;
 use deskhand_toolbox::{Code, DynTool, EffectKind, Output, ToolError, Toolbox};
 pub use draft::{Draft, StepLog};
 pub use edit::{Edit, Outline, Overview, ScriptFile};
+pub use format::{BadValue, MAX_SCRIPT_BYTES, Spelling};
 pub use library::Library;
 pub use permissions::Permissions;
-pub use prose::describe_step;
-pub use request::{Data, Part, Request, Shard};
-pub use format::{BadValue, MAX_SCRIPT_BYTES, Spelling};
 pub use preview::{Preview, PreviewParameter, ValueSource};
 pub use problem::{Cause, Problem};
+pub use prose::describe_step;
 pub use replay::{BatchControl, BatchState, Ending, Job};
+pub use request::{Data, Part, Request, Shard};
 pub use rows::{
     Fault, OtherRow, PreviewColumn, PreviewRow, RowFault, RowOutcome, RowState, TablePreview,
     Verdicts,

@@ -71,6 +71,8 @@ function Source({ batch, table, parameter }) {
     ...columns,
     { value: FIXED, title: t("The same value for every row") },
   ];
+  const [cell, entered] = table.columns[parameter.column ?? -1]?.conversion ?? [];
+  const hint = cell && entered ? t("{cell} is entered as {entered}", { cell, entered }) : undefined;
   const value = source === "fixed" ? FIXED : String(parameter.column ?? "");
   return h(
     "div",
@@ -78,7 +80,7 @@ function Source({ batch, table, parameter }) {
       class: source === "missing" ? "table-source table-wrong" : "table-source",
       title: parameter.description ?? undefined,
     },
-    h(SelectField, { label: name, value, options, onChange, disabled: batch.isRunning }),
+    h(SelectField, { label: name, value, hint, options, onChange, disabled: batch.isRunning }),
     source === "fixed" &&
       h(ValueField, { batch, parameter, label: t("The value of {name}", { name }), isBare: true }),
   );

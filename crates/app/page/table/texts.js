@@ -96,6 +96,7 @@ export const t = translator({
   "{heading} ({example})": "{heading}（{example}）",
   "Choose a column": "请选择一列",
   "The same value for every row": "每行都用同一个值",
+  "{cell} is entered as {entered}": "{cell} 录入为 {entered}",
   "The value of {name}": "{name} 的值",
   "Choose how dates are written": "请选择日期的写法",
   "Year/month/day": "年/月/日",

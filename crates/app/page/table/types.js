@@ -34,7 +34,16 @@
  * @property {Trouble | null} trouble
  */
 
-/** @typedef {{ heading: string, name: string, parameter: string | null, is_output: boolean, example: string, width: number }} Column */
+/**
+ * @typedef {object} Column
+ * @property {string} heading
+ * @property {string} name
+ * @property {string | null} parameter
+ * @property {boolean} is_output
+ * @property {string} example
+ * @property {[string, string] | null} conversion A cell, and the other form in which the app gets it.
+ * @property {number} width
+ */
 
 /**
  * @typedef {object} Table

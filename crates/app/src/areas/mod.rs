@@ -2,8 +2,8 @@
 
 mod begin;
 mod record;
-mod scripts;
 mod schedules;
+mod scripts;
 mod table;
 
 use axum::Router;
@@ -15,5 +15,6 @@ pub(crate) fn routes(app: &App) -> Router {
         .nest("/begin", begin::routes(app))
         .nest("/record", record::routes(app))
         .nest("/scripts", scripts::routes(app))
-        .nest("/table", table::routes(app)).nest("/schedules", schedules::routes(app))
+        .nest("/table", table::routes(app))
+        .nest("/schedules", schedules::routes(app))
 }

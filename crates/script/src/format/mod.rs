@@ -23,8 +23,8 @@ pub(crate) use front::{Layout, Params};
 pub(crate) use hint::{Commit, Hint, Snapshot};
 pub(crate) use markdown::preview_link;
 use markdown::{BlockKind, Line};
-pub(crate) use param::{DATE_FORMATS, Param, Type, date_formats_of};
 pub use param::{BadValue, Kind, Spelling};
+pub(crate) use param::{DATE_FORMATS, Param, Type, date_formats_of};
 pub(crate) use template::Values;
 pub(crate) use tool_call::ToolCall;
 

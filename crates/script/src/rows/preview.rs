@@ -12,6 +12,9 @@ use super::{Rows, columns};
 use crate::plan::Plan;
 use crate::{Data, Problem, Request, Result};
 
+/// A column's conversion is looked for in this many rows.
+const SAMPLE_ROWS: usize = 20;
+
 /// A table as a batch would take it.
 #[derive(Debug, Default)]
 pub struct TablePreview {
@@ -40,6 +43,8 @@ pub struct PreviewColumn {
     pub name: String,
     /// The parameter that it gives.
     pub parameter: Option<String>,
+    /// The text of its first cell that the app gets in another form, and that form.
+    pub conversion: Option<(String, String)>,
 }
 
 /// A row of a [`TablePreview`].
@@ -122,10 +127,20 @@ impl Rows {
         }
         let table = &rows.source.table;
         let headings = table.sheet.row(table.header).texts();
-        let columns = table.columns.iter().zip(headings).map(|(column, heading)| PreviewColumn {
-            heading: heading.into(),
-            name: column.name.clone(),
-            parameter: column.param.as_ref().map(|param| param.name.clone()),
+        let columns = table.columns.iter().zip(headings).zip(0..).map(|((column, heading), at)| {
+            PreviewColumn {
+                heading: heading.into(),
+                name: column.name.clone(),
+                parameter: column.param.as_ref().map(|param| param.name.clone()),
+                conversion: column.param.as_ref().filter(|param| !param.is_secret).and_then(
+                    |param| {
+                        table.rows().take(SAMPLE_ROWS).map(|row| row.cell(at)).find_map(|cell| {
+                            let entered = param.kind.convert(cell, param.spelling).ok()?;
+                            (entered != cell.text).then(|| (cell.text.into(), entered))
+                        })
+                    },
+                ),
+            }
         });
         Ok(TablePreview {
             sheets,

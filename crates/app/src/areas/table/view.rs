@@ -64,6 +64,7 @@ struct Column {
     parameter: Option<String>,
     is_output: bool,
     example: String,
+    conversion: Option<(String, String)>,
     /// The width of its texts, in Latin letters.
     width: usize,
 }
@@ -165,6 +166,7 @@ fn columns(table: &TablePreview) -> Vec<Column> {
             heading: heading.clone(),
             name: name.clone(),
             parameter,
+            conversion: table.columns.get(at).and_then(|column| column.conversion.clone()),
             is_output: at >= table.columns.len(),
             example: cells()
                 .find(|text| !text.is_empty())

@@ -3,7 +3,7 @@
 mod begin;
 mod frame;
 mod record;
-mod scripts;
 mod schedules;
+mod scripts;
 mod table;
 mod watch;

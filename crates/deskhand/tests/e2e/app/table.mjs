@@ -114,6 +114,7 @@ await scenarios({
     await see("may be 2026-01-05 or 2026-05-01");
     await select(page, "Dates in the table", "Day/month/year");
     await see("Rows ready to enter: 10000.");
+    await see("5/1/2026 is entered as 2026-01-05");
     await page.getByRole("grid").press("End");
     await see("<b>10000</b>");
     assert((await page.getByRole("row").count()) < 40);

@@ -1,7 +1,7 @@
 // Says how things stand between runs, and what to do next.
 
-import { api, Button, confirm, Dialog, h, Notice, url, useAction, useState } from "../shared/ui.js";
-import { Spelling, shownMap } from "./match.js";
+import { api, Button, Dialog, h, Notice, url, useAction, useState } from "../shared/ui.js";
+import { Spelling, StartAfresh, shownMap } from "./match.js";
 import { leaveOut } from "./row.js";
 import { t } from "./texts.js";
 import { Findings, Screen } from "./trouble.js";
@@ -28,15 +28,6 @@ const about = (row) =>
 
 /** @param {Props} props */
 function Mismatch({ batch, table }) {
-  const afresh = useAction(async () => {
-    const title = t("Forget which rows were entered?");
-    const text = t(
-      "Every row of this table then counts as new. Any that the app already holds would be entered twice.",
-    );
-    if (!(await confirm({ title, text, yes: t("Start afresh"), isDanger: true }))) return;
-    await api.post(url`table/${batch.script}/afresh`, batch.view.choices);
-    batch.reload();
-  });
   const open = batch.view.parameters.filter(({ source, fault }) => source === "missing" || fault);
   if (!table.fault) {
     const title = t("Choose a column or a value for: {names}", {
@@ -50,7 +41,7 @@ function Mismatch({ batch, table }) {
   }
   const { text, remedy } = table.fault;
   const actions = [
-    remedy === "afresh" && h(Button, { isSmall: true, kind: "danger", action: afresh }, t("Start afresh")),
+    remedy === "afresh" && h(StartAfresh, { batch }),
     remedy === "default" &&
       h(
         Button,
@@ -136,7 +127,7 @@ function preparations({ app, prerequisites, needs_model }) {
 }
 
 /** @param {Props} props */
-function Standing({ batch: { view, run }, table: { pending, done, elsewhere } }) {
+function Standing({ batch: { view, run, choices }, table: { pending, done, elsewhere } }) {
   const steps = run && h(Button, { isSmall: true, href: url`/runs/${run.trace}` }, t("See the steps"));
   const others =
     elsewhere &&
@@ -147,6 +138,14 @@ function Standing({ batch: { view, run }, table: { pending, done, elsewhere } })
   if (pending === 0) {
     if (done === 0) return h(Notice, { tone: "plain" }, t("No row is left to enter."));
     const title = t("Finished. Rows entered: {count}.", { count: done });
+    const count = choices.left_out?.length;
+    if (count) {
+      const text = t(
+        "Rows that you left out: {count}. Mend them and drop the file here again, and only those are entered.",
+        { count },
+      );
+      return h(Notice, { tone: "good", title, actions: steps }, text);
+    }
     return h(
       Notice,
       { tone: "good", title, actions: steps },

@@ -19,11 +19,13 @@ import { isMatched } from "./advice.js";
 import { TONES } from "./row.js";
 import { t } from "./texts.js";
 
-/** @import { Batch, Kind, Row, Table } from "./types.js" */
+/** @import { Batch, Column, Kind, Row, Table } from "./types.js" */
 /** @typedef {{ from: number, rows: Row[], counts: [Kind, string, number][] }} Range */
 
 /** The height of a row and of the header, which the styles fix. */
 const ROW_PX = 34;
+/** The widths of our own columns. That of the notes takes all that is left. */
+const [NUMBER_PX, STATUS_PX, LEAST_NOTE_PX] = [64, 108, 76];
 /** How many rows are drawn beyond each edge, and the step by which rows are fetched. */
 const MARGIN = 6;
 const BLOCK = 100;
@@ -73,30 +75,33 @@ function Cells({ table, row, isKnown, isUnderWay }) {
   ];
 }
 
+/** @param {Column} column */
+const widthOf = (column) => Math.min(Math.max(column.width, 4), 24) * 9 + 20;
+
 /** @param {{ table: Table }} props */
 function Header({ table }) {
-  /** @param {number} letters */
-  const width = (letters) => ({ width: `${Math.min(Math.max(letters, 4), 24) * 9 + 20}px` });
+  /** @param {number} width */
+  const sized = (width) => ({ style: { width: `${width}px` } });
   return h(
     "thead",
     null,
     h(
       "tr",
       null,
-      h("th", { style: { width: "60px" } }, t("Row")),
-      h("th", { style: { width: "104px" } }, t("Status")),
+      h("th", sized(NUMBER_PX), t("Row")),
+      h("th", sized(STATUS_PX), t("Status")),
       table.columns.map((column) =>
         h(
           "th",
           {
+            ...sized(widthOf(column)),
             class: column.parameter ? "table-used" : undefined,
-            style: width(column.width),
             title: column.heading,
           },
           column.heading,
         ),
       ),
-      h("th", { class: "table-note" }, t("Note")),
+      h("th", null, t("Note")),
     ),
   );
 }
@@ -179,6 +184,10 @@ export function Grid({ batch, table }) {
   });
   /** @param {string} key @param {number} rows */
   const gap = (key, rows) => h("tr", { key, "aria-hidden": true, style: { height: `${rows * ROW_PX}px` } });
+  const width = table.columns.reduce(
+    (sum, column) => sum + widthOf(column),
+    NUMBER_PX + STATUS_PX + LEAST_NOTE_PX,
+  );
   const tabs = [["all", t("All"), all], ...(isKnown ? counts : [])].map(([id, label, count]) => ({
     id: String(id),
     title: `${label} ${count}`,
@@ -197,6 +206,7 @@ export function Grid({ batch, table }) {
         "table",
         {
           class: "data",
+          style: { minWidth: `${width}px` },
           role: "grid",
           tabIndex: 0,
           "aria-label": t("The table's rows"),

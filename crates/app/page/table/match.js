@@ -1,6 +1,18 @@
 // Where each of the script's values comes from, and the options of a run.
 
-import { Card, Checkbox, h, SelectField, TextField, useDraft } from "../shared/ui.js";
+import {
+  api,
+  Button,
+  Card,
+  Checkbox,
+  confirm,
+  h,
+  SelectField,
+  TextField,
+  url,
+  useAction,
+  useDraft,
+} from "../shared/ui.js";
 import { t } from "./texts.js";
 
 /** @import { Batch, Parameter, Table } from "./types.js" */
@@ -109,6 +121,24 @@ export function Spelling({ batch, of, isBare }) {
   });
 }
 
+/** @param {{ batch: Batch }} props */
+export function StartAfresh({ batch }) {
+  const afresh = useAction(async () => {
+    const title = t("Forget which rows were entered?");
+    const text = t(
+      "Every row of this table then counts as new. Any that the app already holds would be entered twice.",
+    );
+    if (!(await confirm({ title, text, yes: t("Start afresh"), isDanger: true }))) return;
+    await api.post(url`table/${batch.script}/afresh`, batch.view.choices);
+    batch.reload();
+  });
+  return h(
+    Button,
+    { isSmall: true, icon: "undo", action: afresh, disabled: batch.isRunning },
+    t("Start afresh"),
+  );
+}
+
 /** @param {{ batch: Batch, table: Table }} props */
 export function Match({ batch, table }) {
   const { choices, choose, isRunning } = batch;
@@ -125,7 +155,7 @@ export function Match({ batch, table }) {
       sources.length > 0 &&
       h(
         Card,
-        { title: t("The column for each value") },
+        { title: t("Matched columns") },
         sources,
         choices.dates && h(Spelling, { batch, of: "dates" }),
         choices.decimal && h(Spelling, { batch, of: "decimal" }),
@@ -151,6 +181,7 @@ export function Match({ batch, table }) {
           disabled: isRunning,
           onChange: (checked) => choose({ repeats_other_files: checked }),
         }),
+      table.done > (table.elsewhere?.[0] ?? 0) && h(StartAfresh, { batch }),
     ),
   );
 }

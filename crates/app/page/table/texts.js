@@ -2,10 +2,6 @@ import { translator } from "../shared/ui.js";
 
 export const t = translator({
   "Row {number}: {note}": "第 {number} 行：{note}",
-  "Forget which rows were entered?": "清除这份表格的录入记录？",
-  "Every row of this table then counts as new. Any that the app already holds would be entered twice.":
-    "清除后，表格里的每一行都会当作新的。应用里已有的行会被重复录入。",
-  "Start afresh": "重新开始",
   "Choose a column or a value for: {names}": "请为这些值选择对应的列：{names}",
   ", ": "、",
   "The lists beside the table show each column with an example.":
@@ -29,7 +25,9 @@ export const t = translator({
   "Rows that were entered from “{table}”, and are not repeated: {count}.":
     "其中 {count} 行已从“{table}”录入过，不会重复录入。",
   "No row is left to enter.": "没有需要录入的行。",
-  "Finished. Rows entered: {count}.": "全部完成，共录入 {count} 行。",
+  "Finished. Rows entered: {count}.": "已完成，共录入 {count} 行。",
+  "Rows that you left out: {count}. Mend them and drop the file here again, and only those are entered.":
+    "另有 {count} 行你选择了不录入。改好后再把文件拖进来，只会补录这些行。",
   "If you add rows and drop the file here again, only the new ones are entered.":
     "以后在表格里添加了新行，再拖进来，只会录入新增的行。",
   "The trial row is entered": "试录的一行已经录入",
@@ -105,7 +103,11 @@ export const t = translator({
   "Choose how numbers are written": "请选择数字的写法",
   "Dates in the table": "表格里的日期",
   "Numbers in the table": "表格里的数字",
-  "The column for each value": "每个值取自哪一列",
+  "Forget which rows were entered?": "清除这份表格的录入记录？",
+  "Every row of this table then counts as new. Any that the app already holds would be entered twice.":
+    "清除后，表格里的每一行都会当作新的。应用里已有的行会被重复录入。",
+  "Start afresh": "清除录入记录",
+  "Matched columns": "每个值取自哪一列",
   "Go on after a row goes wrong": "某一行出错后继续录入",
   "Stop if I close this window": "关闭这个窗口时停止录入",
   "Also enter rows that equal those from other files": "与其他文件里已录入的行相同的，也要录入",

@@ -52,16 +52,20 @@ await scenarios({
     await click("没有，需要重新录入");
     await see("还有 2 行待录入");
     await click("录入其余 2 行");
-    await see("全部完成，共录入 3 行");
+    await see("已完成，共录入 3 行");
 
     // The mended file has another name, as a second download does.
     await drop(page, "一月 (1).csv");
     await see("其中 3 行已从“一月”录入过");
     await click("录入其余 1 行");
-    await see("全部完成，共录入 4 行");
+    await see("已完成，共录入 4 行");
     await drop(page, "一月.csv");
     await click("不录入这些行");
-    await see("全部完成，共录入 3 行");
+    await see("另有 1 行你选择了不录入");
+    await click("清除录入记录");
+    await see("应用里已有的行会被重复录入");
+    await click("清除录入记录");
+    await see("有 3 行可以录入");
   },
 
   async pauses_and_stops({ page, see, click, go, picture }) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use deskhand_toolbox::files::write_unsynced;
+use serde::{Deserialize, Serialize};
 
 const ADDRESS_FILE: &str = "address";
 /// A second start leaves this file, so that the first does not end just before the new window connects.
@@ -16,8 +17,14 @@ const START_LIMIT: Duration = Duration::from_secs(10);
 
 pub(crate) enum Start {
     First(Instance),
-    /// The app is running already, at this address.
-    Second(String),
+    Second(Running),
+}
+
+/// What the app that is running says of itself.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Running {
+    pub address: String,
+    pub process: u32,
 }
 
 /// The right to be this user's app, until it is dropped.
@@ -36,14 +43,14 @@ impl Start {
                     Err(TryLockError::WouldBlock) => {}
                     locked => break locked.map(|()| None).map_err(io::Error::from),
                 }
-                if let Ok(address) = fs::read_to_string(folder.join(ADDRESS_FILE)) {
-                    break fs::write(folder.join(WANTED_FILE), "").map(|()| Some(address));
+                if let Ok(json) = fs::read(folder.join(ADDRESS_FILE)) {
+                    break serde_json::from_slice(&json).map(Some).map_err(io::Error::from);
                 }
                 tokio::time::sleep(RETRY_INTERVAL).await;
             }
         };
         Ok(match tokio::time::timeout(START_LIMIT, decide).await?? {
-            Some(address) => Self::Second(address),
+            Some(running) => Self::Second(running),
             None => {
                 // An app that was killed has left its address.
                 let _ = fs::remove_file(folder.join(ADDRESS_FILE));
@@ -53,12 +60,18 @@ impl Start {
     }
 }
 
+/// Tells the app that is running in `folder` that a window is about to connect.
+pub(crate) fn announce_window(folder: &Path) -> io::Result<()> {
+    fs::write(folder.join(WANTED_FILE), ".")
+}
+
 impl Instance {
     pub(crate) fn announce(&self, address: &str) -> io::Result<()> {
-        write_unsynced(&self.folder.join(ADDRESS_FILE), address.as_bytes())
+        let running = Running { address: address.into(), process: std::process::id() };
+        write_unsynced(&self.folder.join(ADDRESS_FILE), &serde_json::to_vec(&running)?)
     }
 
-    /// Whether the app was started again within `time`.
+    /// Whether a second start has announced a window within `time`.
     pub(crate) fn was_wanted_within(&self, time: Duration) -> bool {
         let wanted = fs::metadata(self.folder.join(WANTED_FILE)).and_then(|file| file.modified());
         wanted.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < time))

@@ -6,6 +6,8 @@
 
 mod app;
 mod areas;
+#[cfg(target_os = "linux")]
+mod desktop_entry;
 mod drafts;
 mod error;
 mod frame;
@@ -24,3 +26,4 @@ mod work;
 
 pub use program::{Options, run};
 pub use watch::WatchPage;
+pub use window::has_display;

@@ -7,7 +7,7 @@ use deskhand_config::{Config, ConfigError, Folders};
 use deskhand_toolbox::tr;
 
 use crate::app::App;
-use crate::instance::{Instance, Start};
+use crate::instance::{Instance, Running, Start, announce_window};
 use crate::runs::Runs;
 use crate::server::Server;
 use crate::{areas, frame, window};
@@ -44,10 +44,16 @@ pub async fn run(options: Options, stop: impl Future<Output = ()>) -> Result<(),
     };
     let instance = match Start::take(&folders.app()).await.map_err(unusable)? {
         Start::First(instance) => instance,
-        Start::Second(address) => {
+        Start::Second(running) if deskhand_process::is_ancestor(running.process) => {
+            return Err(ConfigError(tr!(
+                "The app gives its address to no command that it has started."
+            )));
+        }
+        Start::Second(Running { address, .. }) => {
             (options.print_address)(&address);
             (options.print_hint)(&tr!("The app is running already."));
             if options.opens_window && !window::raise() {
+                announce_window(&folders.app()).map_err(unusable)?;
                 open_window(&address, &folders, &options).await;
             }
             return Ok(());
@@ -83,6 +89,13 @@ pub async fn run(options: Options, stop: impl Future<Output = ()>) -> Result<(),
 }
 
 async fn open_window(address: &str, folders: &Folders, options: &Options) {
+    #[cfg(target_os = "linux")]
+    if let Err(error) = crate::desktop_entry::install() {
+        (options.print_hint)(&tr!(
+            "Deskhand could not be added to the menu of apps: {error}.",
+            error
+        ));
+    }
     if let Err(error) = window::open(address, folders).await {
         (options.print_hint)(&tr!(
             "No window could be opened: {error}. Open the address above in a browser.",

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
 use crate::topics::Topics;
+use crate::window;
 
 /// The open questions. Clones share them.
 #[derive(Clone)]
@@ -75,6 +76,10 @@ impl Questions {
             fn drop(&mut self) {
                 self.0.close(self.1);
             }
+        }
+        // During desktop steps a banner asks, since a change of window would close an open menu.
+        if !question.on_desktop {
+            window::raise();
         }
         let (reply, replied) = oneshot::channel();
         let _open = {

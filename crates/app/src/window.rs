@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use deskhand_config::{Config, Folders};
 use deskhand_toolbox::APP_TITLE;
-use deskhand_toolbox::files::write_unsynced;
 use url::Url;
 
 const BROWSER_ARGUMENTS: [&str; 10] = [
@@ -26,7 +25,16 @@ const BROWSER_ARGUMENTS: [&str; 10] = [
 ];
 /// A browser that fails within this time has shown no window.
 const FAILURE_TIME: Duration = Duration::from_secs(3);
+/// The folder of Ubuntu's snaps, which cannot read a hidden folder such as Deskhand's.
+const SNAPS: &str = "/snap";
+const SNAP_START_TIME: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Whether this process could show a window.
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
 
 /// Brings the app's window to the front, and returns whether there is one that can be.
 pub(crate) fn raise() -> bool {
@@ -38,29 +46,43 @@ pub(crate) fn raise() -> bool {
 
 /// Opens `address` as an app window of Chrome, Edge or Chromium, or else in the default browser.
 pub(crate) async fn open(address: &str, folders: &Folders) -> io::Result<()> {
-    let has_variable = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    if cfg!(target_os = "linux") && !has_variable("DISPLAY") && !has_variable("WAYLAND_DISPLAY") {
+    if !has_display() {
         return Err(io::Error::other("there is no display"));
     }
-    let start = write_start_page(address, &folders.app())?;
     // Faulty settings must not keep the window shut, since it is where the user reads of the fault.
-    if let Some(browser) = Config::browser_in(folders)
-        && open_as_app(&browser, &start, &folders.app().join("profile")).await.is_ok()
-    {
-        return Ok(());
+    if let Some(browser) = Config::browser_in(folders).filter(|file| !file.starts_with(SNAPS)) {
+        let start = write_start_page(address, &folders.app().join("start.html"))?;
+        if open_as_app(&browser, &start, &folders.app().join("profile")).await.is_ok() {
+            return Ok(());
+        }
     }
-    tokio::task::spawn_blocking(move || webbrowser::open(start.as_str())).await?
+    open_in_default_browser(address, folders).await
 }
 
-/// Writes a private page that leads to `address`, and returns its URL. The address itself holds the token, and other
-/// users can read a browser's command line.
-fn write_start_page(address: &str, folder: &Path) -> io::Result<Url> {
-    let file = std::path::absolute(folder.join("start.html"))?;
+async fn open_in_default_browser(address: &str, folders: &Folders) -> io::Result<()> {
+    // The browser may be a snap, so the page goes where that can read it, and only for as long as a start takes.
+    let home = std::env::home_dir().filter(|_| Path::new(SNAPS).is_dir());
+    let mut file = tempfile::Builder::new();
+    let visible =
+        home.map(|home| file.prefix("deskhand-").suffix(".html").tempfile_in(home)).transpose()?;
+    let file = visible.as_ref().map_or(folders.app().join("start.html"), |file| file.path().into());
+    let start = write_start_page(address, &file)?;
+    tokio::task::spawn_blocking(move || webbrowser::open(start.as_str())).await??;
+    if visible.is_some() {
+        tokio::time::sleep(SNAP_START_TIME).await;
+    }
+    Ok(())
+}
+
+/// Writes a page that leads to `address` into the private `file`, and returns its URL. The address itself holds the
+/// token, and other users can read a browser's command line.
+fn write_start_page(address: &str, file: &Path) -> io::Result<Url> {
     let page = format!(
         r#"<!doctype html><title>Deskhand</title><meta name="color-scheme" content="light dark"><meta http-equiv="refresh" content="0;url={address}">"#
     );
-    write_unsynced(&file, page.as_bytes())?;
-    Url::from_file_path(file).map_err(|()| io::ErrorKind::InvalidFilename.into())
+    std::fs::write(file, page)?;
+    Url::from_file_path(std::path::absolute(file)?)
+        .map_err(|()| io::ErrorKind::InvalidFilename.into())
 }
 
 async fn open_as_app(browser: &Path, start: &Url, profile: &Path) -> io::Result<()> {
@@ -73,8 +95,8 @@ async fn open_as_app(browser: &Path, start: &Url, profile: &Path) -> io::Result<
     let mut command = tokio::process::Command::new(browser);
     command
         .args(BROWSER_ARGUMENTS)
-        // The browser refuses to start its sandbox as root.
-        .args(deskhand_process::is_root().then_some("--no-sandbox"))
+        // The browser refuses to start its sandbox as root. The second flag drops its warning about the first.
+        .args(["--no-sandbox", "--test-type"].iter().filter(|_| deskhand_process::is_root()))
         // Later the browser remembers the size that the user has chosen.
         .args(is_new.then_some("--window-size=1280,800"))
         .arg(profile_argument)

@@ -6,7 +6,9 @@
 mod folders;
 mod instructions;
 mod log;
+mod model_setup;
 mod models;
+mod named_secrets;
 mod project;
 mod runtime;
 mod script_tools;
@@ -25,13 +27,14 @@ use deskhand_toolbox::Prompts;
 use deskhand_toolbox::trace::Traces;
 pub use folders::Folders;
 pub use instructions::Skill;
-pub use models::ModelChoice;
+pub use model_setup::{ModelChoice, Provider};
+pub use named_secrets::SecretScope;
 pub use project::{Project, Trust};
 pub use runtime::{RuntimeOptions, ToolRuntime};
 pub use scripts::{UnhintedSteps, download_script};
-pub use servers::{ConfiguredServer, ServerOptions};
+pub use servers::{ConfiguredServer, ServerOptions, ServerRequest, add_servers, search_registry};
 use settings::Settings;
-pub use settings::{ConfigText, OAuthSettings, ServerSettings, Transport, variable_for};
+pub use settings::{ConfigText, OAuthSettings, ServerSettings, Transport};
 pub use stop_key::stop_key_pressed;
 pub use tool_set::ToolSet;
 pub use watch::WatchMode;
@@ -121,11 +124,6 @@ impl Config {
     /// The limits on one task. If the user is watching it, its time is limited only where the settings say so.
     pub fn limits(&self, is_watched: bool) -> deskhand_agent::Limits {
         self.settings.agent.limits(is_watched)
-    }
-
-    /// The MCP registry that the settings name in place of the public one.
-    pub fn registry(&self) -> Option<&url::Url> {
-        self.settings.mcp.registry.as_ref()
     }
 
     /// The Chrome, Edge or Chromium that the user's settings name, or else the installed one.

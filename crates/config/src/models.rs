@@ -21,28 +21,6 @@ const STALL_SECONDS: u32 = 180;
 const LOCAL_STALL_SECONDS: u32 = 900;
 const LISTING_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A model chosen in the setup wizard, to be tested and then saved as a `[model.NAME]` section.
-#[derive(Default)]
-pub struct ModelChoice {
-    /// The section's name.
-    pub section: &'static str,
-    /// The service's base URL.
-    pub base_url: String,
-    /// The API key, or an empty string.
-    pub api_key: String,
-    /// The model's name at the service.
-    pub model: String,
-    /// The context window to write to the settings, if any.
-    pub context_tokens: Option<NonZeroU32>,
-}
-
-impl ModelChoice {
-    /// The default base URL for the section of this name, if it has one.
-    pub fn default_url(section: &str) -> Option<String> {
-        keys::env_base_url(section).or(provider_defaults(section).0)
-    }
-}
-
 impl Config {
     /// Whether the settings or this machine offer any model.
     pub async fn has_model(&self) -> bool {
@@ -69,58 +47,6 @@ impl Config {
             }
         };
         tokio::time::timeout(LISTING_TIMEOUT, listing).await.unwrap_or_default()
-    }
-
-    /// Builds a client for `choice` that does not retry, so that a test of it fails fast.
-    pub async fn model_for_choice(&self, choice: &ModelChoice) -> Result<Model, String> {
-        let section = ModelSettings {
-            base_url: Some(choice.base_url.clone()),
-            api_key: Some(choice.api_key.clone().into()),
-            model: Some(choice.model.clone()),
-            max_retries: Some(0),
-            ..ModelSettings::default()
-        };
-        let endpoint = self
-            .endpoint(choice.section, section)
-            .await
-            .map_err(|problem| format!("[model.{}] {problem}", choice.section))?;
-        Model::new(endpoint).map_err(|error| error.to_string())
-    }
-
-    /// Writes `choice` into the settings, as the model to use.
-    pub fn save_model_choice(&self, choice: &ModelChoice) -> Result<(), ConfigError> {
-        use toml_edit::{Table, value};
-        let change = |settings: &mut toml_edit::DocumentMut| {
-            let mut section = Table::new();
-            let texts = [
-                ("base_url", &choice.base_url),
-                ("api_key", &choice.api_key),
-                ("model", &choice.model),
-            ];
-            section.extend(
-                texts
-                    .into_iter()
-                    .filter(|(_, text)| !text.is_empty())
-                    .map(|(key, text)| (key, value(text))),
-            );
-            section.extend(
-                choice
-                    .context_tokens
-                    .map(|tokens| ("context_tokens", value(i64::from(tokens.get())))),
-            );
-            let own = &mut settings["model"][choice.section];
-            if let Some(old) = own.as_table() {
-                section.set_position(old.position());
-                section.decor_mut().clone_from(old.decor());
-            }
-            *own = section.into();
-            settings["agent"]["model"] = value(choice.section);
-        };
-        self.folders.edit(|draft| {
-            draft.ensure_section(&["agent"]);
-            draft.ensure_section(&["model", choice.section]);
-            draft.set(change)
-        })
     }
 
     fn is_model_section(&self, name: &str) -> bool {
@@ -235,7 +161,7 @@ fn ollama_url() -> String {
 }
 
 /// The default base URL, API, model and context window of the section `name`.
-fn provider_defaults(name: &str) -> (Option<String>, Api, Option<(&'static str, u64)>) {
+pub(crate) fn provider_defaults(name: &str) -> (Option<String>, Api, Option<(&'static str, u64)>) {
     match name {
         "anthropic" => {
             (Some(ANTHROPIC_URL.into()), Api::Messages, Some(("claude-sonnet-5-6", 200_000)))
@@ -248,7 +174,11 @@ fn provider_defaults(name: &str) -> (Option<String>, Api, Option<(&'static str, 
 
 impl Config {
     /// Builds the endpoint for a section, with the provider's defaults for the settings that it omits.
-    async fn endpoint(&self, name: &str, mut section: ModelSettings) -> Result<Endpoint, String> {
+    pub(crate) async fn endpoint(
+        &self,
+        name: &str,
+        mut section: ModelSettings,
+    ) -> Result<Endpoint, String> {
         let (default_base, default_api, default_model) = provider_defaults(name);
         let address = section
             .base_url

@@ -131,6 +131,9 @@ async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exi
             )?);
             Ok(Exit::Done)
         }
+        Command::Chat(..) if commands::app::is_double_click() => {
+            commands::app::after_double_click(stop).await
+        }
         Command::Chat(args, task) => chat::chat(args, task, stop).await,
         Command::Run(args) => commands::run::run(args, stop).await,
         Command::History { words, all, json } => {

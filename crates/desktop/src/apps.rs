@@ -2,7 +2,7 @@
 
 use deskhand_platform::{InstalledApp, Platform, Purpose, Rect, Window, WindowId, WindowKind};
 use deskhand_step::{Closeness, Name, normalise, quote};
-use deskhand_toolbox::Code;
+use deskhand_toolbox::{Code, is_own_window};
 
 use crate::error::{Result, fail};
 
@@ -122,6 +122,10 @@ pub(crate) fn find(
             ),
         );
     };
+    // Deskhand's own window is a browser's too, and must not make that browser's name ambiguous.
+    if found.iter().any(|window| !is_own_window(&window.title)) {
+        found.retain(|window| !is_own_window(&window.title));
+    }
     if let Some(current) = current.filter(|app| found.iter().any(|window| app.owns(window))) {
         found.retain(|window| current.owns(window));
     }

@@ -53,6 +53,11 @@ impl Patterns {
         self.0.iter().any(|pattern| pattern.matches(name))
     }
 
+    /// The patterns, as text.
+    pub fn texts(&self) -> Vec<String> {
+        self.0.iter().map(ToString::to_string).collect()
+    }
+
     /// Whether the list has no patterns.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

@@ -139,18 +139,14 @@ impl RunHandle {
         runs
     }
 
-    /// Whether the process `pid` does this run.
-    pub fn is_of_process(&self, pid: u32) -> bool {
-        self.id.ends_with(&format!("-{pid}"))
+    /// The id of the process that does this run.
+    pub fn process(&self) -> Option<u32> {
+        self.id.rsplit('-').next()?.parse().ok()
     }
 
-    /// Has the run publish its screen and its servers for the next few seconds.
-    pub fn mark_watched(&self) {
-        let _ = fs::write(self.folder.join("watched"), ".");
-    }
-
-    /// The latest picture of the run's screen, as a JPEG.
-    pub fn screen(&self) -> Option<Vec<u8>> {
+    /// Has the run publish its screen and its servers for the next few seconds, and returns its latest JPEG.
+    pub fn watch(&self) -> Option<Vec<u8>> {
+        fs::write(self.folder.join("watched"), ".").ok()?;
         fs::read(self.folder.join("screen.jpg")).ok()
     }
 

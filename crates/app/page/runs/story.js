@@ -1,6 +1,6 @@
 // Turns a trace's entries into the items that the timeline draws. docs/events.md describes the entries.
 
-import { t } from "./texts.js";
+import { localName, t } from "./texts.js";
 
 /** @typedef {"done" | "failed" | "misconfigured" | "limit" | "stopped"} Outcome */
 /** @typedef {{ file: string, size: number[], target: number[] | null }} Shot */
@@ -18,7 +18,7 @@ import { t } from "./texts.js";
 
 /** @param {{ do: string, on?: string, value?: string }} step */
 function describe(step) {
-  return [step.do, step.on, step.value && `= ${step.value}`].filter(Boolean).join(" ");
+  return [localName(step.do), step.on, step.on && step.value && "=", step.value].filter(Boolean).join(" ");
 }
 
 /** A run so far. */
@@ -81,7 +81,7 @@ export class Story {
       case "call_started":
         return this.#begin(`${entry.call} ${entry.id}`, {
           type: "call",
-          name: entry.tool,
+          name: localName(entry.tool),
           kind: entry.kind,
           text: entry.summary,
         });

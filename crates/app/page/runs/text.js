@@ -7,7 +7,11 @@ const LINE_CLASSES = { "+": "added", "-": "removed", "@": "muted" };
 
 /** @param {{ text: string }} props */
 export function Diff({ text }) {
-  const lines = text.trimEnd().split("\n");
+  // The position of the first change says nothing to most users.
+  const lines = text
+    .replace(/^@@.*\n/, "")
+    .trimEnd()
+    .split("\n");
   return h(
     "pre",
     { class: "diff", tabIndex: 0 },

@@ -1,4 +1,4 @@
-import { translator } from "../shared/ui.js";
+import { language, translator } from "../shared/ui.js";
 
 export const t = translator({
   "Past runs": "运行记录",
@@ -48,3 +48,52 @@ export const t = translator({
   "Nothing is running": "当前没有运行",
   "Start a task or a script, and this page follows it.": "启动任务或脚本后，此页面会自动跟随。",
 });
+
+/** The tools and the verbs of steps. In English their own names read well enough. */
+const NAMES = new Map(
+  Object.entries({
+    act: "操作",
+    look: "查看",
+    screenshot: "截图",
+    script: "脚本",
+    read: "读取",
+    write: "写入",
+    edit: "修改",
+    search: "搜索",
+    shell: "命令",
+    fetch: "获取网页",
+    plan: "计划",
+    remember: "记住",
+    recall: "回顾",
+    outcome: "结论",
+    agent: "子任务",
+    open: "打开",
+    focus: "切换到",
+    close: "关闭",
+    window: "调整窗口",
+    click: "点击",
+    double_click: "双击",
+    right_click: "右击",
+    hover: "悬停",
+    set: "填写",
+    type: "输入",
+    key: "按键",
+    select: "选择",
+    expand: "展开",
+    collapse: "折叠",
+    scroll: "滚动",
+    drag: "拖动",
+    wait: "等待",
+    expect: "确认出现",
+    expect_new: "确认新出现",
+    expect_gone: "确认消失",
+    secret: "输入密码",
+    handover: "交给你操作",
+    export: "导出",
+  }),
+);
+
+/** @param {string} name A tool's name, or a step's verb. */
+export function localName(name) {
+  return (language.value === "zh" && NAMES.get(name)) || name;
+}

@@ -125,11 +125,11 @@ function useFollowing(isFollowing) {
 }
 
 /**
- * Its children are further items, at the end.
- * @param {{ story: import("./story.js").Story, trace: string, isLive: boolean, children?: import("../shared/ui.js").Children }} props
+ * Its children are further items, at the end. With `isFollowing`, which a live run implies, that end is kept in view.
+ * @param {{ story: import("./story.js").Story, trace: string, isLive: boolean, isFollowing?: boolean, children?: import("../shared/ui.js").Children }} props
  */
-export function Timeline({ story, trace, isLive, children }) {
-  const [ref, [count, setCount]] = [useFollowing(isLive), useState(PAGE_ITEMS)];
+export function Timeline({ story, trace, isLive, isFollowing = isLive, children }) {
+  const [ref, [count, setCount]] = [useFollowing(isFollowing), useState(PAGE_ITEMS)];
   const first = Math.max(0, story.items.length - count);
   const items = story.items
     .slice(first)

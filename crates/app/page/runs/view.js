@@ -40,12 +40,20 @@ const TITLE_CHARS = 120;
 
 /** @typedef {{ trace: string, story: Story, live: Live | null, isRead: boolean }} Run */
 
-/** Follows the trace of this id. @param {string} trace @returns {Run} */
-export function useRun(trace) {
-  const [, setRevision] = useState(0);
+/**
+ * Follows the trace of this id. A change of `revision` has it read again at once.
+ * @param {string} trace
+ * @param {number} [revision]
+ * @returns {Run}
+ */
+export function useRun(trace, revision) {
+  const [, setReads] = useState(0);
   const run = useMemo(() => ({ trace, story: new Story(), live: null, isRead: false, offset: 0 }), [trace]);
   usePolling(async () => {
-    const reply = await api.get(url`runs/${trace}/from/${run.offset}`);
+    const { offset } = run;
+    const reply = await api.get(url`runs/${trace}/from/${offset}`);
+    // A request that was sent at the same time has brought these entries already.
+    if (offset !== run.offset) return 0;
     run.story.title ||= reply.title ?? "";
     for (const entry of reply.entries) run.story.add(entry);
     const isNews =
@@ -53,9 +61,9 @@ export function useRun(trace) {
     Object.assign(run, { offset: reply.next, live: reply.live });
     if (reply.has_more) return 0;
     run.isRead = true;
-    if (isNews) setRevision((revision) => revision + 1);
+    if (isNews) setReads((reads) => reads + 1);
     return reply.live ? LIVE_POLL_MS : IDLE_POLL_MS;
-  }, [run]);
+  }, [run, revision]);
   return isConnected.use() ? run : { ...run, live: null };
 }
 
@@ -132,7 +140,10 @@ export function RunView({ trace }) {
  * @param {{ trace: string, isWatching?: boolean, children?: import("../shared/ui.js").Children }} props
  */
 export function RunPage({ trace, isWatching, children }) {
-  const run = useRun(trace);
+  const followed = useRun(trace);
+  // The window's own conversation stays live between its tasks, with nothing to watch or stop.
+  const isIdle = !isWatching && followed.live?.is_own && followed.story.outcome;
+  const run = isIdle ? { ...followed, live: null } : followed;
   const { story, live } = run;
   const stop = useAction(() => live && api.post(url`live/${live.id}/stop`));
   const save = useAction(() => api.download(url`runs/${trace}/export`, `${trace}.html`));

@@ -22,7 +22,8 @@ const dismiss = (shown) => toasts.set(toasts.value.filter((other) => other !== s
 /** @param {string} text @param {import("./status.js").Tone} [tone] */
 export function toast(text, tone = "good") {
   const shown = { text, tone };
-  toasts.set([...toasts.value.filter((other) => other.text !== text), shown].slice(-MAX_SHOWN));
+  const failures = toasts.value.filter((other) => other.tone === "bad" && other.text !== text);
+  toasts.set([...failures, shown].slice(-MAX_SHOWN));
   setTimeout(() => dismiss(shown), tone === "bad" ? FAILURE_SHOWN_MS : SHOWN_MS);
 }
 

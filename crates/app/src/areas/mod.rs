@@ -1,9 +1,11 @@
 //! The areas of the window. Each has its routes here, and a folder of the same name in `page/`.
 
+mod ask;
 mod begin;
 mod record;
 mod schedules;
 mod scripts;
+mod settings;
 mod table;
 
 use axum::Router;
@@ -12,9 +14,11 @@ use crate::app::App;
 
 pub(crate) fn routes(app: &App) -> Router {
     Router::new()
+        .nest("/ask", ask::routes(app))
         .nest("/begin", begin::routes(app))
         .nest("/record", record::routes(app))
         .nest("/scripts", scripts::routes(app))
-        .nest("/table", table::routes(app))
         .nest("/schedules", schedules::routes(app))
+        .nest("/settings", settings::routes(app))
+        .nest("/table", table::routes(app))
 }

@@ -71,7 +71,7 @@ impl Runs {
 
     fn live(&self) -> Vec<RunHandle> {
         let mut runs = RunHandle::all(&self.live);
-        runs.retain(|run| self.only.is_none_or(|pid| run.is_of_process(pid)));
+        runs.retain(|run| self.only.is_none_or(|pid| run.process() == Some(pid)));
         runs
     }
 
@@ -119,7 +119,6 @@ async fn entries(
     let read = move || {
         // The run is looked up first, so that a reply without one holds its last entries.
         let run = runs.live().into_iter().find(|run| run.status.trace == trace);
-        run.iter().for_each(RunHandle::mark_watched);
         let lines = runs.traces.read_from(plain(&trace)?, offset).into_iter().flatten();
         let lines: Vec<_> = lines.take(MAX_ENTRIES).collect();
         let has_more = lines.len() == MAX_ENTRIES;
@@ -139,7 +138,7 @@ async fn entries(
 fn describe(run: &RunHandle) -> Value {
     let mut status = json!(run.status);
     (status["id"], status["is_own"]) =
-        (json!(run.id), json!(run.is_of_process(std::process::id())));
+        (json!(run.id), json!(run.process() == Some(std::process::id())));
     status
 }
 
@@ -165,7 +164,7 @@ async fn live(runs: Shared) -> Json<Value> {
 }
 
 async fn screen(runs: Shared, Path(id): Path<String>) -> Response {
-    jpeg(runs.live_run(&id).ok().and_then(|run| run.screen()))
+    jpeg(runs.live_run(&id).ok().and_then(|run| run.watch()))
 }
 
 async fn stop(runs: Shared, Path(id): Path<String>) -> ApiResult<()> {
@@ -173,5 +172,11 @@ async fn stop(runs: Shared, Path(id): Path<String>) -> ApiResult<()> {
 }
 
 async fn answer(runs: Shared, Path(id): Path<String>, approval: Json<Approval>) -> ApiResult<()> {
-    runs.live_run(&id)?.answer(approval.number, approval.is_approved).map_err(|_| ended())
+    let run = runs.live_run(&id)?;
+    if run.process().is_some_and(deskhand_process::is_ancestor) {
+        return Err(ApiError::new(tr!(
+            "A page that a run has started cannot answer that run's questions."
+        )));
+    }
+    run.answer(approval.number, approval.is_approved).map_err(|_| ended())
 }

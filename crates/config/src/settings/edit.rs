@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use deskhand_toolbox::files;
-use toml_edit::{Document, DocumentMut, Item, Table};
+use deskhand_toolbox::{files, tr};
+use toml_edit::{Document, DocumentMut, Item, Key, Table};
 
 use super::{ServerSettings, parse, read_text};
 use crate::{ConfigError, Folders};
@@ -53,6 +53,11 @@ impl ConfigText {
         let servers = document.get("mcp")?.get("servers")?.as_array_of_tables()?;
         let table =
             servers.iter().find(|table| table.get("name").and_then(Item::as_str) == Some(name))?;
+        self.lines_of(table)
+    }
+
+    /// The byte range of the whole lines that define `table`.
+    fn lines_of(&self, table: &Table) -> Option<Range<usize>> {
         let (start, end) = (table.span()?.start, end_of(table));
         let start = self.0[..start].rfind('\n').map_or(0, |at| at + 1);
         Some(start..self.0[end..].find('\n').map_or(self.0.len(), |at| end + at + 1))
@@ -71,10 +76,26 @@ impl ConfigText {
 
     /// Undoes [`Self::add_server`], and says whether there was such a server.
     pub fn remove_server(&mut self, name: &str) -> bool {
-        let Some(Range { start, end }) = self.server(name) else { return false };
+        self.server(name).map(|lines| self.remove(lines)).is_some()
+    }
+
+    /// Removes the section `[group.name]`, and keeps the comments around it.
+    pub(crate) fn remove_section(&mut self, group: &str, name: &str) -> Result<(), String> {
+        let find = || {
+            let document = Document::parse(self.0.as_str()).ok()?;
+            let table = document.get(group)?.get(name)?.as_table();
+            self.lines_of(table.filter(|table| !table.is_dotted())?)
+        };
+        let section = format!("[{group}.{name}]");
+        let missing = || {
+            tr!("Your config.toml has no section {section}. Remove it where it is set.", section)
+        };
+        find().map(|lines| self.remove(lines)).ok_or_else(missing)
+    }
+
+    fn remove(&mut self, Range { start, end }: Range<usize>) {
         let parts_lines = self.0[..start].ends_with("\n\n") || !self.0[..end].ends_with('\n');
         self.0.replace_range(start.saturating_sub(parts_lines.into())..end, "");
-        true
     }
 
     /// Appends the section at `path` if it is missing. Inserted elsewhere, it could separate another section
@@ -84,7 +105,8 @@ impl ConfigText {
             path.iter().try_fold(all.as_item(), |item, key| item.get(key)).is_some()
         };
         if !Document::parse(self.0.as_str()).is_ok_and(has_it) {
-            self.0 += &format!("\n[{}]\n", path.join("."));
+            let keys: Vec<_> = path.iter().map(|key| Key::new(*key).to_string()).collect();
+            self.0 += &format!("\n[{}]\n", keys.join("."));
         }
     }
 

@@ -23,7 +23,7 @@ pub use edit::ConfigText;
 use indexmap::IndexMap;
 use serde::Deserialize;
 pub use servers::{OAuthSettings, ServerSettings, Transport};
-pub use variables::variable_for;
+pub(crate) use variables::{literal, variable_for};
 
 use crate::{ConfigError, Folders};
 

@@ -24,8 +24,13 @@ pub(super) fn expand(text: &str, lookup: &Lookup<'_>) -> Result<String, String> 
     unset.map_or(Ok(expanded.into_owned()), Err)
 }
 
+/// The text that expands to `text` itself. Each `${` gets its `$` as the default of a variable that nobody sets.
+pub(crate) fn literal(text: &str) -> String {
+    text.replace("${", "${DESKHAND_DOLLAR:-$}{")
+}
+
 /// The `${VARIABLE}` for a value that the user must supply. Its prefix is the server's name, so servers share none.
-pub fn variable_for(server: &str, what: &str) -> String {
+pub(crate) fn variable_for(server: &str, what: &str) -> String {
     let plain = |text: &str| {
         let words =
             text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -66,6 +71,7 @@ mod tests {
             let text = format!("{around}${{A}}${{B:-b}}{around}");
             prop_assert_eq!(expand(&text, &lookup), Ok(format!("{around}{value}b{around}")));
             prop_assert_eq!(expand(&format!("{text}${{C}}"), &lookup), Err("C".into()));
+            prop_assert_eq!(expand(&literal(&text), &lookup), Ok(text));
         }
     }
 }

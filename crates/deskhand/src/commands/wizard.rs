@@ -1,8 +1,6 @@
 //! The setup wizard, in which the user chooses a model that is then tested and saved.
 
-use std::num::NonZeroU32;
-
-use deskhand_config::{Config, ModelChoice};
+use deskhand_config::{Config, ModelChoice, Provider};
 use deskhand_model::ollama;
 use deskhand_net::web_address;
 use deskhand_toolbox::{Answer, Asker, Event, Question, tr};
@@ -12,20 +10,7 @@ use crate::{Exit, Fatal};
 
 /// The Ollama model to offer, and its size. It calls tools well, and fits a machine with 8 GB of memory.
 const RECOMMENDED_MODEL: (&str, &str) = ("qwen3:8b", "5.2 GB");
-const LOCAL_CONTEXT: Option<NonZeroU32> = NonZeroU32::new(32_768);
 const MAX_LISTED: usize = 40;
-
-/// Each provider's section name, display name and base URL. The URL is empty if it is built in or must be typed.
-fn providers() -> [(&'static str, String, &'static str); 6] {
-    [
-        ("local", tr!("Ollama, on this machine"), ""),
-        ("anthropic", "Anthropic".into(), ""),
-        ("openai", "OpenAI".into(), ""),
-        ("deepseek", "DeepSeek".into(), "https://api.deepseek.com/v1"),
-        ("qwen", tr!("Qwen (Alibaba Cloud)"), "https://dashscope.aliyuncs.com/compatible-mode/v1"),
-        ("custom", tr!("Another service that is compatible with OpenAI's"), ""),
-    ]
-}
 
 pub async fn wizard(config: &Config) -> Result<(), Fatal> {
     terminal::result(&tr!("Welcome to Deskhand. It needs a model to work with."));
@@ -48,27 +33,24 @@ pub async fn wizard(config: &Config) -> Result<(), Fatal> {
 }
 
 async fn choose(config: &Config) -> Result<Result<ModelChoice, String>, Fatal> {
-    let providers = providers();
-    let names = providers.clone().map(|(_, name, _)| name);
-    let name = pick(&tr!("Provider"), &names).await?;
-    let Some(&(section, _, url)) =
-        providers.iter().find(|(_, own, _)| own.to_lowercase().starts_with(&name.to_lowercase()))
-    else {
+    let providers = Provider::all();
+    let name = pick(&tr!("Provider"), &providers.clone().map(|provider| provider.title)).await?;
+    let is_named =
+        |provider: &&Provider| provider.title.to_lowercase().starts_with(&name.to_lowercase());
+    let Some(provider) = providers.iter().find(is_named) else {
         return Ok(Err(tr!("type a number from the list")));
     };
-    let base_url = ask_base_url(&ModelChoice::default_url(section).unwrap_or(url.into())).await?;
+    let (section, base_url) = (provider.section.into(), ask_base_url(&provider.base_url).await?);
     let mut choice = ModelChoice { section, base_url, ..ModelChoice::default() };
-    let offered = if section == "local" {
-        choice.context_tokens = LOCAL_CONTEXT;
-        local_models(&choice.base_url).await
-    } else {
-        choice.api_key = Prompt
-            .ask_text(&tr!("API key, or Enter for none"), true)
-            .await
-            .ok_or_else(cancelled)?
-            .trim()
-            .into();
-        hosted_models(config, &choice).await
+    if !choice.is_ollama() {
+        let key = Prompt.ask_text(&tr!("API key, or Enter for none"), true).await;
+        choice.api_key = key.ok_or_else(cancelled)?.trim().into();
+    }
+    let offered = match config.models_offered(&choice).await {
+        Ok(models) if models.is_empty() && choice.is_ollama() => {
+            offer_to_pull(&choice.base_url).await
+        }
+        offered => offered,
     };
     let offered = match offered {
         Ok(offered) => offered,
@@ -79,10 +61,7 @@ async fn choose(config: &Config) -> Result<Result<ModelChoice, String>, Fatal> {
     }
     choice.model = pick(&tr!("Model"), &offered).await?;
     terminal::hint(&tr!("Trying {model}…", model = choice.model));
-    let tried = async {
-        config.model_for_choice(&choice).await?.check().await.map_err(|error| error.to_string())
-    };
-    Ok(tried.await.map(|_| choice))
+    Ok(config.test_model_choice(&choice).await.map(|()| choice))
 }
 
 async fn ask_base_url(usual: &str) -> Result<String, Fatal> {
@@ -99,31 +78,21 @@ async fn ask_base_url(usual: &str) -> Result<String, Fatal> {
     }
 }
 
-async fn hosted_models(config: &Config, choice: &ModelChoice) -> Result<Vec<String>, String> {
-    use deskhand_model::ModelError::{Key, Unreachable};
-    match config.model_for_choice(choice).await?.list_models().await {
-        Err(error @ (Key(_) | Unreachable(_))) => Err(error.to_string()),
-        // Not every service has a list. The user then types the name.
-        listed => Ok(listed.unwrap_or_default()),
-    }
-}
-
-async fn local_models(address: &str) -> Result<Vec<String>, String> {
-    let absent =
-        || tr!("no Ollama answers at {address}; install it from ollama.com, and start it", address);
-    let server = address.parse().map_err(|_| absent())?;
-    let (mut models, (name, size)) =
-        (ollama::models(&server).await.ok_or_else(absent)?, RECOMMENDED_MODEL);
+/// Offers to pull the recommended model into the Ollama at `address`, and returns the models that it then has.
+async fn offer_to_pull(address: &str) -> Result<Vec<String>, String> {
+    let (name, size) = RECOMMENDED_MODEL;
     let question =
         Question::new(tr!("Ollama has no model yet. Pull {name} ({size})?", name, size), "");
-    if models.is_empty() && Prompt.ask(&question).await == Answer::Once {
-        ollama::pull(&server, name, |bytes, total| {
-            terminal::print_download(&Event::Download { name: name.into(), bytes, total })
-        })
-        .await?;
-        models.push(name.into());
+    match web_address(address) {
+        Some(server) if Prompt.ask(&question).await == Answer::Once => {
+            ollama::pull(&server, name, |bytes, total| {
+                terminal::print_download(&Event::Download { name: name.into(), bytes, total })
+            })
+            .await?;
+            Ok(vec![name.into()])
+        }
+        _ => Ok(Vec::new()),
     }
-    Ok(models)
 }
 
 /// Lists `choices`, and returns the one whose number is typed, or else the typed text.

@@ -4,8 +4,6 @@ mod add;
 mod call;
 mod entry;
 mod list;
-mod registry;
-mod registry_entry;
 mod serve;
 
 use std::sync::Arc;
@@ -42,7 +40,7 @@ pub async fn mcp(command: McpCommand, stop: &ShutdownSignal) -> Result<Exit, Fat
                 done(&format!("Removed {name}."))
             }
             McpCommand::Search { words } => {
-                let found = registry::search(config, &words.join(" ")).await;
+                let found = deskhand_config::search_registry(config, &words.join(" ")).await;
                 match found.map_err(|error| Fatal(Exit::Failed, error.to_string()))?.as_slice() {
                     [] => done("No server's name holds that. Try one shorter word."),
                     lines => done(&format!(

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use deskhand_config::{Config, ConfigError, ServerSettings};
 use deskhand_net::{body_up_to, http_client, root_cause};
 use deskhand_toolbox::abridge;
 use serde_json::Value;
 use url::Url;
 
 use super::registry_entry::{self, list, text};
+use crate::{Config, ConfigError, ServerSettings};
 
 const REGISTRY: &str = "https://registry.modelcontextprotocol.io";
 const MAX_ANSWER_BYTES: usize = 8 << 20;
@@ -19,8 +19,10 @@ async fn fetch(
     query: &[(&str, &str)],
 ) -> Result<Value, ConfigError> {
     let mut url = config
-        .registry()
-        .cloned()
+        .settings
+        .mcp
+        .registry
+        .clone()
         .map_or_else(|| Url::parse(REGISTRY), Ok)
         .map_err(|error| config.config_error(&error.to_string()))?;
     url.path_segments_mut()
@@ -52,7 +54,7 @@ async fn fetch(
 }
 
 /// Searches the registry for servers whose name contains `words`, and returns a line for each.
-pub async fn search(config: &Config, words: &str) -> Result<Vec<String>, ConfigError> {
+pub async fn search_registry(config: &Config, words: &str) -> Result<Vec<String>, ConfigError> {
     let found =
         fetch(config, &[], &[("search", words), ("version", "latest"), ("limit", "50")]).await?;
     let line = |entry: &Value| {
@@ -66,7 +68,7 @@ pub async fn search(config: &Config, words: &str) -> Result<Vec<String>, ConfigE
 }
 
 /// The settings for the entry called `name`, as the server `own_name`. With `remote`, its packages are ignored.
-pub async fn settings(
+pub(super) async fn settings(
     config: &Config,
     name: &str,
     own_name: &str,

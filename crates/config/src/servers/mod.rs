@@ -1,5 +1,11 @@
 //! Collects MCP servers from the settings, the project, plugins and the editor, and starts them.
 
+mod add;
+mod registry;
+mod registry_entry;
+
+pub use add::{ServerRequest, add_servers};
+pub use registry::search_registry;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use deskhand_config::{ServerSettings, Transport, variable_for};
 use deskhand_model::Secret;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
+
+use crate::settings::{ServerSettings, Transport, variable_for};
 
 /// These launcher options name the package, so the next positional word is a program in that package.
 const PACKAGE_OPTIONS: [&str; 3] = ["--from", "--package", "-p"];

@@ -21,7 +21,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - run: scripts/test
 
-  # The back end's contract and the note task, on the runner's own desktop.
+  # The back end's contract, the note task and `doctor self`, on the runner's own desktop.
   desktop:
     strategy:
       fail-fast: false
@@ -43,3 +43,5 @@ jobs:
       - run: cargo clippy --locked --workspace --lib --bins --tests -- --deny warnings
       - run: cargo test --locked --workspace --lib --bins
       - run: scripts/contract here
+      - if: ${{ !cancelled() }}
+        run: cargo run --locked --package deskhand -- doctor self

@@ -162,7 +162,7 @@ async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exi
         Command::Init { template } => commands::setup::init(template.as_deref()),
         Command::Trust { revoke } => commands::setup::trust(!revoke),
         Command::Ui { words } => stop.run_or_stop(commands::ui::ui(words)).await,
-        Command::Doctor { parts, .. } => stop.run_or_stop(commands::doctor::doctor(parts)).await,
+        Command::Doctor(args) => stop.run_or_stop(commands::doctor::doctor(args)).await,
         Command::Mcp(command) => commands::mcp::mcp(command, stop).await,
         Command::Offscreen { size, show, command } => {
             commands::offscreen::run(size, show, &command, stop).await

@@ -28,6 +28,7 @@ mod rows;
 mod screen;
 #[cfg(not(target_os = "linux"))]
 mod tap;
+pub mod test_window;
 mod tree;
 pub mod uia;
 mod window;
@@ -42,10 +43,10 @@ pub use browser::{AddressFilter, Browser, PendingJpeg, WEB_APP};
 pub use deskhand_geometry::{Point, Rect};
 pub use input::{Button, Input, PointerEvent};
 #[cfg(target_os = "linux")]
-pub use linux::{PrivateDesktop, can_watch_input, capture_permission, connect};
+pub use linux::{PrivateDesktop, can_watch_input, capture_permission, connect, show_test_window};
 pub use listener::{HotkeyEvent, InputEvent, Listener, UserInput};
 #[cfg(target_os = "macos")]
-pub use macos::{ask_for_permissions, capture_permission, connect};
+pub use macos::{ask_for_permissions, capture_permission, connect, show_test_window};
 #[cfg(not(target_os = "linux"))]
 pub use no_offscreen::PrivateDesktop;
 pub use overlay::{NoOverlay, Overlay, OverlayGuard};
@@ -58,7 +59,7 @@ pub use tree::{
 };
 pub use window::{Window, WindowId, WindowKind, Windows};
 #[cfg(windows)]
-pub use windows::{check_unlocked, connect};
+pub use windows::{check_unlocked, connect, show_test_window};
 
 static STATE: OnceLock<PathBuf> = OnceLock::new();
 

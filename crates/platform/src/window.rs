@@ -12,7 +12,7 @@ use crate::{Point, Rect, Result};
 pub struct WindowId(pub u64);
 
 /// The type of a window.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 pub enum WindowKind {
     /// An app's main or document window.
     Normal,

@@ -103,6 +103,11 @@ impl Drop for RunPublisher {
     }
 }
 
+/// Whether any run is alive below `all`.
+pub fn has_runs(all: &Path) -> bool {
+    !RunHandle::all(all).is_empty()
+}
+
 /// Tells every run below `all` to stop, and returns how many there are.
 pub fn stop_all(all: &Path) -> usize {
     RunHandle::all(all).iter().filter(|run| run.stop().is_ok()).count()

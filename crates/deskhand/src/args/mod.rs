@@ -1,5 +1,6 @@
 //! The commands and their flags. The doc comments are the help.
 
+mod doctor;
 mod mcp;
 mod schedule;
 mod script;
@@ -9,9 +10,10 @@ use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use deskhand_toolbox::Mode;
 
+pub use doctor::{DoctorArgs, DoctorCommand, Part};
 pub use mcp::{AddArgs, CallArgs, Client, McpCommand, ServeArgs};
 pub use schedule::{AddScheduleArgs, ScheduleCommand};
 pub use script::{ReplayArgs, ScriptCommand, TestArgs};
@@ -150,13 +152,7 @@ pub enum Command {
         revoke: bool,
     },
     /// Check the settings, the desktop, OCR, each MCP server and the model
-    Doctor {
-        /// Check only these
-        parts: Vec<Part>,
-        /// Check a private desktop in place of your own
-        #[arg(long)]
-        offscreen: bool,
-    },
+    Doctor(DoctorArgs),
     /// One desktop command, with agent-desktop's arguments and JSON
     #[command(disable_help_flag = true)]
     Ui {
@@ -260,15 +256,6 @@ pub struct Manner {
     pub watch: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Part {
-    Settings,
-    Desktop,
-    Ocr,
-    Mcp,
-    Model,
-}
-
 impl Cli {
     /// The command that this process was started with.
     pub fn command_line() -> Command {
@@ -295,9 +282,7 @@ impl Cli {
     fn into_command(self) -> Command {
         self.command.unwrap_or(match self.shorthand {
             Shorthand { init: true, .. } => Command::Init { template: None },
-            Shorthand { doctor: true, .. } => {
-                Command::Doctor { parts: Vec::new(), offscreen: false }
-            }
+            Shorthand { doctor: true, .. } => Command::Doctor(DoctorArgs::default()),
             Shorthand { mcp_list: true, .. } => {
                 Command::Mcp(McpCommand::List { name: None, json: false })
             }
@@ -321,7 +306,7 @@ impl Command {
         match self {
             Self::Chat(agent, _) | Self::Run(RunArgs { agent, .. }) => agent.manner.offscreen,
             Self::Script(ScriptCommand::Run(args)) => args.manner.offscreen && args.jobs.is_none(),
-            Self::Doctor { offscreen, .. }
+            Self::Doctor(DoctorArgs { offscreen, .. })
             | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen, .. })) => *offscreen,
             _ => false,
         }

@@ -12,6 +12,7 @@ mod code;
 mod context;
 mod conversations;
 mod desktop;
+mod doctor;
 mod editors;
 mod export;
 mod fetch;

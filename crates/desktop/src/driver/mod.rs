@@ -2,6 +2,7 @@
 
 mod clipboard;
 mod content;
+mod doctor;
 mod elements;
 mod screen;
 mod windows;

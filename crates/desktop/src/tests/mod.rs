@@ -3,6 +3,7 @@
 mod conditions;
 mod contract;
 mod driver;
+mod dumps;
 mod exports;
 mod fake;
 mod guards;
@@ -39,7 +40,11 @@ impl Fixture {
     }
 
     fn with(real_input: RealInput, outline: &str) -> Self {
-        let fake = Fake::new(World::new(outline));
+        Self::of(World::new(outline), real_input)
+    }
+
+    fn of(world: World, real_input: RealInput) -> Self {
+        let fake = Fake::new(world);
         let desktop = desktop_on(&fake, real_input);
         let workspace = Workspace::new(&std::env::temp_dir()).unwrap();
         let rules = Rules::new(&[], workspace, RuleContext::default()).unwrap();

@@ -117,6 +117,11 @@ impl View {
         self.panes.iter().map(|pane| &pane.window).filter(|window| window.kind != WindowKind::Tray)
     }
 
+    /// Why the app has no accessibility tree, or only a part of one, if the user could fix that.
+    pub fn why_no_tree(&self) -> Option<&str> {
+        self.no_tree_reason.as_deref()
+    }
+
     /// Whether the app still has a window. An icon in the tray is none.
     pub fn has_window(&self) -> bool {
         self.windows().next().is_some()

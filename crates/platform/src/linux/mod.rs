@@ -6,12 +6,14 @@ mod bridges;
 mod input_method;
 mod keysyms;
 mod offscreen;
+mod test_window;
 mod wayland;
 mod x11;
 
 use std::sync::Arc;
 
 pub use offscreen::PrivateDesktop;
+pub use test_window::show_test_window;
 
 use crate::{Permission, Platform, Result, clipboard, lock};
 

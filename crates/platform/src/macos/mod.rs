@@ -13,11 +13,13 @@ mod list;
 mod permissions;
 mod screen;
 mod tap;
+mod test_window;
 mod tree;
 
 use std::sync::Arc;
 
 pub use permissions::{ask_for_permissions, capture_permission};
+pub use test_window::show_test_window;
 
 use crate::{Platform, Result};
 

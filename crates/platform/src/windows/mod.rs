@@ -18,6 +18,7 @@ mod overlay;
 mod process;
 mod screen;
 mod shortcuts;
+mod test_window;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -25,6 +26,7 @@ mod tree;
 use std::sync::Arc;
 
 pub use process::check_unlocked;
+pub use test_window::show_test_window;
 use windows_sys::Win32::UI::HiDpi::{
     DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, DPI_AWARENESS_PER_MONITOR_AWARE,
     GetAwarenessFromDpiAwarenessContext, GetThreadDpiAwarenessContext,

@@ -36,7 +36,8 @@ use std::time::Duration;
 use app::App;
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use protocol::{ACCESSIBLE, Address, ROOT};
+pub(super) use protocol::ROOT;
+use protocol::{ACCESSIBLE, Address};
 use reader::Reader;
 use tokio::sync::OnceCell;
 use zbus::Connection;
@@ -48,7 +49,7 @@ use crate::{
     Scope, Selection, Tree, TreeSnapshot, Window, WindowKind,
 };
 
-const REGISTRY: &str = "org.a11y.atspi.Registry";
+pub(super) const REGISTRY: &str = "org.a11y.atspi.Registry";
 
 /// How long an app may take over one answer.
 const ANSWER_LIMIT: Duration = Duration::from_secs(3);
@@ -82,6 +83,14 @@ pub(super) struct Atspi {
 pub(super) async fn start(address: &str) -> Result<()> {
     let session = async { zbus::connection::Builder::address(address)?.build().await };
     registered(&join_bus(session.await).await?).await.map(drop)
+}
+
+/// Connects to the accessibility bus that the environment names.
+pub(super) async fn connect_to_bus() -> Result<Connection> {
+    match std::env::var("AT_SPI_BUS_ADDRESS") {
+        Ok(address) if !address.is_empty() => socket::to_bus(&address).await,
+        _ => join_bus(Connection::session().await).await,
+    }
 }
 
 async fn join_bus(session: zbus::Result<Connection>) -> Result<Connection> {
@@ -133,16 +142,10 @@ impl Atspi {
     }
 
     async fn bus(&self) -> Result<&Connection> {
-        let join = || async {
-            match std::env::var("AT_SPI_BUS_ADDRESS") {
-                Ok(address) if !address.is_empty() => socket::to_bus(&address).await,
-                _ => join_bus(Connection::session().await).await,
-            }
-        };
         let silent = |_| {
             Error::Unavailable("the accessibility bus does not answer; log out and in again".into())
         };
-        tokio::time::timeout(ANSWER_LIMIT * 3, self.bus.get_or_try_init(join))
+        tokio::time::timeout(ANSWER_LIMIT * 3, self.bus.get_or_try_init(connect_to_bus))
             .await
             .map_err(silent)?
     }

@@ -2,7 +2,7 @@
 
 use zbus::zvariant::OwnedObjectPath;
 
-pub(super) const ROOT: &str = "/org/a11y/atspi/accessible/root";
+pub(crate) const ROOT: &str = "/org/a11y/atspi/accessible/root";
 pub(super) const NULL_PATH: &str = "/org/a11y/atspi/null";
 
 pub(super) const PROPERTIES: &str = "org.freedesktop.DBus.Properties";

@@ -1,74 +1,21 @@
-//! `deskhand doctor`. Each check exercises a component for real, and a failure names its fix.
+//! Checks each part that a task needs.
 
 use std::time::{Duration, Instant};
 
-use clap::ValueEnum;
 use deskhand_config::{Config, RuntimeOptions, ToolSet};
 use deskhand_model::ToolCalls;
 use deskhand_platform::Rect;
 use deskhand_toolbox::Events;
 use deskhand_vision_models::WeightsSource;
 
+use super::check::Check;
 use crate::args::Part;
-use crate::terminal::{GREEN, RED, YELLOW, print_status_line};
-use crate::{Exit, Fatal};
 
 /// The limit is generous because a local server may have to load the model first.
 const MODEL_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// The outcome of a check.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum CheckStatus {
-    /// The component works.
-    Ok,
-    /// The component works, with a limitation.
-    Warning,
-    /// The component does not work.
-    Failed,
-}
-
-/// The result of one check.
-#[derive(Debug)]
-struct Check {
-    /// The name of the component that was checked.
-    subject: String,
-    /// Whether the check passed.
-    status: CheckStatus,
-    /// The observation, and for a failure the fix.
-    detail: String,
-}
-
-impl Check {
-    fn new(subject: &str, result: Result<String, String>) -> Self {
-        let status = if result.is_ok() { CheckStatus::Ok } else { CheckStatus::Failed };
-        Self { subject: subject.into(), status, detail: result.unwrap_or_else(|problem| problem) }
-    }
-
-    fn warning(subject: &str, detail: String) -> Self {
-        Self { subject: subject.into(), status: CheckStatus::Warning, detail }
-    }
-}
-
-pub async fn doctor(parts: Vec<Part>) -> Result<Exit, Fatal> {
-    let (config, mut exit) = (Config::load()?, Exit::Done);
-    for &part in if parts.is_empty() { Part::value_variants() } else { &parts } {
-        for Check { subject, status, detail } in check(&config, part).await {
-            let (style, word) = match status {
-                CheckStatus::Ok => (GREEN, "ok"),
-                CheckStatus::Warning => (YELLOW, "note"),
-                CheckStatus::Failed => (RED, "FAIL"),
-            };
-            print_status_line(style, word, &format!("{subject}: {detail}"));
-            if status == CheckStatus::Failed {
-                exit = Exit::Failed;
-            }
-        }
-    }
-    Ok(exit)
-}
-
 /// Runs the checks for one part.
-async fn check(config: &Config, part: Part) -> Vec<Check> {
+pub(super) async fn check(config: &Config, part: Part) -> Vec<Check> {
     match part {
         Part::Settings => check_settings(config),
         Part::Desktop => check_desktop(config).await,

@@ -1,16 +1,45 @@
 // The areas of the window, in the order of the navigation. The first is the start page.
 
-import { ask } from "./ask/index.js";
-import { begin } from "./begin/index.js";
-import { record } from "./record/index.js";
-import { runs } from "./runs/index.js";
-import { schedules } from "./schedules/index.js";
-import { scripts } from "./scripts/index.js";
-import { settings } from "./settings/index.js";
-import { table } from "./table/index.js";
+import { translator } from "./shared/ui.js";
 
-/** @type {import("./shared/ui.js").Area[]} The areas in which work is done. */
-export const doing = [begin, record, scripts, table, ask];
+/**
+ * @typedef {object} Area
+ * @property {string} id The first part of its addresses.
+ * @property {import("./shared/ui.js").IconName} icon
+ * @property {() => string} title
+ * @property {() => Promise<{ default: AreaPage }>} load Fetches its page at first use, so that the window opens sooner.
+ */
 
-/** @type {import("./shared/ui.js").Area[]} The areas in which it is looked after. */
-export const keeping = [schedules, runs, settings];
+/** @typedef {(props: { path: string[] }) => import("./shared/ui.js").Children} AreaPage Gets the address's parts after the id. */
+
+const t = translator({
+  Begin: "开始",
+  Record: "录制",
+  Scripts: "脚本",
+  "Run on a table": "按表格运行",
+  Ask: "交给 AI",
+  Schedules: "定时任务",
+  "Past runs": "运行记录",
+  Settings: "设置",
+});
+
+/** @type {Area[]} The areas in which work is done. */
+export const doing = [
+  { id: "begin", icon: "home", title: () => t("Begin"), load: () => import("./begin/index.js") },
+  { id: "record", icon: "record", title: () => t("Record"), load: () => import("./record/index.js") },
+  { id: "scripts", icon: "script", title: () => t("Scripts"), load: () => import("./scripts/index.js") },
+  { id: "table", icon: "table", title: () => t("Run on a table"), load: () => import("./table/index.js") },
+  { id: "ask", icon: "chat", title: () => t("Ask"), load: () => import("./ask/index.js") },
+];
+
+/** @type {Area[]} The areas in which it is looked after. */
+export const keeping = [
+  { id: "schedules", icon: "clock", title: () => t("Schedules"), load: () => import("./schedules/index.js") },
+  { id: "runs", icon: "history", title: () => t("Past runs"), load: () => import("./runs/index.js") },
+  { id: "settings", icon: "settings", title: () => t("Settings"), load: () => import("./settings/index.js") },
+];
+
+/** The area called `id`, or else the start page. @param {string | undefined} id */
+export function areaOf(id) {
+  return [...doing, ...keeping].find((area) => area.id === id) ?? doing[0];
+}

@@ -1,17 +1,21 @@
 // Starts the page: it fetches what the frame needs, draws that, and keeps listening to the server.
 
+import { areaOf } from "./areas.js";
 import { Frame, Lost } from "./frame/index.js";
 import { applyLooks } from "./frame/looks.js";
 import { api } from "./shared/api.js";
 import { loadDrafts } from "./shared/drafts.js";
-import { followLinks } from "./shared/router.js";
+import { followLinks, route } from "./shared/router.js";
 import { listen } from "./shared/topics.js";
 import { h, render } from "./vendor/preact.mjs";
 
+// The first area is fetched while the server answers.
+const area = areaOf(route.value[0]).load();
 /** @type {{ is_watching: boolean, language: string, drafts: Record<string, unknown> } | null} */
 const start = await api.get("start").catch(() => null);
 loadDrafts(start?.drafts ?? {});
 applyLooks(start?.language ?? navigator.language);
 followLinks();
+await Promise.allSettled([area]);
 render(start ? h(Frame, { isWatching: start.is_watching }) : h(Lost, null), document.body);
 if (start) listen();

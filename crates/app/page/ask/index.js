@@ -128,7 +128,7 @@ function Content({ view, start }) {
   return start.has_model ? h(Welcome, { view, start }, composer) : h(NoModel, null);
 }
 
-function AskPage() {
+export default function AskPage() {
   const view = /** @type {View | undefined} */ (useTopic("ask"));
   const load = useLoad(() => /** @type {Promise<Start>} */ (api.get("ask")), [view?.conversation]);
   const begin = useAction(() => api.post("ask/switch", null));
@@ -143,6 +143,3 @@ function AskPage() {
     h(Page, { title: t("Ask"), lead, actions }, h(Loaded, { load }, content)),
   );
 }
-
-/** @type {import("../shared/ui.js").Area} */
-export const ask = { id: "ask", icon: "chat", title: () => t("Ask"), Page: AskPage };

@@ -14,7 +14,7 @@ function Way({ icon, href, title, text }) {
   );
 }
 
-function BeginPage() {
+export default function BeginPage() {
   const lead = t("Do a job once while Deskhand watches. It then does the same for every row of your table.");
   return h(
     Page,
@@ -52,6 +52,3 @@ function BeginPage() {
     ),
   );
 }
-
-/** @type {import("../shared/ui.js").Area} */
-export const begin = { id: "begin", icon: "home", title: () => t("Begin"), Page: BeginPage };

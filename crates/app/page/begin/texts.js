@@ -30,5 +30,4 @@ export const t = translator({
   "None of this needs an AI model. To ask for tasks in words, you can add one later.":
     "这些都不需要 AI 模型。如果想用一句话布置任务，可以以后再添加。",
   "Add a model": "添加模型",
-  Begin: "开始",
 });

@@ -1,13 +1,23 @@
 // The frame around the areas.
 
-import { doing, keeping } from "../areas.js";
+import { areaOf } from "../areas.js";
 import { QuestionPanel } from "../runs/question.js";
-import { WatchPage } from "../runs/watch.js";
 import { Confirmations } from "../shared/dialogs.js";
 import { route } from "../shared/router.js";
 import { Toasts } from "../shared/toasts.js";
 import { isConnected } from "../shared/topics.js";
-import { api, Button, Empty, h, language, Notice, useLayoutEffect, useTopic } from "../shared/ui.js";
+import {
+  api,
+  Button,
+  Empty,
+  h,
+  Loaded,
+  language,
+  Notice,
+  useLayoutEffect,
+  useLoad,
+  useTopic,
+} from "../shared/ui.js";
 import { useErrorBoundary } from "../vendor/hooks.mjs";
 import { Sidebar } from "./sidebar.js";
 import { t } from "./texts.js";
@@ -20,10 +30,11 @@ function useTitle(title) {
 }
 
 /** Shows a fault in an area's page in its place, so that the frame and Stop still work.
- * @param {{ area: import("../shared/ui.js").Area, path: string[] }} props */
+ * @param {{ area: import("../areas.js").Area, path: string[] }} props */
 function AreaPage({ area, path }) {
   const [error, retry] = useErrorBoundary(reportError);
-  if (!error) return h(area.Page, { path });
+  const load = useLoad(area.load);
+  if (!error) return load.value ? h(load.value.default, { path }) : load.error && h(Loaded, { load });
   const title = t("This page could not be shown");
   return h(
     Empty,
@@ -46,8 +57,8 @@ function Questions() {
 }
 
 function Window() {
-  const [[id, ...path], areas] = [route.use(), [...doing, ...keeping]];
-  const area = areas.find((area) => area.id === id) ?? areas[0];
+  const [id, ...path] = route.use();
+  const area = areaOf(id);
   useTitle(`Deskhand · ${area.title()}`);
   return h(
     "div",
@@ -70,9 +81,10 @@ function Gone() {
 
 function Watching() {
   useTitle("Deskhand watch");
+  const WatchPage = useLoad(() => import("../runs/watch.js")).value?.WatchPage;
   const ended =
     !isConnected.use() && h(Notice, { tone: "plain" }, t("Deskhand has ended, so this page shows no more."));
-  return h("div", { class: "frame" }, h("main", null, h(WatchPage, null, ended)));
+  return h("div", { class: "frame" }, h("main", null, WatchPage && h(WatchPage, null, ended)));
 }
 
 /** @param {{ isWatching: boolean }} props */

@@ -23,7 +23,7 @@ function Job({ job }) {
   );
 }
 
-/** @param {{ current: import("../shared/ui.js").Area }} props */
+/** @param {{ current: import("../areas.js").Area }} props */
 export function Sidebar({ current }) {
   const jobs = useJobs();
   const quit = useAction(async () => {
@@ -37,7 +37,7 @@ export function Sidebar({ current }) {
     await api.post("quit").catch(() => {});
     close();
   });
-  /** @param {import("../shared/ui.js").Area} area */
+  /** @param {import("../areas.js").Area} area */
   const link = (area) =>
     h(
       "a",

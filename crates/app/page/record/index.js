@@ -38,7 +38,7 @@ function LastRecording({ last: { phase, name, error, text } }) {
   );
 }
 
-function RecordPage() {
+export default function RecordPage() {
   const progress = /** @type {Progress | undefined} */ (useTopic("record"));
   const job = useJobs().find((job) => job.link === "/record");
   const isLive = progress?.phase === "starting" || progress?.phase === "recording";
@@ -56,6 +56,3 @@ function RecordPage() {
     h(Setup, null),
   );
 }
-
-/** @type {import("../shared/ui.js").Area} */
-export const record = { id: "record", icon: "record", title: () => t("Record"), Page: RecordPage };

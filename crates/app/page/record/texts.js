@@ -9,7 +9,6 @@ export const t = translator({
   "Record a job": "录制一项工作",
   "Enter one row by hand. Deskhand turns what you do into steps that it can repeat.":
     "亲手录入一行，Deskhand 会把你的操作变成可以重复的步骤。",
-  Record: "录制",
   "Recording is on: {name}": "正在录制：{name}",
   "Getting ready…": "正在准备……",
   "Do the job in your app. When it is done, come back here, or press":

@@ -88,10 +88,7 @@ function RunList() {
   );
 }
 
-/** @type {import("../shared/ui.js").Area} */
-export const runs = {
-  id: "runs",
-  icon: "history",
-  title: () => t("Past runs"),
-  Page: ({ path: [trace] }) => (trace ? h(RunPage, { key: trace, trace }) : h(RunList, null)),
-};
+/** @param {{ path: string[] }} props */
+export default function RunsPage({ path: [trace] }) {
+  return trace ? h(RunPage, { key: trace, trace }) : h(RunList, null);
+}

@@ -135,7 +135,7 @@ function ScheduleCard({ schedule, reload }) {
 }
 
 /** @param {{ path: string[] }} props A script's name in the address opens the form for it. */
-function SchedulesPage({ path: [script] }) {
+export default function SchedulesPage({ path: [script] }) {
   const load = useLoad(
     () => /** @type {Promise<{ schedules: Schedule[], inbox: string }>} */ (api.get("schedules")),
     [useJobs().length],
@@ -186,6 +186,3 @@ function SchedulesPage({ path: [script] }) {
     isAdding && load.value && h(NewSchedule, { script, inbox: load.value.inbox, onClose: closeForm }),
   );
 }
-
-/** @type {import("../shared/ui.js").Area} */
-export const schedules = { id: "schedules", icon: "clock", title: () => t("Schedules"), Page: SchedulesPage };

@@ -23,7 +23,7 @@ function About() {
 }
 
 /** @param {{ path: string[] }} props */
-function SettingsPage({ path: [id, action] }) {
+export default function SettingsPage({ path: [id, action] }) {
   const tabs = [
     { id: "models", title: t("Models"), content: h(Models, { isAdding: action === "add" }) },
     { id: "servers", title: t("MCP servers"), content: h(Servers, null) },
@@ -38,6 +38,3 @@ function SettingsPage({ path: [id, action] }) {
     tab.content,
   );
 }
-
-/** @type {import("../shared/ui.js").Area} */
-export const settings = { id: "settings", icon: "settings", title: () => t("Settings"), Page: SettingsPage };

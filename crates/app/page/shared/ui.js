@@ -20,11 +20,3 @@ export { useJobs, useTopic } from "./topics.js";
 /** @typedef {import("../vendor/preact.mjs").Children} Children */
 /** @typedef {import("./icons.js").IconName} IconName */
 /** @typedef {import("./status.js").Tone} Tone */
-
-/**
- * @typedef {object} Area
- * @property {string} id The first part of its addresses.
- * @property {IconName} icon
- * @property {() => string} title
- * @property {(props: { path: string[] }) => Children} Page Gets the parts of the address after the id.
- */

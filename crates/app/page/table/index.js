@@ -54,10 +54,7 @@ function ScriptChoice() {
   );
 }
 
-/** @type {import("../shared/ui.js").Area} */
-export const table = {
-  id: "table",
-  icon: "table",
-  title: () => t("Run on a table"),
-  Page: ({ path: [script] }) => (script ? h(BatchPage, { key: script, script }) : h(ScriptChoice, null)),
-};
+/** @param {{ path: string[] }} props */
+export default function TablePage({ path: [script] }) {
+  return script ? h(BatchPage, { key: script, script }) : h(ScriptChoice, null);
+}

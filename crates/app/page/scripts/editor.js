@@ -70,12 +70,8 @@ function JustRecorded({ name }) {
   ];
 }
 
-/** @param {{ file: File }} props */
-function Script({ file }) {
-  const { name, description, notes, faults, columns, path } = file.outline;
-  const [textOf, setTextOf] = useDraft("scripts.as_text", "");
-  const [trials, dialog] = [useTrials(file), useDialog(file.outline)];
-  const undo = useAction(() => file.undo?.());
+/** @param {{ name: string }} props */
+function DeleteButton({ name }) {
   const remove = useAction(async () => {
     const text = t("Its steps and pictures are removed for good, and a schedule that runs it will fail.");
     if (!(await confirm({ title: t("Delete {name}?", { name }), text, yes: t("Delete"), isDanger: true })))
@@ -83,6 +79,15 @@ function Script({ file }) {
     await api.delete(url`scripts/${name}`);
     navigate("/scripts");
   });
+  return h(Button, { kind: "danger", isSmall: true, icon: "trash", action: remove }, t("Delete the script"));
+}
+
+/** @param {{ file: File }} props */
+function Script({ file }) {
+  const { name, description, notes, faults, columns, path } = file.outline;
+  const [textOf, setTextOf] = useDraft("scripts.as_text", "");
+  const [trials, dialog] = [useTrials(file), useDialog(file.outline)];
+  const undo = useAction(() => file.undo?.());
   const [isText, hasFaults] = [textOf === name, faults.length > 0];
   const actions = [
     h(Button, { icon: "undo", action: undo, disabled: !file.undo }, t("Undo")),
@@ -125,7 +130,7 @@ function Script({ file }) {
         { isSmall: true, icon: "clock", href: url`/schedules/${name}`, disabled: hasFaults },
         t("Schedule"),
       ),
-      h(Button, { kind: "danger", isSmall: true, icon: "trash", action: remove }, t("Delete the script")),
+      h(DeleteButton, { name }),
     ),
   );
   return h(
@@ -167,7 +172,7 @@ export function Editor({ name }) {
   const text = t("It may have been renamed or deleted. Choose one from the list.");
   return h(
     Page,
-    { title: name, back: "/scripts" },
+    { title: name, back: "/scripts", actions: load.error && h(DeleteButton, { name }) },
     h(
       Loaded,
       { load },

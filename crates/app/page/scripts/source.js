@@ -37,13 +37,6 @@ export function Source({ file: { outline, edit } }) {
         ),
         h("details", null, h("summary", null, t("The file as it is now")), h("pre", null, outline.text)),
       ),
-    h(TextField, {
-      label: t("The script's text"),
-      isBare: true,
-      rows: 18,
-      value: text,
-      onChange: (text) => setDraft({ version, text }),
-    }),
     h(
       "div",
       { class: "row" },
@@ -51,5 +44,12 @@ export function Source({ file: { outline, edit } }) {
       draft && h(Button, { onClick: discard }, t("Discard")),
       h(Button, { kind: "primary", action: save, disabled: !draft || isBehind }, t("Save")),
     ),
+    h(TextField, {
+      label: t("The script's text"),
+      isBare: true,
+      rows: 18,
+      value: text,
+      onChange: (text) => setDraft({ version, text }),
+    }),
   );
 }

@@ -34,6 +34,7 @@ export const t = translator({
     "它的步骤和图片将被永久删除，用到它的定时任务也会失败。",
   "Delete {name}?": "删除“{name}”？",
   Delete: "删除",
+  "Delete the script": "删除脚本",
   Undo: "撤销",
   "Try all steps": "试运行全部",
   "Run on a table": "按表格运行",
@@ -41,7 +42,6 @@ export const t = translator({
   About: "说明",
   "No description yet.": "还没有说明。",
   Schedule: "定时运行",
-  "Delete the script": "删除脚本",
   "This script cannot run until its faults are mended": "这个脚本有错误，改正后才能运行",
   "Line {line}: {message}": "第 {line} 行：{message}",
   View: "视图",
@@ -98,6 +98,8 @@ export const t = translator({
     "屏幕上找不到这一步需要的内容。请把应用切换到这一步开始时的界面，或重新指定位置。",
   "Several things on the screen fit this step. Point at the target again.":
     "屏幕上有多处符合这一步。请重新指定位置。",
+  "The step cannot start as it is. If it enters a value from the table, click that and give it a sample value.":
+    "这一步现在无法开始。如果它填写的内容来自表格，请点击那项内容，给它一个示例内容。",
   "The app does not answer. Wait for it, and try again.": "应用没有响应。请稍等，再试一次。",
   "This was not allowed, by your answer or by the safety settings.": "这个操作被你或安全设置拒绝了。",
   "It did not work. Look at the app, and at the details below.":

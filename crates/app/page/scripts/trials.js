@@ -68,6 +68,10 @@ function explain(code) {
       );
     case "AMBIGUOUS_TARGET":
       return t("Several things on the screen fit this step. Point at the target again.");
+    case "INVALID_ARGS":
+      return t(
+        "The step cannot start as it is. If it enters a value from the table, click that and give it a sample value.",
+      );
     case "APP_UNRESPONSIVE":
       return t("The app does not answer. Wait for it, and try again.");
     case "POLICY_DENIED":
@@ -98,6 +102,7 @@ export function TrialResult({ trials: { last, run, stop }, line }) {
   const actions =
     kind === "try" &&
     line !== null &&
+    ["ELEMENT_NOT_FOUND", "TIMEOUT"].includes(report.code) &&
     h(Button, { isSmall: true, onClick: () => run({ line, with_earlier: true }) }, t("Try from step 1"));
   return h(
     Notice,

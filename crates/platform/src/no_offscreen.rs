@@ -7,7 +7,7 @@ pub enum PrivateDesktop {}
 
 impl PrivateDesktop {
     /// Always fails, with a message that suggests alternatives.
-    pub async fn start(_size: (u16, u16), _is_shown: bool) -> Result<Self> {
+    pub async fn start(_size: (u16, u16), _title: Option<&str>) -> Result<Self> {
         Self::unavailable()
     }
 

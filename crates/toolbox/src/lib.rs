@@ -55,10 +55,13 @@ pub use user::{Asker, User};
 /// The start of the title of the app's window.
 pub const APP_TITLE: &str = "Deskhand · ";
 
+/// The title of the window that shows a private desktop, on which the app may be open.
+pub const DESKTOP_TITLE: &str = "Deskhand private desktop";
+
 /// Whether a window with this title shows the app or the watch page. Those are never operated, because they take the
 /// user's approvals.
 pub fn is_own_window(title: &str) -> bool {
-    [APP_TITLE, "Deskhand watch"].iter().any(|start| title.starts_with(start))
+    [APP_TITLE, DESKTOP_TITLE, "Deskhand watch"].iter().any(|start| title.starts_with(start))
 }
 
 /// Locks `mutex` and ignores poisoning. The data in Deskhand's mutexes stays valid after a panic.

@@ -74,7 +74,7 @@ function DesktopNote({ choices }) {
       t("Open the private desktop"),
     );
     const text = isOpen
-      ? t("The private desktop has opened in a window of its own. Go on there.")
+      ? t("The private desktop has opened in a window of its own. Go on there, under Record.")
       : t(
           "Wayland lets no program watch your mouse and keys. Deskhand can show a private desktop in a window, where you open your app, record it and run it.",
         );

@@ -24,8 +24,8 @@ export const t = translator({
   "Open your app here. Save your work in it before you close this window, since its apps close too.":
     "请在这里打开你的应用。关闭本窗口时这些应用也会一起关闭，请先保存。",
   "Open the private desktop": "打开独立桌面",
-  "The private desktop has opened in a window of its own. Go on there.":
-    "独立桌面已在另一个窗口中打开，请到那里继续。",
+  "The private desktop has opened in a window of its own. Go on there, under Record.":
+    "独立桌面已在另一个窗口中打开，请到那里的“录制”继续。",
   "Wayland lets no program watch your mouse and keys. Deskhand can show a private desktop in a window, where you open your app, record it and run it.":
     "Wayland 不允许任何程序监听鼠标和键盘。Deskhand 可以在窗口中显示一个独立桌面，你可以在里面打开应用、录制和运行。",
   "To record an app, use the private desktop": "要录制应用，请使用独立桌面",

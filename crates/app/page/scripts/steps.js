@@ -48,6 +48,12 @@ function ValueChip({ value, onClick }) {
   if (value.from === "secret")
     return h(Badge, null, h(Icon, { name: "key" }), t("Password, asked for each run"));
   if (value.from === "template") return h("code", null, value.text);
+  // The recorder cannot tell whether 01/05/2026 has its day or its month first.
+  const isUnclear =
+    value.from === "column" &&
+    value.kind === "text" &&
+    /^\d{1,4}([-/.])\d\d?\1\d{1,4}$/.test(value.sample ?? "");
+  const tone = value.from === "column" ? "info" : "plain";
   const text =
     value.from === "column"
       ? t("Column: {name}", { name: value.name })
@@ -56,7 +62,7 @@ function ValueChip({ value, onClick }) {
     "button",
     {
       type: "button",
-      class: `scripts-value ${value.from === "column" ? "info" : "plain"}`,
+      class: `scripts-value ${isUnclear ? "warn" : tone}`,
       title: t("Choose where this value comes from"),
       onClick,
     },
@@ -66,6 +72,7 @@ function ValueChip({ value, onClick }) {
       { class: "clip" },
       text,
       value.from === "column" && value.negate && t(", with its sign reversed"),
+      isUnclear && t(". A date? Choose its form"),
     ),
     h(Icon, { name: "edit" }),
   );

@@ -82,6 +82,7 @@ export const t = translator({
   "Always: {text}": "固定为：{text}",
   "Choose where this value comes from": "选择这项内容的来源",
   ", with its sign reversed": "（正负相反）",
+  ". A date? Choose its form": "（是日期吗？请选择写法）",
   "Point at the target again": "重新指定位置",
   "Stores the row": "保存这一行",
   "Needs a model": "需要模型",

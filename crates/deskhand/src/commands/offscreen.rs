@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::process::ExitStatus;
 
 use deskhand_platform::{Error, PrivateDesktop};
+use deskhand_toolbox::DESKTOP_TITLE;
 
 use crate::args::DEFAULT_SCREEN;
 use crate::signals::ShutdownSignal;
@@ -40,14 +41,16 @@ pub async fn run(
         return Err(Fatal(Exit::Misconfigured, "Name a command to run.".into()));
     };
     let start = async {
-        PrivateDesktop::start(size.unwrap_or(DEFAULT_SCREEN), is_shown).await.map_err(|error| {
-            let exit = if matches!(error, Error::Unavailable(_)) {
-                Exit::Misconfigured
-            } else {
-                Exit::Failed
-            };
-            Fatal(exit, error.to_string())
-        })
+        PrivateDesktop::start(size.unwrap_or(DEFAULT_SCREEN), is_shown.then_some(DESKTOP_TITLE))
+            .await
+            .map_err(|error| {
+                let exit = if matches!(error, Error::Unavailable(_)) {
+                    Exit::Misconfigured
+                } else {
+                    Exit::Failed
+                };
+                Fatal(exit, error.to_string())
+            })
     };
     // On a desktop that is shown, the key arrives by itself, and may only mean to end a recording.
     if !is_shown {

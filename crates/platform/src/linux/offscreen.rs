@@ -63,12 +63,12 @@ pub struct PrivateDesktop {
 }
 
 impl PrivateDesktop {
-    /// Starts a private desktop with a screen of `size` pixels. If it `is_shown`, a window shows it and takes input for it.
-    pub async fn start(size: (u16, u16), is_shown: bool) -> Result<Self> {
-        Self::check_installed(is_shown)?;
+    /// Starts a private desktop with a screen of `size` pixels. With a `title`, a window shows it and takes input for it.
+    pub async fn start(size: (u16, u16), title: Option<&str>) -> Result<Self> {
+        Self::check_installed(title.is_some())?;
         let mut desktop = Self::prepare().map_err(|error| failure(&error))?;
         let problem =
-            match tokio::time::timeout(START_LIMIT, desktop.start_services(size, is_shown)).await {
+            match tokio::time::timeout(START_LIMIT, desktop.start_services(size, title)).await {
                 Ok(Ok(())) => return Ok(desktop),
                 Ok(Err(error)) => error.to_string(),
                 Err(_) => format!("it was not ready after {} s", START_LIMIT.as_secs()),
@@ -121,25 +121,21 @@ impl PrivateDesktop {
     async fn start_services(
         &mut self,
         (width, height): (u16, u16),
-        is_shown: bool,
+        title: Option<&str>,
     ) -> io::Result<()> {
         // Without a cookie, any user of this machine could watch the screen and type on it.
         let authority = self.folder.path().join("Xauthority");
         let cookie = write_cookie(&authority)?;
-        let mut server = Command::new(if is_shown { SHOWN_SERVER.0 } else { HIDDEN_SERVER.0 });
+        let mut server =
+            Command::new(if title.is_some() { SHOWN_SERVER.0 } else { HIDDEN_SERVER.0 });
         server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-auth"]).arg(&authority);
         let screen = format!("{width}x{height}x24");
-        match is_shown {
+        match title {
             // Otherwise Ctrl+Shift, which the stop key starts with, would lock the pointer in the window.
-            true => server.args([
-                "-title",
-                "Deskhand",
-                "-no-host-grab",
-                "-resizeable",
-                "-screen",
-                &screen,
-            ]),
-            false => server.args(["-screen", "0", &screen]),
+            Some(title) => {
+                server.args(["-title", title, "-no-host-grab", "-resizeable", "-screen", &screen])
+            }
+            None => server.args(["-screen", "0", &screen]),
         };
         let number = self.first_line_of(server).await?;
         self.variables

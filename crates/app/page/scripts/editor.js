@@ -65,6 +65,8 @@ function JustRecorded({ name }) {
       Notice,
       { tone: "good" },
       t("Recorded and saved. Delete any step that you did not mean, then run it on a table."),
+      " ",
+      t("The row that you just entered is in your app already, so leave it out of the table."),
     ),
     last.warnings.map((warning) => h(Notice, { tone: "warn" }, warning)),
   ];

@@ -30,6 +30,8 @@ export const t = translator({
     "还没有。点击步骤中填写的内容，可以改为来自表格。",
   "Recorded and saved. Delete any step that you did not mean, then run it on a table.":
     "已录制并保存。删掉多余的步骤后，就可以按表格运行了。",
+  "The row that you just entered is in your app already, so leave it out of the table.":
+    "刚才录入的那一行已经在应用里了，表格里不要再包含它。",
   "Its steps and pictures are removed for good, and a schedule that runs it will fail.":
     "它的步骤和图片将被永久删除，用到它的定时任务也会失败。",
   "Delete {name}?": "删除“{name}”？",

@@ -1,7 +1,7 @@
 // Says how things stand between runs, and what to do next.
 
 import { api, Button, Dialog, h, Notice, url, useAction, useState } from "../shared/ui.js";
-import { Spelling, StartAfresh, shownMap } from "./match.js";
+import { currentMap, Spelling, StartAfresh } from "./match.js";
 import { leaveOut } from "./row.js";
 import { t } from "./texts.js";
 import { Findings, Screen } from "./trouble.js";
@@ -29,14 +29,14 @@ const about = (row) =>
 /** @param {Props} props */
 function Mismatch({ batch, table }) {
   const open = batch.view.parameters.filter(({ source, fault }) => source === "missing" || fault);
-  if (!table.fault) {
+  if (!table.fault || (table.fault.remedy === "default" && open.length > 0)) {
     const title = t("Choose a column or a value for: {names}", {
       names: open.map(({ name }) => name).join(t(", ")),
     });
     return h(
       Notice,
       { tone: "warn", title },
-      t("The lists beside the table show each column with an example."),
+      t("Use the lists beside the table. If it has no such column, choose the same value for every row."),
     );
   }
   const { text, remedy } = table.fault;
@@ -45,7 +45,7 @@ function Mismatch({ batch, table }) {
     remedy === "default" &&
       h(
         Button,
-        { isSmall: true, onClick: () => batch.choose({ map: shownMap(table) }) },
+        { isSmall: true, onClick: () => batch.choose({ map: currentMap(batch, table) }) },
         t("Keep the same value"),
       ),
   ];

@@ -20,7 +20,7 @@ import {
 import { Advice, isReady } from "./advice.js";
 import { DropZone, FileBar, useDroppedFile } from "./file.js";
 import { Grid } from "./grid.js";
-import { Match, Values } from "./match.js";
+import { Match, Values, withoutDefaults } from "./match.js";
 import { RunProgress } from "./progress.js";
 import { RowDialog } from "./row.js";
 import { t } from "./texts.js";
@@ -56,7 +56,7 @@ function usePreview(script, choices, run) {
   const load = useLoad(
     async () => ({
       wanted,
-      view: /** @type {View} */ (await api.post(url`table/${script}/preview`, choices)),
+      view: withoutDefaults(await api.post(url`table/${script}/preview`, choices), choices),
     }),
     [untyped, useRested(choices.values)],
   );

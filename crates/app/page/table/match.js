@@ -15,16 +15,42 @@ import {
 } from "../shared/ui.js";
 import { t } from "./texts.js";
 
-/** @import { Batch, Parameter, Table } from "./types.js" */
+/** @import { Batch, Choices, Parameter, Table, View } from "./types.js" */
 
 const FIXED = "fixed";
 
-/** The match as it is shown, with every other column marked as unused. @param {Table} table */
-export function shownMap(table) {
+/**
+ * Counts a default as missing until the user has chosen it. That of a recording is the value of the one recorded row,
+ * which must not go into every row of a table unseen.
+ * @param {View} view
+ * @param {Choices} choices
+ * @returns {View}
+ */
+export function withoutDefaults(view, { values = {}, defaults = [] }) {
+  /** @param {Parameter} parameter */
+  const isUnchosen = ({ name, source, value }) =>
+    source === "fixed" && value && !Object.hasOwn(values, name) && !defaults.includes(name);
+  const parameters = view.parameters.map((own) =>
+    view.table && isUnchosen(own) ? { ...own, source: /** @type {const} */ ("missing") } : own,
+  );
+  return { ...view, parameters };
+}
+
+/**
+ * The parameter of every column, with the choices that the preview has yet to show. An unused column has an empty one.
+ * @param {Batch} batch
+ * @param {Table} table
+ */
+export function currentMap({ view, choices }, table) {
   const own = table.columns.filter((column) => column.heading && !column.is_output);
   // Of two columns with one heading, the one that gives a value counts.
   const sorted = own.toSorted((a, b) => Number(Boolean(a.parameter)) - Number(Boolean(b.parameter)));
-  return Object.fromEntries(sorted.map((column) => [column.heading, column.parameter ?? ""]));
+  const shown = Object.fromEntries(sorted.map((column) => [column.heading, column.parameter ?? ""]));
+  const names = ["", ...view.parameters.map(({ name }) => name)];
+  const chosen = Object.entries(choices.map ?? {}).filter(
+    ([heading, name]) => Object.hasOwn(shown, heading) && names.includes(name),
+  );
+  return { ...shown, ...Object.fromEntries(chosen) };
 }
 
 /** @param {{ batch: Batch, parameter: Parameter, label: string, isBare?: boolean }} props */
@@ -64,36 +90,45 @@ export function Values({ batch }) {
 /** @param {{ batch: Batch, table: Table, parameter: Parameter }} props */
 function Source({ batch, table, parameter }) {
   const { name, source } = parameter;
+  const current = currentMap(batch, table);
+  const column = table.columns.findIndex(({ heading }) => current[heading] === name);
+  const isFixed =
+    source === "fixed" ||
+    batch.choices.defaults?.includes(name) ||
+    Object.hasOwn(batch.choices.values ?? {}, name);
+  const value = column >= 0 ? String(column) : isFixed ? FIXED : "";
   /** @param {string} chosen */
   function onChange(chosen) {
     const map = Object.fromEntries(
-      Object.entries(shownMap(table)).map(([heading, own]) => [heading, own === name ? "" : own]),
+      Object.entries(current).map(([heading, own]) => [heading, own === name ? "" : own]),
     );
     const { [name]: _, ...values } = batch.choices.values ?? {};
-    if (chosen === FIXED) values[name] = parameter.value ?? "";
+    const defaults = (batch.choices.defaults ?? []).filter((own) => own !== name);
+    // A default is not copied, since it may be today's date.
+    if (chosen === FIXED && parameter.value) defaults.push(name);
+    else if (chosen === FIXED) values[name] = "";
     else if (chosen) map[table.columns[Number(chosen)].heading] = name;
-    batch.choose({ map, values });
+    batch.choose({ map, values, defaults });
   }
   const columns = table.columns.flatMap(({ heading, example, is_output }, at) => {
     const title = example ? t("{heading} ({example})", { heading, example }) : heading;
     return heading && !is_output ? [{ value: String(at), title }] : [];
   });
   const options = [
-    ...(source === "missing" ? [{ value: "", title: t("Choose a column") }] : []),
+    ...(value === "" ? [{ value: "", title: t("Choose a column") }] : []),
     ...columns,
     { value: FIXED, title: t("The same value for every row") },
   ];
   const [cell, entered] = table.columns[parameter.column ?? -1]?.conversion ?? [];
   const hint = cell && entered ? t("{cell} is entered as {entered}", { cell, entered }) : undefined;
-  const value = source === "fixed" ? FIXED : String(parameter.column ?? "");
   return h(
     "div",
     {
-      class: source === "missing" ? "table-source table-wrong" : "table-source",
+      class: value === "" ? "table-source table-wrong" : "table-source",
       title: parameter.description ?? undefined,
     },
     h(SelectField, { label: name, value, hint, options, onChange, disabled: batch.isRunning }),
-    source === "fixed" &&
+    value === FIXED &&
       h(ValueField, { batch, parameter, label: t("The value of {name}", { name }), isBare: true }),
   );
 }

@@ -4,8 +4,8 @@ export const t = translator({
   "Row {number}: {note}": "第 {number} 行：{note}",
   "Choose a column or a value for: {names}": "请为这些值选择对应的列：{names}",
   ", ": "、",
-  "The lists beside the table show each column with an example.":
-    "在表格右侧的下拉框里选择，每一列后面都附有示例。",
+  "Use the lists beside the table. If it has no such column, choose the same value for every row.":
+    "请在表格右侧的下拉框里选择。如果表格里没有这一列，就选“每行都用同一个值”。",
   "Keep the same value": "就用同一个值",
   Show: "查看",
   "Leave them out": "不录入这些行",

@@ -9,6 +9,7 @@
  * @property {string | null} [encoding]
  * @property {Record<string, string>} [map] The parameter of each column, by its heading.
  * @property {Record<string, string>} [values] The values that are the same for every row.
+ * @property {string[]} [defaults] The values whose default the user wants in every row.
  * @property {Record<string, string>} [once] The values for a run with no table, which no row must get by mistake.
  * @property {string | null} [dates]
  * @property {string | null} [decimal]

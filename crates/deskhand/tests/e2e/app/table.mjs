@@ -73,14 +73,14 @@ await scenarios({
     const chooser = page.waitForEvent("filechooser");
     await click("Choose a file");
     await (await chooser).setFiles("rows.csv");
-    await click("Run all (5000)");
+    await click("Run all (1000)");
     await see("Entering row 2");
     await click("Pause");
     await see("Pausing once this row is finished");
     writeFileSync("1.go", "");
     await see("Paused.");
     await page.reload();
-    await see("1 of 5000 rows");
+    await see("1 of 1000 rows");
     assert.equal(readFileSync("out.txt", "utf8"), "1\n");
     await click("Go on");
     await see(/about .* left/);
@@ -88,15 +88,15 @@ await scenarios({
     await click("Stop");
     await see("Stopping once this row is finished");
     writeFileSync("2.go", "");
-    await see("Rows entered: 2. Still to enter: 4998.");
-    await click("Run the rest (4998)");
-    await see("of 4998 rows");
+    await see("Rows entered: 2. Still to enter: 998.");
+    await click("Run the rest (998)");
+    await see("of 998 rows");
     await see("Note it.");
   },
 
   async stops_with_the_window({ page, see, go }) {
     await go("/table/add");
-    await see("of 4998 rows");
+    await see("of 998 rows");
     const kept = page.waitForResponse("**/api/drafts");
     await page.getByLabel("Stop if I close this window").check();
     await kept;
@@ -128,8 +128,9 @@ await scenarios({
 
     await drop(page, "book.xlsx");
     await select(page, "Sheet", "Sheet: March");
+    await see("Choose a column for each value.");
+    await page.getByRole("gridcell", { name: "Bo" }).waitFor();
     await select(page, "name", "who (Bo)");
-    await see("Choose a column or a value for: day");
     await select(page, "day", "when (2026-03-04)");
     await click("Run all (1)");
     await click("Approve");

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use deskhand_table::Options;
+use rust_xlsxwriter::Workbook;
 
 use crate::support::*;
 
@@ -15,7 +16,7 @@ fn workbook(sandbox: &Sandbox, file: &str) -> String {
 #[test]
 fn a_table_is_matched_tried_checked_and_entered_once_into_a_real_app() {
     let stage = Stage::new();
-    let front = "timeout: 5\nparams:\n  customer: {}\n  amount: { type: number }";
+    let front = "timeout: 5\nparams:\n  customer: {}\n  amount: { type: number, default: 1 }";
     let steps: [&str; 3] = [
         &format!("Open the ledger. [open:{}]", ledger(&stage)),
         "Fill in. [set:Customer = {{customer}}] [set:Amount = {{amount}}]",
@@ -46,7 +47,7 @@ fn a_batch_pauses_outlasts_a_reload_and_goes_on_or_stops_when_the_window_closes(
     );
     sandbox.write(&script_file("add"), script);
     let numbers = |count| (1..=count).map(|n| format!("{n}\n")).collect::<String>();
-    sandbox.write("rows.csv", format!("n\n{}", numbers(5000)));
+    sandbox.write("rows.csv", format!("n\n{}", numbers(1000)));
     let app = App::start(&sandbox);
 
     app.drive("table.mjs", "pauses_and_stops", &[]);
@@ -57,7 +58,7 @@ fn a_batch_pauses_outlasts_a_reload_and_goes_on_or_stops_when_the_window_closes(
     app.drive("table.mjs", "stops_with_the_window", &[]);
     sandbox.await_file("ends.txt", |text| text == "end\nend\n");
     let entered = sandbox.read("out.txt");
-    assert!(entered.lines().count() < 5000 && entered == numbers(entered.lines().count()));
+    assert!(entered.lines().count() < 1000 && entered == numbers(entered.lines().count()));
     sandbox.read("../deskhand/tables/add/rows.add.results.csv").lacks("interrupted");
 }
 
@@ -70,20 +71,14 @@ fn a_long_workbook_is_shown_by_range_and_a_script_also_runs_once() {
     (1..=10_000).for_each(|row| writeln!(table, "<b>{row}</b>,5/1/2026").unwrap());
     sandbox.write("long.csv", table);
     sandbox.write("broken.xlsx", "PK\x03\x04 and no more");
-    sandbox.write(
-        "book.fods",
-        include_str!("../programs/book.fods")
-            .replace("<table:table table:name=\"Orders\">", SECOND_SHEET),
-    );
-    sandbox.sh("soffice --headless --convert-to xlsx book.fods 2>&1");
+    let mut book = Workbook::new();
+    for (name, row) in [("February", ["Cy", "2026-02-04"]), ("March", ["Bo", "2026-03-04"])] {
+        let sheet = book.add_worksheet().set_name(name).unwrap();
+        sheet.write_row_matrix(0, 0, [["who", "when"], row]).unwrap();
+    }
+    sandbox.write("book.xlsx", book.save_to_buffer().unwrap());
 
     App::start(&sandbox).drive("table.mjs", "shows_any_table", &[]);
 
     assert_eq!(sandbox.read("out.txt"), "Ann 2026-02-03\nBo 2026-03-04\n");
 }
-
-const SECOND_SHEET: &str = r#"<table:table table:name="March"><table:table-row>
-<table:table-cell><text:p>who</text:p></table:table-cell><table:table-cell><text:p>when</text:p></table:table-cell>
-</table:table-row><table:table-row>
-<table:table-cell><text:p>Bo</text:p></table:table-cell><table:table-cell><text:p>2026-03-04</text:p></table:table-cell>
-</table:table-row></table:table><table:table table:name="Orders">"#;

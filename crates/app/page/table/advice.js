@@ -16,7 +16,7 @@ export function isMatched(view) {
 
 /** Whether nothing keeps a run from starting. @param {View} view */
 export function isReady(view) {
-  return isMatched(view) && !view.table?.faulty.length;
+  return isMatched(view) && !view.table?.faulty.length && !view.table?.may_be_new.length;
 }
 
 /** @param {Row} row */
@@ -40,6 +40,13 @@ function Mismatch({ batch, table }) {
     );
   }
   const { text, remedy } = table.fault;
+  if (remedy === "match" && table.columns.length === 0) {
+    return h(
+      Notice,
+      { tone: "bad" },
+      t("This table is empty. Fill it in and save it, then drop it here again."),
+    );
+  }
   const actions = [
     remedy === "afresh" && h(StartAfresh, { batch }),
     remedy === "default" &&

@@ -144,7 +144,9 @@ export function BatchPage({ script }) {
       h(Button, { isSmall: true, href: url`/scripts/${script}` }, t("Edit the script")),
       h(Button, { isSmall: true, onClick: reload }, t("Try again")),
     ];
-    const title = t("This script cannot run as it is, or its table's record cannot be read");
+    const title = choices.file
+      ? t("This script cannot run as it is, or its table's record cannot be read")
+      : t("This script cannot run as it is");
     return h(
       Page,
       page,

@@ -6,6 +6,8 @@ export const t = translator({
   ", ": "、",
   "Use the lists beside the table. If it has no such column, choose the same value for every row.":
     "请在表格右侧的下拉框里选择。如果表格里没有这一列，就选“每行都用同一个值”。",
+  "This table is empty. Fill it in and save it, then drop it here again.":
+    "这份表格是空的。请填好并保存，再把它拖进来。",
   "Keep the same value": "就用同一个值",
   Show: "查看",
   "Leave them out": "不录入这些行",
@@ -54,6 +56,7 @@ export const t = translator({
   "Try again": "重试",
   "This script cannot run as it is, or its table's record cannot be read":
     "这个脚本现在无法运行，或者读不到这份表格的录入记录",
+  "This script cannot run as it is": "这个脚本现在无法运行",
   "Or run it once": "或者只运行一次",
   "This script needs no table": "这个脚本不需要表格",
   "It does the same steps each time. To take values from a table, choose them in its editor.":

@@ -18,7 +18,7 @@ pub(crate) fn finish(folder: &Path, download: &str, suggested: &str) -> io::Resu
             reserved => {
                 return reserved
                     .map(drop)
-                    .and_then(|()| std::fs::rename(folder.join(download), &path))
+                    .and_then(|()| deskhand_toolbox::files::rename(&folder.join(download), &path))
                     .map(|()| path);
             }
         }

@@ -48,12 +48,18 @@ pub(crate) fn apply(client: &Client, Message { session_id: session, method, para
     }
 }
 
+/// Whether `target` is a tab. The browser also calls some parts of its own window pages, and Edge is reported to list
+/// those before the first tab.
+fn is_tab(target: &Value) -> bool {
+    const OWN_PARTS: [&str; 3] =
+        ["devtools:", "edge://downloads-hub", "edge://sync-confirmation-dialog"];
+    target["type"] == "page" && !OWN_PARTS.iter().any(|part| text(&target["url"]).starts_with(part))
+}
+
 fn attach(client: &Client, parent: &str, params: &Value) {
     let (session, target) = (text(&params["sessionId"]), &params["targetInfo"]);
     let send = |method, params| client.connection.send(session, method, params);
-    let is_tab = target["type"] == "page"
-        && parent == BROWSER
-        && !text(&target["url"]).starts_with("devtools:");
+    let is_tab = parent == BROWSER && is_tab(target);
     if !is_tab && target["type"] != "iframe" {
         send("Runtime.runIfWaitingForDebugger", json!({}));
         return client.connection.send(

@@ -45,7 +45,9 @@ const ARGUMENTS: [&str; 15] = [
     "--edge-skip-compat-layer-relaunch",
 ];
 /// Pages that are loaded ahead, and the restart without an administrator's rights, are off for the same two reasons.
-const DISABLE_FEATURES: &str = "--disable-features=Prerender2,AutoDeElevate,Translate";
+/// Edge would sign a new profile in to the account that the user has in Windows, and so to that one's sites.
+const DISABLE_FEATURES: &str =
+    "--disable-features=Prerender2,AutoDeElevate,Translate,msImplicitSignin,msForceBrowserSignIn";
 
 /// A running browser. The process ends before its profile is let go.
 pub(crate) struct Instance {

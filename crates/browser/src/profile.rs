@@ -110,10 +110,10 @@ impl Logins {
             let mut draft =
                 tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
             draft.write_all(json!({"format": 1, "cookies": cookies}).to_string().as_bytes())?;
-            io::Result::Ok(draft.persist(&self.file)?)
+            deskhand_toolbox::files::persist(draft, &self.file)
         };
         match write() {
-            Ok(_) => saved.clone_from(cookies),
+            Ok(()) => saved.clone_from(cookies),
             Err(error) => tracing::warn!(%error, "the browser's cookies were not stored"),
         }
     }

@@ -368,6 +368,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg_attr(windows, ignore = "under Wine an open file keeps its name when it is deleted")]
     fn a_lock_file_that_its_holder_has_deleted_is_not_taken_for_the_lock() {
         let folder = tempfile::tempdir().unwrap();
         let (conversation, path) = (folder.path().join("a.jsonl"), folder.path().join("a.lock"));

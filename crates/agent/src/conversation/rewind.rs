@@ -39,7 +39,7 @@ fn keep_copy(original: &str, path: &Path) -> io::Result<String> {
     // The copy must count as the older one, or `--resume last` would open it.
     copy.as_file().set_modified(fs::metadata(path)?.modified()? - Duration::from_secs(2))?;
     copy.as_file().sync_all()?;
-    copy.persist_noclobber(folder.join(format!("{id}.jsonl")))?;
+    deskhand_toolbox::files::persist_new(copy, &folder.join(format!("{id}.jsonl")))?;
     Ok(id)
 }
 

@@ -165,7 +165,7 @@ impl ObjectStore {
         if packs.is_broken {
             return Err(io::Error::other("a copy could not be written; the disk may be full"));
         }
-        fs::rename(self.folder.join(DRAFT), self.path(packs.next))?;
+        deskhand_toolbox::files::rename(&self.folder.join(DRAFT), &self.path(packs.next))?;
         packs.next += 1;
         Ok(())
     }

@@ -211,7 +211,7 @@ impl<'a> Restorer<'a> {
                 let mut draft =
                     tempfile::Builder::new().prefix(".deskhand-").tempfile_in(folder)?;
                 self.objects.copy_to(digest, &mut draft)?;
-                draft.persist(&path)?;
+                deskhand_toolbox::files::persist(draft, &path)?;
                 set_attributes(&path, wanted)?;
             }
             Content::Link(digest) => {
@@ -237,7 +237,7 @@ impl<'a> Restorer<'a> {
 
 /// Renames `from` to `to`. Across disks, it copies the file and removes the original.
 fn relocate(from: &Path, to: &Path) -> io::Result<()> {
-    match fs::rename(from, to) {
+    match deskhand_toolbox::files::rename(from, to) {
         Err(error)
             if error.kind() == io::ErrorKind::CrossesDevices
                 && from.symlink_metadata()?.is_file() =>
@@ -248,7 +248,7 @@ fn relocate(from: &Path, to: &Path) -> io::Result<()> {
             fs::copy(from, &draft)?;
             draft.as_file().set_modified(from.metadata()?.modified()?)?;
             draft.as_file().sync_all()?;
-            draft.persist_noclobber(to)?;
+            deskhand_toolbox::files::persist_new(draft, to)?;
             fs::remove_file(from)
         }
         renamed => renamed,

@@ -109,7 +109,7 @@ impl Store {
         let draft = path.with_extension("new");
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         fs::write(&draft, postcard::to_extend(value, vec![FORMAT]).map_err(io::Error::other)?)?;
-        fs::rename(draft, path)
+        deskhand_toolbox::files::rename(&draft, path)
     }
 
     pub(super) fn save(&self, stack: Stack, number: u64, value: &impl Serialize) -> io::Result<()> {

@@ -79,8 +79,7 @@ pub(super) fn write_json(path: &Path, value: &impl Serialize) -> io::Result<()> 
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(&serde_json::to_vec(value)?)?;
-    draft.persist(path)?;
-    Ok(())
+    deskhand_toolbox::files::persist(draft, path)
 }
 
 impl Ui<'_> {

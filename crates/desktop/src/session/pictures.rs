@@ -76,7 +76,7 @@ impl Session {
         let kept = std::fs::create_dir_all(folder).and_then(|()| {
             let mut draft = tempfile::NamedTempFile::new_in(folder)?;
             draft.write_all(&png)?;
-            Ok(draft.persist(&path)?)
+            files::persist(draft, &path)
         });
         kept.map_err(|error| files::failure("write to screenshot_folder", folder, &error))?;
         Ok(format!(" A copy is in {}.", path.display()))

@@ -171,7 +171,7 @@ impl Journal {
 
     /// Renames the file, so that it no longer counts. It is kept until the next time.
     pub(super) fn retire(&self) -> Result<()> {
-        match fs::rename(&self.path, self.path.with_extension("old")) {
+        match files::rename(&self.path, &self.path.with_extension("old")) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(self.failure(&error)),
             _ => Ok(()),
         }

@@ -180,7 +180,7 @@ impl Rows {
         self.results.rewrite(&self.journal)?;
         for &shard in &shards {
             let file = self.shards.results_of(Some(shard));
-            fs::rename(&file, file.with_extension("merged.csv"))
+            files::rename(&file, &file.with_extension("merged.csv"))
                 .map_err(|error| files::failure("rename", &file, &error))?;
             Journal::read(&self.shards.journal_of(Some(shard)))?.retire()?;
         }

@@ -1,9 +1,12 @@
 //! Resolves paths for the gate, and writes files atomically. Every tool writes through this module.
 
+mod rename;
+
 use std::fs;
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 
+pub use rename::{persist, persist_new, rename};
 use soft_canonicalize::soft_canonicalize;
 
 use crate::effect::{Permit, Write};
@@ -134,7 +137,7 @@ pub fn write_own(path: &Path, content: &[u8]) -> Result<(), ToolError> {
 /// Writes a file atomically, so that no reader sees half of it. It is not synced, so a crash may lose it.
 pub fn write_unsynced(path: &Path, content: &[u8]) -> io::Result<()> {
     let draft = path.with_extension("new");
-    fs::write(&draft, content).and_then(|()| fs::rename(draft, path))
+    fs::write(&draft, content).and_then(|()| rename(&draft, path))
 }
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
@@ -159,6 +162,5 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     }
     temporary.write_all(content)?;
     temporary.as_file().sync_all()?;
-    temporary.persist(path)?;
-    Ok(())
+    persist(temporary, path)
 }

@@ -8,8 +8,8 @@ use deskhand_toolbox::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::near_miss;
 use crate::text_file::{encode_like, rewritable};
+use crate::{near_miss, powershell};
 
 pub(crate) struct Edit;
 
@@ -64,7 +64,10 @@ impl Tool for Edit {
                 ToolError::new(code, format!("{shown} is unchanged. In edit {}, {why}", index + 1))
             })?;
         }
-        let new = encode_like(&text, &new.to_str_lossy(), &shown)?;
+        let mut new = encode_like(&text, &new.to_str_lossy(), &shown)?;
+        if cfg!(windows) {
+            powershell::mark_script(&path, &old, &mut new);
+        }
         if new == old {
             return Err(ToolError::new(
                 Code::InvalidArgs,

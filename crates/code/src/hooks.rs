@@ -11,9 +11,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::interpreter;
 use crate::job::{Log, describe_exit};
 use crate::sandbox::Sandbox;
+use crate::{Client, interpreter};
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 30;
 /// The most of a hook's output that is passed on.
@@ -98,7 +98,8 @@ impl CommandHooks {
         stdin.write_all(format!("{input}\n").as_bytes())?;
         stdin.rewind()?;
         let (log, pipe) = Log::of_pipe(call.spool())?;
-        let mut command = interpreter::command(&permit.command, call.workspace().root());
+        let mut command =
+            interpreter::command(&permit.command, Client::Script, call.workspace().root());
         command.stdin(stdin).stdout(pipe.try_clone()?).stderr(pipe);
         call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
         let mut job = self.sandbox.spawn(command, false, permit, call)?;

@@ -10,6 +10,7 @@ mod hooks;
 mod interpreter;
 mod job;
 mod near_miss;
+mod powershell;
 mod read;
 mod sandbox;
 mod search;

@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use crate::job::{Awaited, BackgroundJob, Jobs, Keyboard, Log, Started, describe_exit};
 use crate::sandbox::Sandbox;
-use crate::{Client, interpreter};
+use crate::{Client, interpreter, powershell};
 
 /// A shell's exit status when the program does not exist.
 const EXIT_NOT_FOUND: i32 = 127;
@@ -48,12 +48,12 @@ impl Tool for Shell {
     type Args = Args;
     const NAME: &str = "shell";
     const KIND: ToolKind = ToolKind::Execute;
-    const DESCRIPTION: &str = if cfg!(windows) {
-        "Run a command in the workspace, in a new PowerShell."
-    } else {
-        "Run a command in the workspace, in a new shell."
-    };
+    const DESCRIPTION: &str = "Run a command in the workspace, in a new shell.";
     const EFFECTS: &[EffectKind] = &[EffectKind::Run];
+
+    fn description() -> &'static str {
+        if cfg!(windows) { powershell::INSTALLED.description() } else { Self::DESCRIPTION }
+    }
 
     fn summary(args: &Args) -> String {
         args.command.clone()
@@ -158,6 +158,8 @@ impl Shell {
                 } else {
                     Code::ActionFailed
                 };
+                let is_silent = cfg!(windows) && status.code() == Some(1) && output.is_empty();
+                let output = if is_silent { powershell::SILENT_FAILURE } else { &output };
                 // A command that was killed has not said how far it got.
                 let was_killed = status.code().is_none_or(|code| EXITS_BY_SIGNAL.contains(&code));
                 Err(ToolError {
@@ -177,7 +179,7 @@ fn start(
     client: Client,
     sandbox: &Sandbox,
 ) -> io::Result<(Started, Option<Log>)> {
-    let mut command = interpreter::command(&permit.command, call.workspace().root());
+    let mut command = interpreter::command(&permit.command, client, call.workspace().root());
     call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
     let is_isolated = permit.confinement == Confinement::Isolated;
     if in_terminal {

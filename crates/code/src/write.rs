@@ -11,7 +11,7 @@ use serde::Deserialize;
 use similar::TextDiff;
 
 use crate::text_file::{encode_like, rewritable};
-use crate::{Client, near_miss};
+use crate::{Client, near_miss, powershell};
 
 pub(crate) struct Write(pub Client);
 
@@ -43,7 +43,7 @@ impl Tool for Write {
         let path = call.workspace().resolve(&args.path)?;
         call.rules().check_path(&path)?;
         let (old, shown) = (files::current(&path)?, call.workspace().show(&path));
-        let (new, encoding) = match old.as_deref() {
+        let (mut new, encoding) = match old.as_deref() {
             None | Some([]) => (args.content.into_bytes(), UTF_8),
             Some(bytes) => {
                 let encoding = match self.0 {
@@ -56,6 +56,9 @@ impl Tool for Write {
                 (encode_like(&text, &content, &shown)?, text.encoding)
             }
         };
+        if cfg!(windows) {
+            powershell::mark_script(&path, old.as_deref().unwrap_or_default(), &mut new);
+        }
         let other = near_miss::same_name(&path, call.rules()).filter(|_| self.0 == Client::Model);
         let note = other.map(|other| {
             format!(

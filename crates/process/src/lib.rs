@@ -44,6 +44,9 @@ pub struct Job {
     #[cfg(unix)]
     watchdog: Option<watchdog::Watchdog>,
     resource: Option<Box<dyn std::any::Any + Send + Sync>>,
+    /// When [`Self::spare_apps`] was called.
+    #[cfg(windows)]
+    spares_apps_since: Option<std::time::Instant>,
 }
 
 impl Job {
@@ -97,6 +100,8 @@ impl Job {
         Ok(Self {
             resource: None,
             is_over: false,
+            #[cfg(windows)]
+            spares_apps_since: None,
             #[cfg(unix)]
             watchdog: None,
             child,
@@ -108,6 +113,12 @@ impl Job {
     pub fn holding(mut self, resource: impl Send + Sync + 'static) -> Self {
         self.resource = Some(Box::new(resource));
         self
+    }
+
+    /// On Windows, lets the apps that a command has left behind outlive the job. An app is a process with a window.
+    pub fn spare_apps(&mut self) {
+        #[cfg(windows)]
+        self.spares_apps_since.get_or_insert_with(std::time::Instant::now);
     }
 
     /// The id of the process that was spawned, until it has been waited for.
@@ -160,6 +171,10 @@ impl Job {
 impl Drop for Job {
     fn drop(&mut self) {
         if self.is_over {
+            return;
+        }
+        #[cfg(windows)]
+        if self.spares_apps_since.is_some_and(|end| windows::end_all_but_apps(&*self.child, end)) {
             return;
         }
         // This fails only when every process has already ended.

@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use deskhand_process::terminal::Terminal;
-use deskhand_toolbox::text::Text;
+use deskhand_toolbox::text::{Text, UTF_8, encoding_of};
 use deskhand_toolbox::{Call, Secrets, Spool};
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -59,6 +60,7 @@ impl Log {
         Ok(LogReader {
             file: File::open(&self.path)?,
             undecoded: Vec::new(),
+            detects_encoding: cfg!(windows),
             screen: self.is_drawn.then(Box::default),
             text: String::new(),
         })
@@ -133,6 +135,8 @@ pub(crate) struct LogReader {
     file: File,
     /// The start of a character whose other bytes have not come yet.
     undecoded: Vec<u8>,
+    /// Whether a line that is not UTF-8 is in another encoding. Many Windows programs print in the system's code page.
+    detects_encoding: bool,
     /// Holds a terminal's text until it is taken, since it may yet be redrawn.
     screen: Option<Box<Screen>>,
     /// What has been read and not yet taken.
@@ -145,15 +149,28 @@ impl LogReader {
         if self.file.read_to_end(&mut self.undecoded)? == 0 {
             return Ok(false);
         }
-        let end = self.undecoded.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
-        let is_incomplete = str::from_utf8(end).is_err_and(|error| error.error_len().is_none());
-        let whole = self.undecoded.len() - if is_incomplete { end.len() } else { 0 };
+        let whole = self.decodable_length();
         match &mut self.screen {
             Some(screen) => screen.write(&self.undecoded[..whole]),
-            None => self.text += &String::from_utf8_lossy(&self.undecoded[..whole]),
+            None => self.text += &decode(&self.undecoded[..whole], self.detects_encoding),
         }
         self.undecoded = self.undecoded.split_off(whole);
         Ok(true)
+    }
+
+    /// How many of the bytes that were read need no later ones.
+    fn decodable_length(&self) -> usize {
+        let bytes = &self.undecoded[..];
+        let start = match self.detects_encoding {
+            true => bytes.rfind_byte(b'\n').map_or(0, |at| at + 1),
+            false => bytes.len() - bytes.utf8_chunks().last().map_or(0, |it| it.invalid().len()),
+        };
+        match str::from_utf8(&bytes[start..]) {
+            Err(error) if error.error_len().is_none() => start + error.valid_up_to(),
+            // The encoding is told from the whole line.
+            Err(_) if self.detects_encoding => start,
+            _ => bytes.len(),
+        }
     }
 
     /// What has been read and not yet taken.
@@ -173,7 +190,7 @@ impl LogReader {
     pub(crate) fn take_rest(&mut self) -> io::Result<String> {
         self.advance()?;
         self.text.extend(self.screen.as_deref_mut().map(Screen::take));
-        self.text += &String::from_utf8_lossy(&std::mem::take(&mut self.undecoded));
+        self.text += &decode(&std::mem::take(&mut self.undecoded), self.detects_encoding);
         Ok(std::mem::take(&mut self.text))
     }
 
@@ -187,6 +204,22 @@ impl LogReader {
             }
         }
     }
+}
+
+/// The text of `bytes`. Several programs may have printed them, so only the lines that are not UTF-8 get another encoding.
+fn decode(bytes: &[u8], detects_encoding: bool) -> String {
+    if !detects_encoding {
+        return String::from_utf8_lossy(bytes).into();
+    }
+    let others = bytes.lines_with_terminator().filter(|line| !line.is_utf8());
+    let other = encoding_of(&bstr::concat(others)).unwrap_or(UTF_8);
+    let decode = |line: &[u8]| {
+        (if line.is_utf8() { UTF_8 } else { other })
+            .decode_without_bom_handling(line)
+            .0
+            .into_owned()
+    };
+    bytes.lines_with_terminator().map(decode).collect()
 }
 
 #[cfg(test)]
@@ -203,7 +236,7 @@ mod tests {
             let mut file = tempfile::NamedTempFile::new().unwrap();
             let log =
                 Log { path: file.path().into(), is_drawn: false, copied: watch::channel(None).1 };
-            let mut reader = log.reader().unwrap();
+            let mut reader = LogReader { detects_encoding: false, ..log.reader().unwrap() };
             let mut print = |bytes| {
                 file.write_all(bytes).unwrap();
                 secrets.masked(&reader.take(&secrets).unwrap())
@@ -212,6 +245,26 @@ mod tests {
             assert_eq!(print(b"\xff"), "\u{fffd}");
             assert_eq!(print(b"hunt\xe5"), "");
             assert_eq!(reader.take_rest().unwrap(), "hunt\u{fffd}");
+        }
+    }
+
+    #[test]
+    fn lines_in_gbk_and_in_utf8_are_both_read_wherever_they_are_split() {
+        let bytes = [
+            &b"\xce\xc4\xbc\xfe\xb2\xbb\xb4\xe6\xd4\xda\r\n"[..],
+            "你好\n".as_bytes(),
+            b"a \xb4\xed\xce\xf3",
+        ]
+        .concat();
+        for cut in 0..bytes.len() {
+            let mut file = tempfile::NamedTempFile::new().unwrap();
+            let log =
+                Log { path: file.path().into(), is_drawn: false, copied: watch::channel(None).1 };
+            let mut reader = LogReader { detects_encoding: true, ..log.reader().unwrap() };
+            file.write_all(&bytes[..cut]).unwrap();
+            let first = reader.take(&Secrets::default()).unwrap();
+            file.write_all(&bytes[cut..]).unwrap();
+            assert_eq!(first + &reader.take_rest().unwrap(), "文件不存在\r\n你好\na 错误", "{cut}");
         }
     }
 }

@@ -168,7 +168,8 @@ impl Jobs {
     }
 
     /// Holds a command that has ended, for as long as a process that it started runs.
-    pub(crate) fn keep_while_running(&self, job: Job, stop_signal: &StopSignal) {
+    pub(crate) fn keep_while_running(&self, mut job: Job, stop_signal: &StopSignal) {
+        job.spare_apps();
         self.kill_on(stop_signal);
         let lingering = &mut lock(&self.0).lingering;
         lingering.push(job);

@@ -1,5 +1,8 @@
 //! Parses a shell command line, so that the gate can check it without running it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use tree_sitter::{Node, Parser};
 
 /// A longer line never counts as plain: see [`CommandLine::is_plain`].
@@ -34,6 +37,20 @@ const LAUNCHERS: [&str; 14] = [
     "sudo", "doas", "env", "exec", "command", "builtin", "nohup", "time", "timeout", "nice",
     "setsid", "stdbuf", "xargs", "find",
 ];
+
+/// The lines that PowerShell splits into the same words as bash does.
+///
+/// PowerShell ends a word at its closing quote or between a first dot and a quote, and an option with one dash at a dot or
+/// a colon. A command that starts with a quote, a digit or a sign is an expression there, and `.` runs a script.
+static SAME_WORDS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let (quoted, bare) = (r#"(?:'[^']*'|"[^"]*")"#, r#"[^ ;|'"]"#);
+    let program = format!(r"(?:\p{{L}}|\.*[/\\]){bare}*");
+    let argument = format!(
+        r#"(?:-[^ ;|'".:]*|(?:(?:--|[^ ;|'".-]){bare}*)?{quoted}|(?:--|[^ ;|'"-]){bare}*)"#
+    );
+    let command = format!(" *{program}(?: +{argument})* *");
+    Regex::new(&format!("^{command}(?:[;|]{command})*;? *$")).ok()
+});
 
 #[derive(Default)]
 pub(super) struct CommandLine {
@@ -72,19 +89,11 @@ impl CommandLine {
     fn of_powershell(text: &str) -> Self {
         let line = Self::of_bash(&text.replace('\\', "/"), 0);
         let is_simple = |c: char| c.is_alphanumeric() || " ./\\:=_-*?|;'\"".contains(c);
-        // PowerShell ends a word at its closing quote.
-        let has_joined_quote = text
-            .split(['\'', '"'])
-            .skip(2)
-            .step_by(2)
-            .any(|after| after.starts_with(|c| !" ;|".contains(c)));
-        Self {
-            is_plain: line.is_plain
-                && text.chars().all(is_simple)
-                && !has_joined_quote
-                && !text.contains("\\\\"),
-            ..line
-        }
+        let is_plain = line.is_plain
+            && text.chars().all(is_simple)
+            && !text.contains("\\\\")
+            && SAME_WORDS.as_ref().is_some_and(|words| words.is_match(text));
+        Self { is_plain, ..line }
     }
 
     fn of_bash(text: &str, depth: usize) -> Self {
@@ -225,6 +234,7 @@ fn script_in(part: &[String]) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::strategy::ValueTree;
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
@@ -280,9 +290,52 @@ mod tests {
             r"ls \\host\share",
             "ls > $null",
             "ls `; a",
+            "head -n1.env",
+            r#"ls "'" 'a'b"#,
         ] {
             assert!(!CommandLine::of_powershell(line).is_plain, "{line}");
         }
+    }
+
+    /// Prints the words of each command in each line of its input, as PowerShell's own parser has them.
+    const PRINT_WORDS: &str = r"
+        while ($null -ne ($line = [Console]::In.ReadLine())) {
+            $errors = $null
+            $tree = [Management.Automation.Language.Parser]::ParseInput($line, [ref]$null, [ref]$errors)
+            $parts = foreach ($part in $tree.EndBlock.Statements.PipelineElements) {
+                $words = foreach ($word in $part.CommandElements) {
+                    if ($word.Value -is [string]) { $word.Value } else { $word.Extent.Text }
+                }
+                $words -join ','
+            }
+            [Console]::WriteLine($(if ($errors) { '!' } else { $parts -join '&' }))
+        }";
+
+    #[test]
+    fn real_powershell_has_the_same_words_in_every_plain_line() {
+        let any = r#"(git|ls|\./a|[a1.'-]{1,2})( (-|--|'|"|a|1|\.|:|=|\\|\*|;|\|| |'a b'|"a;"){1,4}){1,3}"#;
+        let mut runner = proptest::test_runner::TestRunner::deterministic();
+        let lines = std::iter::repeat_with(|| any.new_tree(&mut runner).unwrap().current());
+        let plain: Vec<_> =
+            lines.filter(|line| CommandLine::of_powershell(line).is_plain).take(1500).collect();
+        let input = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&input, plain.join("\n")).unwrap();
+        let output = std::process::Command::new("pwsh")
+            .args(["-NoProfile", "-NonInteractive", "-Command", PRINT_WORDS])
+            .stdin(input.reopen().unwrap())
+            .output()
+            .expect("scripts/test installs pwsh");
+        let printed = String::from_utf8(output.stdout).unwrap().replace('\\', "/");
+        assert_eq!(printed.lines().count(), plain.len());
+        let ours = |line: &str| {
+            let parts = CommandLine::of_powershell(line).parts;
+            parts.iter().map(|words| words.join(",")).collect::<Vec<_>>().join("&")
+        };
+        // A line with an error does not run at all.
+        let parsed = plain.iter().zip(printed.lines()).filter(|(_, theirs)| *theirs != "!");
+        let (same, others): (Vec<_>, Vec<_>) =
+            parsed.partition(|(line, theirs)| ours(line) == *theirs);
+        assert!(others.is_empty() && same.len() > 1400, "{others:#?}");
     }
 
     #[test]

@@ -33,7 +33,7 @@ impl Spec {
         Self {
             name: T::NAME.into(),
             kind: T::KIND,
-            description: T::DESCRIPTION.trim().into(),
+            description: T::description().trim().into(),
             schema: schema_of::<T::Args>().into(),
             effects: T::EFFECTS,
         }
@@ -52,6 +52,11 @@ pub trait Tool: Send + Sync + 'static {
     const DESCRIPTION: &str;
     /// See [`Spec::effects`].
     const EFFECTS: &[EffectKind];
+
+    /// The description on this machine.
+    fn description() -> &'static str {
+        Self::DESCRIPTION
+    }
 
     /// The call in a few words, for the user.
     fn summary(args: &Self::Args) -> String;

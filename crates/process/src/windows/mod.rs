@@ -2,9 +2,12 @@
 
 #![expect(unsafe_code, reason = "Win32 calls")]
 
+mod apps;
+
 use std::collections::HashMap;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 
+pub(crate) use apps::end_all_but_apps;
 use windows_sys::Win32::Foundation::{
     HANDLE_FLAG_INHERIT, INVALID_HANDLE_VALUE, SetHandleInformation,
 };
@@ -42,10 +45,16 @@ pub(crate) fn make_inheritable(handle: &impl AsRawHandle) -> std::io::Result<usi
     }
 }
 
-/// Maps each process to its parent. Explorer is left out as a parent, because it starts programs but shows none of
-/// their prompts.
-fn parents() -> HashMap<u32, u32> {
-    let (mut all, mut shells) = (HashMap::new(), Vec::new());
+/// A process, as the system lists it.
+struct Listed {
+    parent: u32,
+    /// The name of its program's file, in lower case.
+    program: String,
+}
+
+/// Every process, by its id.
+fn processes() -> HashMap<u32, Listed> {
+    let mut all = HashMap::new();
     let mut entry =
         PROCESSENTRY32W { dwSize: size_of::<PROCESSENTRY32W>() as u32, ..Default::default() };
     // SAFETY: the snapshot is checked and then owned, and `entry` states its size.
@@ -58,21 +67,20 @@ fn parents() -> HashMap<u32, u32> {
         };
         let mut is_there = Process32FirstW(snapshot.as_raw_handle(), &mut entry);
         while is_there != 0 {
-            all.insert(entry.th32ProcessID, entry.th32ParentProcessID);
-            shells.extend(
-                String::from_utf16_lossy(&entry.szExeFile)
-                    .to_lowercase()
-                    .starts_with("explorer.exe\0")
-                    .then_some(entry.th32ProcessID),
-            );
+            let name = entry.szExeFile.split(|&unit| unit == 0).next().unwrap_or_default();
+            let program = String::from_utf16_lossy(name).to_lowercase();
+            all.insert(entry.th32ProcessID, Listed { parent: entry.th32ParentProcessID, program });
             is_there = Process32NextW(snapshot.as_raw_handle(), &mut entry);
         }
     }
-    all.retain(|_, parent| !shells.contains(parent));
     all
 }
 
+/// `pid` and its ancestors. Explorer is left out as a parent, because it starts programs but shows none of their prompts.
 pub(crate) fn ancestry(pid: u32) -> impl Iterator<Item = u32> {
-    let parents = parents();
-    std::iter::successors(Some(pid), move |pid| parents.get(pid).copied())
+    let all = processes();
+    std::iter::successors(Some(pid), move |pid| {
+        let parent = all.get(pid)?.parent;
+        all.get(&parent).is_none_or(|it| it.program != "explorer.exe").then_some(parent)
+    })
 }

@@ -22,8 +22,8 @@ as_wheel() {
     linux-*) tags=("manylinux_2_17_${1#*-}" "musllinux_1_1_${1#*-}") ;;
     windows-x86_64) tags=(win_amd64) ;;
     windows-aarch64) tags=(win_arm64) ;;
-    macos-x86_64) tags=(macosx_11_0_x86_64) ;;
-    macos-aarch64) tags=(macosx_11_0_arm64) ;;
+    macos-x86_64) tags=(macosx_12_0_x86_64) ;;
+    macos-aarch64) tags=(macosx_12_0_arm64) ;;
   esac
   mkdir -p "$info/licenses" "$scripts"
   install "$2" "$scripts/$3"

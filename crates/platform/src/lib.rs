@@ -23,6 +23,8 @@ mod macos;
 #[cfg(not(target_os = "linux"))]
 mod no_offscreen;
 mod overlay;
+#[cfg(any(target_os = "macos", test))]
+mod points;
 mod purpose;
 mod rows;
 mod screen;

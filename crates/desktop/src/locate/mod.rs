@@ -6,6 +6,7 @@ mod branches;
 mod points;
 mod record;
 mod search;
+mod sheets;
 
 use std::time::Duration;
 
@@ -96,7 +97,7 @@ impl<'a> Locator<'_, 'a> {
         let wants_field = action.enters_text()
             || matches!(action, Action::Expect(_, Some(_)) | Action::ExpectNew(_, Some(_)));
         let may_be_kept = !action.is_expectation();
-        let resolved = self.resolve_opening_rows(query, wants_field).await?;
+        let resolved = self.resolve_showing_sheet(query, wants_field).await?;
         // Finding a stretch of text reads its whole document. Its back end checks that it is still there.
         if let Resolved::Matches(matches) = &resolved
             && let [stretch] = matches.as_slice()

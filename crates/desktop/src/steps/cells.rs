@@ -56,7 +56,8 @@ impl StepRunner<'_, '_> {
         let is_formula = value.starts_with('=');
         let has_it = |node: &Node| {
             let shown = node.value.as_deref().unwrap_or_default();
-            is_same_entry(shown, value) || (is_formula && !shown.is_empty())
+            is_same_entry(shown, value)
+                || (is_formula && (!shown.is_empty() || node.note.as_deref() == Some(value)))
         };
         let is_requested = match parse_number(value).filter(|number| number.to_string() == value) {
             Some(number) => {

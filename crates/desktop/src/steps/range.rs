@@ -1,7 +1,7 @@
 //! `select` and `set` on a range of a sheet whose back end takes no request for one. Both use real input on its cells.
 
 use deskhand_platform::{Error, States};
-use deskhand_step::{CellAddress, CellRange};
+use deskhand_step::{CellAddress, CellRange, Chord, Key, Modifier, NamedKey};
 use deskhand_toolbox::Code;
 
 use super::StepRunner;
@@ -27,7 +27,7 @@ impl StepRunner<'_, '_> {
         Ok(sheet.child(cell.ok_or(Error::Gone)?))
     }
 
-    /// Types one value into every cell of `range`, or spreads lines and tabs over them.
+    /// Types one value or formula into every cell of `range`, or spreads lines and tabs over them.
     pub(super) async fn type_into_range(
         &mut self,
         found: &Found,
@@ -39,6 +39,9 @@ impl StepRunner<'_, '_> {
         let rows: Vec<Vec<_>> = value.lines().map(|line| line.split('\t').collect()).collect();
         let (height, width) = (range.height() as usize, range.width() as usize);
         let texts = match value.contains(['\n', '\t']) {
+            false if value.starts_with('=') => {
+                return Box::pin(self.fill_with_formula(found, range, value)).await;
+            }
             _ if range.count() > MAX_TYPED_CELLS => {
                 return refuse(&format!("One step types at most {MAX_TYPED_CELLS} cells"));
             }
@@ -47,11 +50,6 @@ impl StepRunner<'_, '_> {
             }
             true => {
                 return refuse(&format!("The lines and tabs must make {height} by {width} values"));
-            }
-            false if value.starts_with('=') => {
-                return refuse(
-                    "A typed formula's references would not shift. Set the first cell, select the range, and use the app's fill",
-                );
             }
             false => vec![value; height * width],
         };
@@ -67,5 +65,42 @@ impl StepRunner<'_, '_> {
             })?;
         }
         Ok(None)
+    }
+
+    /// Selects `range`, and enters `formula` with Ctrl+Enter. That fills every cell, and shifts the formula's references.
+    async fn fill_with_formula(
+        &mut self,
+        found: &Found,
+        range: CellRange,
+        formula: &str,
+    ) -> Result<StepNote> {
+        self.select_rows(found.clone(), None).await?;
+        let (permit, before) = (self.gate().permit_for(found).await?, self.app.view()?.clone());
+        self.input().send_text(&permit, formula).await?;
+        let enter = Chord { modifiers: vec![Modifier::Ctrl], key: Key::Named(NamedKey::Enter) };
+        self.input().send_chord(&permit, &enter).await?;
+        self.app.read_settled().await?;
+        if let Some(dialog) = self.app.view()?.dialog_since(&before) {
+            let answer = format!("The app answered the entry with {}.", title(&dialog.root));
+            return fail(Code::ActionFailed, answer);
+        }
+        let first = self.cell_beside(found, range.first).await?.node.note;
+        let last = self.cell_beside(found, range.last).await?.node.note;
+        let plain = |text: &str| text.replace(' ', "").to_lowercase();
+        match (first, last) {
+            (Some(first), Some(_)) if plain(&first) == plain(formula) => Ok(None),
+            (Some(first), Some(_)) => {
+                self.attempt.is_unverified = true;
+                Ok(Some(format!("unverified: {} holds {first}.", range.first)))
+            }
+            (None, None) => {
+                self.attempt.is_unverified = true;
+                Ok(Some("unverified: the app tells of no formula there.".into()))
+            }
+            _ => fail(
+                Code::ActionFailed,
+                format!("The formula is not at both ends of {}.", title(&found.node)),
+            ),
+        }
     }
 }

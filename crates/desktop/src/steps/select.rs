@@ -72,7 +72,11 @@ impl StepRunner<'_, '_> {
     }
 
     /// Clicks one row or a range's first cell, and then the other end with Shift held.
-    async fn select_rows(&mut self, first: Found, to: Option<&Query>) -> Result<StepNote> {
+    pub(super) async fn select_rows(
+        &mut self,
+        first: Found,
+        to: Option<&Query>,
+    ) -> Result<StepNote> {
         let (first, corner) = match range::cells_of(&first) {
             Some(cells) => (
                 self.cell_beside(&first, cells.first).await?,

@@ -110,6 +110,13 @@ impl Tree for Fake {
     }
 
     async fn cell(&self, _: &Window, _: &Handle, address: &str) -> Result<Node> {
+        let (sheet, address) = address.split_once('!').unwrap_or(("", address));
+        let is_its_tab = |node: &Node| {
+            node.name.eq_ignore_ascii_case(sheet) && node.states.contains(States::SELECTED)
+        };
+        if !sheet.is_empty() && self.world().find(is_its_tab).is_err() {
+            return Err(Error::Refused("only the sheet in front can be read".into()));
+        }
         let range = Node::new(Handle(address.into()), deskhand_step::Role::Cell, address.into());
         match address.contains(':') {
             true => Ok(Node { states: States::SHEET, ..range }),

@@ -68,13 +68,39 @@ async fn a_range_with_no_request_is_selected_by_its_corners() {
 #[tokio::test(start_paused = true)]
 async fn a_range_with_no_request_is_typed_cell_by_cell() {
     let fixture = Fixture::new(SHEET);
-    for (value, why) in [("1\t2\t3", "1 by 2"), ("=C1", "would not shift")] {
-        let step = format!(r#"set cell "A1:B1" = {value}"#);
-        assert_holds(&fixture.act(&[&step]).await.unwrap_err(), why);
-    }
+    assert_holds(&fixture.act(&["set cell \"A1:B1\" = 1\t2\t3"]).await.unwrap_err(), "1 by 2");
     fixture.act(&["set cell \"A1:B1\" = Ann\tBob"]).await.unwrap();
     assert_eq!(
         fixture.log(),
         ["type Ann", "delete in A1", "enter in A1", "type Bob", "delete in B1", "enter in B1"]
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_formula_fills_a_selected_range_and_is_read_back_at_both_ends() {
+    let fixture = Fixture::new(SHEET);
+    ["A1", "B1"].into_iter().for_each(|name| select_on_click(&fixture, name));
+    let enter = |name: &'static str, formula: &'static str| {
+        let note = move |world: &mut World| world.change(name, |it| it.note = Some(formula.into()));
+        fixture.fake.world().on("ctrl+enter in B1", note);
+    };
+    let step = [r#"set cell "A1:B1" = =a2"#];
+    assert_holds(&fixture.act(&step).await.unwrap(), "unverified");
+    assert_eq!(
+        fixture.log(),
+        ["click A1", "shift down", "click B1", "shift up", "type =a2", "ctrl+enter in B1"]
+    );
+    enter("A1", "=A2");
+    assert_holds(&fixture.act(&step).await.unwrap_err(), "not at both ends");
+    enter("B1", "=B2");
+    assert!(!fixture.act(&step).await.unwrap().contains("unverified"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cell_of_another_sheet_is_reached_by_that_sheets_tab() {
+    let fixture = Fixture::new(&format!("{}\n      tab \"Rates\"\n", SHEET.trim_end()));
+    select_on_click(&fixture, "Rates");
+    fixture.act(&[r#"click cell "rates!B1""#]).await.unwrap();
+    assert_eq!(fixture.log(), ["click Rates", "click B1"]);
+    assert_holds(&fixture.act(&[r#"click cell "Costs!B1""#]).await.unwrap_err(), "in front");
 }

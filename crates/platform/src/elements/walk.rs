@@ -34,6 +34,31 @@ struct TreePosition {
     within: Role,
     is_in_menu_bar: bool,
     is_in_dropdown: bool,
+    /// The part of the screen that the scroll areas around the element show.
+    viewport: Option<Rect>,
+}
+
+fn area_of(element: &ElementData) -> Option<Rect> {
+    let xa11y_core::Rect { x, y, width, height } = element.bounds?;
+    Some(Rect { x, y, width: width.cast_signed(), height: height.cast_signed() })
+}
+
+/// The part of `element` that shows. The AX API gives a row that is scrolled away its place, and no other sign.
+fn shown_part(element: &ElementData, viewport: Option<Rect>) -> Option<Rect> {
+    let area = area_of(element).filter(|area| element.states.visible && area.width > 0)?;
+    viewport.map_or(Some(area), |viewport| area.intersect(viewport))
+}
+
+/// The viewport of `element` and its children.
+fn viewport_of(element: &ElementData, outer: Option<Rect>) -> Option<Rect> {
+    match element.role {
+        // A menu or a dropdown's list reaches beyond the area that its button is in.
+        Native::Menu => None,
+        _ if text(element, "ax_role") == Some("AXScrollArea") => {
+            Some(shown_part(element, outer).unwrap_or_default())
+        }
+        _ => outer,
+    }
 }
 
 fn text<'a>(element: &'a ElementData, key: &str) -> Option<&'a str> {
@@ -112,10 +137,6 @@ fn states_of(element: &ElementData, role: Role) -> States {
         (States::EXPANDED, native.expanded == Some(true)),
         (States::COLLAPSED, native.expanded == Some(false) && role == Role::TreeItem),
         (States::SECURE, role == Role::TextField && is_password(element)),
-        (
-            States::OFFSCREEN,
-            !native.visible || element.bounds.is_none_or(|bounds| bounds.width == 0),
-        ),
     ];
     flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).collect()
 }
@@ -144,27 +165,28 @@ impl<'a> Walk<'a> {
             within: Role::Window,
             is_in_menu_bar: false,
             is_in_dropdown: false,
+            viewport: None,
         };
-        let mut node = self.node(root, role_of(root, at).unwrap_or(Role::Window), at.key);
+        let mut node = self.node(root, role_of(root, at).unwrap_or(Role::Window), at);
         self.fill(&mut node, [beside, (self.children)(root)].concat(), at);
         node
     }
 
-    fn node(&mut self, element: &ElementData, role: Role, key: u64) -> Node {
+    fn node(&mut self, element: &ElementData, role: Role, at: TreePosition) -> Node {
         let scaled = |length: i32| (f64::from(length) * self.scale).round() as i32;
         let mut node = Node::new(
-            Handle(format!("e{key:x}").into()),
+            Handle(format!("e{:x}", at.key).into()),
             role,
             element.name.clone().unwrap_or_default(),
         );
         node.states = states_of(element, role);
-        let bounds = element.bounds.filter(|_| !node.states.contains(States::OFFSCREEN));
-        node.bounds = bounds.map(|at| Rect {
-            x: scaled(at.x),
-            y: scaled(at.y),
-            width: scaled(at.width.cast_signed()),
-            height: scaled(at.height.cast_signed()),
+        node.bounds = shown_part(element, at.viewport).map(|area| Rect {
+            x: scaled(area.x),
+            y: scaled(area.y),
+            width: scaled(area.width),
+            height: scaled(area.height),
         });
+        node.states.set(States::OFFSCREEN, node.bounds.is_none());
         node.id = text(element, "ax_identifier").filter(|_| self.scope.ids).map(String::from);
         let value = element
             .numeric_value
@@ -229,12 +251,13 @@ impl<'a> Walk<'a> {
                 within: role.unwrap_or(above.within),
                 is_in_menu_bar: element.role == Native::MenuBar,
                 is_in_dropdown: above.is_in_dropdown || role == Some(Role::Combobox),
+                viewport: viewport_of(&element, above.viewport),
             };
             let Some(role) = role else {
                 self.fill(parent, (self.children)(&element), at);
                 continue;
             };
-            let mut node = self.node(&element, role, at.key);
+            let mut node = self.node(&element, role, at);
             let is_wanted = if matches!(role, Role::Menu | Role::MenuItem | Role::Option) {
                 self.scope.menus
             } else {
@@ -284,6 +307,13 @@ mod tests {
             element.bounds = Some(xa11y_core::Rect { x: -10, y: 5, width: 20, height: 10 });
             if name == "Vertical" {
                 element.bounds = Some(xa11y_core::Rect { x: 0, y: 0, width: 10, height: 90 });
+            }
+            if let Some(y) = name.strip_prefix("At ") {
+                element.bounds =
+                    Some(xa11y_core::Rect { x: -10, y: y.parse().unwrap(), width: 20, height: 10 });
+            }
+            if role == Native::Unknown {
+                element.raw.insert("ax_role".into(), "AXScrollArea".into());
             }
             if name == "PIN" {
                 element.value = Some("1234".into());
@@ -349,6 +379,23 @@ mod tests {
         let lists = read(&rows, Scope::HIDDEN).children.into_iter();
         let marks: Vec<_> = lists.map(|list| list.states.contains(States::INCOMPLETE)).collect();
         assert_eq!(marks, [false, true]);
+    }
+
+    #[test]
+    fn a_row_shows_only_as_far_as_its_scroll_area_does() {
+        let row = |name| (2, Native::TableRow, name, true);
+        let rows = [
+            (0, Native::Unknown, "", true),
+            (1, Native::Table, "Bills", true),
+            row("At 10"),
+            row("At 15"),
+        ];
+        let shown = read(&rows, Scope::default());
+        assert_eq!(outline(&shown), "window App(table Bills+(row At 10;))");
+        let cut = Rect { x: -20, y: 20, width: 40, height: 10 };
+        assert_eq!(shown.children[0].children[0].bounds, Some(cut));
+        let hidden = &read(&rows, Scope::HIDDEN).children[0].children[1];
+        assert!(hidden.states.contains(States::OFFSCREEN) && hidden.bounds.is_none());
     }
 
     #[test]

@@ -1,12 +1,9 @@
 //! The displays, and their pixels.
 
-use core_graphics::color_space::CGColorSpace;
-use core_graphics::context::CGContext;
+use std::process::Command;
+
 use core_graphics::display::CGDisplay;
 use core_graphics::geometry::{CGPoint, CGRect, CGSize};
-use core_graphics::window::{
-    create_image, kCGNullWindowID, kCGWindowImageBestResolution, kCGWindowListOptionOnScreenOnly,
-};
 use image::RgbImage;
 
 use crate::{Error, Point, Rect, Result, Screen};
@@ -61,40 +58,23 @@ impl Screen for Displays {
         Ok(density())
     }
 
-    /// The capture spans all displays. Drawing it into a bitmap gives one size and byte order,
-    /// whatever the displays use.
+    /// Core Graphics' own call is obsolete from macOS 15, and ScreenCaptureKit takes single pictures only from 14. The
+    /// system's program works on all of them.
     fn capture(&self, area: Rect) -> Result<RgbImage> {
         super::permissions::check()?;
-        let refused = || Error::Failed("macOS gave no picture of the screen; is it locked?".into());
-        let picture = create_image(
-            in_points(area),
-            kCGWindowListOptionOnScreenOnly,
-            kCGNullWindowID,
-            kCGWindowImageBestResolution,
-        )
-        .ok_or_else(refused)?;
-        let (width, height) =
-            (area.width.unsigned_abs() as usize, area.height.unsigned_abs() as usize);
-        let mut canvas = CGContext::create_bitmap_context(
-            None,
-            width,
-            height,
-            8,
-            width * 4,
-            &CGColorSpace::create_device_rgb(),
-            core_graphics::base::kCGImageAlphaNoneSkipLast,
-        );
-        canvas.draw_image(
-            CGRect::new(&CGPoint::new(0.0, 0.0), &CGSize::new(width as f64, height as f64)),
-            &picture,
-        );
-        let pixels = canvas
-            .data()
-            .as_chunks::<4>()
-            .0
-            .iter()
-            .flat_map(|&[red, green, blue, _]| [red, green, blue])
-            .collect();
-        RgbImage::from_raw(width as u32, height as u32, pixels).ok_or_else(refused)
+        let points = crate::points::Covering::of(area, density());
+        let Rect { x, y, width, height } = points.area;
+        let take = || -> std::result::Result<_, Box<dyn std::error::Error>> {
+            let folder = tempfile::tempdir()?;
+            let file = folder.path().join("screen.png");
+            Command::new("/usr/sbin/screencapture")
+                .args(["-x", "-t", "png", &format!("-R{x},{y},{width},{height}")])
+                .arg(&file)
+                .output()?;
+            Ok(image::open(file)?.into_rgb8())
+        };
+        take().map(|picture| points.cut(picture)).map_err(|error| {
+            Error::Failed(format!("macOS gave no picture of the screen ({error}); is it locked?"))
+        })
     }
 }

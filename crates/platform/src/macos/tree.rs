@@ -79,7 +79,7 @@ impl TreeSource for AxSource {
         else {
             return Ok(TreeSnapshot::default());
         };
-        // The menu bar is the app's, and is shown as part of its active window.
+        // The menu bar is the app's, and is shown as part of its active window. It answers only while the app is in front.
         let surfaces = window
             .active
             .then(|| provider.list_shell_surfaces().ok())
@@ -99,7 +99,9 @@ impl TreeSource for AxSource {
                 .collect()
         };
         let mut walk = Walk::new(&children, scope, density());
-        let roots = vec![(window.id, walk.window(&root, window.id.0, bar.collect()))];
+        let mut root = walk.window(&root, window.id.0, bar.collect());
+        root.note = (!window.active).then(|| "its menus show after `focus`".into());
+        let roots = vec![(window.id, root)];
         let read = TreeSnapshot { roots, truncated: walk.is_truncated, ..TreeSnapshot::default() };
         self.0.insert(CachedRead {
             window: window.id,

@@ -158,6 +158,12 @@ pub struct Element {
     pub scrolled: Option<f64>,
     /// A document's text or a dropdown's choice. It takes further calls, so it is fetched only where `value` is not enough.
     pub text: Option<String>,
+    /// A cell's formula, or its constant, as Excel gives it. It is the user's content, and is never stored.
+    #[serde(skip)]
+    pub formula: Option<String>,
+    /// A cell's number format in Excel.
+    #[serde(skip)]
+    pub number_format: Option<String>,
     /// What Win32 says of it, if it is a window.
     pub window: Option<NativeWindow>,
     /// Whether there was no time to fetch its children.
@@ -258,6 +264,37 @@ pub struct TextSelection {
     pub bounds: Option<Rect>,
 }
 
+/// A stretch of text that has one format. An attribute is `None` where the app does not give it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Run {
+    /// The text.
+    pub text: String,
+    /// The font's name.
+    pub font: Option<String>,
+    /// The font's size in points.
+    pub size: Option<f64>,
+    /// The font's weight, of which 400 is normal.
+    pub weight: Option<i32>,
+    /// Whether it is italic.
+    pub is_italic: bool,
+    /// Whether it is underlined.
+    pub is_underlined: bool,
+    /// Whether it is struck through.
+    pub is_struck: bool,
+    /// Whether it is raised.
+    pub is_superscript: bool,
+    /// Whether it is lowered.
+    pub is_subscript: bool,
+    /// Its colour, with red in the lowest byte.
+    pub colour: Option<i32>,
+    /// The colour behind it, in the same form.
+    pub background: Option<i32>,
+    /// Its paragraph's alignment: 0 for left, and then centred, right and justified.
+    pub alignment: Option<i32>,
+    /// The name of its style.
+    pub style: Option<String>,
+}
+
 /// An element in a running app.
 pub type Live = Arc<dyn Control>;
 
@@ -283,6 +320,9 @@ pub trait Control: Debug + Send + Sync {
 
     /// The selected text.
     fn selection(&self) -> Result<TextSelection>;
+
+    /// Passes each run of the text to `take`, until that returns false. They start at the selection, or else at the top.
+    fn runs(&self, from_selection: bool, take: &mut dyn FnMut(Run) -> bool) -> Result<()>;
 }
 
 /// A connection to the system's UI Automation, or to another service whose elements have the same form.

@@ -7,6 +7,7 @@ mod canvas;
 mod deadline;
 mod element;
 mod fetch;
+mod format;
 mod java;
 mod nodes;
 mod reader;
@@ -20,7 +21,8 @@ mod text;
 
 pub use canvas::add_painted_labels;
 pub use element::{
-    Action, Client, Control, ControlType, Depth, Element, Live, NativeWindow, TextSelection, Toggle,
+    Action, Client, Control, ControlType, Depth, Element, Live, NativeWindow, Run, TextSelection,
+    Toggle,
 };
 pub use java::{JavaObject, rescale, tidy_swing};
 pub use nodes::to_node;

@@ -114,7 +114,7 @@ impl Conversion {
     fn add_sheet(&mut self, parent: &mut Node, grid: &Element, name: &str, key: u64, place: Place) {
         let mut table = self.node(grid, Role::Table, key, place);
         let sheet = Sheet::new(table.handle.clone(), name.into(), grid.clone());
-        sheet.fill(&mut table);
+        sheet.fill(&mut table, self.scope.content);
         // While a cell is edited, it has a field in it.
         let is_editor = |part: &&Element| part.control_type == ControlType::Edit && part.has_focus;
         if let Some(editor) = grid.descendants().find(is_editor) {

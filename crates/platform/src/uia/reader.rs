@@ -10,10 +10,10 @@ use super::deadline::Deadlines;
 use super::element::{Action, Client, Depth, Element};
 use super::nodes::{Conversion, Source};
 use super::sheet::{self, Sheet};
-use super::{fetch, requests, text};
+use super::{fetch, format, requests, text};
 use crate::{
-    Error, Fidelity, Handle, Node, Request, Result, Scope, Selection, States, TreeSnapshot, Window,
-    WindowId, WindowKind, lock,
+    Content, Error, Fidelity, Handle, Node, Request, Result, Scope, Selection, States,
+    TreeSnapshot, Window, WindowId, WindowKind, lock,
 };
 
 /// How many windows' readings are kept.
@@ -145,7 +145,8 @@ impl Reader {
     ) -> Result<Option<Node>> {
         if let Some((sheet, range)) = sheet::split_handle(handle) {
             let sheet = self.sheet(window, &sheet)?;
-            return self.deadlines.run(window.pid, self.limit, move || sheet.read(range)).map(Some);
+            let read = move || sheet.read(range, scope.content);
+            return self.deadlines.run(window.pid, self.limit, read).map(Some);
         }
         let is_small = |source: &Source| {
             !source.role.scrolls()
@@ -165,7 +166,18 @@ impl Reader {
             fetched => fetched?,
         };
         let mut conversion = Conversion::new(scope);
-        let node = conversion.part(&source, &element);
+        let mut node = conversion.part(&source, &element);
+        let has_formats =
+            source.role == Role::TextField && element.has_text && !element.is_password;
+        if let Some(node) =
+            node.as_mut().filter(|_| has_formats && scope.content == Content::Detailed)
+        {
+            let describe = move || format::describe(element.control()?);
+            node.note = match self.deadlines.run(window.pid, self.limit, describe) {
+                Err(Error::Unsupported) => None,
+                described => described?,
+            };
+        }
         self.with_known(window, |known| known.sources.extend(conversion.sources));
         // The element may only seem hidden because its list has moved. An element of an app that has ended seems so too.
         Ok(node.filter(|node| !node.states.contains(States::OFFSCREEN)))
@@ -175,7 +187,7 @@ impl Reader {
     pub fn cell(&self, window: &Window, sheet: &Handle, reference: &str) -> Result<Node> {
         let sheet = self.sheet(window, sheet)?;
         let range = sheet.range(reference)?;
-        self.deadlines.run(window.pid, self.limit, move || sheet.read(range))
+        self.deadlines.run(window.pid, self.limit, move || sheet.read(range, Content::Shown))
     }
 
     /// An element whose text may be read and selected.

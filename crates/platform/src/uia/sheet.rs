@@ -6,7 +6,7 @@ use deskhand_step::{CellAddress, CellRange, CellReference, Role};
 
 use super::element::{Depth, Element};
 use super::text;
-use crate::{Error, Handle, Node, Rect, Result, States};
+use crate::{Content, Error, Handle, Node, Rect, Result, States};
 
 pub(super) const GRID_CLASS: &str = "XLSpreadsheetGrid";
 const CELL_CLASS: &str = "XLSpreadsheetCell";
@@ -46,9 +46,13 @@ impl Sheet {
         Node { states: States::SHEET, ..Node::new(handle, Role::Cell, range.to_string()) }
     }
 
-    fn cell_node(&self, address: CellAddress, cell: &Element) -> Node {
+    fn cell_node(&self, address: CellAddress, cell: &Element, content: Content) -> Node {
         let mut node = self.node(address.into());
         node.value = Some(text::normalise_breaks(cell.value.as_deref().unwrap_or_default()));
+        let formula = cell.formula.clone().filter(|formula| formula.starts_with('='));
+        let format = cell.number_format.as_ref().filter(|_| content == Content::Detailed);
+        let notes = formula.into_iter().chain(format.map(|it| format!("number format {it}")));
+        node.note = notes.reduce(|all, next| all + "; " + &next);
         node.bounds = Some(cell.bounds)
             .filter(|_| cell.shows())
             .and_then(|area| area.intersect(self.grid.bounds));
@@ -59,13 +63,13 @@ impl Sheet {
     }
 
     /// Gives `table` the range on screen as its value, and the cells there that have text or the focus.
-    pub(super) fn fill(&self, table: &mut Node) {
+    pub(super) fn fill(&self, table: &mut Node, content: Content) {
         let mut cells = cells_of(&self.grid);
         cells.retain(|_, cell| cell.shows());
         let shown = cells.keys().map(|&at| CellRange::from(at)).reduce(CellRange::union);
         table.value = shown.map(|range| format!("{}:{}", range.first, range.last));
         table.states = (table.states | States::SHEET) - States::VIRTUAL;
-        let cells = cells.into_iter().map(|(address, cell)| self.cell_node(address, cell));
+        let cells = cells.into_iter().map(|(address, cell)| self.cell_node(address, cell, content));
         table.children.extend(cells.filter(is_listed));
     }
 
@@ -116,9 +120,9 @@ impl Sheet {
     }
 
     /// Reads one cell, or a range with those of its cells that have text.
-    pub(super) fn read(&self, range: CellRange) -> Result<Node> {
+    pub(super) fn read(&self, range: CellRange, content: Content) -> Result<Node> {
         if range.first == range.last {
-            return Ok(self.cell_node(range.first, &self.fetch_cell(range.first)?));
+            return Ok(self.cell_node(range.first, &self.fetch_cell(range.first)?, content));
         }
         let grid = self.grid.control()?.fetch(Depth::Subtree)?;
         let listed = cells_of(&grid);
@@ -129,8 +133,10 @@ impl Sheet {
             )));
         }
         let read = |address| match listed.get(&address) {
-            Some(cell) => Ok(self.cell_node(address, cell)),
-            None => Ok(self.cell_node(address, &self.fetch_by_position(address, &listed)?)),
+            Some(cell) => Ok(self.cell_node(address, cell, content)),
+            None => {
+                Ok(self.cell_node(address, &self.fetch_by_position(address, &listed)?, content))
+            }
         };
         let cells: Vec<_> = range.cells().map(read).collect::<Result<_>>()?;
         let mut node = self.node(range);
@@ -142,5 +148,6 @@ impl Sheet {
 }
 
 fn is_listed(cell: &Node) -> bool {
-    cell.states.contains(States::FOCUSED) || cell.value.as_deref() != Some("")
+    let has_formula = cell.note.as_ref().is_some_and(|note| note.starts_with('='));
+    has_formula || cell.states.contains(States::FOCUSED) || cell.value.as_deref() != Some("")
 }

@@ -9,7 +9,7 @@ use windows_sys::Win32::Graphics::Gdi::ClientToScreen;
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::text_from;
-use crate::{Error, Rect, Result, Window};
+use crate::{Error, Point, Rect, Result, Window};
 
 /// How long an app may take over one message.
 const ANSWER_MS: u32 = 3000;
@@ -39,6 +39,12 @@ impl Hwnd {
     pub(super) fn foreground() -> Option<Self> {
         // SAFETY: the call has no arguments.
         Self::of(unsafe { GetForegroundWindow() })
+    }
+
+    /// The top-level window that a click at `point` would reach.
+    pub(super) fn at(point: Point) -> Option<Self> {
+        // SAFETY: the call dereferences none of its arguments.
+        Self::of(unsafe { WindowFromPoint(POINT { x: point.x, y: point.y }) })?.ancestor(GA_ROOT)
     }
 
     pub(super) fn relative(self, relation: GET_WINDOW_CMD) -> Option<Self> {

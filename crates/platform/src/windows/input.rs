@@ -122,6 +122,11 @@ pub(super) fn send_noop_input() {
 pub(super) struct Injector(Arc<Mutex<Vec<Hwnd>>>);
 
 impl Injector {
+    /// Checks that input can reach the window under the pointer. `SendInput` reports success even where it cannot.
+    fn check_under_pointer(&self) -> Result<()> {
+        Hwnd::at(self.pointer()?).map_or(Ok(()), process::check_reachable)
+    }
+
     /// Checks that input can reach the foreground window, and switches off its input method, which
     /// would consume letters, Space and Enter.
     fn prepare_foreground(&self) -> Result<()> {
@@ -160,6 +165,7 @@ impl Device for Injector {
 
     /// `SendInput` counts in 65,536ths of the screen and may miss by a pixel, so it is used only to notify the apps.
     fn move_to(&self, point: Point, _: &HeldInput) -> Result<()> {
+        super::screen::check_unscaled()?;
         // SAFETY: the call dereferences none of its arguments.
         unsafe { SetCursorPos(point.x, point.y) };
         send(&[mouse(MOUSEEVENTF_MOVE, 0)])
@@ -175,10 +181,12 @@ impl Device for Injector {
             }
             _ => [MOUSEEVENTF_RIGHTUP, MOUSEEVENTF_RIGHTDOWN],
         };
+        down.then(|| self.check_under_pointer()).transpose()?;
         send(&[mouse(if down { press } else { release }, 0)])
     }
 
     fn wheel(&self, direction: Direction) -> Result<()> {
+        self.check_under_pointer()?;
         let flags = if matches!(direction, Direction::Up | Direction::Down) {
             MOUSEEVENTF_WHEEL
         } else {

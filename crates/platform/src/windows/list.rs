@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use deskhand_step::WindowChange;
-use windows_sys::Win32::Foundation::{POINT, RECT};
+use windows_sys::Win32::Foundation::RECT;
 use windows_sys::Win32::Graphics::Dwm::{
     DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DwmGetWindowAttribute,
 };
@@ -101,9 +101,7 @@ impl Windows for TopLevel {
     }
 
     fn at<'a>(&self, point: Point, windows: &'a [Window]) -> Result<Option<&'a Window>> {
-        // SAFETY: the call dereferences none of its arguments.
-        let top = Hwnd::of(unsafe { WindowFromPoint(POINT { x: point.x, y: point.y }) })
-            .and_then(|hit| hit.ancestor(GA_ROOT));
+        let top = Hwnd::at(point);
         Ok(windows.iter().find(|&window| Some(window.into()) == top))
     }
 

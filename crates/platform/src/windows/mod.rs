@@ -20,6 +20,8 @@ mod screen;
 mod shortcuts;
 mod test_window;
 #[cfg(test)]
+mod system_tests;
+#[cfg(test)]
 mod tests;
 mod tree;
 
@@ -35,8 +37,6 @@ use windows_sys::Win32::UI::HiDpi::{
 
 use crate::{Error, Platform, Result};
 
-const SCALED: &str = "Windows scales this program's coordinates, so clicks may miss on a scaled display. Clear the high-DPI override in the program's compatibility settings, or set every display to 100%.";
-
 /// Connects to this session's desktop.
 pub fn connect() -> Result<Platform> {
     // Makes every coordinate a physical pixel on each monitor. The call fails if the process has already set a mode.
@@ -47,7 +47,7 @@ pub fn connect() -> Result<Platform> {
     };
     Ok(Platform {
         limitations: Vec::from_iter(
-            (awareness != DPI_AWARENESS_PER_MONITOR_AWARE).then_some(SCALED),
+            (awareness != DPI_AWARENESS_PER_MONITOR_AWARE).then_some(screen::SCALED),
         ),
         windows: Box::new(list::TopLevel),
         tree: Box::new(crate::blocking_tree::BlockingTree(Arc::new(tree::WindowsSource::new()))),

@@ -5,14 +5,19 @@ use std::ptr::{null, null_mut};
 use image::RgbImage;
 use windows_sys::Win32::Foundation::{LPARAM, POINT, RECT};
 use windows_sys::Win32::Graphics::Gdi::*;
-use windows_sys::Win32::UI::HiDpi::{GetDpiForMonitor, GetDpiForWindow, MDT_EFFECTIVE_DPI};
+use windows_sys::Win32::UI::HiDpi::{
+    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE, GetDpiForMonitor, GetDpiForWindow, MDT_EFFECTIVE_DPI,
+    SetThreadDpiAwarenessContext,
+};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     GetSystemMetrics, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN, SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN,
 };
 
 use super::hwnd::{Hwnd, rect};
 use super::{failed, process};
-use crate::{Point, Rect, Result, Screen};
+use crate::{Error, Point, Rect, Result, Screen};
+
+pub(super) const SCALED: &str = "Windows scales this program's coordinates, so it cannot click or take pictures while a display is scaled. Clear the high-DPI override in the program's compatibility settings, or set every display to 100%.";
 
 pub(super) struct Monitors;
 
@@ -106,7 +111,7 @@ impl Screen for Monitors {
     }
 
     fn capture(&self, area: Rect) -> Result<RgbImage> {
-        process::check_unlocked()?;
+        process::check_unlocked().and_then(|()| check_unscaled())?;
         let mut bitmap = Bitmap::new(area.width, area.height)?;
         // SAFETY: both contexts are valid, and the screen's is given back.
         let is_copied = unsafe {
@@ -130,6 +135,21 @@ impl Screen for Monitors {
         RgbImage::from_raw(area.width.unsigned_abs(), area.height.unsigned_abs(), pixels)
             .filter(|_| is_copied)
             .ok_or_else(|| failed("copying the screen"))
+    }
+}
+
+/// Fails if Windows scales the coordinates of this thread. UI Automation's are never scaled, so a click would miss.
+pub(super) fn check_unscaled() -> Result<()> {
+    // SAFETY: the arguments are a constant and the system's own value.
+    let real = unsafe {
+        let own = SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE);
+        let real = Monitors.monitors();
+        SetThreadDpiAwarenessContext(own);
+        real
+    };
+    match real == Monitors.monitors() {
+        true => Ok(()),
+        false => Err(Error::Unavailable(SCALED.trim_end_matches('.').into())),
     }
 }
 

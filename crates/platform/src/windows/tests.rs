@@ -5,6 +5,7 @@ use std::sync::mpsc::{Sender, TryRecvError, channel};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
+use deskhand_step::{Chord, Direction};
 use windows::Win32::Foundation::E_ACCESSDENIED;
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::SetFocus;
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
@@ -19,7 +20,7 @@ use crate::device_input::Device;
 use crate::uia::ControlType::*;
 use crate::uia::tests::{element, outline, window};
 use crate::uia::{Element, NativeWindow};
-use crate::{Request, Scope, TreeSnapshot, Window, lock};
+use crate::{Button, PointerEvent, Request, Scope, TreeSnapshot, UserInput, Window, lock};
 
 /// A window in front, which closes when this is dropped. Only one is open at a time.
 struct Form {
@@ -30,7 +31,7 @@ struct Form {
     _turn: MutexGuard<'static, ()>,
 }
 
-fn create(class: &str, text: &str, style: u32, y: i32, parent: Option<Hwnd>) -> Hwnd {
+pub(super) fn create(class: &str, text: &str, style: u32, y: i32, parent: Option<Hwnd>) -> Hwnd {
     let (class, text, height) = (wide(class), wide(text), if parent.is_some() { 60 } else { 400 });
     let (parent, style) = (parent.map_or(null_mut(), Hwnd::raw), style | WS_VISIBLE);
     let mut own = WNDCLASSW { lpszClassName: class.as_ptr(), ..Default::default() };
@@ -126,11 +127,67 @@ fn a_stretch_of_a_classic_field_is_selected_but_not_of_a_password() {
     let [labels, text, password] = &root.children[..] else { panic!("{}", outline(&root)) };
     assert_eq!(labels.name, "Labels");
     form.source.perform(&form.window, &text.handle, Request::SelectText(7, 10)).unwrap();
-    let selection = form.source.selection(&form.window, &text.handle).unwrap();
+    // The window manager may still be placing the window.
+    let (selection, field) = loop {
+        let field = form.controls[0].area();
+        let selection = form.source.selection(&form.window, &text.handle).unwrap();
+        if form.controls[0].area() == field {
+            break (selection, field);
+        }
+    };
     assert_eq!((selection.start, selection.text.as_str()), (7, "fee"));
-    let (place, field) = (selection.bounds.unwrap(), text.bounds.unwrap());
+    let place = selection.bounds.unwrap();
     assert!(field.encloses(place) && place.x > field.x + 10 && place.y > field.y + 5);
     assert!(form.source.selection(&form.window, &password.handle).is_err());
+}
+
+#[test]
+fn classic_lists_are_read_and_chosen_from() {
+    let controls = [
+        ("ListBox", "", 0),
+        ("ComboBox", "", CBS_DROPDOWNLIST),
+        ("Static", "&Total:", 0),
+        ("Button", "OK", BS_DEFPUSHBUTTON),
+    ];
+    let form = Form::open("Frame", &controls);
+    for (list, add) in form.controls.iter().zip([LB_ADDSTRING, CB_ADDSTRING]) {
+        ["北京", "武汉"].iter().for_each(|city| _ = list.send_text(add, 0, city).unwrap());
+    }
+    let read = || form.source.read(&form.window, Scope::HIDDEN).unwrap().roots.remove(0).1;
+    let lists = read().children.into_iter().filter(|node| !node.children.is_empty());
+    for list in lists {
+        form.source.perform(&form.window, &list.children[1].handle, Request::Select).unwrap();
+    }
+    let shown = outline(&read());
+    for part in [
+        "[listitem 北京, listitem 武汉 SELECTED]",
+        r#"combobox = "武汉""#,
+        "option 武汉 SELECTED",
+        "statictext Total",
+        "button OK DEFAULT",
+    ] {
+        assert!(shown.contains(part), "{part} is not in {shown}");
+    }
+}
+
+#[test]
+fn a_closed_menu_is_read_with_its_states() {
+    let form = Form::open("Frame", &[("Edit", "", 0)]);
+    // SAFETY: the texts end in a zero and outlive the calls, and the window frees its menus.
+    unsafe {
+        let (bar, file) = (CreateMenu(), CreatePopupMenu());
+        AppendMenuW(file, MF_CHECKED, 1, wide("&Wrap\tCtrl+W").as_ptr());
+        AppendMenuW(file, MF_SEPARATOR, 0, null());
+        AppendMenuW(file, MF_GRAYED, 2, wide("Print").as_ptr());
+        AppendMenuW(bar, MF_POPUP, file as usize, wide("&File").as_ptr());
+        SetMenu(Hwnd::from(&form.window).raw(), bar);
+    }
+    assert!(outline(&form.read().roots[0].1).starts_with("menu File +3"));
+    let root = form.source.read(&form.window, Scope::HIDDEN).unwrap().roots.remove(0).1;
+    assert_eq!(
+        outline(&root.children[0]),
+        "menuitem Wrap CHECKED OFFSCREEN CHECKABLE, menuitem Print DISABLED OFFSCREEN"
+    );
 }
 
 #[test]
@@ -144,5 +201,32 @@ fn text_is_not_typed_into_the_new_notepad() {
             std::thread::yield_now();
         }
         assert_eq!(Injector::default().can_type("text"), is_typed);
+    }
+}
+
+#[tokio::test]
+#[ignore = "it takes over the desktop"]
+async fn the_buttons_the_wheel_and_named_keys_are_heard_as_they_were_sent() {
+    let (form, desktop) = (Form::open("Frame", &[("Grid", "", 0)]), super::connect().unwrap());
+    let mut events = desktop.listener.listen(&"ctrl+shift+q".parse().unwrap()).unwrap();
+    let mut heard = async || {
+        tokio::time::timeout(Duration::from_secs(40), events.recv()).await.unwrap().unwrap().input
+    };
+    let point = form.controls[0].area().centre();
+    for button in [Button::Left, Button::Middle, Button::Right] {
+        desktop
+            .input
+            .point(None, point, &[PointerEvent::Down(button), PointerEvent::Up(button)])
+            .unwrap();
+        assert_eq!(heard().await, UserInput::Press(button, point, Vec::new()));
+        assert_eq!(heard().await, UserInput::Release(button, point));
+    }
+    for direction in [Direction::Up, Direction::Down, Direction::Left, Direction::Right] {
+        desktop.input.point(None, point, &[PointerEvent::Wheel(direction)]).unwrap();
+        assert_eq!(heard().await, UserInput::Wheel(direction, point));
+    }
+    for chord in ["pagedown", "ctrl+left", "delete", "f5"].map(|it| it.parse::<Chord>().unwrap()) {
+        desktop.input.chord(form.window.id, &chord).await.unwrap();
+        assert_eq!(heard().await, UserInput::Chord(chord));
     }
 }

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_platform::{
-    Cover, Error, Fidelity, Handle, Node, Platform, Point, Rect, Request, Rows, RowsFrom, Scope,
-    States, TreeSnapshot, WindowKind,
+    Content, Cover, Error, Fidelity, Handle, Node, Platform, Point, Rect, Request, Rows, RowsFrom,
+    Scope, States, TreeSnapshot, WindowKind,
 };
 use deskhand_step::Role;
 use simplify::simplify;
@@ -88,8 +88,10 @@ impl Backend for Accessibility {
 
     async fn read_inside(&self, found: &Found, scope: Scope) -> Result<Option<Node>> {
         let hides_more = |node: &Node| node.unread > 0 || node.role == Role::Combobox;
+        let has_details = scope.content == Content::Detailed
+            && (found.is(States::SHEET) || found.node.role == Role::TextField);
         if page::is_inferred_group(&found.node.handle)
-            || (!scope.ids && !descendants(&found.node).any(hides_more))
+            || (!scope.ids && !has_details && !descendants(&found.node).any(hides_more))
         {
             return Ok(None);
         }
@@ -104,7 +106,8 @@ impl Backend for Accessibility {
             // The element keeps the name that it was given among its neighbours.
             let children = std::mem::take(&mut whole.children);
             let states = found.node.states | (whole.states & States::INCOMPLETE);
-            *whole = Node { children, states, unread: whole.unread, ..found.node.clone() };
+            let note = whole.note.take().filter(|_| has_details).or(found.node.note.clone());
+            *whole = Node { children, states, note, unread: whole.unread, ..found.node.clone() };
             simplify(whole, found.is_in_page());
         }
         Ok(whole)

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::window;
-use crate::uia::{Action, Client, Control, Depth, Element, Reader, TextSelection};
+use crate::uia::{Action, Client, Control, Depth, Element, Reader, Run, TextSelection};
 use crate::{Error, Node, Result, Scope, WindowId, lock};
 
 #[derive(Debug, Default)]
@@ -14,6 +14,8 @@ pub(super) struct State {
     /// The document's text, in the units that the app counts.
     pub units: Vec<&'static str>,
     pub selected: std::ops::Range<usize>,
+    /// The formats of the units, each of which is a run of its own.
+    pub formats: Vec<Run>,
     /// Whether a request for a subtree times out, if that holds this class.
     pub endless_class: Option<&'static str>,
     pub log: Vec<String>,
@@ -113,5 +115,13 @@ impl Control for Part {
         let State { units, selected, .. } = &*self.app.state();
         let (before, text) = (units[..selected.start].concat(), units[selected.clone()].concat());
         Ok(TextSelection { before, text, bounds: None })
+    }
+
+    fn runs(&self, from_selection: bool, take: &mut dyn FnMut(Run) -> bool) -> Result<()> {
+        let State { units, selected, formats, .. } = &*self.app.state();
+        let runs = units.iter().zip(formats.iter().cycle());
+        let mut runs = runs.skip(if from_selection { selected.start } else { 0 });
+        runs.all(|(&text, format)| take(Run { text: text.into(), ..format.clone() }));
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Small trees with the shapes that real toolkits give, in an app that lives in memory.
 
 mod app;
+mod formats;
 mod reading;
 mod sheets;
 mod trees;

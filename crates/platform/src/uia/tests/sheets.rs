@@ -6,7 +6,7 @@ use super::app::App;
 use super::{element, outline, window};
 use crate::uia::ControlType::*;
 use crate::uia::Element;
-use crate::{Error, Request, Scope, States};
+use crate::{Content, Error, Request, Scope, States};
 
 /// The grid counts its headers as a row and a column.
 fn cell(address: &str, text: &str) -> Element {
@@ -77,4 +77,23 @@ fn a_cell_takes_the_keyboard_by_being_selected_and_is_read_back_by_its_value() {
     }
     let now = reader.read_part(&own, &empty.handle, Scope::default()).unwrap().unwrap();
     assert_eq!((now.value.unwrap().as_str(), now.states), ("42", States::SHEET | States::FOCUSED));
+}
+
+#[test]
+fn a_cell_tells_its_formula_and_in_detail_its_number_format() {
+    let (app, own) = (excel(), window(1, "excel"));
+    for (cell, formula) in app.state().hidden_cells.iter_mut().zip(["Bob", "=IF(B2>9,1,\"\")"]) {
+        (cell.formula, cell.number_format) = (Some(formula.into()), Some("0.00".into()));
+    }
+    let (reader, root) = app.read("excel");
+    let range = reader.cell(&own, &root.children[0].handle, "A3:B3").unwrap();
+    let notes = |range: &crate::Node| {
+        Vec::from_iter(range.children.iter().map(|it| it.note.clone().unwrap_or_default()))
+    };
+    assert_eq!(notes(&range), ["", "=IF(B2>9,1,\"\")"]);
+    let detailed = Scope { content: Content::Detailed, ..Scope::default() };
+    assert_eq!(
+        notes(&reader.read_part(&own, &range.handle, detailed).unwrap().unwrap()),
+        ["number format 0.00", "=IF(B2>9,1,\"\"); number format 0.00"]
+    );
 }

@@ -12,7 +12,7 @@ use windows::core::{BSTR, Interface};
 use windows_sys::Win32::UI::WindowsAndMessaging::BM_CLICK;
 
 use super::record;
-use crate::uia::{Action, Control, Depth, Element, TextSelection};
+use crate::uia::{Action, Control, Depth, Element, MAX_TEXT, Run, TextSelection};
 use crate::windows::hwnd::Hwnd;
 use crate::{Error, Result};
 
@@ -61,6 +61,8 @@ impl Connection {
         let request = |scope| unsafe {
             let request = client.CreateCacheRequest()?;
             record::PROPERTIES.into_iter().try_for_each(|id| request.AddProperty(id))?;
+            // A window must stay readable where these are refused.
+            record::EXCEL_PROPERTIES.iter().flatten().for_each(|&id| _ = request.AddProperty(id));
             request.SetTreeScope(scope).map(|()| request)
         };
         let children = request(TreeScope(TreeScope_Element.0 | TreeScope_Children.0))?;
@@ -202,6 +204,24 @@ impl ComControl {
             Ok(TextSelection { before: text(&before)?, text: text(&selected)?, bounds })
         }
     }
+
+    fn read_runs(&self, from_selection: bool, take: &mut dyn FnMut(Run) -> bool) -> ComResult<()> {
+        // SAFETY: these are COM calls on live objects.
+        unsafe {
+            let range = match from_selection {
+                true => self.text_pattern()?.GetSelection()?.GetElement(0)?,
+                false => self.text_pattern()?.DocumentRange()?,
+            };
+            range.MoveEndpointByRange(END, &range, START)?;
+            while range.MoveEndpointByUnit(END, TextUnit_Format, 1)? > 0 {
+                if !take(record::read_run(&range, lossy(range.GetText(MAX_TEXT as i32)?))) {
+                    break;
+                }
+                range.MoveEndpointByRange(START, &range, END)?;
+            }
+            Ok(())
+        }
+    }
 }
 
 fn lossy(text: BSTR) -> String {
@@ -252,5 +272,9 @@ impl Control for ComControl {
 
     fn selection(&self) -> Result<TextSelection> {
         self.read_selection().map_err(translate)
+    }
+
+    fn runs(&self, from_selection: bool, take: &mut dyn FnMut(Run) -> bool) -> Result<()> {
+        self.read_runs(from_selection, take).map_err(translate)
     }
 }

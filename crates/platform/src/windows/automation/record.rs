@@ -1,12 +1,15 @@
-//! Copies an element's cached properties into a record. None of these calls reaches the app.
+//! Copies an element's cached properties, and a text's attributes, into records. Only the latter calls reach the app.
 
-use windows::Win32::System::Com::SAFEARRAY;
+use std::sync::LazyLock;
+
+use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, CoCreateInstance, SAFEARRAY};
 use windows::Win32::System::Variant::{VARENUM, VARIANT, VT_ARRAY, VT_BOOL, VT_BSTR, VT_I4, VT_R8};
 use windows::Win32::UI::Accessibility::*;
+use windows::core::{GUID, w};
 use windows_sys::Win32::UI::WindowsAndMessaging::{ES_MULTILINE, GA_ROOT};
 
 use crate::Rect;
-use crate::uia::{ControlType, Element, NativeWindow, Toggle};
+use crate::uia::{ControlType, Element, NativeWindow, Run, Toggle};
 use crate::windows::hwnd::Hwnd;
 use crate::windows::screen::dpi_at;
 
@@ -73,36 +76,55 @@ pub(super) fn first_rect(numbers: &[f64]) -> Option<Rect> {
     Some(Rect { x, y, width, height })
 }
 
-/// An element's cache. A property that is missing or of another type reads as `None`.
-struct Cache<'a>(&'a IUIAutomationElement);
+/// The ids of a cell's formula and number format. Excel defines these properties, and each process registers them.
+pub(super) static EXCEL_PROPERTIES: LazyLock<[Option<UIA_PROPERTY_ID>; 2]> = LazyLock::new(|| {
+    let properties = [
+        (0xe244641a_2785_41e9_a4a7_5be5fe531507, w!("CellFormula")),
+        (0x626cf4a0_a5ae_448b_a157_5ea4d1d057d7, w!("CellNumberFormat")),
+    ];
+    // SAFETY: these are COM calls with plain arguments, on a live object.
+    properties.map(|(id, name)| unsafe {
+        let registrar: IUIAutomationRegistrar =
+            CoCreateInstance(&CUIAutomationRegistrar, None, CLSCTX_INPROC_SERVER).ok()?;
+        let property = UIAutomationPropertyInfo {
+            guid: GUID::from_u128(id),
+            pProgrammaticName: name,
+            r#type: UIAutomationType_String,
+        };
+        registrar.RegisterProperty(&property).ok().map(UIA_PROPERTY_ID)
+    })
+});
 
-impl Cache<'_> {
-    fn get(&self, id: UIA_PROPERTY_ID, kind: VARENUM) -> Option<VARIANT> {
-        // SAFETY: this is a COM call on a live object.
-        unsafe { self.0.GetCachedPropertyValue(id) }.ok().filter(|value| value.vt() == kind)
+/// Reads values by their ids: an element's cached properties, or a text's attributes. One that is missing or of another
+/// type reads as `None`.
+struct Values<'a, Id>(&'a dyn Fn(Id) -> windows::core::Result<VARIANT>);
+
+impl<Id> Values<'_, Id> {
+    fn get(&self, id: Id, kind: VARENUM) -> Option<VARIANT> {
+        self.0(id).ok().filter(|value| value.vt() == kind)
     }
 
-    fn flag(&self, id: UIA_PROPERTY_ID) -> Option<bool> {
+    fn flag(&self, id: Id) -> Option<bool> {
         // SAFETY: `get` has checked which member the value has.
         Some(unsafe { self.get(id, VT_BOOL)?.Anonymous.Anonymous.Anonymous.boolVal }.0 != 0)
     }
 
-    fn is(&self, id: UIA_PROPERTY_ID) -> bool {
+    fn is(&self, id: Id) -> bool {
         self.flag(id) == Some(true)
     }
 
-    fn integer(&self, id: UIA_PROPERTY_ID) -> Option<i32> {
+    fn integer(&self, id: Id) -> Option<i32> {
         // SAFETY: `get` has checked which member the value has.
         Some(unsafe { self.get(id, VT_I4)?.Anonymous.Anonymous.Anonymous.lVal })
     }
 
-    fn number(&self, id: UIA_PROPERTY_ID) -> Option<f64> {
+    fn number(&self, id: Id) -> Option<f64> {
         // SAFETY: `get` has checked which member the value has.
         Some(unsafe { self.get(id, VT_R8)?.Anonymous.Anonymous.Anonymous.dblVal })
             .filter(|number| number.is_finite())
     }
 
-    fn text(&self, id: UIA_PROPERTY_ID) -> String {
+    fn text(&self, id: Id) -> String {
         // SAFETY: `get` has checked which member the value has.
         let read = |value: VARIANT| unsafe {
             String::from_utf16_lossy(&value.Anonymous.Anonymous.Anonymous.bstrVal)
@@ -111,14 +133,14 @@ impl Cache<'_> {
     }
 
     /// `kind` must be the variant type of `T`.
-    fn array<T: Copy>(&self, id: UIA_PROPERTY_ID, kind: VARENUM) -> Vec<T> {
+    fn array<T: Copy>(&self, id: Id, kind: VARENUM) -> Vec<T> {
         // SAFETY: `get` has checked that the value is an array of that type.
         let read = |value: VARIANT| unsafe { items(value.Anonymous.Anonymous.Anonymous.parray) };
         self.get(id, VARENUM(VT_ARRAY.0 | kind.0)).map(read).unwrap_or_default()
     }
 
     /// A pattern's property has a default value where the pattern is missing, so it is read only if `pattern` holds.
-    fn of<T>(&self, pattern: UIA_PROPERTY_ID, read: impl FnOnce() -> Option<T>) -> Option<T> {
+    fn of<T>(&self, pattern: Id, read: impl FnOnce() -> Option<T>) -> Option<T> {
         self.is(pattern).then(read)?
     }
 }
@@ -135,7 +157,10 @@ fn native_window(window: Hwnd) -> NativeWindow {
 
 /// The record of `element` without its children, and its window if it is one.
 pub(super) fn read(element: &IUIAutomationElement) -> (Element, Option<Hwnd>) {
-    let cache = Cache(element);
+    // SAFETY: this is a COM call on a live object.
+    let cache = Values(&|id| unsafe { element.GetCachedPropertyValue(id) });
+    let [formula, number_format] =
+        EXCEL_PROPERTIES.map(|id| Some(cache.text(id?)).filter(|text| !text.is_empty()));
     let is_password = cache.is(UIA_IsPasswordPropertyId);
     let has_value = cache.is(UIA_IsValuePatternAvailablePropertyId);
     // A window's handle has 32 bits that count, and is extended by its sign.
@@ -192,8 +217,34 @@ pub(super) fn read(element: &IUIAutomationElement) -> (Element, Option<Hwnd>) {
         is_multiline: window
             .filter(|window| window.base_class().eq_ignore_ascii_case("edit"))
             .map(|edit| edit.has_style(ES_MULTILINE.cast_unsigned())),
+        formula,
+        number_format,
         window: window.map(native_window),
         ..Element::default()
     };
     (record, window)
+}
+
+/// The record of `range`, whose text is `text`.
+pub(super) fn read_run(range: &IUIAutomationTextRange, text: String) -> Run {
+    // SAFETY: this is a COM call on a live object.
+    let format = Values(&|id| unsafe { range.GetAttributeValue(id) });
+    let name = |id| Some(format.text(id)).filter(|name| !name.is_empty());
+    let has_line =
+        |id| format.integer(id).is_some_and(|style| style != TextDecorationLineStyle_None.0);
+    Run {
+        text,
+        font: name(UIA_FontNameAttributeId),
+        size: format.number(UIA_FontSizeAttributeId),
+        weight: format.integer(UIA_FontWeightAttributeId),
+        is_italic: format.is(UIA_IsItalicAttributeId),
+        is_underlined: has_line(UIA_UnderlineStyleAttributeId),
+        is_struck: has_line(UIA_StrikethroughStyleAttributeId),
+        is_superscript: format.is(UIA_IsSuperscriptAttributeId),
+        is_subscript: format.is(UIA_IsSubscriptAttributeId),
+        colour: format.integer(UIA_ForegroundColorAttributeId),
+        background: format.integer(UIA_BackgroundColorAttributeId),
+        alignment: format.integer(UIA_HorizontalTextAlignmentAttributeId),
+        style: name(UIA_StyleNameAttributeId),
+    }
 }

@@ -40,13 +40,12 @@ static APPS: LazyLock<Mutex<HashMap<usize, &'static App>>> = LazyLock::new(|| {
     // SAFETY: the factory is a valid COM object, and stays registered until the process ends.
     unsafe {
         CoIncrementMTAUsage().unwrap();
-        CoRegisterClassObject(
-            &CUIAutomation8,
-            &factory(),
-            CLSCTX_INPROC_SERVER,
-            REGCLS_MULTIPLEUSE,
-        )
-        .unwrap();
+        let classes =
+            [(CUIAutomation8, factory(client)), (CUIAutomationRegistrar, factory(registrar))];
+        for (class, factory) in classes {
+            CoRegisterClassObject(&class, &factory, CLSCTX_INPROC_SERVER, REGCLS_MULTIPLEUSE)
+                .unwrap();
+        }
     }
     Mutex::default()
 });
@@ -131,10 +130,28 @@ macro_rules! object {
     };
 }
 
-fn factory() -> IUnknown {
-    object! { IClassFactory, (), ();
-        IClassFactory_Vtbl.CreateInstance(_, _outer: usize, _id: &GUID, out: OutObject<'_>) {
-            give(out, Some(client()))
+fn factory(make: fn() -> IUnknown) -> IUnknown {
+    object! { IClassFactory, make, fn() -> IUnknown;
+        IClassFactory_Vtbl.CreateInstance(make, _outer: usize, _id: &GUID, out: OutObject<'_>) {
+            give(out, Some(make()))
+        }
+    }
+}
+
+/// The ids that the stand-in gives to Excel's own properties.
+const FORMULA: UIA_PROPERTY_ID = UIA_PROPERTY_ID(1);
+const NUMBER_FORMAT: UIA_PROPERTY_ID = UIA_PROPERTY_ID(2);
+
+fn registrar() -> IUnknown {
+    object! { IUIAutomationRegistrar, (), ();
+        IUIAutomationRegistrar_Vtbl.RegisterProperty(
+            _, property: &UIAutomationPropertyInfo, out: Out<'_, UIA_PROPERTY_ID>
+        ) {
+            match (&*format!("{:?}", property.guid), property.r#type == UIAutomationType_String) {
+                ("E244641A-2785-41E9-A4A7-5BE5FE531507", true) => give(out, FORMULA),
+                ("626CF4A0-A5AE-448B-A157-5EA4D1D057D7", true) => give(out, NUMBER_FORMAT),
+                _ => Err(E_INVALIDARG.into()),
+            }
         }
     }
 }
@@ -323,6 +340,30 @@ fn property(it: &Element, id: UIA_PROPERTY_ID) -> VARIANT {
         UIA_ValueIsReadOnlyPropertyId => (!it.can_set_value).into(),
         UIA_ValueValuePropertyId => it.value.as_deref().unwrap_or_default().into(),
         UIA_WindowIsModalPropertyId => it.is_modal.into(),
+        FORMULA => it.formula.as_deref().map(VARIANT::from).unwrap_or_default(),
+        NUMBER_FORMAT => it.number_format.as_deref().map(VARIANT::from).unwrap_or_default(),
+        _ => VARIANT::default(),
+    }
+}
+
+/// A word in capitals has every format, and any other text has only a font.
+#[expect(non_upper_case_globals, reason = "the bindings name the constants")]
+fn attribute(is_capital: bool, id: UIA_TEXTATTRIBUTE_ID) -> VARIANT {
+    match id {
+        UIA_FontNameAttributeId => "Arial".into(),
+        _ if !is_capital => VARIANT::default(),
+        UIA_FontSizeAttributeId => 10.5.into(),
+        UIA_FontWeightAttributeId => 700.into(),
+        UIA_IsItalicAttributeId | UIA_IsSuperscriptAttributeId | UIA_IsSubscriptAttributeId => {
+            true.into()
+        }
+        UIA_UnderlineStyleAttributeId | UIA_StrikethroughStyleAttributeId => {
+            TextDecorationLineStyle_Single.0.into()
+        }
+        UIA_ForegroundColorAttributeId => 0x0000ff.into(),
+        UIA_BackgroundColorAttributeId => 0x00ffff.into(),
+        UIA_HorizontalTextAlignmentAttributeId => HorizontalTextAlignment_Centered.0.into(),
+        UIA_StyleNameAttributeId => "Title".into(),
         _ => VARIANT::default(),
     }
 }
@@ -436,9 +477,23 @@ fn text_range(part: &Part, ends: (usize, usize)) -> IUnknown {
         IUIAutomationTextRange_Vtbl.MoveEndpointByUnit(
             this, which: i32, unit: TextUnit, count: i32, out: Out<'_, i32>
         ) {
+            let (from, characters) = (this.end(which), this.part.characters());
+            if unit == TextUnit_Format {
+                assert_eq!(count, 1);
+                let mut runs = characters[from..].chunk_by(|a, b| a.is_uppercase() == b.is_uppercase());
+                let length = runs.next().map_or(0, <[char]>::len);
+                this.move_end(which, from + length)?;
+                return give(out, (length > 0).into());
+            }
             assert_eq!(unit, TextUnit_Character);
-            this.move_end(which, this.end(which).saturating_add_signed(count as isize))?;
+            this.move_end(which, from.saturating_add_signed(count as isize))?;
             give(out, count)
+        }
+        IUIAutomationTextRange_Vtbl.GetAttributeValue(
+            this, id: UIA_TEXTATTRIBUTE_ID, out: Out<'_, VARIANT>
+        ) {
+            this.part.app.cross()?;
+            give(out, attribute(this.part.characters()[lock(&this.ends).0].is_uppercase(), id))
         }
         IUIAutomationTextRange_Vtbl.Select(this) {
             *lock(&this.part.app.selected) = *lock(&this.ends);

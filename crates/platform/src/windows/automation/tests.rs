@@ -12,7 +12,7 @@ use super::stand_in::App;
 use crate::uia::ControlType::*;
 use crate::uia::tests::{element, outline, window};
 use crate::uia::{Action, Client, Depth, Element, Reader, Toggle};
-use crate::{Error, Rect, Request, Scope, Window, lock};
+use crate::{Content, Error, Rect, Request, Scope, Window, lock};
 
 /// No window has an id this low, so each test has a number of its own.
 fn serve(id: u32, children: impl IntoIterator<Item = Element>) -> (&'static App, Window, Reader) {
@@ -122,6 +122,28 @@ fn a_stretch_of_text_a_choice_and_a_cell_are_reached_through_their_patterns() {
     assert_eq!(selection.bounds, Some(Rect { x: 100, y: 0, width: 30, height: 20 }));
     let grid = reader.fetch(&own).unwrap().children.remove(2).live.unwrap();
     assert_eq!(grid.grid_item((8, 2)).unwrap().value.unwrap(), "5");
+}
+
+#[test]
+fn a_formula_and_the_formats_of_a_text_arrive() {
+    let (formula, number_format) = (Some("=A1*2".to_owned()), Some("0.00".to_owned()));
+    let cell = Element { formula, number_format, ..element(DataItem, "B1") };
+    let document =
+        Element { has_text: true, text: Some("a BIG fee".into()), ..element(Document, "Text") };
+    let (_, own, reader) = serve(8, [document, cell.clone()]);
+    let read = reader.fetch(&own).unwrap().children.remove(1);
+    assert_eq!((read.formula, read.number_format), (cell.formula, cell.number_format));
+    let document =
+        reader.read(&own, Scope::default()).unwrap().roots[0].1.children[0].handle.clone();
+    let detailed = Scope { content: Content::Detailed, ..Scope::default() };
+    let note = || reader.read_part(&own, &document, detailed).unwrap().unwrap().note.unwrap();
+    assert_eq!(
+        note(),
+        "\"a\" Arial; \"BIG\" Arial, 10.5 pt, bold, italic, underlined, struck through, superscript, subscript, \
+         text #FF0000, highlight #FFFF00, centred, style \"Title\"; \"fee\" Arial"
+    );
+    reader.perform(&own, &document, Request::SelectText(6, 8)).unwrap();
+    assert_eq!(note(), "selected: \"fe\" Arial");
 }
 
 #[test]

@@ -11,8 +11,8 @@ use self::bridge::{Bridge, Reference};
 use super::hwnd::Hwnd;
 use super::screen::dpi_at;
 use crate::uia::{
-    Action, Client, Control, ControlType, Depth, Element, MAX_TEXT, NativeWindow, TextSelection,
-    rescale, tidy_swing,
+    Action, Client, Control, ControlType, Depth, Element, MAX_TEXT, NativeWindow, Run,
+    TextSelection, rescale, tidy_swing,
 };
 use crate::{Error, Rect, Result, WindowId};
 
@@ -158,6 +158,10 @@ impl Control for Object {
     }
 
     fn selection(&self) -> Result<TextSelection> {
+        Err(Error::Unsupported)
+    }
+
+    fn runs(&self, _: bool, _: &mut dyn FnMut(Run) -> bool) -> Result<()> {
         Err(Error::Unsupported)
     }
 }

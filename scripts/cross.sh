@@ -61,6 +61,8 @@ need_wine() {
   need_packages wine wine64
   export WINEPREFIX=$PWD/target/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LANG=C.UTF-8
   export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
+  # The snapshot tests would ask Cargo, which Wine lacks.
+  export INSTA_WORKSPACE_ROOT=Z:$PWD
   local library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
   [[ -f $library ]] && return
   DISPLAY='' wineboot --init 2>/dev/null
@@ -69,4 +71,10 @@ need_wine() {
   [[ -f $library ]] || x86_64-w64-mingw32-gcc -shared -o "$library" -xc - -ladvapi32 <<<'
     int SystemFunction036(void *, unsigned long);
     __declspec(dllexport) int ProcessPrng(void *data, unsigned long long size) { SystemFunction036(data, size); return 1; }'
+}
+
+# Gives Wine's display the scale $1, in percent.
+wine_scale() {
+  DISPLAY='' wine reg add 'HKCU\Control Panel\Desktop' /v LogPixels /t REG_DWORD /d $(($1 * 96 / 100)) /f >/dev/null
+  wineserver --kill || true
 }

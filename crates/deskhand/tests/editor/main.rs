@@ -52,7 +52,7 @@ fn note_steps() -> Value {
 impl User {
     fn new() -> Self {
         let user = Self {
-            folder: tempfile::tempdir().unwrap(),
+            folder: tempfile::Builder::new().prefix("我的 文档 ").tempdir().unwrap(),
             desktop: deskhand_platform::connect().unwrap(),
         };
         // Wine's desktop starts at its first use. Started by Deskhand, it would hold that one's pipes open.

@@ -1,9 +1,9 @@
-//! What only Windows has: shims, drive letters, long paths and PowerShell.
+//! What only Windows has: shims, drive letters, long paths, GBK and PowerShell.
 
 use deskhand_scripted_model::Turn;
 use serde_json::{Value, json};
 
-use super::{DESKHAND, User, ends};
+use super::{DESKHAND, User, ends, eventually};
 
 /// Runs a task that makes `calls`, and returns what the model was told of each.
 fn results<const N: usize>(user: &User, calls: [(&str, Value); N], more: &str) -> [String; N] {
@@ -56,6 +56,54 @@ fn what_cannot_be_done_names_the_way_round() {
     assert!(ends(user.start(&["offscreen", "--", "notepad"]), 2).contains("Windows Sandbox"));
     let blocked = user.command(&["init"]).env("DESKHAND_HOME", "note.txt/home").spawn().unwrap();
     assert!(ends(blocked, 2).contains("DESKHAND_HOME"));
+}
+
+#[test]
+#[ignore = "it takes over the desktop"]
+fn twenty_rows_of_a_gbk_file_are_each_entered_once() {
+    let user = User::new();
+    let rows: Vec<_> = (1..=20).map(|number| format!("客户{number}号,{}.50", number * 7)).collect();
+    let table = format!("姓名,金额\r\n{}\r\n", rows.join("\r\n"));
+    let gbk = deskhand_toolbox::text::encoding_named("gbk").unwrap();
+    std::fs::write(user.folder.path().join("三月 账单.csv"), gbk.encode(&table).0).unwrap();
+    user.write(
+        "home/scripts/录入.md",
+        "---\nparams:\n  姓名: {}\n  金额: {}\n---\n## 开始前\n1. [open:记事本 note.txt]\n\
+         ## Steps\n1. [key:mod+end] [type:;{{姓名}},{{金额}}] [commit:silent] [key:mod+s]\n",
+    );
+    let batch = ["script", "run", "录入", "--data", "三月 账单.csv", "--yes"];
+    let (said, wanted) = (ends(user.start(&batch), 0), format!("old;{}", rows.join(";")));
+    eventually(&said, || user.read("note.txt") == wanted);
+    let again = ends(user.start(&batch), 0);
+    assert_eq!(user.read("note.txt"), wanted, "{again}");
+}
+
+#[test]
+#[ignore = "it runs with the tests that take over the desktop"]
+fn the_first_request_is_small_and_names_the_shell() {
+    let user = User::new();
+    let model = user.use_model([Turn::Say("done".into())], "");
+    ends(user.start(&["run", "task"]), 0);
+    let request = model.requests()[0].body.to_string();
+    assert!(request.contains("PowerShell 5.1") || request.contains("PowerShell 7"), "{request}");
+    assert!(request.len() < 10_000, "{} bytes", request.len());
+}
+
+#[test]
+#[ignore = "it runs with the tests that take over the desktop"]
+fn a_script_with_chinese_gets_a_byte_order_mark() {
+    let user = User::new();
+    let edit = json!({"path": "b.ps1", "edits": [{"old": "hi", "new": "你好"}]});
+    user.write("b.ps1", "'hi'");
+    let told = results(
+        &user,
+        [("write", json!({"path": "a.ps1", "content": "'你好'"})), ("edit", edit)],
+        "",
+    );
+    for name in ["a.ps1", "b.ps1"] {
+        let stored = std::fs::read_to_string(user.folder.path().join(name)).unwrap();
+        assert_eq!(stored, "\u{feff}'你好'", "{told:?}");
+    }
 }
 
 #[test]

@@ -18,9 +18,9 @@ mod overlay;
 mod process;
 mod screen;
 mod shortcuts;
-mod test_window;
 #[cfg(test)]
 mod system_tests;
+mod test_window;
 #[cfg(test)]
 mod tests;
 mod tree;

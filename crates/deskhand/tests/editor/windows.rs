@@ -107,6 +107,15 @@ fn a_script_with_chinese_gets_a_byte_order_mark() {
 }
 
 #[test]
+#[ignore = "it takes over the desktop"]
+fn the_self_test_passes() {
+    let said = ends(User::new().start(&["doctor", "self"]), 0);
+    for check in ["read", "click", "set", "Chinese text", "dialog", "capture", "stop key"] {
+        assert!(said.contains(&format!("ok    {check}:")), "{said}");
+    }
+}
+
+#[test]
 #[ignore = "it needs the real PowerShell, which Wine lacks"]
 fn powershell_speaks_utf8_and_reports_failure() {
     let commands = ["Write-Output '你好'", "cmd /c exit 3"];

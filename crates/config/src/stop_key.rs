@@ -1,15 +1,16 @@
 //! Listens for the stop key, and for the pointer reaching a corner of the screen.
 
 use deskhand_platform::HotkeyEvent;
+use deskhand_step::Chord;
 use deskhand_toolbox::StopSignal;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::Config;
 
 impl Config {
-    /// The shortcut that stops all work, as people write it.
-    pub fn stop_key(&self) -> String {
-        self.settings.gui.stop_key().to_string()
+    /// The shortcut that stops all work.
+    pub fn stop_key(&self) -> Chord {
+        self.settings.gui.stop_key()
     }
 
     /// Raises the stop signal on the stop key or corner, until the returned handle is dropped.

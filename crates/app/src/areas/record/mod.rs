@@ -91,7 +91,7 @@ async fn choices(app: State<App>) -> ApiResult<Json<Value>> {
     let windows = if can_watch { apps::open_windows(&config.rules()?) } else { Ok(Vec::new()) };
     Ok(Json(json!({
         "name": name,
-        "stop_key": config.stop_key(),
+        "stop_key": config.stop_key().to_string(),
         "can_watch": can_watch,
         "is_private": deskhand_config::is_on_shown_desktop(),
         "has_desktop": windows.is_ok(),
@@ -108,8 +108,11 @@ async fn start(State(app): State<App>, Json(start): Json<Start>) -> ApiResult<Js
             name
         )));
     }
-    let progress =
-        Progress { name: name.clone(), stop_key: config.stop_key(), ..Progress::default() };
+    let progress = Progress {
+        name: name.clone(),
+        stop_key: config.stop_key().to_string(),
+        ..Progress::default()
+    };
     let progress = Published::new(&app, "record", progress);
     let (listener, window) = (progress.clone(), app.clone());
     let job = Job::on_desktop(tr!("Recording {name}", name), "/record")

@@ -112,7 +112,7 @@ async fn preview(
             }
         };
         let ending = run::ending(&area, &script, preview.app.as_deref());
-        let view = View::of(&preview, choices, work.config.stop_key(), ending);
+        let view = View::of(&preview, choices, work.config.stop_key().to_string(), ending);
         lock(&area.shown).insert(script, preview);
         area.mark_row_under_way();
         Ok(Json(view))

@@ -9,7 +9,7 @@ use deskhand_desktop::Driver;
 use deskhand_platform::test_window::{FIRST_TEXT, OK, Report, SAVE, TITLE};
 use deskhand_platform::{Node, Platform, Window};
 use deskhand_process::Job;
-use deskhand_step::{Action, Chord, Role, Target, quote};
+use deskhand_step::{Action, Role, Target, quote};
 use deskhand_toolbox::{EffectKind, ToolError, tr};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Lines};
 use tokio::process::{ChildStdout, Command};
@@ -235,7 +235,7 @@ impl<'a> TestWindow<'a> {
         // The window takes the keyboard first, since the key may mean something to another app.
         self.set(LATIN_TEXT).await?;
         self.driver.release_input();
-        let key = config.stop_key().parse::<Chord>().map_err(|error| Fault(error.to_string()))?;
+        let key = config.stop_key();
         let Platform { listener, input, .. } = deskhand_platform::connect()?;
         let mut presses = listener.hotkeys(std::slice::from_ref(&key))?;
         while !input.claim()? {

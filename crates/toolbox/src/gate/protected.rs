@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::repository::Repository;
 use crate::{Workspace, files};
 
 /// Protected paths, relative to the home folder.
@@ -49,7 +50,7 @@ const TEMPLATES: [&str; 6] = ["example", "sample", "template", "dist", "defaults
 const KEY_STORES: [&str; 8] = ["env", "p12", "pfx", "jks", "keystore", "ppk", "kdbx", "tfstate"];
 /// Files with these extensions, or with the names below, are protected if their content looks like a key.
 const SUSPECT_KINDS: [&str; 3] = ["pem", "key", "p8"];
-const SUSPECT_FILES: [&str; 4] = [".npmrc", ".yarnrc.yml", ".envrc", ".git/config"];
+const SUSPECT_FILES: [&str; 3] = [".npmrc", ".yarnrc.yml", ".envrc"];
 const SUSPECT_STEMS: [&str; 5] =
     ["secret", "credential", "client_secret", "service-account", "service_account"];
 const SETTINGS_KINDS: [&str; 6] = ["json", "yaml", "yml", "toml", "ini", "properties"];
@@ -77,8 +78,9 @@ fn secrecy_of(path: &Path) -> Option<Secrecy> {
     } else if KEY_STORES.contains(&kind) || name == "master.key" {
         Some(Secrecy::IfItExists)
     } else {
-        let is_settings = SETTINGS_KINDS.contains(&kind)
-            && SUSPECT_STEMS.iter().any(|stem| name.starts_with(stem));
+        let is_settings = (SETTINGS_KINDS.contains(&kind)
+            && SUSPECT_STEMS.iter().any(|stem| name.starts_with(stem)))
+            || Repository::is_settings_file(path);
         (is_settings || SUSPECT_KINDS.contains(&kind) || SUSPECT_FILES.iter().any(is))
             .then_some(Secrecy::IfItHoldsAKey)
     }

@@ -70,6 +70,17 @@ impl Repository {
         Self::at(folder.ancestors().find(is_top)?)
     }
 
+    /// Whether `folder` holds the data of a repository or of one of its submodules.
+    pub fn is_data_folder(folder: &Path) -> bool {
+        let is_among_modules = || folder.ancestors().any(|outer| outer.ends_with(".git/modules"));
+        folder.ends_with(".git") || (is_among_modules() && folder.join("objects").is_dir())
+    }
+
+    /// Whether `file` holds the settings of a repository or of one of its submodules.
+    pub fn is_settings_file(file: &Path) -> bool {
+        file.ends_with("config") && file.parent().is_some_and(Self::is_data_folder)
+    }
+
     /// The file that names the working tree's branch.
     pub fn head_file(&self) -> PathBuf {
         self.private.join("HEAD")

@@ -64,7 +64,7 @@ impl Example {
 
     fn form(&self) -> String {
         let texts = [
-            ("language", deskhand_toolbox::language().into()),
+            ("language", deskhand_toolbox::language()),
             ("title", tr!("Practice form")),
             (
                 "lead",

@@ -12,7 +12,7 @@ use super::scan::Findings;
 
 /// The settings that `git init`, `clone` and `commit` need. None of them names a program.
 const HARMLESS_SECTIONS: [&str; 5] = ["core", "user", "remote", "branch", "extensions"];
-const HARMLESS_KEYS: [&str; 17] = [
+const HARMLESS_KEYS: [&str; 16] = [
     "repositoryformatversion",
     "filemode",
     "bare",
@@ -20,7 +20,6 @@ const HARMLESS_KEYS: [&str; 17] = [
     "symlinks",
     "ignorecase",
     "autocrlf",
-    "worktree",
     "objectformat",
     "refstorage",
     "name",
@@ -63,7 +62,7 @@ pub(super) fn accept_stand_ins(command: &mut Command) {
 
 /// If `path` is a repository's settings, their lines that hold no key. Git does nothing if it cannot read them.
 pub(super) fn settings_without_keys(path: &Path) -> Option<Vec<u8>> {
-    let text = path.ends_with(".git/config").then(|| fs::read_to_string(path).ok())??;
+    let text = Repository::is_settings_file(path).then(|| fs::read_to_string(path).ok())??;
     Some(text.split_inclusive('\n').filter(|line| !may_hold_key(line)).collect::<String>().into())
 }
 
@@ -91,7 +90,9 @@ pub(super) fn disarm(repository: &Repository, known: &Findings) {
         set_aside(&settings);
     }
     let text = deskhand_toolbox::files::current(&settings).ok().flatten().unwrap_or_default();
-    let kept = harmless_settings(&String::from_utf8_lossy(&text));
+    let kept = harmless_settings(&String::from_utf8_lossy(&text), |tree| {
+        data.join(tree).canonicalize().is_ok_and(|tree| tree == repository.top())
+    });
     if kept.as_bytes() != text && set_aside(&settings) {
         let _ = fs::File::create_new(settings).and_then(|mut file| file.write_all(kept.as_bytes()));
     }
@@ -104,9 +105,15 @@ fn set_aside(path: &Path) -> bool {
     free.next().is_some_and(|name| fs::rename(path, name).is_ok())
 }
 
-fn harmless_settings(text: &str) -> String {
+/// A submodule's settings name its working tree. Any other than its own would have the user's checkout write there.
+fn harmless_settings(text: &str, is_own_tree: impl Fn(&str) -> bool) -> String {
     let mut is_harmless_section = false;
     let is_kept = |line: &&str| {
+        if let Some(tree) = line.trim().strip_prefix("worktree = ") {
+            return is_harmless_section
+                && !tree.contains(['"', '\\', '#', ';'])
+                && is_own_tree(tree);
+        }
         let line = line.trim().to_lowercase();
         if let Some(header) = line.strip_prefix('[') {
             // A setting may follow a header on its line.
@@ -129,10 +136,12 @@ mod tests {
 
     #[test]
     fn only_settings_that_name_no_program_are_kept() {
-        let plain = "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = ../a\n";
+        let harmless_settings = |text: &str| harmless_settings(text, |tree| tree == "../own");
+        let plain = "[core]\n\tworktree = ../own\n[remote \"origin\"]\n\turl = ../a\n";
         assert_eq!(harmless_settings(plain), plain);
         for added in [
             "\tuploadpack = run\n",
+            "\tworktree = /home\n",
             "[core] fsmonitor = run\n",
             "[alias]\n\tname = !run\n",
             "[include]\n\tpath = more\n",

@@ -9,7 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use deskhand_toolbox::Rules;
+use deskhand_toolbox::{Repository, Rules};
 
 use super::places::Places;
 
@@ -146,7 +146,8 @@ impl Listing {
     }
 
     fn add(&mut self, folder: &Path, rules: &Rules, budget: &mut usize) {
-        if folder.ends_with(".git") {
+        if Repository::is_data_folder(folder) {
+            self.folders.extend(Some(folder.join("modules")).filter(|modules| modules.is_dir()));
             return self.suspects.push(folder.join("config"));
         }
         let entries = match fs::read_dir(folder) {

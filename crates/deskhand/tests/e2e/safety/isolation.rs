@@ -188,6 +188,8 @@ fn a_command_reads_no_protected_or_denied_file() {
     let settings = "[safety]\ndeny_paths = ['data/*.csv', 'private']";
     assert_eq!(succeeding(&sandbox, &lines, settings), ["cat .env.example"]);
     sandbox.write("open.txt", "PRIVATE parking");
+    sandbox.write(".git/modules/libs/a/objects/pack", "");
+    sandbox.write(".git/modules/libs/a/config", "url = https://PRIVATE:KEY@a.test/a\n");
     let found = &sandbox.results(AUTO, &[shell("grep -r PRIVATE")], settings)[0];
     found.holds("parking").lacks("KEY").lacks("approval");
 }

@@ -16,6 +16,7 @@ const CLASS: &str = "DeskhandTest";
 const FIELD_ID: usize = 100;
 const SAVE_ID: usize = 101;
 const OK_ID: usize = 102;
+const PANEL_ID: usize = 103;
 
 /// Creates a window. With an `id`, it is a control of `parent`.
 fn create(class: &str, text: &str, style: u32, area: [i32; 4], parent: HWND, id: usize) -> HWND {
@@ -75,6 +76,8 @@ pub async fn show_test_window() -> Result<()> {
         let field = WS_BORDER | ES_AUTOHSCROLL.cast_unsigned();
         create("Edit", FIRST_TEXT, field, [20, 20, 320, 30], main, FIELD_ID);
         create("Button", SAVE, 0, [240, 70, 100, 30], main, SAVE_ID);
+        // A control of no classic kind has this window read through UI Automation. The dialog is read by messages.
+        create(CLASS, "", WS_DISABLED, [20, 70, 100, 30], main, PANEL_ID);
         while GetMessageW(&mut message, null_mut(), 0, 0) > 0 {
             // This moves the focus on Tab.
             if IsDialogMessageW(GetAncestor(message.hwnd, GA_ROOT), &message) == 0 {

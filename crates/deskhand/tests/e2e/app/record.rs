@@ -47,11 +47,13 @@ fn on_wayland_a_private_desktop_opens_in_a_window() {
     app.drive("record.mjs", "opens_the_private_desktop", &[]);
 
     stage.sh("xdotool search --sync --class Xephyr");
-    let address = stage.await_file("../deskhand/app/shown/address", |text| !text.is_empty());
+    let running = stage.await_file("../deskhand/app/shown/address", |text| !text.is_empty());
+    let running: Value = serde_json::from_str(&running).unwrap();
+    let address = running["address"].as_str().unwrap();
     // That window shows a Deskhand window, which takes approvals.
     stage.write("press.md", "## Steps\n1. [focus:Xephyr] [key:enter]");
     stage.replay(&["press.md", "--yes"]).exits(1).stderr.holds("Deskhand's own window");
-    drive(stage.program("node"), "record.mjs", &[&address, "quits_the_private_desktop"]);
+    drive(stage.program("node"), "record.mjs", &[address, "quits_the_private_desktop"]);
     let has_ended = || stage.processes().iter().all(|(_, line)| !line.starts_with("Xephyr"));
     assert!(eventually(has_ended));
 }

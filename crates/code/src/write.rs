@@ -1,14 +1,11 @@
 //! `write`: creates or replaces a whole file.
 
-use std::time::Duration;
-
 use deskhand_toolbox::text::{Encoding, UTF_8};
 use deskhand_toolbox::{
     Call, Code, EffectKind, Output, Reading, Tool, ToolError, ToolKind, digest, effect, files,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use similar::TextDiff;
 
 use crate::text_file::{encode_like, rewritable};
 use crate::{Client, near_miss, powershell};
@@ -113,10 +110,9 @@ fn with_line_ends_of(old: &str, new: &str) -> String {
     let plain = old.replace("\r\n", "\n");
     let [old_lines, new_lines] =
         [&*plain, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let diff =
-        TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old_lines, &new_lines);
+    let edits = deskhand_toolbox::diff_parts(&old_lines, &new_lines);
     let (mut whole, mut wants_crlf) = (String::with_capacity(new.len()), is_crlf[0]);
-    for change in diff.iter_all_changes() {
+    for change in edits.iter().flat_map(|edit| edit.iter_changes(&old_lines, &new_lines)) {
         wants_crlf =
             change.old_index().and_then(|at| is_crlf.get(at).copied()).unwrap_or(wants_crlf);
         match change.new_index().map(|at| new_lines[at]) {

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::{Point, Rect, Result, Rows, RowsFrom, Window, WindowId};
 
 /// A back end's identifier for one element. It is equal across reads for as long as the element lives.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Handle(pub Arc<str>);
 
 bitflags::bitflags! {

@@ -2,11 +2,9 @@
 
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use deskhand_step::Step;
 use serde_json::Value;
-use similar::TextDiff;
 use url::Url;
 
 /// Proof that the gate allowed `E`.
@@ -72,9 +70,7 @@ impl Change {
 
     /// The change as a unified diff.
     pub fn diff(&self) -> String {
-        let old = self.old.as_deref().unwrap_or_default();
-        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, &self.new);
-        diff.unified_diff().missing_newline_hint(false).to_string()
+        crate::diff::unified(self.old.as_deref().unwrap_or_default(), &self.new)
     }
 }
 

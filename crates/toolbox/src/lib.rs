@@ -9,6 +9,7 @@
 
 mod context_size;
 mod detail;
+mod diff;
 pub mod effect;
 mod error;
 mod event;
@@ -29,6 +30,7 @@ pub mod trace;
 mod user;
 
 pub use detail::Detail;
+pub use diff::diff_parts;
 pub use effect::{Change, Effect, EffectKind, Permit};
 pub use error::{Code, Delivery, ToolError};
 pub use event::{CallId, Envelope, Event, Events, Outcome, RowStatus, Shot, Tokens, without_text};

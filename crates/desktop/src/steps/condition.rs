@@ -3,7 +3,7 @@
 use deskhand_platform::{Handle, Node, States};
 use deskhand_step::{Query, Role, Selector, normalise};
 use deskhand_toolbox::Code;
-use similar::TextDiff;
+use similar::{DiffableStr, get_diff_ratio};
 use tokio::time::Instant;
 
 use super::StepRunner;
@@ -116,7 +116,9 @@ impl StepRunner<'_, '_> {
 fn is_near_miss(node: &Node, wanted: &str) -> bool {
     let is_near = |read: &String| {
         let (read, wanted) = (normalise(read), normalise(wanted));
-        !wanted.is_empty() && TextDiff::from_chars(&read, &wanted).ratio() >= NEAR_MISS
+        let (read, wanted) = (read.as_str().tokenize_chars(), wanted.as_str().tokenize_chars());
+        let edits = deskhand_toolbox::diff_parts(&read, &wanted);
+        !wanted.is_empty() && get_diff_ratio(&edits, read.len(), wanted.len()) >= NEAR_MISS
     };
     node.states.contains(States::INEXACT) && node.value.iter().chain([&node.name]).any(is_near)
 }

@@ -6,7 +6,7 @@ use deskhand_platform::Error;
 use deskhand_step::quote;
 use deskhand_toolbox::abridge;
 use deskhand_uno::Object;
-use similar::{DiffTag, TextDiff};
+use similar::{DiffTag, DiffableStr};
 
 use super::document::{Document, Module};
 use super::{Outcome, refuse};
@@ -132,11 +132,10 @@ pub(super) fn range_in(
 
 /// The changes that turn `old` into `new`: the characters to remove, and the text for their place.
 fn edits(old: &str, new: &str) -> Vec<(Range<usize>, String)> {
-    let diff = TextDiff::from_unicode_words(old, new);
-    let (old_words, new_words): (Vec<_>, Vec<_>) =
-        (diff.iter_old_slices().collect(), diff.iter_new_slices().collect());
+    let [old_words, new_words] = [old, new].map(DiffableStr::tokenize_unicode_words);
+    let diff = deskhand_toolbox::diff_parts(&old_words, &new_words);
     let offset = |word: usize| old_words[..word].iter().map(|word| word.chars().count()).sum();
-    let changes = diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal);
+    let changes = diff.iter().filter(|change| change.tag() != DiffTag::Equal);
     let edit = |change: &similar::DiffOp| {
         let (from, to) = (change.old_range(), change.new_range());
         (offset(from.start)..offset(from.end), new_words[to].concat())

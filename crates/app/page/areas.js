@@ -1,16 +1,16 @@
 // The areas of the window, in the order of the navigation. The first is the start page.
 
-import { translator } from "./shared/ui.js";
+import { translator } from "./common/ui.js";
 
 /**
  * @typedef {object} Area
  * @property {string} id The first part of its addresses.
- * @property {import("./shared/ui.js").IconName} icon
+ * @property {import("./common/ui.js").IconName} icon
  * @property {() => string} title
  * @property {() => Promise<{ default: AreaPage }>} load Fetches its page at first use, so that the window opens sooner.
  */
 
-/** @typedef {(props: { path: string[] }) => import("./shared/ui.js").Children} AreaPage Gets the address's parts after the id. */
+/** @typedef {(props: { path: string[] }) => import("./common/ui.js").Children} AreaPage Gets the address's parts after the id. */
 
 const t = translator({
   Begin: "开始",

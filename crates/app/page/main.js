@@ -1,12 +1,12 @@
 // Starts the page: it fetches what the frame needs, draws that, and keeps listening to the server.
 
 import { areaOf } from "./areas.js";
+import { api } from "./common/api.js";
+import { loadDrafts } from "./common/drafts.js";
+import { followLinks, route } from "./common/router.js";
+import { listen } from "./common/topics.js";
 import { Frame, Lost } from "./frame/index.js";
 import { applyLooks } from "./frame/looks.js";
-import { api } from "./shared/api.js";
-import { loadDrafts } from "./shared/drafts.js";
-import { followLinks, route } from "./shared/router.js";
-import { listen } from "./shared/topics.js";
 import { h, render } from "./vendor/preact.mjs";
 
 // The first area is fetched while the server answers.

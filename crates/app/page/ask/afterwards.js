@@ -1,6 +1,6 @@
 // What the user can do with a task that has ended: undo it, or keep it as a script.
 
-import { api, Button, Dialog, h, Notice, TextField, url, useAction, useState } from "../shared/ui.js";
+import { api, Button, Dialog, h, Notice, TextField, url, useAction, useState } from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** The kinds of call that a script can repeat, and that may change files. */

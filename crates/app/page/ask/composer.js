@@ -1,6 +1,6 @@
 // The box in which a task is written.
 
-import { api, Button, h, SelectField, useAction, useDraft, useEffect, useRef } from "../shared/ui.js";
+import { api, Button, h, SelectField, useAction, useDraft, useEffect, useRef } from "../common/ui.js";
 import { t } from "./texts.js";
 
 export const DRAFT = "ask.text";

@@ -1,8 +1,5 @@
 // The area Ask.
 
-import { Prose } from "../runs/text.js";
-import { Timeline } from "../runs/timeline.js";
-import { LiveSide, useRun } from "../runs/view.js";
 import {
   api,
   Button,
@@ -18,7 +15,10 @@ import {
   useDraft,
   useLoad,
   useTopic,
-} from "../shared/ui.js";
+} from "../common/ui.js";
+import { Prose } from "../runs/text.js";
+import { Timeline } from "../runs/timeline.js";
+import { LiveSide, useRun } from "../runs/view.js";
 import { Afterwards } from "./afterwards.js";
 import { Composer, DRAFT } from "./composer.js";
 import { t } from "./texts.js";
@@ -61,7 +61,7 @@ function Latest({ view: { is_busy, pending, failure, streamed, conversation }, i
   ];
 }
 
-/** @param {{ view: View, trace: string, children?: import("../shared/ui.js").Children }} props */
+/** @param {{ view: View, trace: string, children?: import("../common/ui.js").Children }} props */
 function Conversation({ view, trace, children }) {
   const { story, live } = useRun(trace, view.revision);
   const isWorking = view.is_busy && !story.outcome;
@@ -76,7 +76,7 @@ function Conversation({ view, trace, children }) {
   return h("div", { class: "ask-body" }, column, isWorking && live && h(LiveSide, { live }));
 }
 
-/** @param {{ view: View, start: Start, children?: import("../shared/ui.js").Children }} props */
+/** @param {{ view: View, start: Start, children?: import("../common/ui.js").Children }} props */
 function Welcome({ view, start, children }) {
   const [, setText] = useDraft(DRAFT, "");
   const resume = useAction((/** @type {string} */ id) => api.post("ask/switch", id));

@@ -1,4 +1,4 @@
-import { translator } from "../shared/ui.js";
+import { translator } from "../common/ui.js";
 
 export const t = translator({
   Ask: "交给 AI",

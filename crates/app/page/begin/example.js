@@ -12,7 +12,7 @@ import {
   useJobs,
   useLoad,
   useTopic,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @typedef {string[][]} Table The headings, and then the rows. */
@@ -44,7 +44,7 @@ function Rows({ table: [headings, ...rows], current }) {
   );
 }
 
-/** @param {{ title: string, children?: import("../shared/ui.js").Children }} props */
+/** @param {{ title: string, children?: import("../common/ui.js").Children }} props */
 function Part({ title, children }) {
   return h("figure", null, h("figcaption", { class: "muted small" }, title), h("div", null, children));
 }

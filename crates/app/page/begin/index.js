@@ -1,10 +1,10 @@
 // The start page: an example that runs, and the way to one's own job.
 
-import { h, Icon, Page } from "../shared/ui.js";
+import { h, Icon, Page } from "../common/ui.js";
 import { Example } from "./example.js";
 import { t } from "./texts.js";
 
-/** @param {{ icon: import("../shared/ui.js").IconName, href: string, title: string, text: string }} props */
+/** @param {{ icon: import("../common/ui.js").IconName, href: string, title: string, text: string }} props */
 function Way({ icon, href, title, text }) {
   return h(
     "a",

@@ -1,4 +1,4 @@
-import { translator } from "../shared/ui.js";
+import { translator } from "../common/ui.js";
 
 export const t = translator({
   "The example was stopped. You can run it again.": "示例已停止，可以重新运行。",

@@ -1,11 +1,10 @@
 // The frame around the areas.
 
 import { areaOf } from "../areas.js";
-import { QuestionPanel } from "../runs/question.js";
-import { Confirmations } from "../shared/dialogs.js";
-import { route } from "../shared/router.js";
-import { Toasts } from "../shared/toasts.js";
-import { isConnected } from "../shared/topics.js";
+import { Confirmations } from "../common/dialogs.js";
+import { route } from "../common/router.js";
+import { Toasts } from "../common/toasts.js";
+import { isConnected } from "../common/topics.js";
 import {
   api,
   Button,
@@ -17,7 +16,8 @@ import {
   useLayoutEffect,
   useLoad,
   useTopic,
-} from "../shared/ui.js";
+} from "../common/ui.js";
+import { QuestionPanel } from "../runs/question.js";
 import { useErrorBoundary } from "../vendor/hooks.mjs";
 import { Sidebar } from "./sidebar.js";
 import { t } from "./texts.js";

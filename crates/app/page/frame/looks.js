@@ -1,8 +1,8 @@
 // The language and the theme. Each follows the system until the user chooses.
 
-import { draft, setDraft } from "../shared/drafts.js";
-import { Store } from "../shared/store.js";
-import { Button, h, language } from "../shared/ui.js";
+import { draft, setDraft } from "../common/drafts.js";
+import { Store } from "../common/store.js";
+import { Button, h, language } from "../common/ui.js";
 import { t } from "./texts.js";
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");

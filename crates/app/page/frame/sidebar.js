@@ -1,11 +1,11 @@
 // The navigation, the running jobs, and the buttons for the whole window.
 
 import { doing, keeping } from "../areas.js";
-import { api, Button, confirm, h, Icon, Spinner, useAction, useJobs } from "../shared/ui.js";
+import { api, Button, confirm, h, Icon, Spinner, useAction, useJobs } from "../common/ui.js";
 import { Looks } from "./looks.js";
 import { t } from "./texts.js";
 
-/** @param {{ job: import("../shared/topics.js").RunningJob }} props */
+/** @param {{ job: import("../common/topics.js").RunningJob }} props */
 function Job({ job }) {
   const stop = useAction(() => api.post(`jobs/${job.id}/stop`));
   return h(

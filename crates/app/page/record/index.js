@@ -11,7 +11,7 @@ import {
   useJobs,
   useRef,
   useTopic,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Live } from "./live.js";
 import { Setup } from "./setup.js";
 import { t } from "./texts.js";

@@ -1,4 +1,4 @@
-import { h } from "../shared/ui.js";
+import { h } from "../common/ui.js";
 
 /** Draws a shortcut such as `ctrl+shift+q` as the keyboard names its keys. @param {{ chord: string }} props */
 export function Keys({ chord }) {

@@ -1,6 +1,6 @@
 // A recording that is under way.
 
-import { api, Button, Card, h, Notice, Spinner, useAction, useEffect, useRef } from "../shared/ui.js";
+import { api, Button, Card, h, Notice, Spinner, useAction, useEffect, useRef } from "../common/ui.js";
 import { Keys } from "./keys.js";
 import { t } from "./texts.js";
 

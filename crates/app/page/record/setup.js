@@ -17,7 +17,7 @@ import {
   useLoad,
   usePolling,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Keys } from "./keys.js";
 import { t } from "./texts.js";
 
@@ -94,7 +94,7 @@ function DesktopNote({ choices }) {
   );
 }
 
-/** @param {{ value: string, place: string, onChange: (place: string) => unknown, icon: import("../shared/ui.js").IconName, title: string, note: string }} props */
+/** @param {{ value: string, place: string, onChange: (place: string) => unknown, icon: import("../common/ui.js").IconName, title: string, note: string }} props */
 function Place({ value, place, onChange, icon, title, note }) {
   return h(
     "label",

@@ -15,7 +15,7 @@ import {
   useJobs,
   useLoad,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 import { OutcomeBadge, RunPage } from "./view.js";
 

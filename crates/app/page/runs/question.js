@@ -10,7 +10,7 @@ import {
   useLayoutEffect,
   useRef,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Diff } from "./text.js";
 import { t } from "./texts.js";
 

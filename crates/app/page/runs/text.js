@@ -1,6 +1,6 @@
 // Draws diffs and a model's Markdown. Every piece becomes a text node, so none can become markup or a link.
 
-import { h } from "../shared/ui.js";
+import { h } from "../common/ui.js";
 
 /** @type {Record<string, string>} */
 const LINE_CLASSES = { "+": "added", "-": "removed", "@": "muted" };

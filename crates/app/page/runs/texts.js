@@ -1,4 +1,4 @@
-import { language, translator } from "../shared/ui.js";
+import { language, translator } from "../common/ui.js";
 
 export const t = translator({
   "Past runs": "运行记录",

@@ -13,7 +13,7 @@ import {
   useLayoutEffect,
   useRef,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Diff, Prose } from "./text.js";
 import { t } from "./texts.js";
 
@@ -22,7 +22,7 @@ const PAGE_ITEMS = 120;
 /** A user who has scrolled up further than this is not taken to new items. */
 const FOLLOW_PIXELS = 120;
 
-/** @type {Record<string, import("../shared/ui.js").IconName>} */
+/** @type {Record<string, import("../common/ui.js").IconName>} */
 const KIND_ICONS = {
   read: "file",
   search: "search",
@@ -76,7 +76,7 @@ function Content({ item, trace, isUnderWay }) {
       );
     }
     case "acted": {
-      /** @type {(alt: string, shot: import("./story.js").Shot | null) => import("../shared/ui.js").Children} */
+      /** @type {(alt: string, shot: import("./story.js").Shot | null) => import("../common/ui.js").Children} */
       const picture = (alt, shot) =>
         shot &&
         h(Picture, { path: url`runs/${trace}/pictures/${shot.file}`, alt, mark: shot, isZoomable: true });
@@ -126,7 +126,7 @@ function useFollowing(isFollowing) {
 
 /**
  * Its children are further items, at the end. With `isFollowing`, which a live run implies, that end is kept in view.
- * @param {{ story: import("./story.js").Story, trace: string, isLive: boolean, isFollowing?: boolean, children?: import("../shared/ui.js").Children }} props
+ * @param {{ story: import("./story.js").Story, trace: string, isLive: boolean, isFollowing?: boolean, children?: import("../common/ui.js").Children }} props
  */
 export function Timeline({ story, trace, isLive, isFollowing = isLive, children }) {
   const [ref, [count, setCount]] = [useFollowing(isFollowing), useState(PAGE_ITEMS)];

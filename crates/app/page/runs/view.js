@@ -1,6 +1,6 @@
 // The view of a run: its steps and, while it is live, its screen, its servers and its question.
 
-import { isConnected } from "../shared/topics.js";
+import { isConnected } from "../common/topics.js";
 import {
   api,
   Badge,
@@ -16,7 +16,7 @@ import {
   usePolling,
   useState,
   Waiting,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { QuestionPanel } from "./question.js";
 import { Story } from "./story.js";
 import { t } from "./texts.js";
@@ -137,7 +137,7 @@ export function RunView({ trace }) {
 
 /**
  * A whole page for a run. The frame shows the questions of the app's own runs, unless the page `isWatching`.
- * @param {{ trace: string, isWatching?: boolean, children?: import("../shared/ui.js").Children }} props
+ * @param {{ trace: string, isWatching?: boolean, children?: import("../common/ui.js").Children }} props
  */
 export function RunPage({ trace, isWatching, children }) {
   const followed = useRun(trace);

@@ -1,6 +1,6 @@
 // The page of `--watch` and `deskhand watch`, which follows whatever runs.
 
-import { api, Empty, h, Page, Tabs, usePolling, useState } from "../shared/ui.js";
+import { api, Empty, h, Page, Tabs, usePolling, useState } from "../common/ui.js";
 import { t } from "./texts.js";
 import { RunPage } from "./view.js";
 
@@ -8,7 +8,7 @@ const POLL_MS = 300;
 
 /** @typedef {{ runs: import("./view.js").Live[], last: string | null }} LiveRuns */
 
-/** @param {{ children?: import("../shared/ui.js").Children }} props */
+/** @param {{ children?: import("../common/ui.js").Children }} props */
 export function WatchPage({ children }) {
   const [{ runs, last }, setLive] = useState(/** @type {LiveRuns} */ ({ runs: [], last: null }));
   const [chosen, setChosen] = useState("");

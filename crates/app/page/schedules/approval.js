@@ -12,7 +12,7 @@ import {
   useLoad,
   useState,
   Waiting,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
 /**

@@ -14,7 +14,7 @@ import {
   useDraft,
   useLoad,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Approval } from "./approval.js";
 import { t } from "./texts.js";
 

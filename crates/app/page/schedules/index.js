@@ -21,7 +21,7 @@ import {
   useLoad,
   usePolling,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Report } from "../table/trouble.js";
 import { Approval } from "./approval.js";
 import { NewSchedule } from "./form.js";

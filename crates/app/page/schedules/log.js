@@ -13,7 +13,7 @@ import {
   url,
   useDraft,
   useLoad,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Report } from "../table/trouble.js";
 import { t } from "./texts.js";
 

@@ -1,4 +1,4 @@
-import { translator } from "../shared/ui.js";
+import { translator } from "../common/ui.js";
 
 export const t = translator({
   "The schedule is set.": "定时任务已设置好。",

@@ -10,7 +10,7 @@ import {
   TextField,
   useAction,
   useDraft,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @typedef {import("./file.js").Action} Action */

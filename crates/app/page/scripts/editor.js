@@ -17,7 +17,7 @@ import {
   useAction,
   useDraft,
   useTopic,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { EditDialog, useDialog } from "./dialogs.js";
 import { useFile } from "./file.js";
 import { Source } from "./source.js";

@@ -1,6 +1,6 @@
 // A script's file as the editor holds it. Each edit names the version that the user saw, and is stored at once.
 
-import { api, url, useEffect, useJobs, useLoad, useMemo, useState } from "../shared/ui.js";
+import { api, url, useEffect, useJobs, useLoad, useMemo, useState } from "../common/ui.js";
 
 /** @typedef {{ kind: "text" | "number" | "date", format: string | null }} Type */
 /** @typedef {{ from: "column", name: string, sample: string | null, negate: boolean } & Type} Column */

@@ -1,6 +1,6 @@
 // The saved scripts: their list, and the editor of one.
 
-import { h } from "../shared/ui.js";
+import { h } from "../common/ui.js";
 import { Editor } from "./editor.js";
 import { List } from "./list.js";
 

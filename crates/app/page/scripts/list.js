@@ -16,7 +16,7 @@ import {
   useJobs,
   useLoad,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
 /**

@@ -1,6 +1,6 @@
 // A script as the Markdown that it is.
 
-import { Button, confirm, h, Notice, TextField, toast, useAction, useDraft } from "../shared/ui.js";
+import { Button, confirm, h, Notice, TextField, toast, useAction, useDraft } from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @param {{ file: import("./file.js").File }} props */

@@ -11,7 +11,7 @@ import {
   useAction,
   useLayoutEffect,
   useRef,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 import { TrialResult } from "./trials.js";
 
@@ -19,7 +19,7 @@ import { TrialResult } from "./trials.js";
 /** @typedef {import("./file.js").Action} Action */
 /** @typedef {{ file: import("./file.js").File, trials: import("./trials.js").Trials, dialog: import("./dialogs.js").Dialogs }} Tools */
 
-/** @type {Record<string, import("../shared/ui.js").IconName>} */
+/** @type {Record<string, import("../common/ui.js").IconName>} */
 const ICONS = {
   open: "screen",
   focus: "screen",
@@ -83,7 +83,7 @@ function StepRow({ step, change, file, trials, dialog }) {
   const { line, number, actions, picture } = step;
   const title = step.title || actions[0]?.sentence || "";
   const targets = actions.filter((action) => action.has_target);
-  /** @param {import("../shared/ui.js").IconName} icon @param {string} label @param {() => unknown} onClick @param {boolean} [disabled] */
+  /** @param {import("../common/ui.js").IconName} icon @param {string} label @param {() => unknown} onClick @param {boolean} [disabled] */
   const tool = (icon, label, onClick, disabled) =>
     h(Button, { kind: "quiet", isSmall: true, icon, label, onClick, disabled });
   /** @param {Action} action */

@@ -1,4 +1,4 @@
-import { translator } from "../shared/ui.js";
+import { translator } from "../common/ui.js";
 
 export const t = translator({
   "Text, as the table has it": "文字，按表格原样输入",

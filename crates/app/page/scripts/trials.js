@@ -1,6 +1,6 @@
 // The editor's work on the desktop: trying steps, and pointing at a target.
 
-import { api, Button, confirm, h, Notice, url, useAction, useJobs, useState } from "../shared/ui.js";
+import { api, Button, confirm, h, Notice, url, useAction, useJobs, useState } from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @typedef {{ line: number, with_earlier: boolean }} Part */

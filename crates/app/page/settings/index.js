@@ -1,6 +1,6 @@
 // The area Settings.
 
-import { api, Card, h, Loaded, navigate, Page, Tabs, useLoad } from "../shared/ui.js";
+import { api, Card, h, Loaded, navigate, Page, Tabs, useLoad } from "../common/ui.js";
 import { Models } from "./models.js";
 import { Row } from "./parts.js";
 import { Secrets } from "./secrets.js";

@@ -16,7 +16,7 @@ import {
   useAction,
   useLoad,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { FormDialog, RemoveButton, Row, Section } from "./parts.js";
 import { t } from "./texts.js";
 

@@ -12,16 +12,16 @@ import {
   Loaded,
   Notice,
   useAction,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
-/** @typedef {import("../shared/ui.js").Children} Children */
-/** @typedef {import("../shared/ui.js").IconName} IconName */
+/** @typedef {import("../common/ui.js").Children} Children */
+/** @typedef {import("../common/ui.js").IconName} IconName */
 
 /**
  * A list with a button that adds to it. Its children are dialogs.
  * @param {object} props
- * @param {import("../shared/hooks.js").Load<unknown>} props.load
+ * @param {import("../common/hooks.js").Load<unknown>} props.load
  * @param {Children[]} props.rows
  * @param {{ icon: IconName, title: string, text: string }} props.empty Its text also stands above a list that has rows.
  * @param {string} props.addTitle

@@ -1,6 +1,6 @@
 // The passwords that a step can have typed. The server never sends one back.
 
-import { api, Button, h, TextField, url, useLoad, useState } from "../shared/ui.js";
+import { api, Button, h, TextField, url, useLoad, useState } from "../common/ui.js";
 import { FormDialog, RemoveButton, Row, Section } from "./parts.js";
 import { t } from "./texts.js";
 

@@ -1,6 +1,6 @@
 // Says how things stand between runs, and what to do next.
 
-import { api, Button, Dialog, h, Notice, url, useAction, useState } from "../shared/ui.js";
+import { api, Button, Dialog, h, Notice, url, useAction, useState } from "../common/ui.js";
 import { currentMap, Spelling, StartAfresh } from "./match.js";
 import { leaveOut } from "./row.js";
 import { t } from "./texts.js";

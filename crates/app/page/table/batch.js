@@ -16,7 +16,7 @@ import {
   useState,
   useTopic,
   Waiting,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { Advice, isReady } from "./advice.js";
 import { DropZone, FileBar, useDroppedFile } from "./file.js";
 import { Grid } from "./grid.js";

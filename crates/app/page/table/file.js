@@ -13,7 +13,7 @@ import {
   useEffect,
   useRef,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @import { Batch, Choices, Table } from "./types.js" */

@@ -14,7 +14,7 @@ import {
   useLoad,
   useRef,
   useState,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { isMatched } from "./advice.js";
 import { TONES } from "./row.js";
 import { t } from "./texts.js";

@@ -1,6 +1,6 @@
 // The area Run on a table.
 
-import { api, Button, Card, Empty, h, Icon, Loaded, Page, url, useLoad } from "../shared/ui.js";
+import { api, Button, Card, Empty, h, Icon, Loaded, Page, url, useLoad } from "../common/ui.js";
 import { BatchPage } from "./batch.js";
 import { t } from "./texts.js";
 

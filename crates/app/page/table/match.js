@@ -12,7 +12,7 @@ import {
   url,
   useAction,
   useDraft,
-} from "../shared/ui.js";
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @import { Batch, Choices, Parameter, Table, View } from "./types.js" */

@@ -1,6 +1,6 @@
 // A run that is under way, with the buttons that pause and stop it.
 
-import { api, Button, formatDuration, h, Icon, Progress, Spinner, url, useAction } from "../shared/ui.js";
+import { api, Button, formatDuration, h, Icon, Progress, Spinner, url, useAction } from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @param {import("./types.js").Run} run */

@@ -1,13 +1,13 @@
 // One row in a dialog: its values, what happened to it, and what the user can decide about it.
 
-import { api, Button, Dialog, h, Notice, url, useAction } from "../shared/ui.js";
+import { api, Button, Dialog, h, Notice, url, useAction } from "../common/ui.js";
 import { Spelling } from "./match.js";
 import { t } from "./texts.js";
 import { Findings, Screen } from "./trouble.js";
 
 /** @import { Batch, Kind, Row, Table, View } from "./types.js" */
 
-/** @type {Record<Kind, import("../shared/ui.js").Tone>} */
+/** @type {Record<Kind, import("../common/ui.js").Tone>} */
 export const TONES = {
   faulty: "bad",
   check: "warn",

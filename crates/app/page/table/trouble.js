@@ -1,6 +1,6 @@
 // Shows what went wrong in a row or a run.
 
-import { h, Picture, url } from "../shared/ui.js";
+import { h, Picture, url } from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** The report as the command line gives it, for whoever is asked to help. @param {{ text: string, isOpen?: boolean }} props */

@@ -1,4 +1,4 @@
-//! autoMate's MCP tools, under its names and arguments. `docs/automate.md` lists where the two differ.
+//! autoMate's MCP tools, under its names and arguments. `docs/serving.md` lists where the two differ.
 
 mod input;
 mod library;

@@ -1,4 +1,4 @@
-//! `deskhand ui`: agent-desktop's commands, flags and JSON. `docs/agent-desktop.md` lists where the
+//! `deskhand ui`: agent-desktop's commands, flags and JSON. `docs/serving.md` lists where the
 //! two differ.
 
 mod args;

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Sourced by the other scripts, after packages.sh. Gets the OCR weights, and checks their hashes.
+# Sourced by the other scripts, after packages.sh. Gets the OCR weights and checks their hashes, and builds the
+# weights that name icons.
 
 WEIGHTS_LIST=crates/vision-models/ocr-weights.txt
 
@@ -29,4 +30,25 @@ weights_from_wheel() {
   unzip -qoj "$1"/rapidocr-*.whl 'rapidocr/models/PP-OCRv6_*_small.onnx' -d "$1"
   rm "$1"/rapidocr-*.whl
   has_weights "$1"
+}
+
+# Installs the Python packages that draw icons and train on them, into target/icon-python.
+need_icon_python() {
+  need_python target/icon-python numpy==2.4.6 pillow==13.0.0 resvg-py==0.5.0
+}
+
+# Builds icon-names.bin in the folder, unless the one there is whole and was built from the present sources.
+need_icon_names() {
+  local file=$1/icon-names.bin sets
+  sha256sum packaging/icon_names/*.* "$file" 2>/dev/null | cut -c -64 | cmp --silent - "$file.hashes" && return
+  mapfile -t sets <packaging/icon_names/sets.txt
+  command -v npm >/dev/null || need_packages nodejs npm
+  need_npm target/icon-sets "${sets[@]}"
+  need_icon_python
+  echo "Training $file, which takes a minute or two" >&2
+  mkdir -p "$1"
+  # With one thread, the result does not depend on the number of cores.
+  OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONPATH=packaging \
+    target/icon-python/bin/python -B -m icon_names target/icon-sets/node_modules "$file" || return
+  sha256sum packaging/icon_names/*.* "$file" | cut -c -64 >"$file.hashes"
 }

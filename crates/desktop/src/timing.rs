@@ -21,6 +21,8 @@ pub(crate) struct Timing {
     pub reread: Duration,
     /// A view older than this, as after a question or a pause, is not acted on.
     pub fresh: Duration,
+    /// An app that is slow to read is read less often, as if a read took no longer than this.
+    pub slow_read: Duration,
     /// For a window or page that is still loading.
     pub pending: Duration,
     /// For the window system to act on a request, and an element to come to rest.
@@ -77,6 +79,7 @@ impl Default for Timing {
             settle: ms(1500),
             reread: ms(100),
             fresh: ms(50),
+            slow_read: ms(150),
             pending: seconds(3),
             window: seconds(3),
             reading: seconds(5),

@@ -13,6 +13,13 @@ use crate::view::{Found, View, descendants};
 /// A button this near to a field, in pixels, may be part of it, as the one that opens a calendar is.
 const OWN_BUTTON_DISTANCE: i32 = 48;
 
+/// What is read to see that the focus has moved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reread {
+    App,
+    Field,
+}
+
 fn has_focus(node: &Node) -> bool {
     descendants(node).any(|inner| inner.states.contains(States::FOCUSED))
 }
@@ -23,6 +30,26 @@ impl InputSender<'_, '_> {
         &mut self,
         permit: &Permit<Operate>,
         found: &Found,
+    ) -> Result<()> {
+        self.move_focus(permit, found, Reread::App).await
+    }
+
+    /// Gives the focus to a field whose text is about to be replaced, after which the app is read anyway.
+    pub(crate) async fn give_focus_to_fill(
+        &mut self,
+        permit: &Permit<Operate>,
+        field: &Found,
+    ) -> Result<()> {
+        // A page moves its focus only after it has answered.
+        let is_plain = !field.is_in_page() && !field.is_in_document();
+        self.move_focus(permit, field, if is_plain { Reread::Field } else { Reread::App }).await
+    }
+
+    async fn move_focus(
+        &mut self,
+        permit: &Permit<Operate>,
+        found: &Found,
+        reread: Reread,
     ) -> Result<()> {
         self.app.session.last_set = None;
         self.acquire_real_input().await?;
@@ -48,7 +75,7 @@ impl InputSender<'_, '_> {
         let is_exposed = found.node.states.intersects(States::SHEET | States::PARAGRAPH)
             || self.app.check_exposed(found).await.unwrap_or(false);
         if (is_exposed && !found.is(States::PICKER) || !takes_click)
-            && self.request_focus(permit, found).await?
+            && self.request_focus(permit, found, reread).await?
         {
             return Ok(());
         }
@@ -94,9 +121,17 @@ impl InputSender<'_, '_> {
         if is_as_left { self.give_focus(permit, &field).await } else { Ok(()) }
     }
 
-    async fn request_focus(&mut self, permit: &Permit<Operate>, found: &Found) -> Result<bool> {
+    async fn request_focus(
+        &mut self,
+        permit: &Permit<Operate>,
+        found: &Found,
+        reread: Reread,
+    ) -> Result<bool> {
         if !self.request(permit, found, Request::Focus).await? {
             return Ok(false);
+        }
+        if reread == Reread::Field && self.app.follow_focus_to(found).await? {
+            return Ok(true);
         }
         let shows_it = |view: &View| view.node(&found.node.handle).is_some_and(has_focus);
         // Most apps have moved the focus by the time they answer, and then need no time to settle.

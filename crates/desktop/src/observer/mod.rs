@@ -5,6 +5,7 @@ mod plug_ins;
 mod settle;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use checks::covered_by;
 use deskhand_platform::{Activity, Error, Rect, Scope, Window, WindowId};
@@ -44,10 +45,13 @@ struct ObservedApp {
     activity: Box<dyn Activity>,
     view: View,
     read_at: Instant,
+    /// How long the app took to describe itself for the view.
+    read_time: Duration,
 }
 
 impl ObservedApp {
     async fn read(&mut self, session: &mut Session) -> Result<()> {
+        let start = Instant::now();
         let mut view = session.read_when_ready(&self.permitted).await?;
         // A window that has just opened takes the keyboard from the one that was chosen.
         let is_new = |pane: &Pane| pane.window.active && self.view.pane(pane.window.id).is_none();
@@ -58,8 +62,18 @@ impl ObservedApp {
             self.choose_window(None, session);
             view = session.read_when_ready(&self.permitted).await?;
         }
+        self.read_time = if view.surfaces.is_empty() { start.elapsed() } else { Duration::ZERO };
         (self.view, self.read_at) = (view, Instant::now());
         Ok(())
+    }
+
+    /// Whether a step may act on the view. A new view would hold parts as old as its read is long, so it is little
+    /// better than one that is no older than that, and of which the app has announced no change.
+    async fn is_fresh(&mut self, timing: &Timing) -> bool {
+        let age = self.read_at.elapsed();
+        age < timing.fresh
+            || (age < self.read_time.min(timing.slow_read)
+                && !self.activity.changed(Instant::now()).await)
     }
 
     fn choose_window(&mut self, window: Option<WindowId>, session: &mut Session) {
@@ -113,7 +127,8 @@ impl<'a> Observer<'a> {
         let scope = Scope { may_reuse: true, ..Scope::default() };
         let view = self.session.read_scope_when_ready(&permitted, scope).await?;
         let activity = self.desktop.platform.tree.watch(&window).await?;
-        self.observed = Some(ObservedApp { permitted, activity, view, read_at: Instant::now() });
+        let (read_at, read_time) = (Instant::now(), Duration::ZERO);
+        self.observed = Some(ObservedApp { permitted, activity, view, read_at, read_time });
         Ok(())
     }
 
@@ -145,9 +160,11 @@ impl<'a> Observer<'a> {
     }
 
     async fn ensure_current(&mut self) -> Result<()> {
-        match &self.observed {
-            Some(observed) if observed.read_at.elapsed() < self.timing.fresh => Ok(()),
-            Some(_) => self.reread().await,
+        match &mut self.observed {
+            Some(observed) => match observed.is_fresh(&self.timing).await {
+                true => Ok(()),
+                false => self.reread().await,
+            },
             None => {
                 let app = match (
                     self.session.named_or_current(self.named_app.as_deref(), self.call)?,

@@ -1,6 +1,6 @@
 //! Waits for the app to settle, and reads it again.
 
-use deskhand_platform::{Node, Point, Window};
+use deskhand_platform::{Node, Point, States, Window};
 use deskhand_toolbox::Code;
 use tokio::time::{Instant, sleep};
 
@@ -23,7 +23,9 @@ impl Observer<'_> {
     /// Waits for the app to change and settle, or for a short while, and reads it again.
     pub(crate) async fn await_change(&mut self, deadline: Instant) -> Result<()> {
         let Some(observed) = &mut self.observed else { return Ok(()) };
-        match observed.activity.changed(deadline.min(Instant::now() + self.timing.reread)).await {
+        // An app that is read all the time has little time left for the work that is awaited.
+        let pause = self.timing.reread.max(observed.read_time.min(self.timing.slow_read) * 3);
+        match observed.activity.changed(deadline.min(Instant::now() + pause)).await {
             true => self.read_settled().await,
             false => self.reread().await,
         }
@@ -164,6 +166,23 @@ impl Observer<'_> {
         (fresh.node.states, fresh.node.bounds, fresh.node.value) =
             (node.states, node.bounds, node.value);
         Ok(fresh)
+    }
+
+    /// Moves the view's focus to `field`, if that now has it, is where it was, and no window has come or gone. This
+    /// reads only the field, so the caller must read the app after its input. Returns whether the focus was moved.
+    pub(crate) async fn follow_focus_to(&mut self, field: &Found) -> Result<bool> {
+        let Ok(now) = self.refresh(field).await else { return Ok(false) };
+        let (observed, handle) = (self.observed()?, &field.node.handle);
+        let windows = self.desktop.windows_of(&observed.permitted.app)?;
+        let is_known = |window: &Window| observed.view.pane(window.id).is_some();
+        let is_as_read = windows.len() == observed.view.panes.len()
+            && windows.iter().all(is_known)
+            && observed.view.node(handle).is_some_and(|old| old.bounds == now.node.bounds);
+        let moves = is_as_read && now.is(States::FOCUSED);
+        if let Some(observed) = self.observed.as_mut().filter(|_| moves) {
+            observed.view.move_focus(field.window.id, handle);
+        }
+        Ok(moves)
     }
 
     /// Starts reading the pixels of a canvas at `point`, since only they can show what the pointer did.

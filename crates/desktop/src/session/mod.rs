@@ -50,6 +50,8 @@ pub(crate) struct Session {
     pub max_bytes: usize,
     /// The field last set, and where the focus was left. While it stays there, keys are meant for the field.
     pub last_set: Option<(Found, Option<Handle>)>,
+    /// The fields that have kept their text only when Tab left them, by process, window title and name.
+    pub fields_left_by_tab: HashSet<(u32, String, String)>,
     /// Whether the last click was on an input box that does not tell whether it has the focus.
     pub is_in_input_box: bool,
     /// The app as it was just before the last input.
@@ -94,6 +96,7 @@ impl Session {
             uses_adapters: true,
             max_bytes: usize::MAX,
             last_set: None,
+            fields_left_by_tab: HashSet::new(),
             is_in_input_box: false,
             before_input: None,
             acted_at: None,

@@ -95,10 +95,15 @@ impl StepRunner<'_, '_> {
         if self.app.view()?.dialog_since(&before).is_none()
             && self.app.view()?.node(&field.node.handle).is_some()
         {
-            self.input().release_capture(permit).await?;
-            self.input().leave_field(permit, field).await?;
-            if had_it && !text.is_empty() {
-                self.refill_if_emptied(permit, field, request, text, &before).await?;
+            let is_filled = had_it && !text.is_empty();
+            if is_filled && self.app.session.fields_left_by_tab.contains(&identity(field)) {
+                self.leave_by_tab(permit).await?;
+            } else {
+                self.input().release_capture(permit).await?;
+                self.input().leave_field(permit, field).await?;
+                if is_filled {
+                    self.refill_if_emptied(permit, field, request, text, &before).await?;
+                }
             }
         }
         self.input().remember_set_field(field)?;
@@ -131,6 +136,17 @@ impl StepRunner<'_, '_> {
         }
         let empty = self.app.refresh(field).await?;
         self.enter_text(permit, &empty, request, text).await?;
+        self.leave_by_tab(permit).await?;
+        let view = self.app.view()?;
+        let has_helped = view.dialog_since(before).is_some()
+            || shows(view, field, |node| values::holds(node, text));
+        if has_helped && !field.node.name.is_empty() {
+            self.app.session.fields_left_by_tab.insert(identity(field));
+        }
+        Ok(())
+    }
+
+    async fn leave_by_tab(&mut self, permit: &Permit<Operate>) -> Result<()> {
         self.input().send_chord(permit, &NamedKey::Tab.into()).await?;
         self.app.read_back(|_| true).await.map(drop)
     }
@@ -152,7 +168,7 @@ impl StepRunner<'_, '_> {
             && self.app.check_exposed(field).await.unwrap_or(false);
         match is_direct {
             true => self.input().bring_forward(permit, &field.window).await?,
-            false => self.input().give_focus(permit, field).await?,
+            false => self.input().give_focus_to_fill(permit, field).await?,
         }
         let before = self.app.view()?.clone();
         if !self.input().try_request(permit, field, request, Alternative::Keyboard).await? {
@@ -282,6 +298,11 @@ impl StepRunner<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// What a field is known by when its dialog is opened again: its process, its window's title and its name.
+fn identity(field: &Found) -> (u32, String, String) {
+    (field.window.pid, field.window.title.clone(), field.node.name.clone())
 }
 
 /// Whether `field` shows, and passes `test`.

@@ -236,6 +236,16 @@ impl View {
         self.front()?.focused()
     }
 
+    /// Marks `element` as the only one in `window` that has the focus.
+    pub(crate) fn move_focus(&mut self, window: WindowId, element: &Handle) {
+        let panes = self.panes.iter_mut().filter(|pane| pane.window.id == window);
+        let mut stack: Vec<_> = panes.map(|pane| &mut pane.root).collect();
+        while let Some(node) = stack.pop() {
+            node.states.set(States::FOCUSED, node.handle == *element);
+            stack.extend(&mut node.children);
+        }
+    }
+
     /// Whether a button is pressed. Toolkits show that state for a moment before they run the button's action.
     pub(crate) fn is_mid_click(&self) -> bool {
         self.nodes().any(|node| node.states.contains(States::PRESSED))

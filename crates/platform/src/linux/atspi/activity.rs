@@ -8,7 +8,8 @@ use futures_util::StreamExt;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
-use zbus::{Connection, MatchRule, MessageStream};
+use zbus::zvariant::{Structure, Value};
+use zbus::{Connection, MatchRule, Message, MessageStream};
 
 use super::REGISTRY;
 use super::app::App;
@@ -45,6 +46,20 @@ pub(super) async fn ask_for_events(bus: &Connection) -> Result<()> {
     Ok(())
 }
 
+/// Whether `signal` tells of a change in the app. A read makes the app create objects, such as a table's cells. It then
+/// announces that it has cached each, that each has a parent, and that none is defunct.
+fn tells_of_change(signal: &Message) -> bool {
+    let (header, body) = (signal.header(), signal.body());
+    let is_of_new_object = |event: Structure<'_>| match event.fields() {
+        [Value::Str(kind), Value::I32(is_set), ..] => {
+            matches!((kind.as_str(), is_set), ("defunct", 0) | ("accessible-parent", _))
+        }
+        _ => false,
+    };
+    header.interface().is_some_and(|name| name.starts_with("org.a11y.atspi.Event."))
+        && !body.deserialize().is_ok_and(is_of_new_object)
+}
+
 pub(super) struct ActivityWatcher {
     pid: u32,
     /// An app with no tree is judged by its process alone.
@@ -74,12 +89,7 @@ impl ActivityWatcher {
         // The stream is drained all the time, since a full one would stall every reply on the bus.
         let listener = tokio::spawn(async move {
             while let Some(Ok(signal)) = signals.next().await {
-                // Our own reads make the app announce the objects that it caches for us.
-                if signal
-                    .header()
-                    .interface()
-                    .is_some_and(|name| name.starts_with("org.a11y.atspi.Event."))
-                {
+                if tells_of_change(&signal) {
                     announce.send_replace(());
                 }
             }

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 use std::os::fd::OwnedFd;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -11,9 +11,11 @@ use serde::de::DeserializeOwned;
 use zbus::Connection;
 use zbus::zvariant::{DynamicType, OwnedValue, Type};
 
+use super::ANSWER_LIMIT;
 use super::action_connection::ActionConnection;
+use super::caller::Caller;
 use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, ROOT};
-use super::{ANSWER_LIMIT, socket};
+use super::wire::Method;
 use crate::linux::lock;
 use crate::{Error, Handle, Result};
 
@@ -58,16 +60,23 @@ impl Toolkit {
     }
 }
 
+/// The accessibility bus.
+pub(super) struct Bus {
+    /// For events and requests.
+    pub connection: Connection,
+    /// For reading the apps that have no socket of their own.
+    pub caller: Arc<Caller>,
+}
+
 pub(super) struct App {
     pub pid: u32,
     /// The app's unique name on the bus.
     pub name: String,
     pub toolkit: Toolkit,
     pub is_wayland: bool,
-    /// A connection to the app's own socket if it has one, or else the bus.
-    pub connection: Connection,
-    /// On an [`ActionConnection`], the file descriptors that the request must carry.
-    pub attached_fds: Vec<OwnedFd>,
+    /// A connection to the app's own socket if it has one, or else to the bus.
+    caller: Arc<Caller>,
+    bus: Connection,
     action_connection: Mutex<Option<ActionConnection>>,
     own_socket: Option<String>,
     first_seen: Mutex<VecDeque<(Handle, Instant)>>,
@@ -77,7 +86,7 @@ pub(super) struct App {
 
 impl App {
     pub(super) async fn connect(
-        bus: &Connection,
+        bus: &Bus,
         name: String,
         pid: u32,
         is_wayland: bool,
@@ -88,8 +97,8 @@ impl App {
             name,
             toolkit: Toolkit::Unknown,
             is_wayland,
-            connection: bus.clone(),
-            attached_fds: Vec::new(),
+            caller: bus.caller.clone(),
+            bus: bus.connection.clone(),
             action_connection: Mutex::default(),
             own_socket: None,
             first_seen,
@@ -104,9 +113,9 @@ impl App {
         app.toolkit = Toolkit::named(&toolkit.unwrap_or_default(), &version.unwrap_or_default());
         // A sandboxed app reports a socket that only it can see, so stay on the bus if connecting fails.
         if let Ok(address) = address
-            && let Ok(connection) = socket::to_app(&address).await
+            && let Ok(caller) = Caller::to_app(&address).await
         {
-            (app.connection, app.own_socket) = (connection, Some(address));
+            (app.caller, app.own_socket) = (Arc::new(caller), Some(address));
         }
         Ok(app)
     }
@@ -118,22 +127,10 @@ impl App {
         method: &str,
         arguments: &(impl Serialize + DynamicType),
     ) -> Result<T> {
-        Ok(self.call_raw(path, interface, method, arguments).await?.body().deserialize()?)
-    }
-
-    pub(super) async fn call_raw(
-        &self,
-        path: &str,
-        interface: &str,
-        method: &str,
-        arguments: &(impl Serialize + DynamicType),
-    ) -> Result<zbus::Message> {
-        let reply = self
-            .connection
-            .call_method(Some(self.name.as_str()), path, Some(interface), method, arguments)
-            .await;
+        let method = Method { destination: &self.name, path, interface, name: method };
+        let reply = self.caller.call(method, arguments).await;
         self.note_answer();
-        Ok(reply?)
+        reply
     }
 
     pub(super) async fn property<T: TryFrom<OwnedValue>>(
@@ -146,33 +143,18 @@ impl App {
         value.try_into().map_err(|_| Error::Unsupported)
     }
 
-    /// Returns the same app over an [`ActionConnection`] that is free for one request.
-    pub(super) async fn on_action_connection(&self) -> Result<Self> {
-        let (connection, attached_fds) = match &self.own_socket {
-            Some(address) => {
-                let last = lock(&self.action_connection).take().filter(ActionConnection::is_free);
-                let mut action_connection = match last {
-                    Some(last) => last,
-                    None => ActionConnection::open(address).await?,
-                };
-                let prepared = action_connection.prepare_request().map_err(zbus::Error::from)?;
-                *lock(&self.action_connection) = Some(action_connection);
-                prepared
-            }
-            None => (self.connection.clone(), Vec::new()),
+    /// Returns a connection that is free for one request, and the file descriptors that the request must carry. See
+    /// [`ActionConnection`].
+    pub(super) async fn connection_for_request(&self) -> Result<(Connection, Vec<OwnedFd>)> {
+        let Some(address) = &self.own_socket else { return Ok((self.bus.clone(), Vec::new())) };
+        let last = lock(&self.action_connection).take().filter(ActionConnection::is_free);
+        let mut action_connection = match last {
+            Some(last) => last,
+            None => ActionConnection::open(address).await?,
         };
-        let (action_connection, first_seen, answers, gone) = Default::default();
-        Ok(Self {
-            first_seen,
-            name: self.name.clone(),
-            connection,
-            attached_fds,
-            action_connection,
-            own_socket: None,
-            answers,
-            gone,
-            ..*self
-        })
+        let prepared = action_connection.prepare_request().map_err(zbus::Error::from)?;
+        *lock(&self.action_connection) = Some(action_connection);
+        Ok(prepared)
     }
 
     /// The time since this method was first called for `element`. Only the newest 32 elements are remembered.
@@ -202,7 +184,7 @@ impl App {
     ) -> Result<T> {
         const CHECKS: u32 = 6;
         let mut work = std::pin::pin!(work);
-        let mut silent = 0;
+        let (at_start, mut silent) = (self.answers.load(Ordering::Relaxed), 0);
         while silent < CHECKS {
             let before = self.answers.load(Ordering::Relaxed);
             if let Ok(done) = tokio::time::timeout(ANSWER_LIMIT / CHECKS, &mut work).await {
@@ -211,6 +193,10 @@ impl App {
                 {
                     self.gone.store(true, Ordering::Relaxed);
                 }
+                tracing::debug!(
+                    calls = self.answers.load(Ordering::Relaxed) - at_start,
+                    "answered"
+                );
                 return done;
             }
             silent = if self.answers.load(Ordering::Relaxed) == before { silent + 1 } else { 0 };

@@ -8,6 +8,7 @@ mod action_connection;
 mod actions;
 mod activity;
 mod app;
+mod caller;
 mod covering;
 mod editor;
 mod fidelity;
@@ -27,14 +28,16 @@ mod send;
 mod socket;
 mod swing;
 mod windows;
+mod wire;
 
 use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use app::App;
+use app::{App, Bus};
 use async_trait::async_trait;
+use caller::Caller;
 use futures_util::future::join_all;
 pub(super) use protocol::ROOT;
 use protocol::{ACCESSIBLE, Address};
@@ -56,15 +59,10 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(3);
 
 impl From<zbus::Error> for Error {
     fn from(error: zbus::Error) -> Self {
-        let zbus::Error::MethodError(name, ..) = &error else {
-            return match error {
-                zbus::Error::InputOutput(_) => Self::Gone,
-                other => Self::Failed(format!("the app's answer was malformed: {other}")),
-            };
-        };
-        match name.rsplit('.').next() {
-            Some("UnknownObject" | "ServiceUnknown" | "NameHasNoOwner" | "NoReply") => Self::Gone,
-            _ => Self::Unsupported,
+        match error {
+            zbus::Error::MethodError(name, ..) => wire::error_named(&name),
+            zbus::Error::InputOutput(_) => Self::Gone,
+            other => Self::Failed(format!("the app's answer was malformed: {other}")),
         }
     }
 }
@@ -73,7 +71,7 @@ impl From<zbus::Error> for Error {
 #[derive(Default)]
 pub(super) struct Atspi {
     is_wayland: bool,
-    bus: OnceCell<Connection>,
+    bus: OnceCell<Bus>,
     /// The connected apps, keyed by unique bus name, which is never reused.
     apps: Mutex<HashMap<String, Arc<App>>>,
     listening: OnceCell<()>,
@@ -82,18 +80,22 @@ pub(super) struct Atspi {
 /// Starts the accessibility bus and its registry on the session bus at `address`.
 pub(super) async fn start(address: &str) -> Result<()> {
     let session = async { zbus::connection::Builder::address(address)?.build().await };
-    registered(&join_bus(session.await).await?).await.map(drop)
+    registered(&socket::to_bus(&ask_for_address(session.await).await?).await?).await.map(drop)
 }
 
 /// Connects to the accessibility bus that the environment names.
 pub(super) async fn connect_to_bus() -> Result<Connection> {
+    socket::to_bus(&bus_address().await?).await
+}
+
+async fn bus_address() -> Result<String> {
     match std::env::var("AT_SPI_BUS_ADDRESS") {
-        Ok(address) if !address.is_empty() => socket::to_bus(&address).await,
-        _ => join_bus(Connection::session().await).await,
+        Ok(address) if !address.is_empty() => Ok(address),
+        _ => ask_for_address(Connection::session().await).await,
     }
 }
 
-async fn join_bus(session: zbus::Result<Connection>) -> Result<Connection> {
+async fn ask_for_address(session: zbus::Result<Connection>) -> Result<String> {
     let session = session.map_err(|error| {
         Error::Unavailable(format!(
             "there is no D-Bus session ({error}); check DBUS_SESSION_BUS_ADDRESS"
@@ -109,12 +111,11 @@ async fn join_bus(session: zbus::Result<Connection>) -> Result<Connection> {
         );
         reply.await?.body().deserialize::<String>()
     };
-    let address = address.await.map_err(|error| {
+    address.await.map_err(|error| {
         Error::Unavailable(format!(
             "there is no accessibility bus ({error}). On Debian or Ubuntu: sudo apt install at-spi2-core"
         ))
-    })?;
-    socket::to_bus(&address).await
+    })
 }
 
 /// The names on the bus of all apps that have a tree.
@@ -141,11 +142,16 @@ impl Atspi {
         Self { is_wayland: true, ..Self::default() }
     }
 
-    async fn bus(&self) -> Result<&Connection> {
+    async fn bus(&self) -> Result<&Bus> {
+        let connect = || async {
+            let address = bus_address().await?;
+            let connection = socket::to_bus(&address).await?;
+            Ok(Bus { connection, caller: Arc::new(Caller::to_bus(&address).await?) })
+        };
         let silent = |_| {
             Error::Unavailable("the accessibility bus does not answer; log out and in again".into())
         };
-        tokio::time::timeout(ANSWER_LIMIT * 3, self.bus.get_or_try_init(connect_to_bus))
+        tokio::time::timeout(ANSWER_LIMIT * 3, self.bus.get_or_try_init(connect))
             .await
             .map_err(silent)?
     }
@@ -156,9 +162,9 @@ impl Atspi {
             return Ok(Some(app.clone()));
         }
         let bus = self.bus().await?;
-        let names = with_timeout(registered(bus)).await?;
+        let names = with_timeout(registered(&bus.connection)).await?;
         lock(&self.apps).retain(|name, _| names.contains(name));
-        let pids = join_all(names.iter().map(|name| process_of(bus, name))).await;
+        let pids = join_all(names.iter().map(|name| process_of(&bus.connection, name))).await;
         let own = names.into_iter().zip(pids).filter(|(_, own)| *own == Ok(pid));
         for (name, _) in own {
             let app = Arc::new(
@@ -181,7 +187,7 @@ impl Atspi {
 #[async_trait]
 impl Tree for Atspi {
     async fn check(&self) -> Result<()> {
-        with_timeout(registered(self.bus().await?)).await.map(drop)
+        with_timeout(registered(&self.bus().await?.connection)).await.map(drop)
     }
 
     async fn read(&self, windows: &[Window], scope: Scope) -> Result<TreeSnapshot> {
@@ -280,7 +286,7 @@ impl Tree for Atspi {
             }
             Err(error) => return Err(error),
         };
-        let bus = self.bus().await?;
+        let bus = &self.bus().await?.connection;
         self.listening.get_or_try_init(|| with_timeout(activity::ask_for_events(bus))).await?;
         Ok(Box::new(activity::ActivityWatcher::of_app(bus, app).await?))
     }

@@ -20,17 +20,21 @@ pub(super) async fn send(
     arguments: Vec<Value<'_>>,
 ) -> Result<()> {
     let app = object.app;
-    let action_app = app.on_action_connection().await?;
-    let attached_fds = action_app.attached_fds.iter().map(|file| Value::from(Fd::from(file)));
+    let (connection, attached_fds) = app.connection_for_request().await?;
+    let attached_fds = attached_fds.iter().map(|file| Value::from(Fd::from(file)));
     let arguments = arguments
         .into_iter()
         .chain(attached_fds)
         .fold(StructureBuilder::new(), StructureBuilder::append_field);
+    let (name, path, interface) = (Some(app.name.as_str()), object.path.as_str(), Some(interface));
     let reply = async {
-        match arguments.build() {
-            Ok(arguments) => action_app.call_raw(&object.path, interface, method, &arguments).await,
-            Err(_) => action_app.call_raw(&object.path, interface, method, &()).await,
-        }
+        let reply = match arguments.build() {
+            Ok(arguments) => {
+                connection.call_method(name, path, interface, method, &arguments).await
+            }
+            Err(_) => connection.call_method(name, path, interface, method, &()).await,
+        };
+        reply.map_err(Error::from)
     };
     let reply = tokio::time::timeout(REPLY_WAIT, reply).await;
     app.note_answer();

@@ -1,8 +1,7 @@
-//! A D-Bus connection that batches its system calls.
+//! D-Bus connections that batch their system calls.
 //!
-//! zbus makes one write and two reads for each message, which is most of the cost of reading a
-//! window. Here a write only joins a queue. That also makes a call safe to drop at any moment:
-//! half a message never reaches the socket.
+//! zbus makes one write and two reads for each message. Here a write only joins a queue. That also
+//! makes a call safe to drop at any moment: half a message never reaches the socket.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -24,15 +23,15 @@ use crate::{Error, Result};
 
 /// Connects to a bus.
 pub(super) async fn to_bus(address: &str) -> Result<Connection> {
-    let connection = async { builder(address).await?.build().await };
+    let connection = async {
+        let (reader, queue) = buffered(address).await?;
+        let halves: BoxedSplit =
+            Split::new(Box::new(BufferedReader(reader)), Box::new(QueuedWriter(queue)));
+        Builder::socket(halves).build().await
+    };
     connection
         .await
         .map_err(|error| Error::Unavailable(format!("the accessibility bus refused us: {error}")))
-}
-
-/// Connects straight to an app.
-pub(super) async fn to_app(address: &str) -> Result<Connection> {
-    Ok(builder(address).await?.p2p().build().await?)
 }
 
 /// Connects straight to an app, unbuffered. Also returns our end of the socket: the connection
@@ -56,14 +55,14 @@ async fn open(address: &str) -> zbus::Result<UnixStream> {
     Ok(UnixStream::connect_addr(&socket.into()).await?)
 }
 
-async fn builder(address: &str) -> zbus::Result<Builder<'static>> {
+/// Opens a socket. Returns its reading half, and the queue of the messages to write to it.
+pub(super) async fn buffered(
+    address: &str,
+) -> zbus::Result<(BufReader<OwnedReadHalf>, mpsc::UnboundedSender<Vec<u8>>)> {
     let (reader, writer) = open(address).await?.into_split();
     let (queue, queued) = mpsc::unbounded_channel();
     tokio::spawn(write_queued(queued, writer));
-    let reader: Box<dyn ReadHalf> =
-        Box::new(BufferedReader(BufReader::with_capacity(64 << 10, reader)));
-    let writer: Box<dyn WriteHalf> = Box::new(QueuedWriter(queue));
-    Ok(Builder::socket(Split::new(reader, writer)))
+    Ok((BufReader::with_capacity(64 << 10, reader), queue))
 }
 
 async fn write_queued(mut queued: mpsc::UnboundedReceiver<Vec<u8>>, mut socket: OwnedWriteHalf) {

@@ -14,7 +14,7 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 
 impl Atspi {
     pub(in crate::linux) async fn windows(&self, screen: Rect) -> Result<Vec<Window>> {
-        let bus = self.bus().await?;
+        let bus = &self.bus().await?.connection;
         let names = with_timeout(registered(bus)).await?;
         let mut pids: Vec<_> = join_all(names.iter().map(|name| process_of(bus, name)))
             .await

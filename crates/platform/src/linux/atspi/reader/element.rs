@@ -226,7 +226,11 @@ impl<'a> Reader<'a> {
             }
             Role::Table => table::name_sheet(node),
             // A GTK cell that is an empty box differs from an empty cell only in its first action.
-            Role::Cell if node.name.is_empty() && self.app.toolkit.has_classic_widgets() => {
+            Role::Cell
+                if node.name.is_empty()
+                    && node.children.is_empty()
+                    && self.app.toolkit.has_classic_widgets() =>
+            {
                 let action = object.call::<String>(ACTION, "GetName", &0).await;
                 node.states.set(States::CHECKABLE, action.is_ok_and(|name| name == "toggle"));
             }

@@ -23,10 +23,17 @@ const MAX_OUTPUT_CHARS: usize = 4000;
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct HookSettings {
+    /// Whether the hook runs `before` or `after` the tool.
     when: When,
+    /// The names of the tools, which may contain the wildcards `*` and `?`. A tool of an MCP server is called
+    /// `SERVER__TOOL`.
     tools: Patterns,
+    /// The command. It runs without approval, in the workspace and in the same shell as the model's commands.
     command: String,
+    /// The time limit in seconds. The default is 30. Processes that the hook starts always end with it.
     timeout: Option<NonZeroU32>,
+    /// Set this to `false` to run the hook outside the sandbox. By default it is confined like the model's commands,
+    /// because it may run files that the model wrote.
     sandbox: Option<bool>,
 }
 

@@ -24,37 +24,37 @@ pub struct ToolError {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
-    /// No tool has that name.
+    /// There is no tool with that name.
     UnknownTool,
-    /// The arguments do not fit the tool.
+    /// The arguments do not match what the tool accepts.
     InvalidArgs,
-    /// A rule refused it, or the user did not approve it.
+    /// A safety rule refused the call, or the user did not approve it.
     PolicyDenied,
-    /// The OS refused it.
+    /// The operating system refused the call.
     PermDenied,
-    /// No such file, or no such text in it.
+    /// The file or program does not exist, or the file does not contain the text.
     NotFound,
-    /// No such app.
+    /// No app has that name.
     AppNotFound,
     /// The app has no such window.
     WindowNotFound,
-    /// No element matches.
+    /// No element matches the target.
     ElementNotFound,
-    /// The ref's element is gone.
+    /// The element that the ref named no longer exists. Read the window again to get a new ref.
     StaleRef,
-    /// Several things match where one must.
+    /// Several things match, and the call needs exactly one.
     AmbiguousTarget,
-    /// It was tried, and failed.
+    /// The action was attempted, and it failed.
     ActionFailed,
-    /// The element cannot do that.
+    /// The element does not support that action.
     ActionNotSupported,
-    /// This desktop cannot do that.
+    /// This desktop or operating system does not support that action.
     PlatformNotSupported,
-    /// The app does not answer.
+    /// The app is not responding.
     AppUnresponsive,
-    /// What was awaited did not happen in time.
+    /// What the call was waiting for did not happen in time.
     Timeout,
-    /// The user pressed the stop key.
+    /// The user stopped the work, for example with the stop key.
     Stopped,
 }
 
@@ -62,12 +62,12 @@ pub enum Code {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Delivery {
-    /// Nothing was sent.
+    /// No input was sent, so it is safe to retry the step.
     #[default]
     NotDelivered,
-    /// Input was sent, and may have arrived.
+    /// Input was sent and may have arrived. Look at the app before you retry.
     DeliveryUncertain,
-    /// The input arrived, but did not have the wanted effect.
+    /// The input arrived, but its effect could not be confirmed. Look at the app before you retry.
     DeliveredUnverified,
 }
 

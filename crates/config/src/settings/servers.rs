@@ -14,9 +14,10 @@ use super::variables::{Lookup, expand, from_editor};
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ServerSettings {
-    /// The user's name for the server.
+    /// Your name for the server. Its tools are called `NAME__TOOL`.
     pub name: String,
-    /// How to reach the server. If unset, that follows from the other settings.
+    /// `stdio`, `http` or `sse`. By default, this follows from `command` or `url`. If you confuse `http` and `sse`,
+    /// Deskhand uses the right one and tells you.
     #[serde(rename = "type")]
     pub transport: Option<Transport>,
     /// The program that starts a local server.
@@ -24,26 +25,28 @@ pub struct ServerSettings {
     /// The program's arguments.
     #[serde(default)]
     pub args: Vec<String>,
-    /// The program's environment variables.
+    /// Environment variables for the program, in addition to Deskhand's own.
     #[serde(default)]
     pub env: BTreeMap<String, Secret>,
-    /// The folder that the program starts in.
+    /// The folder that the program starts in. The default is the workspace.
     pub cwd: Option<String>,
-    /// The address of a remote server.
+    /// The address of a remote server. Redirects are not followed.
     pub url: Option<String>,
     /// The headers of each request to a remote server.
     #[serde(default)]
     pub headers: BTreeMap<String, Secret>,
-    /// `false` switches the server off.
+    /// Set this to `false` to switch the server off.
     pub enabled: Option<bool>,
-    /// The time limit of a call, in seconds.
+    /// The time limit of a call in seconds. Each progress report restarts it, up to ten times the limit in total. The
+    /// default is 120.
     pub timeout: Option<NonZeroU32>,
-    /// Whether the server may call Deskhand's desktop tools.
+    /// Whether the server may call Deskhand's desktop and script tools. The default is `false`.
     #[serde(default)]
     pub bridge: bool,
-    /// The tools that only read, and so run unasked. If set, the server's own marks count for nothing.
+    /// The tools that run without approval, as in `["get_*", "count"]`. Every other tool then needs approval,
+    /// whatever the server says about it. This setting is not read from JSON files.
     pub read_only_tools: Option<Vec<String>>,
-    /// How to log in to a remote server.
+    /// These settings are needed only when a remote server's OAuth provider does not let Deskhand register itself.
     #[serde(default)]
     pub oauth: OAuthSettings,
     /// Notes for the user about the JSON or registry entry that these settings were converted from.
@@ -55,10 +58,15 @@ pub struct ServerSettings {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct OAuthSettings {
+    /// The client ID that the provider gave you.
     pub(crate) client_id: Option<String>,
+    /// The client secret that goes with that ID.
     pub(crate) client_secret: Option<Secret>,
+    /// The address of a client metadata document, for providers that accept one in place of an ID.
     pub(crate) client_metadata_url: Option<String>,
+    /// The scopes to request.
     pub(crate) scopes: Vec<String>,
+    /// The local port that the browser returns to after the login. By default, any free port is used.
     pub(crate) callback_port: u16,
 }
 

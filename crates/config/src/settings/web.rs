@@ -12,11 +12,16 @@ const DEFAULT_SIZE: (u16, u16) = (1280, 900);
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WebSettings {
+    /// The browser's program. By default, Deskhand uses the first of Chrome, Edge and Chromium that it finds.
     browser: Option<String>,
+    /// Extra arguments for the browser, as in `["--proxy-server=proxy.example:8080"]`.
     arguments: Vec<String>,
+    /// Set this to `true` to run the browser without a window. It never has one when there is no display.
     headless: bool,
+    /// The size of the browser's window. The default is `"1280x900"`.
     #[serde(deserialize_with = "size")]
     size: Option<(u16, u16)>,
+    /// The folder for downloads, which never replace an existing file. The default is your Downloads folder.
     downloads: Option<PathBuf>,
 }
 

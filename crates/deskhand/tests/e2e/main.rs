@@ -18,6 +18,7 @@ mod export;
 mod fetch;
 mod hooks;
 mod jobs;
+mod manual;
 mod mcp;
 mod memory;
 mod models;

@@ -17,13 +17,23 @@ const TABLE_FILES: [&str; 7] = [".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Block {
+    /// `[if:row "Ann"]` runs its steps if the app shows the target. `[if:Status = Paid]` also checks its value, and
+    /// `[if:{{total}} > 100]` compares two values with `=`, `!=`, `<`, `<=`, `>`, `>=` or `contains`.
     If(Condition),
+    /// `[if_not:row "Ann"]` runs its steps if the condition does not hold.
     IfNot(Condition),
+    /// `[else]` runs its steps unless every `if` of the previous step held. Write `[else] [if:…]` to test another
+    /// condition.
     Else,
-    /// Gives each item of the source this name in turn.
+    /// `[for_each:order = table "Orders"]` runs its steps once for each row of a table in the app, with cells such as
+    /// `{{order.Amount}}`. It also accepts a table file, a `.json` file, a pattern such as `inbox/*.csv`, or a JSON
+    /// list such as `["a", "b"]` or `{{reply.items}}`.
     ForEach(String, Source),
+    /// `[while:button "Next"]` repeats its steps as long as the target is present and enabled. It also accepts a
+    /// comparison.
     While(Condition),
-    /// Tries again up to this many times.
+    /// `[retry:3]` runs its steps once, and up to three more times if they fail. The pause between attempts starts at
+    /// half a second and grows.
     Retry(u32),
 }
 

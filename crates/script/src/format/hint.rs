@@ -43,30 +43,43 @@ fn own_verbs() -> impl Iterator<Item = &'static str> {
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([A-Za-z_]+)(\?)?(?: *[:：]|(\]))"));
 
-/// What a hint asks for. Its texts may hold `{{parameters}}`.
+/// What a hint asks for. Its texts may hold `{{parameters}}`. The tables in `docs/hints.md` are generated from the
+/// comments here, on [`Commit`] and on [`Block`].
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Hint {
+    /// `[step:{"do":"type","value":"a]"}]` runs a desktop step that is written as JSON, for the rare step that does
+    /// not fit the short form.
     Step(Step),
-    /// Scrolls by three notches, wherever the pointer is.
+    /// `[scroll_down]` scrolls down by three notches, wherever the pointer is. `[scroll_up]` scrolls up.
     Wheel(Direction),
-    /// Runs another script, with values for its parameters.
+    /// `[run:log_in user={{name}}]` runs another script from the same folder or from the library. That script also
+    /// receives your parameters of the same name.
     Run(String, Vec<(String, String)>),
+    /// `[shell:make]` runs a command, for up to ten minutes. Write a command that contains `]` as a JSON string.
     Shell(String),
-    /// Reads an element's text into a parameter.
+    /// `[read:textfield "Total" = total]` stores the text of an element as `{{total}}`. A table yields all of its
+    /// rows, with tabs between the cells, or the step fails.
     Read(Query, String),
+    /// `[snapshot:main]` compares the front window with a stored screenshot. `[snapshot:canvas = chart 2%]` compares
+    /// one element, and lets 2% of its pixels differ.
     Snapshot(Snapshot),
-    /// Saves a picture of the front window to this PNG file.
+    /// `[screenshot:{{name}}.png]` saves a screenshot of the front window.
     Screenshot(String),
     Commit(Commit),
     Block(Block),
+    /// `[call:rate = bank.get_rate {"day": "{{date}}"}]` calls a tool of an MCP server, or the built-in `read`,
+    /// `write`, `edit` or `search`. The optional `rate =` stores the answer as `{{rate}}`.
     Call(ToolCall),
-    /// Gives this name to the standard output of a command.
+    /// `[output:count = python3 count.py]` runs a command, and stores its standard output as `{{count}}`, without the
+    /// last line break.
     Output(String, String),
-    /// Ends the row or the run as skipped, for this reason.
+    /// `[skip:REASON]` ends the current row of a batch, or else the run, as skipped. A skipped run exits with status
+    /// 0.
     Skip(String),
-    /// Ends the row or the run as failed, for this reason.
+    /// `[fail:REASON]` ends the current row of a batch, or else the run, as failed.
     Fail(String),
-    /// Ends the look at an interrupted row, and says whether the app holds it.
+    /// `[verdict:stored]` says that the app has stored an interrupted row, and `[verdict:not stored]` says that it
+    /// has not. Both belong under `## If interrupted`.
     Verdict {
         is_stored: bool,
     },
@@ -75,11 +88,11 @@ pub(crate) enum Hint {
 /// What a script says of the input that stores its row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Commit {
-    /// It is the next input, and the app shows an effect.
+    /// `[commit]` says that the next input may store a record, and that it must have a visible effect.
     Shown,
-    /// It is the next input, and the app shows nothing.
+    /// `[commit:silent]` says that the next input may store a record, in an app that shows nothing when it does.
     Silent,
-    /// The script stores nothing.
+    /// `[commit:never]` says that the script stores nothing, so that any of its steps is safe to retry.
     Never,
 }
 

@@ -3,7 +3,7 @@
 import { areaOf } from "./areas.js";
 import { api } from "./common/api.js";
 import { loadDrafts } from "./common/drafts.js";
-import { followLinks, route } from "./common/router.js";
+import { followHistory, route } from "./common/router.js";
 import { listen } from "./common/topics.js";
 import { Frame, Lost } from "./frame/index.js";
 import { applyLooks } from "./frame/looks.js";
@@ -15,7 +15,7 @@ const area = areaOf(route.value[0]).load();
 const start = await api.get("start").catch(() => null);
 loadDrafts(start?.drafts ?? {});
 applyLooks(start?.language ?? navigator.language);
-followLinks();
+followHistory();
 await Promise.allSettled([area]);
 render(start ? h(Frame, { isWatching: start.is_watching }) : h(Lost, null), document.body);
 if (start) listen();

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use deskhand_config::ConfigError;
 use deskhand_session::OpError;
-use deskhand_toolbox::ToolError;
+use deskhand_toolbox::{ToolError, localize};
 
 pub(crate) type ApiResult<T> = Result<T, ApiError>;
 
@@ -21,7 +21,7 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        deskhand_net::refusal(StatusCode::UNPROCESSABLE_ENTITY, &self.0)
+        deskhand_net::refusal(StatusCode::UNPROCESSABLE_ENTITY, &localize(&self.0))
     }
 }
 

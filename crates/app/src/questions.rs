@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use async_trait::async_trait;
-use deskhand_toolbox::{Answer, Asker, Decision, Question, lock};
+use deskhand_toolbox::{
+    Answer, Decision, OpenQuestions, Question, Response, ShowsQuestions, Wanted, lock,
+};
 use serde::{Deserialize, Serialize};
-use tokio::sync::oneshot;
 
 use crate::topics::Topics;
 use crate::window;
@@ -14,32 +14,16 @@ use crate::window;
 #[derive(Clone)]
 pub(crate) struct Questions {
     topics: Topics,
-    state: Arc<Mutex<State>>,
-}
-
-#[derive(Default)]
-struct State {
-    asked: u64,
-    open: Vec<Open>,
+    open: Arc<OpenQuestions>,
+    shown: Arc<Mutex<Vec<Shown>>>,
 }
 
 #[derive(Serialize)]
-struct Open {
-    /// No two questions share an id, so a late answer cannot approve the next one.
+struct Shown {
     id: u64,
     #[serde(flatten)]
     question: Question,
     wants: Wanted,
-    #[serde(skip)]
-    reply: oneshot::Sender<Reply>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Wanted {
-    Approval,
-    Text,
-    Secret,
 }
 
 /// What the user answered.
@@ -53,71 +37,41 @@ pub(crate) struct Reply {
 
 impl Questions {
     pub(crate) fn new(topics: Topics) -> Self {
-        Self { topics, state: Arc::default() }
+        Self { topics, open: Arc::default(), shown: Arc::default() }
     }
 
     /// Answers the question `id`, unless it is no longer open.
-    pub(crate) fn answer(&self, id: u64, reply: Reply) {
-        if let Some(open) = self.close(id) {
-            let _ = open.reply.send(reply);
-        }
+    pub(crate) fn answer(&self, id: u64, Reply { answer, text }: Reply) {
+        let wants_text = |shown: &Shown| shown.id == id && shown.wants != Wanted::Approval;
+        let response = match (answer, lock(&self.shown).iter().any(wants_text)) {
+            (Answer::No, _) => Response::Choice(Decision::refusal(&text)),
+            (_, true) => Response::Text(Some(text)),
+            (_, false) => Response::Choice(answer.into()),
+        };
+        self.open.respond(id, response);
     }
 
-    fn close(&self, id: u64) -> Option<Open> {
-        let mut state = lock(&self.state);
-        let closed = state.open.extract_if(.., |open| open.id == id).next();
-        self.topics.publish("questions", &state.open);
-        closed
+    fn change(&self, change: impl FnOnce(&mut Vec<Shown>)) {
+        let mut shown = lock(&self.shown);
+        change(&mut shown);
+        self.topics.publish("questions", &*shown);
+    }
+}
+
+impl ShowsQuestions for Questions {
+    fn open_questions(&self) -> &OpenQuestions {
+        &self.open
     }
 
-    async fn request(&self, question: Question, wants: Wanted) -> Option<Reply> {
-        struct CloseOnDrop<'a>(&'a Questions, u64);
-        impl Drop for CloseOnDrop<'_> {
-            fn drop(&mut self) {
-                self.0.close(self.1);
-            }
-        }
+    fn show(&self, id: u64, question: Question, wants: Wanted) {
         // During desktop steps a banner asks, since a change of window would close an open menu.
         if !question.on_desktop {
             window::raise();
         }
-        let (reply, replied) = oneshot::channel();
-        let _open = {
-            let mut state = lock(&self.state);
-            state.asked += 1;
-            let id = state.asked;
-            state.open.push(Open { id, question, wants, reply });
-            self.topics.publish("questions", &state.open);
-            CloseOnDrop(self, id)
-        };
-        replied.await.ok()
-    }
-}
-
-#[async_trait]
-impl Asker for Questions {
-    /// A question waits for a closed window to be opened again.
-    fn is_attended(&self) -> bool {
-        true
+        self.change(|shown| shown.push(Shown { id, question, wants }));
     }
 
-    async fn ask(&self, question: &Question) -> Answer {
-        self.decide(question).await.answer
-    }
-
-    async fn decide(&self, question: &Question) -> Decision {
-        match self.request(question.clone(), Wanted::Approval).await {
-            Some(Reply { answer: Answer::No, text }) => Decision::refusal(&text),
-            Some(Reply { answer: Answer::Always, .. }) if question.always.is_none() => {
-                Answer::No.into()
-            }
-            reply => reply.map_or(Answer::No, |reply| reply.answer).into(),
-        }
-    }
-
-    async fn ask_text(&self, prompt: &str, is_secret: bool) -> Option<String> {
-        let wants = if is_secret { Wanted::Secret } else { Wanted::Text };
-        let reply = self.request(Question::new(prompt, ""), wants).await?;
-        (reply.answer != Answer::No).then_some(reply.text)
+    fn hide(&self, id: u64) {
+        self.change(|shown| shown.retain(|shown| shown.id != id));
     }
 }

@@ -50,6 +50,10 @@ impl Topics {
         )
     }
 
+    pub(crate) fn has_pages(&self) -> bool {
+        *self.connected.borrow() > 0
+    }
+
     /// Waits until a page is connected.
     pub(crate) async fn page_connected(&self) {
         let _ = self.connected.subscribe().wait_for(|count| *count > 0).await;

@@ -10,7 +10,7 @@ use crate::runs::Runs;
 use crate::server::Server;
 
 /// How long the end of a run waits for a page to fetch its last events.
-const FLUSH_LIMIT: Duration = Duration::from_secs(3);
+const FLUSH_LIMIT: Duration = Duration::from_secs(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A page that shows runs, and takes Stop and answers. It cannot start work or change settings.

@@ -28,7 +28,6 @@ const FAILURE_TIME: Duration = Duration::from_secs(3);
 /// The folder of Ubuntu's snaps, which cannot read a hidden folder such as Deskhand's.
 const SNAPS: &str = "/snap";
 const SNAP_START_TIME: Duration = Duration::from_secs(20);
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Whether this process could show a window.
 pub fn has_display() -> bool {
@@ -86,8 +85,7 @@ fn write_start_page(address: &str, file: &Path) -> io::Result<Url> {
 }
 
 async fn open_as_app(browser: &Path, start: &Url, profile: &Path) -> io::Result<()> {
-    let is_new = !profile.exists();
-    if is_new {
+    if !profile.exists() {
         write_preferences(profile)?;
     }
     let mut profile_argument = OsString::from("--user-data-dir=");
@@ -97,21 +95,12 @@ async fn open_as_app(browser: &Path, start: &Url, profile: &Path) -> io::Result<
         .args(BROWSER_ARGUMENTS)
         // The browser refuses to start its sandbox as root. The second flag drops its warning about the first.
         .args(["--no-sandbox", "--test-type"].iter().filter(|_| deskhand_process::is_root()))
-        // Later the browser remembers the size that the user has chosen.
-        .args(is_new.then_some("--window-size=1280,800"))
+        .arg("--window-size=1280,800")
         .arg(profile_argument)
         .arg(format!("--app={start}"));
     let mut browser = deskhand_process::spawn_detached(command)?;
-    let ended = async {
-        loop {
-            match browser.exit_status() {
-                Some(status) => break status,
-                None => tokio::time::sleep(POLL_INTERVAL).await,
-            }
-        }
-    };
-    match tokio::time::timeout(FAILURE_TIME, ended).await {
-        Ok(status) if !status.success() => Err(io::Error::other(status.to_string())),
+    match browser.exit_status_within(FAILURE_TIME).await {
+        Some(status) if !status.success() => Err(io::Error::other(status.to_string())),
         _ => Ok(()),
     }
 }

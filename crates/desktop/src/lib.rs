@@ -200,6 +200,11 @@ impl Desktop {
         Ok(recorder::record(&mut *self.session(call).await, call, recording, opening, stop).await?)
     }
 
+    /// Shows a line at the top of the screen until the result is dropped. Not every system can.
+    pub async fn banner(&self, text: String) -> Option<deskhand_platform::OverlayGuard> {
+        banner::show(&self.desktops.system().ok()?.platform, vec![text], banner::Edge::Top).await
+    }
+
     /// Lets the user point at a target. Returns `None` if they cancel. `opening` brings up the app or page first.
     pub async fn pick(
         &self,

@@ -262,4 +262,9 @@ impl Detached {
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
         self.child.inner_mut().try_wait().ok().flatten()
     }
+
+    /// Waits up to `time` for the program to end, and returns its exit status if it does.
+    pub async fn exit_status_within(&mut self, time: std::time::Duration) -> Option<ExitStatus> {
+        tokio::time::timeout(time, self.child.inner_mut().wait()).await.ok()?.ok()
+    }
 }

@@ -30,6 +30,7 @@ use deskhand_toolbox::{Code, ToolError};
 pub use environment::scheduled_command;
 pub use folder::ScheduleFolder;
 pub use log::{Entry, Log, RowCounts, Status};
+pub use notification::Notification;
 pub use proposal::{Grant, NeededSecret, Proposal, Terms, remove};
 pub use runner::{Host, RunMode, run};
 pub use scheduler::Scheduler;

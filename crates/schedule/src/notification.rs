@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 const LAST_LINES: usize = 5;
 const MAX_LINE_CHARS: usize = 200;
 
+/// A message that the desktop shows, for a user who may be away.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Notification {
+pub struct Notification {
     title: String,
     body: String,
 }
 
 impl Notification {
-    pub(crate) fn new(title: String, text: &str) -> Self {
+    /// Takes the first line of `text` and its last few.
+    pub fn new(title: String, text: &str) -> Self {
         let mut lines: Vec<_> = text.lines().map(|line| abridge(line, MAX_LINE_CHARS)).collect();
         if lines.len() > LAST_LINES + 1 {
             lines.drain(1..lines.len() - LAST_LINES);
@@ -24,7 +26,7 @@ impl Notification {
 
     /// Shows it, and returns whether a desktop has taken it.
     #[cfg(target_os = "linux")]
-    pub(crate) async fn show(&self) -> bool {
+    pub async fn show(&self) -> bool {
         use zbus::zvariant::Value;
         const SERVICE: &str = "org.freedesktop.Notifications";
         /// With this urgency it stays until the user, who may be away, has seen it.
@@ -57,7 +59,7 @@ impl Notification {
 
     /// Shows it, and returns whether a desktop has taken it. The texts go in variables, so that they stay data.
     #[cfg(windows)]
-    pub(crate) async fn show(&self) -> bool {
+    pub async fn show(&self) -> bool {
         let mut command = tokio::process::Command::new("powershell.exe");
         command.args([
             "-NoProfile",
@@ -71,7 +73,7 @@ impl Notification {
 
     /// Shows it, and returns whether a desktop has taken it. The texts go in arguments, so that they stay data.
     #[cfg(target_os = "macos")]
-    pub(crate) async fn show(&self) -> bool {
+    pub async fn show(&self) -> bool {
         const SCRIPT: &str = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run";
         let mut command = tokio::process::Command::new("/usr/bin/osascript");
         command.args(["-e", SCRIPT, "--", &self.title, &self.body]);

@@ -86,7 +86,7 @@ fn notification_for(folder: &ScheduleFolder, entry: &Entry) -> Notification {
     let file = entry.file.as_ref().map(|file| format!(" ({file})")).unwrap_or_default();
     Notification::new(
         format!("Deskhand: {} {}{file}", folder.name(), entry.status.label()),
-        &entry.text,
+        &deskhand_toolbox::localize(&entry.text),
     )
 }
 

@@ -5,7 +5,7 @@ use deskhand_toolbox::Call;
 use crate::arguments::Arguments;
 use crate::format::Script;
 use crate::plan::Plan;
-use crate::rows::{Rows, Verdicts};
+use crate::rows::{Input, Rows, Verdicts};
 use crate::{Caller, Data, Request, Result, Scripts, invalid, library};
 
 impl Scripts {
@@ -39,7 +39,8 @@ impl Scripts {
         call: &Call<'_>,
     ) -> Result<Rows> {
         let path = library::readable(&data.file, caller, call).await?;
-        Rows::open(&path, data, plan, request, &self.journals, call)
+        let input = Input { path, data: data.clone(), plan, request, journals: &self.journals };
+        Rows::open(input, call).await
     }
 
     /// Describes what a batch would enter. It needs no desktop, and writes nothing.
@@ -62,6 +63,24 @@ impl Scripts {
     ) -> Result<(String, bool)> {
         let plan = self.plan_for(request, Caller::User, call).await?;
         self.rows_for(data, &plan, request, Caller::User, call).await?.review(verdicts, call).await
+    }
+
+    /// Records that the user has entered the row `number` of a batch by hand, so that no run repeats it.
+    pub async fn mark_entered(
+        &self,
+        request: &Request,
+        data: &Data,
+        number: u64,
+        call: &Call<'_>,
+    ) -> Result<()> {
+        let plan = self.plan_for(request, Caller::User, call).await?;
+        self.rows_for(data, &plan, request, Caller::User, call).await?.mark_entered(number, call)
+    }
+
+    /// Whether a batch of the script `name` has been run. Its record of entered rows goes by that name.
+    pub fn has_run_batches(&self, name: &str, call: &Call<'_>) -> Result<bool> {
+        let path = call.workspace().resolve(&self.library.find(name, None)?.to_string_lossy())?;
+        Ok(Rows::has_journals(&path, &self.journals))
     }
 
     /// Forgets which rows of a batch have been entered, so that its next run enters them all.

@@ -9,7 +9,7 @@ use deskhand_toolbox::effect::{Read, Write};
 use deskhand_toolbox::{Call, Code, ToolError, abridge, files, tr};
 
 use crate::file_name::{MAX_NAME_CHARS, is_portable};
-use crate::format::{self, Script};
+use crate::format::{self, Hint, Script};
 use crate::{Caller, Draft, Result, invalid};
 
 /// Folders of scripts, in the order that a name is looked for. New ones go to the first.
@@ -149,6 +149,44 @@ impl Library {
         files::commit(&permit)?;
         report.extend(draft.left_out().map(|left_out| format!("\n{left_out}")));
         Ok(report)
+    }
+
+    /// Fails unless a new script can be called `name`.
+    pub fn check_free(&self, name: &str) -> Result<()> {
+        file_name(name)?;
+        match self.has(name) {
+            true => invalid(tr!(
+                "A script is called {name} already. Choose another name, or delete that one first.",
+                name
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// A free name for a recording of `name` that the user has not ended.
+    pub fn unfinished_name(&self, name: &str) -> String {
+        let name: String = name.trim_end_matches(".md").chars().take(MAX_NAME_CHARS / 2).collect();
+        let mut names = (1..).map(|number| tr!("{name} unfinished {number}", name, number));
+        names.find(|name| !self.has(name)).unwrap_or_default()
+    }
+
+    /// The names of the scripts that run the one called `name`.
+    pub fn callers_of(&self, name: &str) -> Vec<String> {
+        let runs_it = |script: Script| {
+            let mut hints = script.steps.iter().flat_map(|step| &step.hints);
+            hints.any(|(_, hint)| matches!(hint, Hint::Run(other, _) if other.to_lowercase() == name.to_lowercase()))
+        };
+        let callers =
+            self.all().into_iter().filter(|(_, path)| Script::read(path).is_ok_and(runs_it));
+        callers.map(|(name, _)| name).collect()
+    }
+
+    /// Gives a script and its pictures the name `new`, in the folder that they are in.
+    pub fn rename(&self, name: &str, new: &str) -> Result<()> {
+        self.check_free(new)?;
+        let old = self.find(name, None)?;
+        Draft::read(&old)?.stash(&old.with_file_name(file_name(new)?))?;
+        self.delete(name).map(drop)
     }
 
     /// Removes a script and its pictures.

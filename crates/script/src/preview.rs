@@ -3,7 +3,7 @@
 use deskhand_toolbox::Call;
 
 use crate::format::{BadValue, Param, Type, template};
-use crate::rows::{Rows, TablePreview};
+use crate::rows::{Input, Rows, TablePreview};
 use crate::{Caller, Request, Result, Scripts, clock, library};
 
 /// What a run would do.
@@ -57,7 +57,11 @@ impl Scripts {
         let table = match &request.data {
             Some(data) => {
                 let path = library::readable(&data.file, Caller::User, call).await?;
-                Some(Rows::preview(&path, data, &plan, request, &self.journals, call)?)
+                let (data, journals) = (data.clone(), &*self.journals);
+                Some(
+                    Rows::preview(Input { path, data, plan: &plan, request, journals }, call)
+                        .await?,
+                )
             }
             None => None,
         };

@@ -38,6 +38,15 @@ pub enum Cause {
     AppClosed,
     /// What an earlier row left in the app would affect the next one.
     NotCleared,
+    /// The dialog of this title, which a row opens, was open before the row began.
+    FormOpen(String),
+    /// The row differs in only one value from a finished one that has left the table.
+    Corrected {
+        /// The name of that value's column.
+        column: String,
+        /// What the value was.
+        was: String,
+    },
     /// The row equals a finished one, but the file may now hold another day's rows.
     MayBeNew,
 }

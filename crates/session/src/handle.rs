@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use deskhand_toolbox::Decision;
+use deskhand_toolbox::{Decision, Response};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::front_ends::{FrontEnds, Response};
+use crate::front_ends::FrontEnds;
 use crate::queue::{Job, Request, Work};
 use crate::{Op, OpError, OpQueue, Reply, Update};
 

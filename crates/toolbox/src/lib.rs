@@ -17,6 +17,7 @@ pub mod files;
 mod gate;
 mod language;
 mod names;
+mod open_questions;
 mod output;
 mod prompts;
 mod question;
@@ -39,8 +40,9 @@ pub use gate::{
     Approver, Footprint, Gate, Mode, NamedSecret, RememberedRules, Repository, Rule, RuleContext,
     Rules, Safety, has_plain_repository, may_hold_key, mentions,
 };
-pub use language::{language, set_language, translate};
+pub use language::{language, localize, set_language, translate};
 pub use names::{Patterns, digest, fingerprint, portable_name};
+pub use open_questions::{OpenQuestions, Response, ShowsQuestions, Wanted};
 pub use output::{EMPTY_RESULT, Image, MAX_OUTPUT_BYTES, NO_OUTPUT, Output, Spool, abridge};
 pub use prompts::{Prompt, Prompts};
 pub use question::{Answer, Decision, Question};

@@ -1,6 +1,6 @@
 //! The HTML report on a suite: one file, with its pictures embedded and no script.
 
-use deskhand_toolbox::Event;
+use deskhand_toolbox::{Event, localize};
 use maud::{Markup, html};
 
 use crate::components::{document, figure};
@@ -9,7 +9,7 @@ use crate::{Case, Verdict, printable, seconds};
 /// Renders `cases` as an HTML page.
 pub fn html(cases: &[Case]) -> String {
     let passed = cases.iter().filter(|case| case.verdict() == Verdict::Passed).count();
-    let title = format!("{passed} of {} scripts passed", cases.len());
+    let title = localize(&format!("{passed} of {} scripts passed", cases.len()));
     document(
         &title,
         html! { header { h1 { (title) } } main { @for case in cases { (section(case)) } } },
@@ -26,7 +26,7 @@ fn section(case: &Case) -> Markup {
     html! {
         details.case open[why.is_some()] {
             summary { b class={ "pill " (class) } { (class) } " " (case.name) " " small { (seconds(case.elapsed)) " s" } }
-            @if let Some(why) = why { pre { (printable(why)) } }
+            @if let Some(why) = why { pre { (printable(&localize(why))) } }
             table {
                 @for step in case.steps() {
                     @let (ok, text, milliseconds) = step.ending.unwrap_or_default();

@@ -61,7 +61,7 @@ impl Summary {
 fn row(entry: &Entry, folder: &Path) -> Markup {
     let words = |text: &str| html! { p { (printable(text.trim())) } };
     let folded = |label: &str, text: &str, is_open: bool| html! { details open[is_open] { summary { (label) } pre { (printable(text)) } } };
-    let (class, content) = match &entry.envelope.event {
+    let (class, content) = match &entry.envelope.event.clone().localized() {
         Event::TaskStarted { task: text, .. } | Event::Steered { text } => ("user", words(text)),
         Event::TurnFinished { text, calls: 1.., .. } if !text.trim().is_empty() => {
             ("said", words(text))

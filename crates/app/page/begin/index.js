@@ -1,6 +1,6 @@
 // The start page: an example that runs, and the way to one's own job.
 
-import { h, Icon, Page } from "../common/ui.js";
+import { Button, h, Icon, linkTo, Notice, Page, url, useDraft } from "../common/ui.js";
 import { Example } from "./example.js";
 import { t } from "./texts.js";
 
@@ -8,10 +8,18 @@ import { t } from "./texts.js";
 function Way({ icon, href, title, text }) {
   return h(
     "a",
-    { class: "card begin-way", href },
+    { class: "card begin-way", ...linkTo(href) },
     h("span", { class: "tile" }, h(Icon, { name: icon })),
     h("span", { class: "grow" }, h("strong", null, title), h("span", { class: "muted small" }, text)),
   );
+}
+
+/** Leads a user who comes back to the table that they last ran. */
+function LastTable() {
+  const [last] = useDraft("last_table", /** @type {{ script: string, file: string } | null} */ (null));
+  if (!last) return null;
+  const actions = h(Button, { isSmall: true, href: url`/table/${last.script}` }, t("See how it stands"));
+  return h(Notice, { actions }, t("You last ran {script} on “{file}”.", last));
 }
 
 export default function BeginPage() {
@@ -19,6 +27,7 @@ export default function BeginPage() {
   return h(
     Page,
     { title: t("Let Deskhand do the typing"), lead },
+    h(LastTable, null),
     h(Example, null),
     h("h2", null, t("Then do it with your own job")),
     h(
@@ -48,7 +57,7 @@ export default function BeginPage() {
       { class: "muted small" },
       t("None of this needs an AI model. To ask for tasks in words, you can add one later."),
       " ",
-      h("a", { href: "/settings/models" }, t("Add a model")),
+      h("a", linkTo("/settings/models"), t("Add a model")),
     ),
   );
 }

@@ -1,6 +1,8 @@
 import { translator } from "../common/ui.js";
 
 export const t = translator({
+  "You last ran {script} on “{file}”.": "上次你用“{script}”录入了“{file}”。",
+  "See how it stands": "查看录入情况",
   "The example was stopped. You can run it again.": "示例已停止，可以重新运行。",
   "Record my own job": "录制我自己的工作",
   "The form now holds all {count} rows. Your own app works the same way.":

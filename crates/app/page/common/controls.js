@@ -3,6 +3,7 @@
 import { useId } from "../vendor/hooks.mjs";
 import { h } from "../vendor/preact.mjs";
 import { Icon } from "./icons.js";
+import { linkTo } from "./router.js";
 import { Spinner } from "./status.js";
 
 /** @typedef {import("../vendor/preact.mjs").Children} Children */
@@ -24,7 +25,7 @@ export function Button({ kind, icon, label, onClick, action, href, disabled, isS
   const classes = ["button", kind, isSmall && "compact", !children && "square"].filter(Boolean).join(" ");
   const shared = { class: classes, title: label, "aria-label": label };
   const content = [action?.isBusy ? h(Spinner, null) : icon && h(Icon, { name: icon }), children];
-  if (href && !disabled) return h("a", { ...shared, href }, content);
+  if (href && !disabled) return h("a", { ...shared, ...linkTo(href) }, content);
   const press = isSubmit ? undefined : () => (action ? action.run() : onClick?.());
   const type = isSubmit ? "submit" : "button";
   return h("button", { ...shared, type, disabled, "aria-busy": action?.isBusy, onClick: press }, content);

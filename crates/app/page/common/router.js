@@ -19,13 +19,20 @@ export function navigate(address, { replaces = false } = {}) {
   route.set(parts());
 }
 
-/** Makes links within the page, and the browser's Back, change the route and load nothing. */
-export function followLinks() {
+/** Makes the browser's Back change the route and load nothing. */
+export function followHistory() {
   addEventListener("popstate", () => route.set(parts()));
-  addEventListener("click", (event) => {
-    const address = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
-    if (!address?.startsWith("/")) return;
-    event.preventDefault();
-    navigate(address);
-  });
+}
+
+/**
+ * The attributes of a link within the page. It has no `href`, which the browser would show over the window's corner.
+ * @param {string} address
+ */
+export function linkTo(address) {
+  return {
+    role: /** @type {const} */ ("link"),
+    tabIndex: 0,
+    onClick: () => navigate(address),
+    onKeyDown: (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && navigate(address),
+  };
 }

@@ -12,7 +12,7 @@ export { Icon } from "./icons.js";
 export { language, translator } from "./language.js";
 export { Card, Loaded, Page } from "./layout.js";
 export { Picture, usePicture } from "./picture.js";
-export { navigate } from "./router.js";
+export { linkTo, navigate } from "./router.js";
 export { Badge, Empty, Notice, Progress, Spinner, Waiting } from "./status.js";
 export { toast } from "./toasts.js";
 export { useJobs, useTopic } from "./topics.js";

@@ -1,7 +1,18 @@
 // The navigation, the running jobs, and the buttons for the whole window.
 
 import { doing, keeping } from "../areas.js";
-import { api, Button, confirm, h, Icon, Spinner, useAction, useJobs } from "../common/ui.js";
+import {
+  api,
+  Button,
+  confirm,
+  h,
+  Icon,
+  linkTo,
+  Spinner,
+  useAction,
+  useEffect,
+  useJobs,
+} from "../common/ui.js";
 import { Looks } from "./looks.js";
 import { t } from "./texts.js";
 
@@ -12,7 +23,7 @@ function Job({ job }) {
     "li",
     { class: "row" },
     h(Spinner, null),
-    h("a", { class: "grow", href: job.link, title: job.title }, job.title),
+    h("a", { class: "grow", ...linkTo(job.link), title: job.title }, job.title),
     h(Button, {
       kind: "danger",
       isSmall: true,
@@ -23,9 +34,17 @@ function Job({ job }) {
   );
 }
 
+/** @param {Event} event */
+const holdWindow = (event) => event.preventDefault();
+
 /** @param {{ current: import("../areas.js").Area }} props */
 export function Sidebar({ current }) {
   const jobs = useJobs();
+  // The browser then asks before it closes the window.
+  useEffect(() => {
+    if (jobs.length > 0) addEventListener("beforeunload", holdWindow);
+    return () => removeEventListener("beforeunload", holdWindow);
+  }, [jobs.length > 0]);
   const quit = useAction(async () => {
     const text = t("The work that is running will stop. Schedules still run.");
     if (
@@ -33,6 +52,7 @@ export function Sidebar({ current }) {
       !(await confirm({ title: t("Quit Deskhand?"), text, yes: t("Quit"), isDanger: true }))
     )
       return;
+    removeEventListener("beforeunload", holdWindow);
     // Deskhand may end before it has answered.
     await api.post("quit").catch(() => {});
     close();
@@ -41,7 +61,11 @@ export function Sidebar({ current }) {
   const link = (area) =>
     h(
       "a",
-      { href: `/${area.id}`, title: area.title(), "aria-current": area === current ? "page" : undefined },
+      {
+        ...linkTo(`/${area.id}`),
+        title: area.title(),
+        "aria-current": area === current ? "page" : undefined,
+      },
       h(Icon, { name: area.icon }),
       h("span", null, area.title()),
     );

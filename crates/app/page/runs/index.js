@@ -9,6 +9,7 @@ import {
   h,
   Icon,
   Loaded,
+  linkTo,
   Page,
   TextField,
   url,
@@ -28,12 +29,18 @@ import { OutcomeBadge, RunPage } from "./view.js";
  * @property {string} ended
  * @property {import("./story.js").Outcome | null} outcome
  * @property {boolean} is_live
+ * @property {number | null} rows
  */
 
 /** @param {{ run: Summary }} props */
 function Row({ run }) {
   const seconds = (Date.parse(run.ended) - Date.parse(run.started)) / 1000;
-  const facts = [run.is_task ? t("Task") : t("Script"), formatTime(run.started), formatDuration(seconds)];
+  const facts = [
+    run.is_task ? t("Task") : t("Script"),
+    run.rows && t("rows: {rows}", { rows: run.rows }),
+    formatTime(run.started),
+    formatDuration(seconds),
+  ];
   return h(
     "li",
     null,
@@ -41,8 +48,8 @@ function Row({ run }) {
     h(
       "div",
       { class: "grow" },
-      h("a", { class: "whole clip", href: url`/runs/${run.id}` }, run.title || t("A run")),
-      h("p", { class: "muted small" }, facts.join(" · ")),
+      h("a", { class: "whole clip", ...linkTo(url`/runs/${run.id}`) }, run.title || t("A run")),
+      h("p", { class: "muted small" }, facts.filter(Boolean).join(" · ")),
     ),
     h(OutcomeBadge, { outcome: run.outcome, isLive: run.is_live }),
   );

@@ -1,6 +1,6 @@
 // Turns a trace's entries into the items that the timeline draws. docs/events.md describes the entries.
 
-import { localName, t } from "./texts.js";
+import { localName, localTarget, t } from "./texts.js";
 
 /** @typedef {"done" | "failed" | "misconfigured" | "limit" | "stopped"} Outcome */
 /** @typedef {{ file: string, size: number[], target: number[] | null }} Shot */
@@ -18,7 +18,9 @@ import { localName, t } from "./texts.js";
 
 /** @param {{ do: string, on?: string, value?: string }} step */
 function describe(step) {
-  return [localName(step.do), step.on, step.on && step.value && "=", step.value].filter(Boolean).join(" ");
+  return [localName(step.do), step.on && localTarget(step.on), step.on && step.value && "=", step.value]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** A run so far. */

@@ -25,6 +25,7 @@ export const t = translator({
   "{count}k tokens": "{count}k 词元",
   "cost {cost}": "费用 {cost}",
   "desktop steps: {steps}": "桌面步骤：{steps}",
+  "rows: {rows}": "{rows} 行",
   "Row {row}": "第 {row} 行",
   Before: "之前",
   After: "之后",
@@ -96,4 +97,39 @@ const NAMES = new Map(
 /** @param {string} name A tool's name, or a step's verb. */
 export function localName(name) {
   return (language.value === "zh" && NAMES.get(name)) || name;
+}
+
+/** The kinds of element that steps most often name. */
+const ROLES = new Map(
+  Object.entries({
+    button: "按钮",
+    cell: "单元格",
+    checkbox: "复选框",
+    combobox: "下拉框",
+    dialog: "对话框",
+    incrementor: "数字框",
+    link: "链接",
+    list: "列表",
+    listitem: "列表项",
+    menu: "菜单",
+    menuitem: "菜单项",
+    option: "选项",
+    radiobutton: "单选按钮",
+    row: "行",
+    slider: "滑块",
+    statictext: "文字",
+    switch: "开关",
+    tab: "标签页",
+    table: "表格",
+    text: "文字",
+    textfield: "输入框",
+    treeitem: "树节点",
+    window: "窗口",
+  }),
+);
+
+/** Translates the roles in a step's target, and leaves its quoted names as they are. @param {string} target */
+export function localTarget(target) {
+  if (language.value !== "zh") return target;
+  return target.replace(/"(?:[^"\\]|\\.)*"|\w+/g, (word) => ROLES.get(word) ?? word);
 }

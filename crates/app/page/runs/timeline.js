@@ -130,7 +130,10 @@ function useFollowing(isFollowing) {
  */
 export function Timeline({ story, trace, isLive, isFollowing = isLive, children }) {
   const [ref, [count, setCount]] = [useFollowing(isFollowing), useState(PAGE_ITEMS)];
-  const first = Math.max(0, story.items.length - count);
+  const cut = Math.max(0, story.items.length - count);
+  // A batch is shown from the start of a row, unless that is far up.
+  const heading = story.items.findLastIndex((item, index) => index <= cut && item.type === "row");
+  const first = heading >= 0 && cut - heading < PAGE_ITEMS ? heading : cut;
   const items = story.items
     .slice(first)
     .map((item, index) =>

@@ -62,7 +62,9 @@ export function useRun(trace, revision) {
     if (reply.has_more) return 0;
     run.isRead = true;
     if (isNews) setReads((reads) => reads + 1);
-    return reply.live ? LIVE_POLL_MS : IDLE_POLL_MS;
+    if (reply.live) return LIVE_POLL_MS;
+    // A process that is about to end waits for this sign that its last entries have arrived.
+    return reply.entries.length > 0 ? 0 : IDLE_POLL_MS;
   }, [run, revision]);
   return isConnected.use() ? run : { ...run, live: null };
 }

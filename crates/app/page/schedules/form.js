@@ -24,7 +24,7 @@ import { t } from "./texts.js";
 const BLANK = {
   script: "",
   name: "",
-  kind: "at",
+  kind: "",
   time: "08:30",
   count: "1",
   unit: "60",
@@ -113,11 +113,16 @@ function When({ draft, change, folder }) {
 
 /** @param {{ script: string | undefined, inbox: string, onClose: () => void }} props */
 export function NewSchedule({ script: given, inbox, onClose }) {
-  const scripts = useLoad(() => /** @type {Promise<{ name: string }[]>} */ (api.get("table")));
+  const scripts = useLoad(
+    () => /** @type {Promise<{ name: string, columns: string[] }[]>} */ (api.get("scripts")),
+  );
   const [stored, setDraft] = useDraft("schedules.new", BLANK);
   const names = scripts.value?.map(({ name }) => name) ?? [];
   const script = [given, stored.script].find((name) => name && names.includes(name)) ?? names[0];
-  const draft = stored.script === script ? stored : { ...stored, script, name: "", values: {} };
+  const own = stored.script === script ? stored : { ...stored, script, name: "", kind: "", values: {} };
+  // At a fixed time, a script that takes values enters the same ones again and again.
+  const takesValues = Boolean(scripts.value?.find(({ name }) => name === script)?.columns.length);
+  const draft = { ...own, kind: own.kind || (takesValues ? "folder" : "at") };
   /** @param {Partial<Draft>} change */
   const change = (change) => setDraft({ ...draft, ...change });
   const [matched] = useDraft(`table.${script}`, NO_CHOICES);
@@ -172,7 +177,7 @@ export function NewSchedule({ script: given, inbox, onClose }) {
         value: script,
         disabled: script === given,
         options: names.map((value) => ({ value, title: value })),
-        onChange: (script) => change({ script, name: "", values: {} }),
+        onChange: (script) => change({ script, name: "", kind: "", values: {} }),
       }),
       h(TextField, {
         label: t("The schedule's name"),
@@ -182,7 +187,7 @@ export function NewSchedule({ script: given, inbox, onClose }) {
       }),
     ),
     h(When, { draft, change, folder }),
-    parameters.length > 0 && h("h3", null, t("The values for each run")),
+    parameters.length > 0 && h("h3", null, t("Every run enters these same values")),
     h(
       "div",
       { class: "schedules-fields" },

@@ -1,6 +1,7 @@
 import { translator } from "../common/ui.js";
 
 export const t = translator({
+  "Every run enters these same values": "每次运行都会录入这些相同的值",
   "The schedule is set.": "定时任务已设置好。",
   "Leave it empty to keep the stored one.": "留空则沿用已保存的值。",
   "It is kept in the system's keychain.": "它会保存在系统的钥匙串里。",
@@ -26,7 +27,6 @@ export const t = translator({
   "Go on after a row goes wrong": "某一行出错后继续录入",
   Script: "脚本",
   "The schedule's name": "任务名称",
-  "The values for each run": "每次运行使用的值",
   "This script cannot run as it is": "这个脚本现在无法运行",
   "Record a job": "去录制",
   "There is no script to schedule yet.": "还没有可以定时运行的脚本。",

@@ -1,4 +1,4 @@
-// The dialogs that change a step, a value or the description. The open one is a draft, so a reload keeps it.
+// The dialogs that add or change a step, a value or the description. The open one is a draft, so a reload keeps it.
 
 import {
   Button,
@@ -11,6 +11,7 @@ import {
   useAction,
   useDraft,
 } from "../common/ui.js";
+import { AddFields, stepOf } from "./adding.js";
 import { t } from "./texts.js";
 
 /** @typedef {import("./file.js").Action} Action */
@@ -18,7 +19,7 @@ import { t } from "./texts.js";
 /** @typedef {{ edit: "rename", line: number, title: string, commits: boolean | null }} StepForm */
 /** @typedef {{ edit: "describe", description: string }} DescriptionForm */
 /** @typedef {{ edit: "value", line: number, hint: number, isColumn: boolean, text: string, name: string, type: number, negate: boolean, types: Action["types"] }} ValueForm */
-/** @typedef {StepForm | DescriptionForm | ValueForm} Form */
+/** @typedef {StepForm | DescriptionForm | ValueForm | import("./adding.js").AddForm} Form */
 /** @typedef {ReturnType<typeof useDialog>} Dialogs */
 
 /** @param {import("./file.js").Outline} outline */
@@ -33,6 +34,8 @@ export function useDialog({ name, version, description }) {
     open,
     setOpen,
     describe: () => show({ edit: "describe", description }),
+    /** @param {Step} after */
+    add: ({ line }) => show({ edit: "add", line, verb: "click", name: "", value: "" }),
     /** @param {Step} step */
     step: ({ line, title, commits, may_commit, actions }) =>
       show({
@@ -141,12 +144,15 @@ function OpenDialog({ file, open: { version, form }, setOpen }) {
   const change = (part) => setOpen({ version, form: { ...form, ...part } });
   const save = useAction(
     async () => {
-      await file.edit(form.edit === "value" ? { ...form, value: sourceOf(form) } : form, version);
+      const value = form.edit === "value" && { value: sourceOf(form) };
+      const step = form.edit === "add" && { step: stepOf(form) };
+      await file.edit({ ...form, ...value, ...step }, version);
       onClose();
     },
     { quiet: true },
   );
   const title = {
+    add: t("Add a step"),
     rename: t("Rename this step"),
     describe: t("Change the description"),
     value: t("Where does this value come from?"),
@@ -158,6 +164,7 @@ function OpenDialog({ file, open: { version, form }, setOpen }) {
   return h(
     Dialog,
     { title, onClose, onSubmit: save.run, actions },
+    form.edit === "add" && h(AddFields, { form, steps: file.outline.steps, change }),
     form.edit === "value" && h(ValueFields, { form, change }),
     form.edit === "describe" &&
       h(TextField, {

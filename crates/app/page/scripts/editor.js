@@ -20,8 +20,9 @@ import {
 } from "../common/ui.js";
 import { EditDialog, useDialog } from "./dialogs.js";
 import { useFile } from "./file.js";
+import { RenameButton } from "./rename.js";
 import { Source } from "./source.js";
-import { Steps } from "./steps.js";
+import { Legend, Steps } from "./steps.js";
 import { t } from "./texts.js";
 import { TrialResult, useTrials } from "./trials.js";
 
@@ -66,7 +67,7 @@ function JustRecorded({ name }) {
       { tone: "good" },
       t("Recorded and saved. Delete any step that you did not mean, then run it on a table."),
       " ",
-      t("The row that you just entered is in your app already, so leave it out of the table."),
+      t("If your table holds the row that you just entered, you are asked before it is entered again."),
     ),
     last.warnings.map((warning) => h(Notice, { tone: "warn" }, warning)),
   ];
@@ -132,6 +133,7 @@ function Script({ file }) {
         { isSmall: true, icon: "clock", href: url`/schedules/${name}`, disabled: hasFaults },
         t("Schedule"),
       ),
+      h(RenameButton, { name }),
       h(DeleteButton, { name }),
     ),
   );
@@ -161,7 +163,7 @@ function Script({ file }) {
           "div",
           { class: "scripts-layout" },
           h(Steps, { file, trials, dialog }),
-          h("aside", { class: "stack" }, h(Columns, { outline: file.outline }), about),
+          h("aside", { class: "stack" }, h(Columns, { outline: file.outline }), about, h(Legend, null)),
         ),
     h(EditDialog, { file, dialog }),
   );

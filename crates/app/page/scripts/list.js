@@ -10,6 +10,7 @@ import {
   h,
   Icon,
   Loaded,
+  linkTo,
   Page,
   TextField,
   url,
@@ -51,7 +52,7 @@ function Row({ script: { name, description, app, steps, columns, has_faults, cha
     h(
       "div",
       { class: "grow" },
-      h("a", { class: "whole clip", href: url`/scripts/${name}` }, name),
+      h("a", { class: "whole clip", ...linkTo(url`/scripts/${name}`) }, name),
       description && h("p", { class: "small clip" }, description),
       h("p", { class: "muted small clip" }, facts.filter(Boolean).join(" · ")),
     ),

@@ -71,7 +71,7 @@ function ValueChip({ value, onClick }) {
       "span",
       { class: "clip" },
       text,
-      value.from === "column" && value.negate && t(", with its sign reversed"),
+      value.from === "column" && value.negate && t(", with 100 entered as -100"),
       isUnclear && t(". A date? Choose its form"),
     ),
     h(Icon, { name: "edit" }),
@@ -143,6 +143,24 @@ function StepRow({ step, change, file, trials, dialog }) {
   );
 }
 
+/** Says what the buttons of a step do, since they show only icons. */
+export function Legend() {
+  /** @type {[import("../common/ui.js").IconName, string][]} */
+  const tools = [
+    ["play", t("Try this step")],
+    ["target", t("Point at the target again")],
+    ["edit", t("Rename this step")],
+    ["up", t("Move up")],
+    ["down", t("Move down")],
+    ["trash", t("Delete this step")],
+  ];
+  return h(
+    "ul",
+    { class: "scripts-legend muted small", "aria-hidden": true },
+    tools.map(([name, label]) => h("li", { class: "row" }, h(Icon, { name }), label)),
+  );
+}
+
 /** Gives each step a key that it keeps when it moves. @param {Step[]} steps */
 function withKeys(steps) {
   const seen = new Map();
@@ -183,6 +201,7 @@ export function Steps(tools) {
   /** @param {Step["section"]} section */
   const card = (section) => {
     const steps = withKeys(outline.steps.filter((step) => step.section === section));
+    const last = steps.findLast(({ step }) => step.depth === 0 && step.number > 0)?.step;
     return h(
       Card,
       { key: section, isFlush: true, title: sections.length > 1 && sectionTitle(section) },
@@ -191,6 +210,12 @@ export function Steps(tools) {
         { class: "scripts-steps" },
         steps.map((step) => h(StepRow, { ...tools, ...step, change })),
       ),
+      last &&
+        h(
+          "div",
+          { class: "scripts-add" },
+          h(Button, { isSmall: true, icon: "plus", onClick: () => tools.dialog.add(last) }, t("Add a step")),
+        ),
     );
   };
   return h("div", { class: "stack" }, sections.map(card));

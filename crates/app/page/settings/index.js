@@ -33,7 +33,7 @@ export default function SettingsPage({ path: [id, action] }) {
   const tab = tabs.find((tab) => tab.id === id) ?? tabs[0];
   return h(
     Page,
-    { title: t("Settings") },
+    { title: t("Settings"), lead: t("Recording a job and running it on a table need nothing from here.") },
     h(Tabs, { label: t("Settings"), tabs, current: tab.id, onChange: (id) => navigate(`/settings/${id}`) }),
     tab.content,
   );

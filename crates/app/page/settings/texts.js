@@ -1,6 +1,8 @@
 import { translator } from "../common/ui.js";
 
 export const t = translator({
+  "Recording a job and running it on a table need nothing from here.":
+    "录制工作、按表格运行都不需要在这里设置任何东西。",
   Settings: "设置",
   Models: "模型",
   "MCP servers": "MCP 服务器",

@@ -14,9 +14,16 @@ export function isMatched(view) {
   return !view.table?.fault && view.parameters.every(({ source, fault }) => source !== "missing" && !fault);
 }
 
-/** Whether nothing keeps a run from starting. @param {View} view */
-export function isReady(view) {
-  return isMatched(view) && !view.table?.faulty.length && !view.table?.may_be_new.length;
+/** The row that was entered while the script was recorded, if the next run would enter it again. @param {Batch} batch */
+function repeatedRow({ view, choices }) {
+  const [row, kind] = view.table?.recorded ?? [];
+  return kind === "waiting" && row !== choices.unrecorded ? row : undefined;
+}
+
+/** Whether nothing keeps a run from starting. @param {Batch} batch */
+export function isReady(batch) {
+  const { table } = batch.view;
+  return isMatched(batch.view) && !table?.faulty.length && !table?.may_be_new.length && !repeatedRow(batch);
 }
 
 /** @param {Row} row */
@@ -99,6 +106,23 @@ function MayBeNew({ batch, table }) {
   );
 }
 
+/** @param {{ batch: Batch, row: number }} props */
+function Recorded({ batch, row }) {
+  const mark = useAction(async () => {
+    await api.post(url`table/${batch.script}/entered/${row}`, batch.view.choices);
+    batch.reload();
+  });
+  const actions = [
+    h(Button, { isSmall: true, onClick: () => batch.choose({ unrecorded: row }) }, t("No, enter it")),
+    h(Button, { isSmall: true, kind: "primary", action: mark }, t("Yes, it is there")),
+  ];
+  return h(
+    Notice,
+    { tone: "warn", title: t("Row {row} is the one that you entered while recording", { row }), actions },
+    t("Does the app hold it already? Then it is not entered again."),
+  );
+}
+
 /** @param {{ batch: Batch, trouble: Trouble }} props */
 function RunTrouble({ batch, trouble }) {
   const [isOpen, setOpen] = useState(false);
@@ -128,7 +152,8 @@ function RunTrouble({ batch, trouble }) {
 
 /** What must be so before a run starts. @param {View} view */
 function preparations({ app, prerequisites, needs_model }) {
-  const open = app && app !== "web" && t("First open {app}, at the screen where the script starts.", { app });
+  const open =
+    app && app !== "web" && t("{app} must be open, at the screen where the script starts.", { app });
   const model = needs_model && t("A step of this script needs a model, which you add under Settings.");
   return [open, prerequisites, model].filter(Boolean).join(" ");
 }
@@ -146,18 +171,12 @@ function Standing({ batch: { view, run, choices }, table: { pending, done, elsew
     if (done === 0) return h(Notice, { tone: "plain" }, t("No row is left to enter."));
     const title = t("Finished. Rows entered: {count}.", { count: done });
     const count = choices.left_out?.length;
-    if (count) {
-      const text = t(
-        "Rows that you left out: {count}. Mend them and drop the file here again, and only those are entered.",
-        { count },
-      );
-      return h(Notice, { tone: "good", title, actions: steps }, text);
-    }
-    return h(
-      Notice,
-      { tone: "good", title, actions: steps },
-      others || t("If you add rows and drop the file here again, only the new ones are entered."),
-    );
+    const more = count
+      ? t("Rows that you left out: {count}. To enter one, click it.", { count })
+      : others || t("If you add rows and drop the file here again, only the new ones are entered.");
+    const save =
+      view.app && view.app !== "web" && t("If {app} has to be saved, save it now.", { app: view.app });
+    return h(Notice, { tone: "good", title, actions: steps }, save && [h("strong", null, save), " "], more);
   }
   if (run?.is_trial && run.outcome === "done" && run.ended > run.troubled) {
     const title = t("The trial row is entered");
@@ -197,6 +216,8 @@ export function Advice({ batch }) {
   if (!isMatched(batch.view)) return h(Mismatch, { batch, table });
   if (faulty) return h(Faults, { batch, table, row: faulty });
   if (table.may_be_new.length > 0) return h(MayBeNew, { batch, table });
+  const recorded = repeatedRow(batch);
+  if (recorded) return h(Recorded, { batch, row: recorded });
   if (unsure) {
     const actions = h(
       Button,

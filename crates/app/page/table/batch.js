@@ -4,6 +4,7 @@ import {
   api,
   Button,
   Card,
+  confirm,
   h,
   Notice,
   Page,
@@ -20,7 +21,7 @@ import {
 import { Advice, isReady } from "./advice.js";
 import { DropZone, FileBar, useDroppedFile } from "./file.js";
 import { Grid } from "./grid.js";
-import { Match, Values, withoutDefaults } from "./match.js";
+import { Match, useGuesses, Values, withoutDefaults } from "./match.js";
 import { RunProgress } from "./progress.js";
 import { RowDialog } from "./row.js";
 import { t } from "./texts.js";
@@ -71,9 +72,23 @@ function RunButtons({ batch, isCurrent }) {
     choices,
     view: { table },
   } = batch;
+  const [, setLastTable] = useDraft(
+    "last_table",
+    /** @type {{ script: string, file: string } | null} */ (null),
+  );
   /** @param {boolean} isTrial */
-  const start = (isTrial) =>
-    api.post(url`table/${script}/run`, { choices: batch.view.choices, is_trial: isTrial });
+  async function start(isTrial) {
+    const values = batch.view.parameters.filter(({ source }) => source !== "secret");
+    const repeatsSample = !table && values.length > 1 && Object.keys(choices.values ?? {}).length === 0;
+    const question = {
+      title: t("Enter the sample values?"),
+      text: t("These are the values that the script was made with, so the app may hold them already."),
+      yes: t("Run once"),
+    };
+    if (repeatsSample && !(await confirm(question))) return;
+    await api.post(url`table/${script}/run`, { choices: batch.view.choices, is_trial: isTrial });
+    if (choices.file) setLastTable({ script, file: choices.file.replace(/.*[\\/]/, "") });
+  }
   const [tryOne, runAll] = [useAction(() => start(true)), useAction(() => start(false))];
   const save = useAction(async () => {
     const stem =
@@ -85,11 +100,11 @@ function RunButtons({ batch, isCurrent }) {
     await api.download(url`table/${script}/results`, name);
     toast(t("“{name}” is in your Downloads folder.", { name }), "good");
   });
-  const disabled = !isCurrent || batch.isRunning || !isReady(batch.view);
+  const disabled = !isCurrent || batch.isRunning || !isReady(batch);
   if (!table) return h(Button, { kind: "primary", icon: "play", action: runAll, disabled }, t("Run once"));
   const { pending, done } = table;
   const hasResults = done > 0 || Boolean(table.first_to_check ?? table.first_failed);
-  const isFirst = done === 0 && pending > 1;
+  const isFirst = done === Number(table.recorded?.[1] === "done") && pending > 1;
   const label =
     done > 0 ? t("Run the rest ({count})", { count: pending }) : t("Run all ({count})", { count: pending });
   return [
@@ -98,12 +113,11 @@ function RunButtons({ batch, isCurrent }) {
         Button,
         {
           key: "save",
-          kind: pending === 0 ? "primary" : undefined,
           icon: "download",
           action: save,
           disabled: !isCurrent,
         },
-        t("Save the results"),
+        t("Download a report"),
       ),
     pending > 1 &&
       h(
@@ -136,6 +150,7 @@ export function BatchPage({ script }) {
     setChoices({ ...stored, once, ...(change.values && !stored.file ? { once: change.values } : change) });
   }
   const file = useDroppedFile(script, choices, choose, isRunning);
+  useGuesses(isCurrent ? view : undefined, choices, choose);
   const page = { title: script, back: "/table", isWide: true };
   if (error !== undefined) {
     const actions = [

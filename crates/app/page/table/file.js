@@ -44,6 +44,7 @@ export function useDroppedFile(script, choices, choose, isRunning) {
       dropped: Date.now(),
       left_out: [],
       confirmed: [],
+      unrecorded: undefined,
       repeats_other_files: false,
     });
   });
@@ -127,6 +128,7 @@ export function FileBar({ batch: { choices, choose, isRunning }, table, file }) 
     });
   const encoding =
     table.sheets.length === 0 &&
+    (table.columns.length > 0 || table.fault?.remedy === "encoding" || Boolean(choices.encoding)) &&
     h(SelectField, {
       label: t("Encoding"),
       isBare: true,

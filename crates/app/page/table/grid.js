@@ -25,7 +25,8 @@ import { t } from "./texts.js";
 /** The height of a row and of the header, which the styles fix. */
 const ROW_PX = 34;
 /** The widths of our own columns. That of the notes takes all that is left. */
-const [NUMBER_PX, STATUS_PX, LEAST_NOTE_PX] = [64, 108, 76];
+const [NUMBER_PX, STATUS_PX, LEAST_NOTE_PX] = [56, 96, 56];
+const [MOST_TEXT_PX, PADDING_PX] = [200, 28];
 /** How many rows are drawn beyond each edge, and the step by which rows are fetched. */
 const MARGIN = 6;
 const BLOCK = 100;
@@ -75,8 +76,14 @@ function Cells({ table, row, isKnown, isUnderWay }) {
   ];
 }
 
-/** @param {Column} column */
-const widthOf = (column) => Math.min(Math.max(column.width, 4), 24) * 9 + 20;
+const ruler = new OffscreenCanvas(0, 0).getContext("2d");
+
+/** The width of a column, by the page's own font. One that is not used gets less room. @param {Column} column */
+function widthOf({ heading, longest, parameter, is_output }) {
+  if (ruler) ruler.font = getComputedStyle(document.body).font;
+  const wanted = Math.max(...[heading, longest].map((text) => ruler?.measureText(text).width ?? 0));
+  return Math.ceil(Math.min(wanted, parameter || is_output ? MOST_TEXT_PX : MOST_TEXT_PX / 2)) + PADDING_PX;
+}
 
 /** @param {{ table: Table }} props */
 function Header({ table }) {
@@ -177,6 +184,7 @@ export function Grid({ batch, table }) {
         class: row && isKnown ? `table-${row.kind}` : undefined,
         "aria-rowindex": index + 2,
         "aria-selected": index === active,
+        title: t("Click a row to see it, or to leave it out."),
         onClick,
       },
       row && h(Cells, { table, row, isKnown, isUnderWay: isRunning && run?.row === row.number }),

@@ -1,6 +1,6 @@
 // The area Run on a table.
 
-import { api, Button, Card, Empty, h, Icon, Loaded, Page, url, useLoad } from "../common/ui.js";
+import { api, Button, Card, Empty, h, Icon, Loaded, linkTo, Page, url, useLoad } from "../common/ui.js";
 import { BatchPage } from "./batch.js";
 import { t } from "./texts.js";
 
@@ -15,7 +15,7 @@ function ScriptRow({ script }) {
     h(
       "div",
       { class: "grow" },
-      h("a", { class: "whole clip", href: url`/table/${script.name}` }, script.name),
+      h("a", { class: "whole clip", ...linkTo(url`/table/${script.name}`) }, script.name),
       script.description && h("p", { class: "muted small clip" }, script.description),
     ),
     h(Icon, { name: "next" }),

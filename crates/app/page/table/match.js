@@ -12,6 +12,7 @@ import {
   url,
   useAction,
   useDraft,
+  useEffect,
 } from "../common/ui.js";
 import { t } from "./texts.js";
 
@@ -51,6 +52,22 @@ export function currentMap({ view, choices }, table) {
     ([heading, name]) => Object.hasOwn(shown, heading) && names.includes(name),
   );
   return { ...shown, ...Object.fromEntries(chosen) };
+}
+
+/**
+ * Takes the likely column for each value that the user has said nothing about.
+ * @param {View | undefined} view @param {Choices} choices @param {(change: Choices) => void} choose
+ */
+export function useGuesses(view, choices, choose) {
+  useEffect(() => {
+    const open = view?.parameters.filter(({ source }) => source === "missing").map(({ name }) => name) ?? [];
+    const likely =
+      view?.table?.columns.filter((column) => open.includes(column.likely_parameter ?? "")) ?? [];
+    const guesses = likely.filter(({ heading }) => !Object.hasOwn(choices.map ?? {}, heading));
+    if (guesses.length === 0) return;
+    const map = Object.fromEntries(guesses.map((column) => [column.heading, column.likely_parameter ?? ""]));
+    choose({ map: { ...view?.choices.map, ...map }, is_guessed: true });
+  }, [view]);
 }
 
 /** @param {{ batch: Batch, parameter: Parameter, label: string, isBare?: boolean }} props */
@@ -108,7 +125,7 @@ function Source({ batch, table, parameter }) {
     if (chosen === FIXED && parameter.value) defaults.push(name);
     else if (chosen === FIXED) values[name] = "";
     else if (chosen) map[table.columns[Number(chosen)].heading] = name;
-    batch.choose({ map, values, defaults });
+    batch.choose({ map, values, defaults, is_guessed: false });
   }
   const columns = table.columns.flatMap(({ heading, example, is_output }, at) => {
     const title = example ? t("{heading} ({example})", { heading, example }) : heading;
@@ -191,6 +208,9 @@ export function Match({ batch, table }) {
       h(
         Card,
         { title: t("Matched columns") },
+        choices.is_guessed &&
+          table.done === 0 &&
+          h("p", { class: "muted small" }, t("These were guessed. Check them before you run.")),
         sources,
         choices.dates && h(Spelling, { batch, of: "dates" }),
         choices.decimal && h(Spelling, { batch, of: "decimal" }),

@@ -20,7 +20,15 @@ export const t = translator({
   "The file has changed since, so it may now hold another day's rows. Are these new?":
     "这个文件后来改动过，里面可能已换成另一天的数据。这些行是新的吗？",
   "The run did not get to its end": "运行没有完成",
-  "First open {app}, at the screen where the script starts.": "请先打开 {app}，停在脚本开始时的界面。",
+  "{app} must be open, at the screen where the script starts.":
+    "运行时 {app} 要开着，并停在脚本开始时的界面。",
+  "Rows that you left out: {count}. To enter one, click it.":
+    "另有 {count} 行你选择了不录入，点击那一行可以改回来。",
+  "If {app} has to be saved, save it now.": "如果 {app} 需要保存，请现在就去保存。",
+  "Row {row} is the one that you entered while recording": "第 {row} 行就是你录制时录入的那一行",
+  "Does the app hold it already? Then it is not entered again.":
+    "应用里已经有这一行了吗？有的话就不会再录一遍。",
+  "No, enter it": "没有，需要录入",
   "A step of this script needs a model, which you add under Settings.":
     "这个脚本有步骤需要模型，请先在“设置”里添加。",
   "See the steps": "查看运行过程",
@@ -28,8 +36,6 @@ export const t = translator({
     "其中 {count} 行已从“{table}”录入过，不会重复录入。",
   "No row is left to enter.": "没有需要录入的行。",
   "Finished. Rows entered: {count}.": "已完成，共录入 {count} 行。",
-  "Rows that you left out: {count}. Mend them and drop the file here again, and only those are entered.":
-    "另有 {count} 行你选择了不录入。改好后再把文件拖进来，只会补录这些行。",
   "If you add rows and drop the file here again, only the new ones are entered.":
     "以后在表格里添加了新行，再拖进来，只会录入新增的行。",
   "The trial row is entered": "试录的一行已经录入",
@@ -49,7 +55,12 @@ export const t = translator({
   "Run once": "运行一次",
   "Run the rest ({count})": "录入其余 {count} 行",
   "Run all ({count})": "录入全部 {count} 行",
-  "Save the results": "保存结果",
+  "Download a report": "下载录入报告",
+  "Enter the sample values?": "要录入这些示例值吗？",
+  "These are the values that the script was made with, so the app may hold them already.":
+    "这些是制作脚本时用过的值，应用里可能已经有这条记录了。",
+  "These were guessed. Check them before you run.": "已自动对应，请在运行前核对一下。",
+  "Click a row to see it, or to leave it out.": "点击一行可以查看，或选择不录入",
   "Try one row": "先试一行",
   "Close the table": "关闭表格",
   "Edit the script": "编辑脚本",
@@ -97,7 +108,7 @@ export const t = translator({
   "{heading} ({example})": "{heading}（{example}）",
   "Choose a column": "请选择一列",
   "The same value for every row": "每行都用同一个值",
-  "{cell} is entered as {entered}": "{cell} 录入为 {entered}",
+  "{cell} is entered as {entered}": "例如录入为 {entered}",
   "The value of {name}": "{name} 的值",
   "Choose how dates are written": "请选择日期的写法",
   "Year/month/day": "年/月/日",

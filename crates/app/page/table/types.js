@@ -15,6 +15,8 @@
  * @property {string | null} [decimal]
  * @property {number[]} [left_out]
  * @property {number[]} [confirmed]
+ * @property {number} [unrecorded] A row with the recorded values, of which the user has said that the app lacks it.
+ * @property {boolean} [is_guessed] Whether the match is a guess that the user has not changed.
  * @property {boolean} [repeats_other_files]
  * @property {boolean} [keep_going]
  */
@@ -40,10 +42,11 @@
  * @property {string} heading
  * @property {string} name
  * @property {string | null} parameter
+ * @property {string | null} likely_parameter The one that it seems to be for, if it gives none.
  * @property {boolean} is_output
  * @property {string} example
  * @property {[string, string] | null} conversion A cell, and the other form in which the app gets it.
- * @property {number} width
+ * @property {string} longest
  */
 
 /**
@@ -57,6 +60,7 @@
  * @property {Row | null} first_to_check
  * @property {Row | null} first_failed
  * @property {number[]} may_be_new
+ * @property {[number, Kind] | null} recorded The row that the script was recorded with.
  * @property {[number, string] | null} elsewhere
  * @property {number} pending
  * @property {number} done

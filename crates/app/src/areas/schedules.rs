@@ -11,7 +11,7 @@ use deskhand_schedule::{
     DEFAULT_SETTLE, Entry, Host, Log, Objection, Proposal, RunMode, ScheduleFolder, Status, Store,
     Terms, Trigger, parse_interval, parse_time,
 };
-use deskhand_toolbox::{Event, tr};
+use deskhand_toolbox::{Event, localize, tr};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -36,9 +36,14 @@ fn store(app: &App) -> ApiResult<Store> {
     Ok(Store::new(&app.folders().schedules())?)
 }
 
+fn localize_all(texts: impl IntoIterator<Item = String>) -> Vec<String> {
+    texts.into_iter().map(|text| localize(&text)).collect()
+}
+
 fn show_entry(entry: &Entry) -> Value {
     let mut shown = json!(entry);
     shown["label"] = entry.status.label().into();
+    shown["text"] = localize(&entry.text).into();
     shown
 }
 
@@ -48,7 +53,7 @@ async fn show_schedule(folder: &ScheduleFolder) -> Option<Value> {
         Ok(schedule) => schedule?,
         Err(error) => {
             return Some(
-                json!({"name": name, "last": last, "warnings": [], "fault": error.message}),
+                json!({"name": name, "last": last, "warnings": [], "fault": localize(&error.message)}),
             );
         }
     };
@@ -61,10 +66,10 @@ async fn show_schedule(folder: &ScheduleFolder) -> Option<Value> {
         "workspace": schedule.workspace.to_string_lossy(),
         "next": schedule.next_run(),
         "last": last,
-        "warnings": schedule.warnings(),
+        "warnings": localize_all(schedule.warnings()),
         "has_changed": matches!(objection, Some(Objection::Changed)),
         "fault": match objection {
-            Some(Objection::Broken(why)) => Some(why),
+            Some(Objection::Broken(why)) => Some(localize(&why)),
             _ => None,
         },
     }))
@@ -201,7 +206,7 @@ async fn approve(
                     "The script has just changed, so nothing was scheduled. Go back, and read what it may do now."
                 )));
             }
-            Ok(Json(proposal.approve(approval.secrets).await?))
+            Ok(Json(proposal.approve(approval.secrets).await?.as_deref().map(localize)))
         }
     };
     app.detached(add).await
@@ -210,7 +215,8 @@ async fn approve(
 /// Returns what may be left of it.
 async fn remove(app: State<App>, Path(name): Path<String>) -> ApiResult<Json<Vec<String>>> {
     let folder = store(&app)?.find(&name)?;
-    app.detached(async move || Ok(Json(deskhand_schedule::remove(&folder).await?))).await
+    app.detached(async move || Ok(Json(localize_all(deskhand_schedule::remove(&folder).await?))))
+        .await
 }
 
 /// The window, for the length of a run. The run is a process of its own, whose steps show under Past runs.

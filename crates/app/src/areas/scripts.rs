@@ -5,10 +5,11 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use deskhand_schedule::{Schedule, Store};
 use deskhand_script::{
     Caller, Edit, Ending, Library, MAX_SCRIPT_BYTES, Outline, Overview, Part, Request,
 };
-use deskhand_toolbox::{Code, ToolError, files, tr};
+use deskhand_toolbox::{Code, ToolError, files, localize, tr};
 use serde::{Deserialize, Serialize};
 
 use crate::app::App;
@@ -56,7 +57,7 @@ enum Report {
 
 impl From<ToolError> for Report {
     fn from(error: ToolError) -> Self {
-        Self::Failed { code: error.code, detail: error.message }
+        Self::Failed { code: error.code, detail: localize(&error.message) }
     }
 }
 
@@ -66,6 +67,7 @@ pub(super) fn routes(app: &App) -> Router {
         .route("/{name}", get(show).delete(delete))
         .route("/{name}/pictures/{file}", get(picture))
         .route("/{name}/edit", post(edit))
+        .route("/{name}/rename", post(rename))
         .route("/{name}/try", post(try_out))
         .route("/{name}/pick", post(pick))
         // JSON writes some characters as six.
@@ -97,6 +99,47 @@ async fn show(app: State<App>, Path(name): Path<String>) -> ApiResult<Json<Optio
 
 async fn delete(app: State<App>, Path(name): Path<String>) -> ApiResult<()> {
     in_library(&app, move |library| library.delete(&name).map(drop)).await
+}
+
+#[derive(Deserialize)]
+struct Renaming {
+    name: String,
+    /// Whether the user has agreed to what goes by the old name.
+    is_confirmed: bool,
+}
+
+/// Renames a script, or else returns what the user must first agree to.
+async fn rename(
+    app: State<App>,
+    Path(old): Path<String>,
+    Json(Renaming { name, is_confirmed }): Json<Renaming>,
+) -> ApiResult<Json<Vec<String>>> {
+    if !app.jobs.is_idle() {
+        return Err(ApiError::new(tr!("A task is running. Wait for it to end, or stop it.")));
+    }
+    let schedules = Store::new(&app.folders().schedules())?;
+    app.with_tools(async move |work: &Work| {
+        let library = &work.scripts().library;
+        library.check_free(&name)?;
+        let runs_it = |schedule: Schedule| schedule.script.file_stem().is_some_and(|own| own == old.as_str());
+        let schedules = schedules.all().into_iter().filter(|one| one.load().ok().flatten().is_some_and(runs_it));
+        let schedules = schedules.map(|one| {
+            tr!("The schedule {name} will fail until you add it again.", name = one.name())
+        });
+        let callers = library.callers_of(&old).into_iter().map(|name| {
+            tr!("The script {name} runs it by its old name, which you must change there.", name)
+        });
+        let rows = work.scripts().has_run_batches(&old, &work.call())?.then(|| {
+            tr!("Deskhand forgets which rows it has entered, so a table that you run again is entered twice.")
+        });
+        let losses = rows.into_iter().chain(schedules).chain(callers);
+        let losses: Vec<_> = losses.filter(|_| !is_confirmed).collect();
+        if losses.is_empty() {
+            library.rename(&old, &name)?;
+        }
+        Ok(Json(losses))
+    })
+    .await
 }
 
 async fn picture(

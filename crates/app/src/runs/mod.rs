@@ -14,7 +14,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use deskhand_toolbox::trace::Traces;
-use deskhand_toolbox::{lock, tr};
+use deskhand_toolbox::{localize, lock, tr};
 use deskhand_watch::live::RunHandle;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ const MAX_LISTED: usize = 200;
 /// The most entries of a trace in one reply.
 const MAX_ENTRIES: usize = 2000;
 /// A page that has not asked for entries for this long counts as closed.
-const PAGE_TIMEOUT: Duration = Duration::from_secs(2);
+const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Runs {
     traces: Traces,
@@ -122,8 +122,13 @@ async fn entries(
         let lines = runs.traces.read_from(plain(&trace)?, offset).into_iter().flatten();
         let lines: Vec<_> = lines.take(MAX_ENTRIES).collect();
         let has_more = lines.len() == MAX_ENTRIES;
-        *lock(&runs.behind_since) = (has_more || run.is_some()).then(Instant::now);
-        let entries = lines.iter().filter_map(|(entry, _)| Some(entry.as_ref()?.to_json()));
+        // Only a request that finds nothing new shows that the page has got the last reply.
+        *lock(&runs.behind_since) = (!lines.is_empty() || run.is_some()).then(Instant::now);
+        let entries = lines.iter().filter_map(|(entry, _)| {
+            let mut entry = entry.clone()?;
+            entry.envelope.event = entry.envelope.event.localized();
+            Some(entry.to_json())
+        });
         Ok(Json(json!({
             "title": runs.traces.read(&trace).ok().and_then(|(heading, _)| heading.title),
             "entries": entries.collect::<Vec<_>>(),
@@ -137,6 +142,9 @@ async fn entries(
 
 fn describe(run: &RunHandle) -> Value {
     let mut status = json!(run.status);
+    for (index, server) in run.status.servers.iter().enumerate() {
+        status["servers"][index]["state"] = localize(&server.state).into();
+    }
     (status["id"], status["is_own"]) =
         (json!(run.id), json!(run.process() == Some(std::process::id())));
     status

@@ -21,6 +21,8 @@ pub(super) struct Summary {
     ended: Timestamp,
     outcome: Option<Outcome>,
     is_live: bool,
+    /// How many rows of a table it has begun.
+    rows: Option<u64>,
 }
 
 impl Summary {
@@ -45,6 +47,10 @@ impl Summary {
             ended: tail.last().map_or(started, |entry| entry.at),
             outcome: outcome(&tail, is_task),
             is_live,
+            rows: tail.iter().rev().find_map(|entry| match entry.envelope.event {
+                Event::ScriptRow { ended, .. } => Some(ended + 1),
+                _ => None,
+            }),
         })
     }
 }

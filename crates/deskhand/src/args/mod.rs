@@ -6,6 +6,7 @@ mod schedule;
 mod script;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -273,9 +274,11 @@ impl Cli {
                 let advice = format!(
                     "`{word}` is no command. Did you mean `{meant}`? To send it as a task, write: deskhand -- {word}"
                 );
-                Self::command().error(ErrorKind::InvalidSubcommand, advice).exit()
+                exit_with(&Self::command().error(ErrorKind::InvalidSubcommand, advice))
             }
-            _ => Self::parse_from(words).into_command(),
+            _ => {
+                Self::try_parse_from(words).unwrap_or_else(|error| exit_with(&error)).into_command()
+            }
         }
     }
 
@@ -290,6 +293,18 @@ impl Cli {
             _ => Command::Chat(self.chat, self.task),
         })
     }
+}
+
+/// Prints the help, or what is wrong with the command line, in the user's language.
+fn exit_with(error: &clap::Error) -> ! {
+    let english = error.to_string();
+    let text = deskhand_toolbox::localize(&english);
+    let _ = match (text == english, error.use_stderr()) {
+        (true, _) => error.print(),
+        (false, true) => std::io::stderr().write_all(text.as_bytes()),
+        (false, false) => std::io::stdout().write_all(text.as_bytes()),
+    };
+    std::process::exit(error.exit_code())
 }
 
 impl Command {

@@ -31,7 +31,7 @@ impl Feed {
     /// The rows that `envelope` adds to the scrollback.
     pub fn rows(&mut self, Envelope { event, call, parent }: &Envelope, width: usize) -> String {
         let width = width.saturating_sub(if parent.is_some() { 2 } else { 0 });
-        let rows = match event {
+        let rows = match &event.clone().localized() {
             // A model that works within a call reports through that call's result.
             Event::Text { .. } | Event::TaskStarted { .. } | Event::TaskFinished { .. }
                 if call.is_some() =>

@@ -2,7 +2,7 @@
 
 use deskhand_model::Message;
 use deskhand_session::{OpError, Reply, SkillCommand, Transcript, slash};
-use deskhand_toolbox::{Event, tr};
+use deskhand_toolbox::{Event, localize, tr};
 
 use crate::terminal::diff::Diff;
 use crate::terminal::line::{Line, paint_wrapped};
@@ -18,16 +18,16 @@ pub fn result(result: &Result<Reply, OpError>, skills: &[SkillCommand], width: u
     match result {
         Ok(Reply::Done | Reply::Task(_) | Reply::Choices(_)) => String::new(),
         Ok(Reply::Report(text) | Reply::Rewound { report: text, .. }) => {
-            paint_wrapped(PLAIN, text, width)
+            paint_wrapped(PLAIN, &localize(text), width)
         }
-        Ok(Reply::Note(text)) => paint_wrapped(DIM, text, width),
-        Ok(Reply::List(items)) => paint_wrapped(PLAIN, &items.join("\n"), width),
+        Ok(Reply::Note(text)) => paint_wrapped(DIM, &localize(text), width),
+        Ok(Reply::List(items)) => paint_wrapped(PLAIN, &localize(&items.join("\n")), width),
         Ok(Reply::Changes(changes)) => {
             changes.iter().map(|(path, change)| whole_diff(path, &change.diff(), width)).collect()
         }
         Ok(Reply::Help) => help(skills, width),
-        Err(OpError::Interrupted(text)) => paint_wrapped(YELLOW, text, width),
-        Err(error) => paint_wrapped(RED, &error.to_string(), width),
+        Err(OpError::Interrupted(text)) => paint_wrapped(YELLOW, &localize(text), width),
+        Err(error) => paint_wrapped(RED, &localize(&error.to_string()), width),
     }
 }
 

@@ -36,11 +36,11 @@ fn user() -> User {
 }
 
 pub async fn undo_or_redo(direction: Direction, yes: bool) -> Result<Exit, Fatal> {
-    terminal::result(&undo::undo_or_redo(&Config::load()?, direction, &user(), yes, None).await?);
+    terminal::report(&undo::undo_or_redo(&Config::load()?, direction, &user(), yes, None).await?);
     Ok(Exit::Done)
 }
 
 pub async fn forget(yes: bool) -> Result<Exit, Fatal> {
-    terminal::result(&undo::forget_undone(&Config::load()?, &user(), yes).await?);
+    terminal::report(&undo::forget_undone(&Config::load()?, &user(), yes).await?);
     Ok(Exit::Done)
 }

@@ -7,7 +7,7 @@ use deskhand_script::{
     Caller, Data, Draft, EFFECTS, Ending, MAX_SCRIPT_BYTES, Recording, Request, Scripts, Verdicts,
     Worker,
 };
-use deskhand_toolbox::{Answer, Call, Event, Outcome, Question};
+use deskhand_toolbox::{Answer, Call, Event, Outcome, Question, tr};
 use url::Url;
 
 use super::jobs;
@@ -85,11 +85,15 @@ async fn perform(
             }
             lines.join("\n")
         }
-        ScriptCommand::Show { script } => library.show(&script, Caller::User, call).await?,
+        ScriptCommand::Show { script } => {
+            terminal::result(&library.show(&script, Caller::User, call).await?);
+            return Ok(Exit::Done);
+        }
         ScriptCommand::Record { name, web } => {
             library.path_for(&name)?;
             let draft = scripts
                 .record(
+                    &name,
                     call,
                     Recording { page: web.as_deref(), ..Recording::default() },
                     stop.requested(),
@@ -113,12 +117,12 @@ async fn perform(
         }
         ScriptCommand::Delete { name } => library.delete(&name)?,
     };
-    terminal::result(&report);
+    terminal::report(&report);
     Ok(Exit::Done)
 }
 
 fn print_report((report, is_settled): (String, bool)) -> Exit {
-    terminal::result(&report);
+    terminal::report(&report);
     if is_settled { Exit::Done } else { Exit::Failed }
 }
 
@@ -163,7 +167,7 @@ async fn replay(
 async fn check(names: &[String], scripts: &Scripts, call: &Call<'_>) -> Exit {
     let mut exit = Exit::Done;
     for name in names {
-        terminal::result(&scripts.check(name, call).await.unwrap_or_else(|error| {
+        terminal::report(&scripts.check(name, call).await.unwrap_or_else(|error| {
             exit = Exit::Failed;
             error.message
         }));
@@ -199,9 +203,11 @@ async fn install(
     })?;
     library.check_draft(&name, &draft, call)?;
     let path = library.path_for(&name)?;
-    let verb = if path.exists() { "Replace" } else { "Create" };
-    let question =
-        Question::new(format!("{verb} {} with this script?", path.display()), &draft.text);
+    let (verb, title) = match path.exists() {
+        true => ("replace", tr!("Replace {path} with this script?", path = path.display())),
+        false => ("create", tr!("Create {path} with this script?", path = path.display())),
+    };
+    let question = Question::new(title, &draft.text);
     let answer = if yes { None } else { call.toolbox().user().ask(question).await };
     if answer.is_none() {
         terminal::result(&draft.text);
@@ -211,8 +217,7 @@ async fn install(
         None if !yes => Err(Fatal(
             Exit::Failed,
             format!(
-                "Nothing was saved, since nobody is there to ask. Read it, then add --yes to {} {}.",
-                verb.to_lowercase(),
+                "Nothing was saved, since nobody is there to ask. Read it, then add --yes to {verb} {}.",
                 path.display()
             ),
         )),

@@ -7,13 +7,13 @@ use crate::{Exit, Fatal, terminal};
 pub fn init(template: Option<&str>) -> Result<Exit, Fatal> {
     let folders = Folders::find()?;
     for (path, is_new) in folders.init()? {
-        terminal::result(&format!(
+        terminal::report(&format!(
             "{} {}",
             if is_new { "Created" } else { "Kept   " },
             path.display()
         ));
     }
-    terminal::result(&match template {
+    terminal::report(&match template {
         Some(name) => super::template::apply(&folders, name)?.join("\n"),
         None => "Next: `deskhand doctor` says what works, and what is still to be set up.".into(),
     });
@@ -24,7 +24,7 @@ pub fn trust(is_trusted: bool) -> Result<Exit, Fatal> {
     let config = Config::load()?;
     let project = config.project();
     project.set_trust(is_trusted)?;
-    terminal::result(&match project.trust() {
+    terminal::report(&match project.trust() {
         Trust::NotNeeded => "This project has no files that need trust.".into(),
         Trust::Trusted => {
             format!("{}This project is trusted, until these files change.", project.contents())

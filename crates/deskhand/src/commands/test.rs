@@ -38,12 +38,12 @@ pub async fn test(args: TestArgs, stop: &ShutdownSignal) -> Result<Exit, Fatal> 
     cases.sort_by(|one, other| one.name.cmp(&other.name));
 
     let passed = cases.iter().filter(|case| case.verdict() == Verdict::Passed).count();
-    terminal::result(&format!("{passed} of {} scripts passed.", scripts.len()));
+    terminal::report(&format!("{passed} of {} scripts passed.", scripts.len()));
     if let Some(folder) = &args.report {
         let page = folder.join("report.html");
         files::write_own(&folder.join("junit.xml"), deskhand_watch::junit(&cases).as_bytes())?;
         files::write_own(&page, deskhand_watch::html(&cases).as_bytes())?;
-        terminal::result(&format!("The report: {}", page.display()));
+        terminal::report(&format!("The report: {}", page.display()));
     }
     Ok(match () {
         () if stop.is_requested() => Exit::Stopped,

@@ -55,7 +55,7 @@ pub fn trace(args: &TraceArgs) -> Result<Exit, Fatal> {
         match args.json {
             true => terminal::print_json(&entry.to_json()),
             false => describe_event(&entry.envelope.event).into_iter().for_each(|text| {
-                terminal::result(&format!(
+                terminal::report(&format!(
                     "{}  {}",
                     format_local_time(entry.at, "%T"),
                     text.trim_end().replace('\n', "\n            ")

@@ -13,7 +13,7 @@ pub mod prompt;
 use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
-use deskhand_toolbox::Event;
+use deskhand_toolbox::{Event, localize, tr};
 use deskhand_watch::Case;
 pub use progress::Progress;
 pub use prompt::Prompt;
@@ -77,7 +77,7 @@ fn print_to_stderr(margin: &str, style: Style, text: &str) {
 }
 
 pub fn error(text: &str) {
-    print_to_stderr("", RED, &format!("deskhand: {text}"));
+    print_to_stderr("", RED, &format!("deskhand: {}", localize(text)));
 }
 
 /// Waits for Enter after a launch by double click, since the console would close before the error is read.
@@ -87,14 +87,14 @@ pub fn keep_console_open() {
         && std::env::args_os().len() == 1
         && std::io::stdin().is_terminal()
     {
-        hint(&deskhand_toolbox::tr!("Press Enter to close this window."));
+        hint(&tr!("Press Enter to close this window."));
         let _ = std::io::stdin().lines().next();
     }
 }
 
 /// Prints a dimmed remark to standard error.
 pub fn hint(text: &str) {
-    print_to_stderr("", DIM, text);
+    print_to_stderr("", DIM, &localize(text));
 }
 
 /// Prints the events that every command shows: notices, progress and downloads.
@@ -113,17 +113,28 @@ pub fn print_download(event: &Event) {
         ("#".repeat((bytes.min(total) * WIDTH / total) as usize), total / 1_000_000);
     let mut stderr = std::io::stderr();
     if stderr.is_terminal() {
-        let _ = write!(stderr, "\rDownloading {name} [{bar:<0$}] {megabytes} MB", WIDTH as usize);
+        let _ = write!(
+            stderr,
+            "\r{} [{bar:<1$}] {megabytes} MB",
+            tr!("Downloading {name}", name),
+            WIDTH as usize
+        );
     }
     if bytes == total {
         let _ = if stderr.is_terminal() {
             writeln!(stderr)
         } else {
-            writeln!(stderr, "Downloaded {name}, {megabytes} MB")
+            writeln!(stderr, "{}", tr!("Downloaded {name}, {megabytes} MB", name, megabytes))
         };
     }
 }
 
+/// Prints a result that is in Deskhand's own words, in the user's language.
+pub fn report(text: &str) {
+    result(&localize(text));
+}
+
+/// Prints a result as it is.
 pub fn result(text: &str) {
     let _ = writeln!(std::io::stdout(), "{}", escape_controls(text.trim()));
 }
@@ -148,7 +159,7 @@ pub fn print_case(case: &Case) {
 }
 
 pub fn print_status_line(style: Style, word: &str, text: &str) {
-    let text = escape_controls(text).replace('\n', "\n      ");
+    let text = escape_controls(&localize(text)).replace('\n', "\n      ");
     let _ = writeln!(anstream::stdout(), "{style}{word:<4}{style:#}  {text}");
 }
 

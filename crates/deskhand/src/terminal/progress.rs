@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use deskhand_toolbox::{Code, Event, Outcome, abridge, tr};
 
 use super::{
-    BOLD, CYAN, DIM, PLAIN, RED, YELLOW, error, escape_controls, paint, print_download,
-    print_to_stderr, result, write_stderr,
+    BOLD, CYAN, DIM, PLAIN, RED, YELLOW, error, escape_controls, hint, paint, print_download,
+    print_to_stderr, report, result, write_stderr,
 };
 
 const MAX_LINE_CHARS: usize = 200;
@@ -56,7 +56,7 @@ impl Progress {
             Event::TaskStarted { .. } => self.in_task.store(true, Ordering::Relaxed),
             Event::Download { .. } => print_download(event),
             Event::ScriptFinished { .. } if self.in_task.load(Ordering::Relaxed) => {}
-            Event::ScriptFinished { outcome: Outcome::Done, text } => result(text),
+            Event::ScriptFinished { outcome: Outcome::Done, text } => report(text),
             Event::ScriptFinished { text, .. } => error(text),
             Event::TaskFinished { outcome, text, reason, turns, usage }
                 if *outcome == Outcome::Done || reason.is_some() =>
@@ -73,7 +73,7 @@ impl Progress {
                     ", {} tokens in ({} cached), {} out",
                     usage.input, usage.cached, usage.output
                 );
-                print_to_stderr("", DIM, &(calls + if usage.input > 0 { &tokens } else { "" }));
+                hint(&(calls + if usage.input > 0 { &tokens } else { "" }));
                 reason.iter().for_each(|reason| error(reason));
             }
             Event::TaskFinished { outcome, text, .. } => {
@@ -91,7 +91,7 @@ impl Progress {
 /// The lines that every terminal front end shows for `event`, if any.
 pub fn lines(event: &Event) -> String {
     let one_line = |text: &str| abridge(text.replace('\n', " ⏎ ").trim_end(), MAX_LINE_CHARS);
-    match event {
+    match &event.clone().localized() {
         Event::CallStarted { tool, summary, .. } => {
             paint("", BOLD, &one_line(&format!("● {tool} {summary}")))
         }
@@ -136,8 +136,10 @@ pub fn lines(event: &Event) -> String {
         }
         Event::ScriptStepFinished { ok: true, text, .. } => paint("     ", DIM, text),
         Event::Retry { reason, wait_ms } => {
-            let cause =
-                reason.rsplit_once("). ").map_or(reason.clone(), |(cause, _)| format!("{cause})"));
+            // The advice at its end is for when the last try has failed.
+            let advice = [(reason.rfind("). "), ")"), (reason.rfind("）。"), "）")];
+            let end = advice.into_iter().find_map(|(at, bracket)| Some(at? + bracket.len()));
+            let cause = &reason[..end.unwrap_or(reason.len())];
             paint(
                 "",
                 DIM,

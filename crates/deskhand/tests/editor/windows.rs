@@ -1,4 +1,6 @@
-//! What only Windows has: shims, drive letters, long paths, GBK and PowerShell.
+//! What only Windows has: shims, drive letters, long paths, GBK, PowerShell and the double click.
+
+use std::process::{Command, Stdio};
 
 use deskhand_scripted_model::Turn;
 use serde_json::{Value, json};
@@ -116,6 +118,40 @@ fn the_self_test_operates_its_window() {
     for check in ["click", "set", "Chinese text", "dialog", "capture", "stop key"] {
         assert!(said.contains(&format!("ok    {check}:")), "{said}");
     }
+}
+
+/// `start` gives a program a console of its own, as Explorer does, and waits until that program has ended.
+#[test]
+#[ignore = "it takes over the desktop"]
+fn a_double_click_opens_the_app_and_leaves_no_console() {
+    let user = User::new();
+    let (program, browser) =
+        (std::path::absolute(DESKHAND).unwrap(), user.folder.path().join("browser.cmd"));
+    user.write("browser.cmd", "@echo %* > \"%DESKHAND_HOME%\\opened.txt\"\r\n");
+    user.write("home/config.toml", &format!("[web]\nbrowser = '{}'", browser.display()));
+    let run = |line: String| {
+        user.write("run.cmd", &format!("@{line}\r\n"));
+        let mut command = Command::new("cmd");
+        command.args(["/c", "run.cmd"]).current_dir(&user.folder);
+        command.env("DESKHAND_HOME", user.folder.path().join("home"));
+        // The app would keep a pipe open.
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap()
+    };
+
+    assert!(run(format!("start \"\" /wait \"{}\"", program.display())).success());
+
+    eventually("the start of the browser", || user.read("home/opened.txt").contains("--app="));
+    let running: Value = serde_json::from_str(&user.read("home/app/address")).unwrap();
+    let is_console =
+        |window: &deskhand_platform::Window| window.title.to_lowercase().ends_with("deskhand.exe");
+    eventually("the end of the console", || {
+        !user.desktop.windows.list().unwrap().iter().any(is_console)
+    });
+    // In a console the same file prints, and is waited for. The app is still running, so it finds that.
+    assert!(run(format!("\"{}\" app --no-open > said.txt", program.display())).success());
+    let said = user.read("said.txt");
+    run(format!("taskkill /f /pid {}", running["process"]));
+    assert_eq!(said.trim(), running["address"].as_str().unwrap());
 }
 
 #[test]

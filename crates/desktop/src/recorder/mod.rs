@@ -48,7 +48,11 @@ pub struct Recording<'a> {
     pub has_banner: bool,
     /// Called once the user may begin.
     pub on_ready: Option<&'a (dyn Fn() + Sync)>,
+    /// Gets the steps so far whenever they have changed.
+    pub on_change: Option<&'a OnChange<'a>>,
 }
+
+type OnChange<'a> = dyn Fn(&[&RecordedStep]) + Sync + 'a;
 
 impl Recording<'_> {
     /// The id in the events of recorded steps.
@@ -120,7 +124,7 @@ pub(crate) async fn record(
         recorder.push(action, None);
     }
     let (mut stop, mut stopped_at) = (std::pin::pin!(stop), None);
-    let mut queue = VecDeque::new();
+    let (mut queue, mut reported) = (VecDeque::new(), Vec::new());
     loop {
         let round = Instant::now();
         recorder.watch().await?;
@@ -132,6 +136,13 @@ pub(crate) async fn record(
                 return Ok(recorder.finish(event.at).await);
             }
             recorder.explain(event).await;
+        }
+        let steps = recorder.entries.iter().map(|entry| &entry.recorded);
+        if let Some(on_change) = recording.on_change
+            && steps.clone().map(|recorded| &recorded.step).ne(&reported)
+        {
+            reported = steps.clone().map(|recorded| recorded.step.clone()).collect();
+            on_change(&steps.collect::<Vec<_>>());
         }
         // The browser ends with its last tab, and nothing more can happen there.
         if events.is_closed() {

@@ -1,6 +1,6 @@
 //! Handles elicitation: asks the user to fill in a server's form, one field at a time.
 
-use deskhand_toolbox::{Answer, Question, User, abridge};
+use deskhand_toolbox::{Answer, Question, User, abridge, tr};
 use rmcp::model::{ElicitResult, ElicitationAction};
 use serde_json::{Map, Value};
 
@@ -23,7 +23,10 @@ pub(super) async fn fill(
     let mut content: Map<_, _> = defaults.collect();
     let (user, message) = (&context.user, abridge(message, 2000));
     match user
-        .ask(Question::new(format!("The MCP server {server} asks for input. Answer it?"), &message))
+        .ask(Question::new(
+            tr!("The MCP server {server} asks for input. Answer it?", server),
+            &message,
+        ))
         .await
     {
         Some(Answer::No) => return ElicitResult::new(ElicitationAction::Decline),
@@ -58,7 +61,7 @@ async fn ask(user: &User, key: &str, field: &Value, may_be_empty: bool) -> Optio
         let value = read(typed.trim(), field);
         let fault = match typed.trim() {
             "" if may_be_empty => return Some(Value::Null),
-            "" => "It is required".into(),
+            "" => tr!("It is required"),
             _ => match schema::faults(field, &value) {
                 None => return Some(value),
                 Some(faults) => faults,
@@ -73,7 +76,8 @@ fn prompt_for(key: &str, field: &Value) -> String {
     prompt.extend(field["description"].as_str().map(|words| format!(", {words}")));
     let choices = choices(field);
     if !choices.is_empty() {
-        let several = if field["type"] == "array" { "any of, with commas: " } else { "" };
+        let several =
+            if field["type"] == "array" { tr!("any of, with commas: ") } else { String::new() };
         prompt += &format!(" ({several}{})", choices.join(" / "));
     }
     prompt.extend(field.get("default").map(|default| format!(" [{default}]")));

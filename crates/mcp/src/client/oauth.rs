@@ -8,7 +8,7 @@ use std::{fs, io};
 use async_trait::async_trait;
 use axum::extract::RawQuery;
 use deskhand_net::{LoopbackServer, Token, web_address};
-use deskhand_toolbox::{files, fingerprint};
+use deskhand_toolbox::{files, fingerprint, tr};
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession,
     CredentialRefreshGuard, CredentialStore, OAuthClientConfig, StoredCredentials,
@@ -24,7 +24,6 @@ const FORMAT: u32 = 1;
 /// The challenge to assume when a server has sent none. Its provider is then discovered at the well-known URLs.
 pub(super) const BARE_CHALLENGE: &str = "Bearer";
 const BROWSER_TIMEOUT: Duration = Duration::from_secs(300);
-const CALLBACK_PAGE: &str = "Deskhand has the answer. You can close this page.\n";
 
 /// Starts or resumes the OAuth login for one server URL.
 pub(super) struct OAuthFlow<'a> {
@@ -191,9 +190,9 @@ impl<'a> OAuthFlow<'a> {
             let is_ours = url::form_urlencoded::parse(query.as_bytes())
                 .any(|pair| pair == ("state".into(), (&state).into()));
             if is_ours && answers.try_send(query).is_ok() {
-                CALLBACK_PAGE
+                tr!("Deskhand has the answer. You can close this page.")
             } else {
-                "This is not the login that Deskhand waits for.\n"
+                tr!("This is not the login that Deskhand waits for.")
             }
         };
         let routes = axum::Router::new().route("/callback", axum::routing::get(callback));

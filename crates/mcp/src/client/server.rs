@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use deskhand_toolbox::{
-    Answer, Call, Code, Delivery, Output, Question, ToolError, abridge, effect, lock,
+    Answer, Call, Code, Delivery, Output, Question, ToolError, abridge, effect, lock, tr,
 };
 use rmcp::ServiceError;
 use rmcp::model::{GetPromptRequestParams, ReadResourceRequestParams};
@@ -269,7 +269,10 @@ impl Server {
                 return Err(self.explain(error, &session).await);
             };
             let question = Question::new(
-                format!("The MCP server {} wants a login. Open the browser?", self.name()),
+                tr!(
+                    "The MCP server {server} wants a login. Open the browser?",
+                    server = self.name()
+                ),
                 "",
             );
             let may =

@@ -64,7 +64,7 @@ impl Draft {
     pub fn stash(&self, path: &Path) -> Result<()> {
         let Self { text, pictures, .. } =
             self.named(&path.file_stem().unwrap_or_default().to_string_lossy());
-        Self::unstash(path);
+        let _ = fs::remove_dir_all(path.with_extension("files"));
         pictures.iter().try_for_each(|(file, png)| {
             files::write_own(&path.with_extension("files").join(file), png)
         })?;
@@ -249,13 +249,15 @@ impl Draft {
                 _ => steps.push((words.unwrap_or_default(), hint, preview)),
             }
         }
+        let values: Vec<_> = params.declared.iter().map(|(name, ..)| name.as_str()).collect();
         let description = match task.trim() {
+            "" if !values.is_empty() => tr!("Enters {values}.", values = values.join(&tr!(", "))),
             "" => steps
                 .iter()
                 .take(8)
                 .map(|(words, ..)| words.trim_end_matches(['.', '。']))
                 .collect::<Vec<_>>()
-                .join("; "),
+                .join(&tr!("; ")),
             task => prose::plain(&params.without_secrets(task)),
         };
         let text = &mut draft.text;
@@ -362,13 +364,29 @@ impl Scripts {
     }
 
     /// Watches the user until the stop key or `stop`, and returns a script of what they did.
+    ///
+    /// Meanwhile the steps so far are kept as a script whose name starts with `name`. It stays if Deskhand is killed, or
+    /// the recording breaks down.
     pub async fn record(
         &self,
+        name: &str,
         call: &Call<'_>,
         recording: Recording<'_>,
         stop: impl Future<Output = ()>,
     ) -> Result<Draft> {
+        let spare = self.library.path_for(&self.library.unfinished_name(name))?;
+        let keep = |steps: &[&RecordedStep]| {
+            // The small pictures are left out, since writing them all would hold up the recorder.
+            let bare =
+                |&step: &&RecordedStep| Entry::Step(RecordedStep { preview: None, ..step.clone() });
+            if let Err(error) = Draft::of("", steps.iter().map(bare).collect(), false).stash(&spare)
+            {
+                call.toolbox().events().notice(error.message);
+            }
+        };
+        let recording = Recording { on_change: Some(&keep), ..recording };
         let recorded_steps = self.desktop()?.record(call, recording, stop).await?;
+        Draft::unstash(&spare);
         if recorded_steps.is_empty() {
             return invalid(tr!(
                 "Nothing was recorded, so nothing was saved. Terminals and refused apps are not watched."

@@ -34,6 +34,8 @@ pub enum Edit {
     Rename { line: usize, title: String, commits: Option<bool> },
     /// Swaps a step with the next one in its list, or else with the one before it.
     Move { line: usize, down: bool },
+    /// Adds a step after another, and after those that it governs. `step` is in the JSON form that `act` takes.
+    Add { line: usize, step: serde_json::Value },
     /// Removes a step, and those that it governs.
     Delete { line: usize },
     /// Says where the text that a hint enters comes from.
@@ -159,6 +161,11 @@ fn edited(script: &Script, edit: Edit) -> Result<String> {
             }
         }
         Edit::Move { line, down } => steps::swap(script, line, down),
+        Edit::Add { line, step } => steps::add(
+            script,
+            line,
+            serde_json::from_value(step).or_else(|why| invalid(why.to_string()))?,
+        ),
         Edit::Delete { line } => params::without_newly_unused(script, steps::delete(script, line)?),
         Edit::Value { line, hint, value } => params::set_value(script, line, hint, value),
         Edit::Describe { description } => params::describe(script, &description),

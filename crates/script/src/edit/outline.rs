@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use deskhand_step::{Fields, Verb};
+use deskhand_toolbox::localize;
 use jiff::Timestamp;
 use jiff::civil::date;
 use serde::Serialize;
@@ -129,7 +130,7 @@ impl Outline {
                 .map(|(step, place)| OutlineStep::of(script, step, place))
                 .collect(),
             faults: faults
-                .map(|fault| OutlineFault { line: fault.line, message: fault.message })
+                .map(|fault| OutlineFault { line: fault.line, message: localize(&fault.message) })
                 .collect(),
         }
     }

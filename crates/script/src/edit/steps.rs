@@ -5,8 +5,8 @@ use std::ops::Range;
 use deskhand_step::{Step, Target};
 use deskhand_toolbox::tr;
 
-use super::splice::{Splice, apply, meanings, too_unusual, with_ending};
-use crate::format::{Commit, Hint, Phase, Script, ScriptStep, preview_link};
+use super::splice::{Meaning, Splice, apply, line_ending, meanings, too_unusual, with_ending};
+use crate::format::{Commit, Hint, Phase, Script, ScriptStep, preview_link, template};
 use crate::{Result, invalid, prose};
 
 /// The index of the step at `line`, which must be in a list and no code block.
@@ -99,17 +99,54 @@ pub(super) fn delete(script: &Script, line: usize) -> Result<Script> {
     }
     let lines = script.steps[gone].iter().flat_map(|step| &step.lines);
     let removals = lines.map(|line| (with_ending(&script.text, line), String::new()));
-    // Numbers that counted the steps go on doing so.
-    let later = siblings(script, index).into_iter().zip(1..).filter(|&(other, _)| other > index);
-    let renumbered = later.filter_map(|(other, number): (_, usize)| {
-        let ScriptStep { lines, title, .. } = &script.steps[other];
-        let marker = script.text[lines[0].start..title.start].trim_start();
-        let digits = marker.bytes().take_while(u8::is_ascii_digit).count();
-        let start = title.start - marker.len();
-        (marker[..digits].parse() == Ok(number))
-            .then(|| (start..start + digits, (number - 1).to_string()))
+    apply(script, removals.chain(renumbered(script, index, -1)).collect(), &meant)
+}
+
+/// The span of the digits in the marker of the step at `index`.
+fn digits(script: &Script, index: usize) -> Range<usize> {
+    let ScriptStep { lines, title, .. } = &script.steps[index];
+    let marker = script.text[lines[0].start..title.start].trim_start();
+    let start = title.start - marker.len();
+    start..start + marker.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+/// The splices that add `change` to the numbers of the steps after the one at `index`, where those count the steps.
+fn renumbered(script: &Script, index: usize, change: isize) -> impl Iterator<Item = Splice> {
+    let later =
+        siblings(script, index).into_iter().zip(1..).filter(move |&(other, _)| other > index);
+    later.filter_map(move |(other, number): (_, isize)| {
+        let span = digits(script, other);
+        (script.text[span.clone()].parse() == Ok(number))
+            .then(|| (span, (number + change).to_string()))
+    })
+}
+
+/// Adds `step`, whose names and text hold no parameters, to the list of the step at `line`.
+pub(super) fn add(script: &Script, line: usize, mut step: Step) -> Result<String> {
+    let (index, words) = (listed(script, line)?, prose::plain(&prose::describe_step(&step)));
+    step.action.retarget(|target| {
+        if let Target::Element(query) = target {
+            template::rewrite_names(query, template::escape);
+        }
     });
-    apply(script, removals.chain(renumbered).collect(), &meant)
+    step.action.text_mut().into_iter().for_each(|text| *text = template::escape(text));
+    let (before, span, end) = (&script.steps[index], digits(script, index), script.end_of(index));
+    let Some(last) = script.steps[end - 1].lines.last() else { return too_unusual() };
+    let number =
+        script.text[span.clone()].parse::<u64>().map(|own| own.saturating_add(1).to_string());
+    let (indent, sign) = (
+        &script.text[before.lines[0].start..span.start],
+        &script.text[span.end..before.title.start],
+    );
+    let (hint, ending, number) =
+        (Hint::Step(step), line_ending(&script.text), number.unwrap_or_default());
+    let new = (last.end..last.end, format!("{ending}{indent}{number}{sign}{words} {hint}"));
+    let mut meant = meanings(script);
+    meant.insert(
+        end,
+        Meaning { phase: before.phase, depth: before.depth, words, hints: vec![hint] },
+    );
+    Ok(apply(script, renumbered(script, index, 1).chain([new]).collect(), &meant)?.text)
 }
 
 pub(super) fn is_commit(hint: &Hint) -> bool {

@@ -34,6 +34,16 @@ pub(super) fn own_dialog(row: &[Instruction]) -> Option<&Query> {
     (is_dialog && !fills_in(&row[opener]) && !row[closed..].iter().any(fills_in)).then_some(dialog)
 }
 
+/// The index of the first input of `row` and the title of the dialog that it opens, if an `expect` says so.
+pub(super) fn opening(row: &[Instruction]) -> Option<(usize, String)> {
+    let opener = row.iter().position(is_input)?;
+    let step = row[opener].desktop_step()?;
+    let Action::Expect(dialog, None) = action_of(row.get(opener + 1)?)? else { return None };
+    let dialog = dialog.innermost();
+    let opens = dialog.role == Some(Role::Dialog) && !step.optional && !step.action.enters_text();
+    Some((opener, dialog.name.as_ref().filter(|_| opens)?.text().to_string()))
+}
+
 /// The first input of `row` that may add to what an earlier row left, as typing and toggling do.
 ///
 /// There is none if each row gets a new page or dialog, or if it only sets fields and then submits them.

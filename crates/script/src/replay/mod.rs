@@ -328,6 +328,25 @@ impl Job {
         }
     }
 
+    /// After a stop, lets the next run enter the row that was under way, if that certainly had not reached its commit and
+    /// can leave nothing that affects that run. Otherwise the row stays interrupted.
+    pub fn take_back_unstored_row(&mut self) -> Result<()> {
+        let (range, row) =
+            (self.plan.range_of(Phase::Steps), self.plan.instructions_of(Phase::Steps));
+        let commit = row.iter().position(|instruction| instruction.is_commit());
+        let commit = commit.filter(|&at| row[at].script.path == self.plan.script.path);
+        let is_before = |at: &Position| {
+            let ran = range.start..range.start + commit.unwrap_or_default();
+            ran.contains(&at.index) && !row.iter().any(|instruction| instruction.block().is_some())
+        };
+        let is_safe = self.state.position.as_ref().is_some_and(is_before)
+            && leftovers::first_cumulative_input(row).is_none();
+        match &mut self.rows {
+            Some(RowSource::Table(rows)) if is_safe => rows.take_back(),
+            _ => Ok(()),
+        }
+    }
+
     /// Says where the job was stopped, and how to resume it.
     pub fn stop_report(&self, call: &Call<'_>) -> String {
         match (self.table(), &self.state.position) {

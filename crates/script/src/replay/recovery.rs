@@ -8,7 +8,7 @@ use deskhand_step::{Action, NamedKey, Role, quote};
 use deskhand_toolbox::Code;
 
 use super::evidence::Evidence;
-use super::leftovers::{first_cumulative_input, own_dialog};
+use super::leftovers::{first_cumulative_input, opening, own_dialog};
 use super::runner::{JobState, Runner};
 use crate::format::Phase;
 use crate::rows::InterruptedRow;
@@ -26,6 +26,26 @@ impl JobState {
 }
 
 impl Runner<'_, '_> {
+    /// Fails if the instruction at `index` is to open the row's dialog, and that is open already. Its click would then
+    /// go to that dialog, where a button of the same name may store whatever the form holds.
+    pub(super) async fn check_form_is_closed(&mut self, index: usize) -> Result<()> {
+        let (plan, start) = (self.plan, self.plan.range_of(Phase::Steps).start);
+        let opening = opening(plan.instructions_of(Phase::Steps));
+        let Some((_, title)) = opening.filter(|(opener, _)| start + opener == index) else {
+            return Ok(());
+        };
+        // If the app cannot be read, the step itself says why.
+        let view = self.driver(&plan.instructions[index]).await?.view().await;
+        if !view.is_ok_and(|view| view.dialogs().iter().any(|dialog| dialog.0.name == title)) {
+            return Ok(());
+        }
+        let message = format!(
+            "This step opens the dialog {}, which is open already, so nothing was sent. Close it. If the script leaves it open, add a last step that closes it.",
+            quote(&title)
+        );
+        self.state.fail(Cause::FormOpen(title), message)
+    }
+
     /// Waits for the app after a failed row, and returns whether the script's On failure is to run. With none, it
     /// closes the row's dialogs itself, and fails unless the next row would overwrite all that this one left.
     pub(super) async fn recover(&mut self, failed: &Evidence) -> Result<bool> {

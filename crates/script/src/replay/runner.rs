@@ -195,7 +195,10 @@ impl<'a> Runner<'a, '_> {
             .cloned();
         self.state.position = Some(Position { index, turns: pass.turns() });
         self.state.problem = None;
-        let ran = self.run(index, instruction, pass).await;
+        let ran = match self.check_form_is_closed(index).await {
+            Ok(()) => self.run(index, instruction, pass).await,
+            Err(error) => Err(error),
+        };
         let app = self.driver.as_ref().and_then(Driver::app).map(String::from);
         self.state.app = app.or(self.state.app.take());
         let note = match &ran {

@@ -26,7 +26,7 @@ pub(super) fn hash<T: AsRef<[u8]>>(texts: impl IntoIterator<Item = T>) -> u64 {
 }
 
 /// Returns a canonical form, which is the same for each spelling that a spreadsheet may give `cell`.
-fn meaning(cell: Cell<'_>) -> String {
+pub(super) fn meaning(cell: Cell<'_>) -> String {
     if !cell.text.contains(|c: char| c.is_ascii_digit()) {
         return cell.text.to_lowercase();
     }

@@ -37,6 +37,9 @@ pub(super) struct Attempt {
     /// Pairs of a column and its text.
     pub cells: Box<RawValue>,
     pub standing: Standing,
+    /// The finished attempt whose row this one seems to be, with one value corrected.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corrects: Option<u64>,
 }
 
 /// Whether an attempt still describes a row of the table.
@@ -101,7 +104,12 @@ fn name_for(path: &Path) -> String {
 impl Journal {
     /// Returns the path in `folder` of the journal for this script and this results file.
     pub(super) fn path_in(folder: &Path, script: &Path, results: &Path) -> PathBuf {
-        folder.join(name_for(script)).join(name_for(results)).with_extension(EXTENSION)
+        Self::folder_in(folder, script).join(name_for(results)).with_extension(EXTENSION)
+    }
+
+    /// Returns the folder in `folder` that holds the journals of this script.
+    pub(super) fn folder_in(folder: &Path, script: &Path) -> PathBuf {
+        folder.join(name_for(script))
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {

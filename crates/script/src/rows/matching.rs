@@ -44,6 +44,22 @@ pub(super) fn pair(rows: &[NumberedRow], journal: &Journal) -> Vec<Option<u64>> 
     attempt_ids
 }
 
+/// The finished attempts whose rows have left the table since the last run. A row that was corrected has not.
+pub(super) fn departed<'a>(
+    attempt_ids: &[Option<u64>],
+    given: u64,
+    journal: &'a Journal,
+) -> impl Iterator<Item = &'a Attempt> + use<'a> {
+    let standing = journal.attempts.values().filter(|attempt| !attempt.status().runs_again());
+    let corrected = standing.filter_map(|attempt| attempt.corrects);
+    let present: HashSet<_> = attempt_ids.iter().flatten().copied().chain(corrected).collect();
+    journal.attempts.values().filter(move |attempt| {
+        (attempt.given, attempt.status()) == (given, RowStatus::Done)
+            && attempt.standing == Standing::Current
+            && !present.contains(&attempt.id)
+    })
+}
+
 /// If finished rows have left the table, marks the remaining finished ones as `check`, and returns their attempts.
 ///
 /// The file may now hold another day's rows, and a recurring payment looks the same on both days.
@@ -56,10 +72,7 @@ pub(super) fn mark_possible_repeats(
     let is_done =
         |attempt: &&Attempt| attempt.given == given && attempt.status() == RowStatus::Done;
     let done = || journal.attempts.values().filter(is_done);
-    let has_left = |attempt: &&Attempt| {
-        attempt.standing == Standing::Current && !present.contains(&attempt.id)
-    };
-    let gone: Vec<_> = done().filter(has_left).map(|attempt| attempt.id).collect();
+    let gone: Vec<_> = departed(attempt_ids, given, journal).map(|attempt| attempt.id).collect();
     let is_doubtful = |attempt: &&Attempt| {
         present.contains(&attempt.id) && (!gone.is_empty() || attempt.standing == Standing::Gone)
     };

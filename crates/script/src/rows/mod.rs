@@ -5,6 +5,7 @@
 
 mod classify;
 mod columns;
+mod corrections;
 mod fault;
 mod identity;
 mod journal;
@@ -13,6 +14,7 @@ mod preview;
 mod records;
 mod results;
 mod review;
+mod samples;
 mod shards;
 mod source;
 mod summary;
@@ -145,47 +147,48 @@ fn add_outputs(attempt: &mut Attempt, outputs: &[String], values: &Values) {
     attempt.cells = Attempt::pack(&cells);
 }
 
+/// A table, and the run that is to enter it.
+pub(crate) struct Input<'a> {
+    pub path: PathBuf,
+    pub data: Data,
+    pub plan: &'a Plan,
+    pub request: &'a Request,
+    /// The folder of all journals.
+    pub journals: &'a Path,
+}
+
+impl Input<'_> {
+    /// Reads the table with its faults. A large one takes seconds, so that is done on another thread.
+    async fn read(&self) -> Result<Result<Source, Fault>> {
+        let (path, data) = (self.path.clone(), self.data.clone());
+        let (script, spelling) = (self.plan.script.clone(), self.request.spelling);
+        let open = move || Table::open_batch(&path, &script.front_matter.params, &data, spelling);
+        let table =
+            tokio::task::spawn_blocking(open).await.or_else(|error| invalid(error.to_string()))?;
+        Ok(table.map(|table| Source::new(table, self.plan, self.request)))
+    }
+}
+
 impl Rows {
     /// Checks the whole table, and finds out what earlier runs got done. Nothing is written before [`Self::start`].
-    pub(crate) fn open(
-        path: &Path,
-        data: &Data,
-        plan: &Plan,
-        request: &Request,
-        journals: &Path,
-        call: &Call<'_>,
-    ) -> Result<Self> {
-        let refuse = |why: String| invalid(format!("{}: {why}", call.workspace().show(path)));
-        let source = match Self::read(path, data, plan, request) {
+    pub(crate) async fn open(input: Input<'_>, call: &Call<'_>) -> Result<Self> {
+        let refuse =
+            |why: String| invalid(format!("{}: {why}", call.workspace().show(&input.path)));
+        let mut source = match input.read().await? {
             Ok(source) => source,
             Err(fault) => return refuse(fault.to_string()),
         };
-        match source.0.table.check(true) {
-            Ok(()) => Self::with_source(source, path, data, plan, journals, call),
+        let identities = source.identities(&input.data);
+        match source.table.check(true) {
+            Ok(()) => Self::with_source(source, identities, &input, call),
             Err(why) => refuse(why),
         }
     }
 
-    /// Reads the table with its faults, and identifies its rows.
-    fn read(
-        path: &Path,
-        data: &Data,
-        plan: &Plan,
-        request: &Request,
-    ) -> Result<(Source, Vec<matching::NumberedRow>), Fault> {
-        let params = &plan.script.front_matter.params;
-        let table = Table::open_batch(path, params, data, request.spelling)?;
-        let mut source = Source::new(table, plan, request);
-        let identities = source.identities(data);
-        Ok((source, identities))
-    }
-
     fn with_source(
-        (source, identities): (Source, Vec<matching::NumberedRow>),
-        path: &Path,
-        data: &Data,
-        plan: &Plan,
-        journals: &Path,
+        source: Source,
+        identities: Vec<matching::NumberedRow>,
+        Input { path, data, plan, journals, .. }: &Input<'_>,
         call: &Call<'_>,
     ) -> Result<Self> {
         let shards = Shards::new(path, &plan.script, journals);
@@ -245,6 +248,11 @@ impl Rows {
         }
     }
 
+    /// Whether a batch of the script at `script` has been run.
+    pub(crate) fn has_journals(script: &Path, journals: &Path) -> bool {
+        Journal::folder_in(journals, script).read_dir().is_ok_and(|mut all| all.next().is_some())
+    }
+
     /// The parameters that the rows give.
     pub(crate) fn parameters(&self) -> Vec<String> {
         self.source.table.parameters()
@@ -292,14 +300,11 @@ impl Rows {
         if has_key || self.data.counts_other_files {
             self.pair_other_attempts(has_key)?;
         }
-        match has_key {
-            true => Ok(Vec::new()),
-            false => matching::mark_possible_repeats(
-                &self.attempt_ids,
-                self.source.given(),
-                &mut self.journal,
-            ),
+        if has_key {
+            return Ok(Vec::new());
         }
+        self.mark_corrections()?;
+        matching::mark_possible_repeats(&self.attempt_ids, self.source.given(), &mut self.journal)
     }
 
     /// Finds the rows that were entered from other tables. With no key, each attempt there stands for one equal row.
@@ -406,7 +411,7 @@ impl Rows {
         let closed = self.queue.iter().take_while(|&&index| !self.is_due(index)).count();
         self.queue.drain(..closed);
         let Some(index) = self.queue.pop_front() else { return Ok(None) };
-        let (row, (number, identity)) = (self.source.table.row(index), self.identities[index]);
+        let (row, (number, _)) = (self.source.table.row(index), self.identities[index]);
         let values = self.source.table.values(&row).or_else(invalid)?;
         if let Some(id) = self.attempt_to_settle(index) {
             // The line tells the next run to clear up, if this one is killed too.
@@ -417,24 +422,8 @@ impl Rows {
                 .notice(format!("Row {number} was interrupted, so the script looks it up."));
             return Ok(Some(NextRow { number, values, needs_verdict: true }));
         }
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let id = hash([now, identity.exact.into(), number.into()].map(u128::to_le_bytes));
-        self.journal.put(Attempt {
-            id,
-            row: number,
-            identity,
-            given: self.source.given(),
-            statuses: vec![RowStatus::Interrupted],
-            seconds: None,
-            detail: "Deskhand was stopped during this row. Clear what it left in the app's form before you give a verdict.".into(),
-            problem: None,
-            cells: Attempt::pack(&self.source.table.public_cells(&row)),
-            standing: Standing::Current,
-        })?;
-        if let Some(old) = self.attempt_ids[index].replace(id) {
-            self.journal.change(old, |old| old.standing = Standing::Replaced)?;
-        }
-        self.journal.sync()?;
+        let detail = "Deskhand was stopped during this row. Clear what it left in the app's form before you give a verdict.";
+        let id = self.add_attempt(index, RowStatus::Interrupted, detail)?;
         self.update_line(id);
         if self.ended == 0 && self.current.is_empty() {
             self.began = Instant::now();
@@ -450,6 +439,43 @@ impl Rows {
             seconds_left,
         });
         Ok(Some(NextRow { number, values, needs_verdict: false }))
+    }
+
+    /// Records on disk a new attempt at the row at `index`, in place of its last, and returns its id.
+    fn add_attempt(&mut self, index: usize, status: RowStatus, detail: &str) -> Result<u64> {
+        let (row, (number, identity)) = (self.source.table.row(index), self.identities[index]);
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let id = hash([now, identity.exact.into(), number.into()].map(u128::to_le_bytes));
+        self.journal.put(Attempt {
+            id,
+            row: number,
+            identity,
+            given: self.source.given(),
+            statuses: vec![status],
+            seconds: None,
+            detail: detail.into(),
+            problem: None,
+            cells: Attempt::pack(&self.source.table.public_cells(&row)),
+            standing: Standing::Current,
+            corrects: None,
+        })?;
+        if let Some(old) = self.attempt_ids[index].replace(id) {
+            self.journal.change(old, |old| old.standing = Standing::Replaced)?;
+        }
+        self.journal.sync()?;
+        Ok(id)
+    }
+
+    /// Records that the app lacks the rows that are under way, so that the next run enters them.
+    pub(crate) fn take_back(&mut self) -> Result<()> {
+        for (id, _) in std::mem::take(&mut self.current).into_values() {
+            self.journal.change(id, |attempt| {
+                attempt.statuses.push(RowStatus::Failed);
+                attempt.detail = "Deskhand was stopped before the app could store this row.".into();
+            })?;
+            self.update_line(id);
+        }
+        self.journal.sync()
     }
 
     /// Writes how a row ended.

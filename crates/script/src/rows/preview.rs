@@ -1,16 +1,14 @@
 //! A table as a batch would take it: its match with the script, its faults, and what has become of each row.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use deskhand_table::Row;
 use deskhand_toolbox::{Call, MASK, RowStatus};
 
 use super::fault::{Fault, OtherRow, RowFault};
 use super::results::{OWN_COLUMNS, text_in};
-use super::{Rows, columns};
-use crate::plan::Plan;
-use crate::{Data, Problem, Request, Result};
+use super::{Input, Rows, columns, samples};
+use crate::{Problem, Result};
 
 /// A column's conversion is looked for in this many rows.
 const SAMPLE_ROWS: usize = 20;
@@ -30,6 +28,8 @@ pub struct TablePreview {
     pub has_key: bool,
     /// The faults of the table as a whole. While there are any, the rows' states are not known.
     pub faults: Vec<Fault>,
+    /// The row whose values are the script's own. That of a recording was entered by hand, while it was recorded.
+    pub sample_row: Option<u64>,
     /// The rows below the header.
     pub rows: Vec<PreviewRow>,
 }
@@ -37,12 +37,14 @@ pub struct TablePreview {
 /// A column of a [`TablePreview`].
 #[derive(Debug)]
 pub struct PreviewColumn {
-    /// Its heading, by which [`Data::map`] names it.
+    /// Its heading, by which [`Data::map`](crate::Data::map) names it.
     pub heading: String,
     /// A name that no other column has, by which a [`RowFault`] names it.
     pub name: String,
     /// The parameter that it gives.
     pub parameter: Option<String>,
+    /// The parameter that it seems to be for, if it gives none.
+    pub likely_parameter: Option<String>,
     /// The text of its first cell that the app gets in another form, and that form.
     pub conversion: Option<(String, String)>,
 }
@@ -95,21 +97,19 @@ impl From<RowStatus> for RowOutcome {
 }
 
 impl Rows {
-    /// Reads the table at `path`, whatever its faults. It takes no lock and writes nothing.
-    pub(crate) fn preview(
-        path: &Path,
-        data: &Data,
-        plan: &Plan,
-        request: &Request,
-        journals: &Path,
-        call: &Call<'_>,
-    ) -> Result<TablePreview> {
-        let sheets = deskhand_table::sheet_names(path).unwrap_or_default();
-        let data = Data { is_dry_run: true, ..data.clone() };
-        let mut rows = match Self::read(path, &data, plan, request) {
-            Ok(source) => Self::with_source(source, path, &data, plan, journals, call)?,
+    /// Reads a table, whatever its faults. It takes no lock and writes nothing.
+    pub(crate) async fn preview(mut input: Input<'_>, call: &Call<'_>) -> Result<TablePreview> {
+        input.data.is_dry_run = true;
+        let (path, plan) = (input.path.clone(), input.plan);
+        let sheets = tokio::task::spawn_blocking(move || deskhand_table::sheet_names(&path).ok());
+        let sheets = sheets.await.ok().flatten().unwrap_or_default();
+        let mut rows = match input.read().await? {
+            Ok(mut source) => {
+                let identities = source.identities(&input.data);
+                Self::with_source(source, identities, &input, call)?
+            }
             Err(fault) => {
-                let sheet = data.sheet.unwrap_or_default();
+                let sheet = input.data.sheet.unwrap_or_default();
                 return Ok(TablePreview {
                     sheets,
                     sheet,
@@ -127,11 +127,14 @@ impl Rows {
         }
         let table = &rows.source.table;
         let headings = table.sheet.row(table.header).texts();
+        let params = &plan.script.front_matter.params;
+        let mut likely = samples::likely_parameters(table, params);
         let columns = table.columns.iter().zip(headings).zip(0..).map(|((column, heading), at)| {
             PreviewColumn {
                 heading: heading.into(),
                 name: column.name.clone(),
                 parameter: column.param.as_ref().map(|param| param.name.clone()),
+                likely_parameter: likely.remove(&at),
                 conversion: column.param.as_ref().filter(|param| !param.is_secret).and_then(
                     |param| {
                         table.rows().take(SAMPLE_ROWS).map(|row| row.cell(at)).find_map(|cell| {
@@ -149,6 +152,7 @@ impl Rows {
             outputs: rows.outputs.clone(),
             has_key: !rows.source.key.is_empty(),
             faults,
+            sample_row: samples::sample_row(table, params),
             rows: rows.preview_rows(&plan.script.name()),
         })
     }

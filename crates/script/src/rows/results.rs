@@ -165,6 +165,7 @@ impl Results {
                     _ => (identify(&cells, token.first().copied()), given),
                 };
                 journal.put(Attempt {
+                    corrects: None,
                     id,
                     row,
                     identity,

@@ -38,6 +38,16 @@ impl Rows {
         })
     }
 
+    /// Records that the user has entered the row `number` by hand, unless it counts as entered already.
+    pub(crate) fn mark_entered(&mut self, number: u64, call: &Call<'_>) -> Result<()> {
+        self.reconcile(call)?;
+        let index = self.identities.iter().position(|&(own, _)| own == number);
+        if let Some(index) = index.filter(|&index| self.is_pending(index)) {
+            self.add_attempt(index, RowStatus::Done, "The user said that the app holds it.")?;
+        }
+        self.results.rewrite(&self.journal)
+    }
+
     /// The id of the row's attempt, if the script is to give the verdict on it.
     pub(super) fn attempt_to_settle(&self, index: usize) -> Option<u64> {
         let attempt = self.attempt_of(index).filter(|_| self.gives_verdicts)?;
@@ -159,7 +169,7 @@ impl Rows {
 
 /// Asks whether the app holds `row`. Only a clear yes or no counts, so that a typo enters nothing twice.
 async fn ask_verdict(row: u64, call: &Call<'_>) -> Option<bool> {
-    let prompt = format!("Does the app hold row {row}? (yes, no, or Enter to decide later)");
+    let prompt = tr!("Does the app hold row {row}? (yes, no, or Enter to decide later)", row);
     match call.toolbox().user().ask_text(&prompt, false).await?.trim().to_lowercase().as_str() {
         "y" | "yes" | "是" => Some(true),
         "n" | "no" | "否" => Some(false),

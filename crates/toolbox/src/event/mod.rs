@@ -17,7 +17,7 @@ pub use privacy::without_text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Answer, Code, Delivery, Detail, Question, ToolKind};
+use crate::{Answer, Code, Delivery, Detail, Question, ToolKind, localize};
 
 /// Something that happened. Its JSON form is public: `docs/events.md` describes each field.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -119,6 +119,28 @@ pub enum Event {
         turns: u32,
         usage: Tokens,
     },
+}
+
+impl Event {
+    /// Puts what Deskhand itself says in this event into the user's language. A front end does that before it shows one.
+    #[must_use]
+    pub fn localized(mut self) -> Self {
+        match &mut self {
+            Self::CallFinished { ok: false, text, .. }
+            | Self::Notice { text }
+            | Self::Progress { text, .. }
+            | Self::Retry { reason: text, .. }
+            | Self::ScriptFinished { text, .. }
+            | Self::ScriptStepFinished { text, .. }
+            | Self::TaskFinished { reason: Some(text), .. } => *text = localize(text),
+            // A task that is done, or that has a reason, ends with the model's own words.
+            Self::TaskFinished { outcome, text, .. } if *outcome != Outcome::Done => {
+                *text = localize(text);
+            }
+            _ => {}
+        }
+        self
+    }
 }
 
 /// A screenshot in the trace's folder.

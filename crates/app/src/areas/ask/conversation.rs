@@ -7,7 +7,7 @@ use deskhand_config::{RuntimeOptions, WatchMode};
 use deskhand_session::{
     Command, Message, Op, OpError, OpQueue, Reply, Session, SessionHandle, SessionOptions,
 };
-use deskhand_toolbox::{Mode, abridge, lock, tr};
+use deskhand_toolbox::{Mode, abridge, localize, lock, tr};
 use futures_util::FutureExt;
 
 use super::view::View;
@@ -60,7 +60,7 @@ impl Conversation {
         self.app.spawn(async move || {
             match performed.await {
                 Err(OpError::Invalid(why) | OpError::Failed(why)) => {
-                    own.change(|view| view.failure = Some(why));
+                    own.change(|view| view.failure = Some(localize(&why)));
                 }
                 _ => own.change(|view| {
                     // A session that could not open has said why, and the message stays for another try.
@@ -79,7 +79,7 @@ impl Conversation {
         let listing = self.begin(&tr!("Working on the last task"), false)?;
         let performed = self.perform(Op::Command(command), listing);
         match self.app.detached(async move || Ok(performed.await?)).await? {
-            Reply::Report(report) => Ok(report),
+            Reply::Report(report) => Ok(localize(&report)),
             _ => Ok(String::new()),
         }
     }
@@ -198,7 +198,7 @@ impl Conversation {
             match Box::pin(own.open(queue)).await {
                 Ok(session) => _ = Box::pin(session.serve()).await,
                 Err(OpError::Interrupted(_)) => {}
-                Err(error) => own.change(|view| view.failure = Some(error.to_string())),
+                Err(error) => own.change(|view| view.failure = Some(localize(&error.to_string()))),
             }
         });
         handle

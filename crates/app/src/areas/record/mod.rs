@@ -4,17 +4,18 @@ mod apps;
 mod private_desktop;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use deskhand_script::{Recording, describe_step};
-use deskhand_toolbox::{Event, tr};
+use deskhand_toolbox::{Event, localize, tr};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::error::{ApiError, ApiResult};
+use crate::error::ApiResult;
 use crate::published::Published;
 use crate::work::{Job, Started, Work};
 
@@ -66,7 +67,7 @@ fn on_event(progress: &Published<Progress>, event: &Event) {
         }
         Event::Notice { text } => progress.change(|progress| {
             let is_recording = matches!(progress.phase, Phase::Recording);
-            progress.warnings.extend(is_recording.then(|| text.clone()));
+            progress.warnings.extend(is_recording.then(|| localize(text)));
         }),
         _ => {}
     }
@@ -101,13 +102,7 @@ async fn choices(app: State<App>) -> ApiResult<Json<Value>> {
 
 async fn start(State(app): State<App>, Json(start): Json<Start>) -> ApiResult<Json<Started>> {
     let (config, name) = (app.config()?, start.name.trim().trim_end_matches(".md").to_owned());
-    config.library().path_for(&name)?;
-    if config.library().has(&name) {
-        return Err(ApiError::new(tr!(
-            "A script is called {name} already. Choose another name, or delete that one first.",
-            name
-        )));
-    }
+    config.library().check_free(&name)?;
     let progress = Progress {
         name: name.clone(),
         stop_key: config.stop_key().to_string(),
@@ -126,7 +121,8 @@ async fn start(State(app): State<App>, Json(start): Json<Start>) -> ApiResult<Js
     Ok(Json(app.start(job, work).await?))
 }
 
-/// Records until the user stops or closes the window, and then saves what there is.
+/// Records until the user stops or closes the window, and then saves what there is. After a closing, its name says
+/// that it is unfinished.
 async fn record(
     work: &Work,
     app: &App,
@@ -135,20 +131,32 @@ async fn record(
     page: Option<&str>,
 ) -> Phase {
     let (scripts, call) = (work.scripts(), work.call());
+    let was_closed = AtomicBool::new(false);
     let stop = async {
         tokio::select! {
             () = work.stopped() => {}
-            () = app.window_closed() => {}
+            () = app.window_closed() => was_closed.store(true, Ordering::Relaxed),
         }
     };
     let on_ready = || progress.change(|progress| progress.phase = Phase::Recording);
-    let recording =
-        Recording { page, has_previews: true, has_banner: true, on_ready: Some(&on_ready) };
-    match scripts.record(&call, recording, stop).await {
-        Ok(draft) => match scripts.library.save(name, &draft, false, &call).await {
+    let recording = Recording {
+        page,
+        has_previews: true,
+        has_banner: true,
+        on_ready: Some(&on_ready),
+        on_change: None,
+    };
+    let saved_name = || {
+        let is_cut_short = was_closed.load(Ordering::Relaxed);
+        let name = if is_cut_short { scripts.library.unfinished_name(name) } else { name.into() };
+        progress.change(|progress| progress.name.clone_from(&name));
+        name
+    };
+    match scripts.record(name, &call, recording, stop).await {
+        Ok(draft) => match scripts.library.save(&saved_name(), &draft, false, &call).await {
             Ok(_) => Phase::Saved,
-            Err(error) => Phase::Failed { error: error.message, text: Some(draft.text) },
+            Err(error) => Phase::Failed { error: localize(&error.message), text: Some(draft.text) },
         },
-        Err(error) => Phase::Failed { error: error.message, text: None },
+        Err(error) => Phase::Failed { error: localize(&error.message), text: None },
     }
 }

@@ -17,7 +17,6 @@ use crate::error::{ApiError, ApiResult};
 
 /// A desktop that cannot start has ended within this time.
 const FAILURE_TIME: Duration = Duration::from_secs(2);
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The private desktop that was opened last. It outlives this window, since it holds the user's apps.
 pub(super) type Opened = Arc<Mutex<Option<Detached>>>;
@@ -39,15 +38,10 @@ pub(super) async fn open(State((app, opened)): State<(App, Opened)>) -> ApiResul
     command.current_dir(app.workspace()).env("DESKHAND_LANG", deskhand_toolbox::language());
     let desktop =
         opened.insert(deskhand_process::spawn_detached(command).map_err(|error| failed(&error))?);
-    let ended = async {
-        while desktop.exit_status().is_none() {
-            tokio::time::sleep(POLL_INTERVAL).await;
-        }
-    };
-    match tokio::time::timeout(FAILURE_TIME, ended).await {
-        Ok(()) => {
+    match desktop.exit_status_within(FAILURE_TIME).await {
+        Some(_) => {
             Err(failed(&tr!("it ended at once. It needs Xwayland, and only one can be open.")))
         }
-        Err(_) => Ok(()),
+        None => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use axum::extract::{Path, State};
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
 use deskhand_config::{ConfiguredServer, ServerRequest, ToolSet, add_servers};
-use deskhand_toolbox::tr;
+use deskhand_toolbox::{localize, tr};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -37,6 +37,7 @@ pub(super) fn routes() -> Router<App> {
 
 async fn list(app: State<App>) -> ApiResult<Json<Value>> {
     let (servers, faults) = app.config()?.servers();
+    let faults: Vec<_> = faults.iter().map(|fault| localize(fault)).collect();
     Ok(Json(json!({"servers": servers.iter().map(describe).collect::<Vec<_>>(), "faults": faults})))
 }
 
@@ -47,7 +48,7 @@ fn describe(ConfiguredServer { settings, disabled_reason, .. }: &ConfiguredServe
         "name": settings.name,
         "program": settings.command.as_deref().and_then(|command| command.split(' ').next()),
         "origin": url.map(|url| url.origin().ascii_serialization()),
-        "disabled_reason": disabled_reason,
+        "disabled_reason": disabled_reason.map(localize),
     })
 }
 

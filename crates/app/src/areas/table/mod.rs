@@ -34,6 +34,8 @@ struct Area {
     app: App,
     /// The latest preview of each script, by its name.
     shown: Arc<Mutex<HashMap<String, Preview>>>,
+    /// Held while a preview is made, so that a slow one does not replace a later one.
+    previewing: Arc<tokio::sync::Mutex<()>>,
     /// The run that is under way, or else the last one.
     run: Arc<Mutex<Option<run::Run>>>,
 }
@@ -49,10 +51,16 @@ pub(super) fn routes(app: &App) -> Router {
         .route("/{script}/run", post(run::start))
         .route("/{script}/control", post(run::control))
         .route("/{script}/verdicts", post(take_verdicts))
+        .route("/{script}/entered/{row}", post(mark_entered))
         .route("/{script}/afresh", post(start_afresh))
         .route("/{script}/results", get(workbooks::results))
         .route("/{script}/template", get(workbooks::template))
-        .with_state(Area { app: app.clone(), shown: Arc::default(), run: Arc::default() })
+        .with_state(Area {
+            app: app.clone(),
+            shown: Arc::default(),
+            previewing: Arc::default(),
+            run: Arc::default(),
+        })
 }
 
 impl Area {
@@ -103,7 +111,9 @@ async fn preview(
     Json(mut choices): Json<Choices>,
 ) -> ApiResult<Json<View>> {
     let (app, folder) = (area.app.clone(), area.folder_of(&script)?);
+    let turn = area.previewing.clone().lock_owned().await;
     app.with_tools(async move |work: &Work| {
+        let _turn = turn;
         let preview = loop {
             let request = choices.request(&script, &folder);
             let preview = work.scripts().preview(&request, &work.call()).await?;
@@ -147,6 +157,19 @@ async fn take_verdicts(
         })
     };
     area.app.with_tools(review).await
+}
+
+async fn mark_entered(
+    area: State<Area>,
+    Path((script, row)): Path<(String, u64)>,
+    Json(choices): Json<Choices>,
+) -> ApiResult<()> {
+    let request = choices.request(&script, &area.folder_of(&script)?);
+    let Some(data) = request.data.clone() else { return Ok(()) };
+    let mark = async move |work: &Work| {
+        Ok(work.scripts().mark_entered(&request, &data, row, &work.call()).await?)
+    };
+    area.app.with_tools(mark).await
 }
 
 async fn start_afresh(

@@ -7,7 +7,7 @@ use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
 use deskhand_script::{BadValue, OtherRow, PreviewRow, Problem, RowFault, RowOutcome, RowState};
-use deskhand_toolbox::{RowStatus, abridge, tr};
+use deskhand_toolbox::{RowStatus, abridge, localize, tr};
 use serde::{Deserialize, Serialize};
 
 use super::{Area, plain_name, wording};
@@ -85,7 +85,7 @@ impl Trouble {
             step: problem.step.as_ref().map(|(label, words)| wording::step(label, words)),
             app_message: problem.app_message.clone(),
             picture: picture.and_then(|path| Some(path.file_name()?.to_string_lossy().into())),
-            report: report.into(),
+            report: localize(report),
         }
     }
 }

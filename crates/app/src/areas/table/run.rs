@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
+use deskhand_schedule::Notification;
 use deskhand_script::{
     BatchControl, BatchState, Caller, Cause, Ending, Problem, Request, RowState,
 };
@@ -59,7 +60,9 @@ pub(super) async fn start(
         data.limit = is_trial.then_some(1);
     }
     let (app, listener) = (area.app.clone(), area.clone());
-    let job = Job::on_desktop(tr!("Running {name}", name = script), format!("/table/{script}"))
+    let table = choices.file.as_deref().and_then(|file| std::path::Path::new(file).file_name());
+    let title = table.map_or(script.clone(), |table| format!("{script} · {}", table.display()));
+    let job = Job::on_desktop(title.clone(), format!("/table/{script}"))
         .listen(move |event| listener.follow(event));
     let work = async move |work: &Work| {
         let (has_table, trace) = (request.data.is_some(), work.runtime.trace.id());
@@ -69,9 +72,16 @@ pub(super) async fn start(
         area.update(|_| {});
         let (outcome, problem) = tokio::select! {
             ended = replay(request, &control, work) => ended,
-            never = area.show_pauses(&control) => never,
+            never = area.show_states(&control, work) => never,
             never = area.stop_on_close(&control) => never,
         };
+        if !area.app.topics.has_pages() {
+            let text = match outcome {
+                Outcome::Done => tr!("The run has finished. Open Deskhand to see its results."),
+                _ => tr!("The run did not get to its end. Open Deskhand to see why."),
+            };
+            Notification::new(format!("Deskhand: {title}"), &text).show().await;
+        }
         area.update(|run| {
             (run.outcome, run.problem, run.row, run.index) = (Some(outcome), problem, None, None)
         });
@@ -104,6 +114,8 @@ async fn replay(
         }
         Some(Ending::Paused(_)) => (Outcome::Failed, None),
         None => {
+            // If this cannot be written, the row stays for the user to check.
+            let _ = job.take_back_unstored_row();
             events.emit(Event::ScriptFinished {
                 outcome: Outcome::Stopped,
                 text: job.stop_report(call),
@@ -156,17 +168,30 @@ impl Area {
         Some(index)
     }
 
-    /// Publishes each state of `control`. It never returns.
-    async fn show_pauses<T>(&self, control: &BatchControl) -> T {
+    /// Publishes each state of `control`, and has a sign on the screen unless the run is paused. The app that it operates
+    /// may cover the window. It never returns.
+    async fn show_states<T>(&self, control: &BatchControl, work: &Work) -> T {
         let mut states = control.subscribe();
-        while states.changed().await.is_ok() {
+        // The text never changes, since a change of pixels may be taken for the effect of a step.
+        let sign = tr!(
+            "● Deskhand is working. Leave the mouse and keyboard alone. Press {stop_key} to stop.",
+            stop_key = work.config.stop_key()
+        );
+        loop {
             let state = *states.borrow_and_update();
             self.update(|run| run.state = state);
-            if state == BatchState::Paused {
-                window::raise();
+            let _banner = match work.scripts().desktop() {
+                _ if state == BatchState::Paused => {
+                    window::raise();
+                    None
+                }
+                Ok(desktop) => desktop.banner(sign.clone()).await,
+                Err(_) => None,
+            };
+            if states.changed().await.is_err() {
+                return std::future::pending().await;
             }
         }
-        std::future::pending().await
     }
 
     /// Ends the batch after its row once the window is closed, if the user wants that or has paused it. It never returns.

@@ -50,6 +50,8 @@ struct Table {
     first_failed: Option<RowView>,
     /// The rows that equal finished ones, and may be new all the same.
     may_be_new: Vec<u64>,
+    /// The row that the script was recorded with, and its kind.
+    recorded: Option<(u64, Kind)>,
     /// How many rows are left out only because equal ones were entered from other files, and one such file.
     elsewhere: Option<(usize, String)>,
     /// How many rows a run would enter, and how many are done.
@@ -62,11 +64,12 @@ struct Column {
     heading: String,
     name: String,
     parameter: Option<String>,
+    likely_parameter: Option<String>,
     is_output: bool,
     example: String,
     conversion: Option<(String, String)>,
-    /// The width of its texts, in Latin letters.
-    width: usize,
+    /// The start of its widest text.
+    longest: String,
 }
 
 #[derive(Serialize)]
@@ -141,6 +144,8 @@ impl Table {
                 .or_else(|| views(Kind::Check).next()),
             first_failed: views(Kind::Failed).next(),
             may_be_new: may_be_new.map(|(number, _)| number).collect(),
+            recorded: (table.rows.iter().find(|row| Some(row.number) == table.sample_row))
+                .map(|row| (row.number, Kind::of(row))),
             elsewhere: others()
                 .next()
                 .filter(|_| !table.has_key)
@@ -160,18 +165,18 @@ fn columns(table: &TablePreview) -> Vec<Column> {
     let column = |((heading, name, parameter), at): ((&String, &String, _), usize)| {
         let cells = || table.rows.iter().take(SAMPLE_ROWS).map(|row: &PreviewRow| &row.cells[at]);
         // A Chinese character has three bytes, and is as wide as two letters.
-        let widths =
-            cells().chain([name]).map(|text| usize::midpoint(text.len(), text.chars().count()));
+        let longest = cells().max_by_key(|text| text.len() + text.chars().count());
         Column {
             heading: heading.clone(),
             name: name.clone(),
             parameter,
             conversion: table.columns.get(at).and_then(|column| column.conversion.clone()),
+            likely_parameter: table.columns.get(at).and_then(|own| own.likely_parameter.clone()),
             is_output: at >= table.columns.len(),
             example: cells()
                 .find(|text| !text.is_empty())
                 .map_or_else(String::new, |text| deskhand_toolbox::abridge(text, 24)),
-            width: widths.max().unwrap_or_default(),
+            longest: longest.map_or_else(String::new, |text| deskhand_toolbox::abridge(text, 40)),
         }
     };
     own.chain(outputs).zip(0..).map(column).collect()

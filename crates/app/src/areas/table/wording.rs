@@ -61,8 +61,11 @@ fn read_error(error: &ReadError) -> String {
                 limit = MAX_FILE_BYTES >> 20
             )
         }
-        ReadError::BadWorkbook(_) | ReadError::OutOfOrder(_) | ReadError::Markup => tr!(
+        ReadError::BadWorkbook(_) | ReadError::OutOfOrder(_) => tr!(
             "This file cannot be read as a workbook. Open it in Excel or WPS, save it as .xlsx with no password, and drop that here."
+        ),
+        ReadError::Markup => tr!(
+            "This is no workbook, but a web page or an app's own data. Choose the workbook that holds your rows. If an app has exported this file as a table, open it in Excel or WPS and save it as .xlsx."
         ),
         ReadError::NotText | ReadError::UnknownEncoding(_) => {
             tr!(
@@ -202,6 +205,15 @@ pub(in crate::areas) fn problem(problem: &Problem, app: Option<&str>) -> String 
         Cause::AppClosed => tr!("The app has closed. Open it again before you go on."),
         Cause::NotCleared => tr!(
             "The app still shows what an earlier row left. Close or clear that form, and check that row, before you go on."
+        ),
+        Cause::FormOpen(title) => tr!(
+            "“{title}” is still open in the app, so nothing was entered. Close it, then run again. If the script itself leaves it open, add a last step that closes it.",
+            title
+        ),
+        Cause::Corrected { column, was } => tr!(
+            "This row was entered before, when “{column}” was “{was}”. If you have only corrected it, do the same in the app, and answer that it is there.",
+            column,
+            was
         ),
         Cause::MayBeNew => tr!(
             "An equal row was entered from a file of this name, but that file has changed since, so this one may be new."

@@ -19,13 +19,13 @@ pub async fn add(config: &Config, args: AddArgs) -> Result<Exit, Fatal> {
     )
     .await?;
     for server in &added {
-        terminal::result(&format!("Added {}: {}", server.name, server.summary()));
+        terminal::report(&format!("Added {}: {}", server.name, server.summary()));
         let unset = Some(server.unset_variables().join(", ")).filter(|names| !names.is_empty());
         let needs = unset.map(|names| format!("it needs these environment variables: {names}"));
         needs
             .iter()
             .chain(&server.remarks)
-            .for_each(|remark| terminal::result(&format!("  Note that {remark}.")));
+            .for_each(|remark| terminal::report(&format!("  Note that {remark}.")));
     }
     done(&format!(
         "Nothing has run yet. `deskhand mcp list` starts it, and the settings are in {}.",

@@ -22,7 +22,7 @@ pub async fn list(config: &Config, only: Option<String>, as_json: bool) -> Resul
         }
         match as_json {
             true => all.push(describe(server)),
-            false => terminal::result(&lines(server)),
+            false => terminal::report(&lines(server)),
         }
     }
     for (name, disabled_reason) in configured
@@ -31,13 +31,13 @@ pub async fn list(config: &Config, only: Option<String>, as_json: bool) -> Resul
     {
         match as_json {
             true => all.push(json!({"name": name, "state": "off", "why": disabled_reason})),
-            false => terminal::result(&format!("{name}: off: {disabled_reason}")),
+            false => terminal::report(&format!("{name}: off: {disabled_reason}")),
         }
     }
     if as_json {
         terminal::print_json(&all);
     } else if configured.is_empty() && runtime.servers.all().is_empty() {
-        terminal::result(
+        terminal::report(
             "No MCP server is set up. `deskhand mcp search` finds one, and `deskhand mcp add` adds it.",
         );
     }

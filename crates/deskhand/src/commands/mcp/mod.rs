@@ -55,7 +55,7 @@ pub async fn mcp(command: McpCommand, stop: &ShutdownSignal) -> Result<Exit, Fat
 }
 
 fn done(report: &str) -> Result<Exit, Fatal> {
-    terminal::result(report);
+    terminal::report(report);
     Ok(Exit::Done)
 }
 
@@ -97,7 +97,7 @@ async fn report_server_state(runtime: ToolRuntime) -> Result<Exit, Fatal> {
     let mut exit = Exit::Done;
     for server in runtime.servers.all() {
         let _ = server.settled().await;
-        terminal::result(&deskhand_session::servers::headline(server));
+        terminal::report(&deskhand_session::servers::headline(server));
         if matches!(server.state(), State::Failed(_)) {
             exit = Exit::Failed;
         }

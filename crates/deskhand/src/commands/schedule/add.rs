@@ -23,7 +23,7 @@ pub async fn add(args: AddScheduleArgs, store: &Store) -> Result<Exit, Fatal> {
     if let Some(warning) = proposal.approve(secrets).await? {
         terminal::hint(&warning);
     }
-    terminal::result(&list::summary(&proposal.folder, &proposal.schedule).join("\n  "));
+    terminal::report(&list::summary(&proposal.folder, &proposal.schedule).join("\n  "));
     Ok(Exit::Done)
 }
 

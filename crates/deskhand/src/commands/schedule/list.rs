@@ -24,7 +24,7 @@ pub async fn list(store: &Store) -> Exit {
             Ok(None) => continue,
             Err(error) => vec![folder.name(), error.message],
         };
-        terminal::result(&lines.join("\n").replace('\n', "\n  "));
+        terminal::report(&lines.join("\n").replace('\n', "\n  "));
     }
     Exit::Done
 }
@@ -75,7 +75,7 @@ pub fn log(store: &Store, name: Option<&str>, last: usize, json: bool) -> Result
             line["schedule"] = name.as_str().into();
             terminal::print_json(&line);
         } else {
-            terminal::result(&format_entry(name, entry));
+            terminal::report(&format_entry(name, entry));
         }
     }
     Ok(Exit::Done)

@@ -22,7 +22,7 @@ impl Host for Terminal<'_> {
     }
 
     fn show_entry(&self, entry: &Entry) {
-        terminal::result(&list::format_entry(&self.folder.name(), entry));
+        terminal::report(&list::format_entry(&self.folder.name(), entry));
     }
 
     async fn stop_requested(&self) {
@@ -42,7 +42,7 @@ pub async fn run(
         return Ok(Exit::Stopped);
     }
     if statuses.is_empty() && mode == RunMode::Now {
-        terminal::result(&tr!("No new file has fully arrived."));
+        terminal::report(&tr!("No new file has fully arrived."));
     }
     let has_failed =
         |status: &Status| matches!(status, Status::Failed | Status::Interrupted | Status::Blocked);

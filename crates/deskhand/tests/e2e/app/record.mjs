@@ -36,6 +36,15 @@ await scenarios({
     await picture("record-saved");
   },
 
+  async leaves_a_recording({ see, click, fill, go }, name) {
+    await go("/record");
+    await fill("What is the job called?", name);
+    await click("Start recording");
+    await see(`Recording is on: ${name}`);
+    writeFileSync(`${name}.txt`, "on");
+    await see("Press ctrl+");
+  },
+
   async opens_the_private_desktop({ see, click, go, picture }) {
     await go("/record");
     await see("Wayland lets no program watch");

@@ -32,6 +32,39 @@ fn a_job_recorded_in_homebank_has_pictures_and_stores_other_rows() {
     stage.replay(&["记 账", "amount=3.25", "payee=张三"]).exits(0);
     let saved = stage.await_file("books.xhb", |saved| saved.matches("<ope ").count() == 2);
     saved.holds("amount=\"-12.5\"").holds("amount=\"-3.25\"").holds("name=\"张三\"");
+    assert!(!stage.path(&script_file("记 账 unfinished 1")).exists());
+
+    // The first click would hit the form's own Add, and store an empty transaction.
+    desktop.act(&["click button \"Add\"", "expect dialog \"Add transaction\""]);
+    let refused = stage.replay(&["记 账", "amount=1", "payee=Bo"]).exits(1);
+    refused.stderr.holds("\"Add transaction\", which is open already, so nothing was sent");
+}
+
+#[test]
+fn a_recording_outlasts_a_closed_window_and_a_kill() {
+    let stage = Stage::new();
+    let mut desktop = stage.client();
+    desktop.act(&["open = mousepad"]);
+    let mut app = App::on(&stage);
+    let record = |name: &str, key: &str| {
+        let (node, address) = (stage.on_desktop("node"), &app.address);
+        scope(|threads| {
+            threads.spawn(|| drive(node, "record.mjs", &[address, "leaves_a_recording", name]));
+            stage.await_file(&format!("{name}.txt"), |text| !text.is_empty());
+            stage.sh(&format!("xdotool key {key}"));
+        });
+    };
+
+    record("closed", "ctrl+f");
+    // The recording has ended once the client is the only live run.
+    assert!(eventually(|| stage.path("../deskhand/live").read_dir().unwrap().count() == 1));
+    stage.read(&script_file("closed unfinished 1")).holds("[key:ctrl+f]");
+
+    record("killed", "ctrl+t");
+    stage.await_file(&script_file("killed unfinished 1"), |text| text.contains("[key:ctrl+t]"));
+    app.child.kill().unwrap();
+
+    stage.run(&["script", "check", "closed unfinished 1", "killed unfinished 1"]).exits(0);
 }
 
 #[test]

@@ -6,6 +6,7 @@ await scenarios({
   async looks_after_schedules({ page, see, click, fill, go, picture }) {
     await go("/schedules");
     await click("Add a schedule");
+    await page.getByLabel("When", { exact: true }).selectOption({ label: "Every day" });
     await fill("Time", "07:15");
     await fill("word", "hello");
     await click("Next");

@@ -54,6 +54,17 @@ await scenarios({
     await click("Save");
     await see("Column: 客户");
 
+    await click("Add a step");
+    await page.getByLabel("What the step does").selectOption({ label: "Press a key" });
+    await fill("The key, such as enter or ctrl+s", "ctrl+nothing");
+    await page.getByLabel("After the step").selectOption({ label: "1. 最后" });
+    await click("Save");
+    await see("names no key");
+    await fill("The key, such as enter or ctrl+s", "ctrl+s");
+    await picture("scripts-add");
+    await click("Save");
+    await see("Press ctrl+s.");
+
     await click("Text");
     await fill("The script's text", "Lost?");
     appendFileSync(file, "From outside.\r\n");
@@ -63,6 +74,22 @@ await scenarios({
     await picture("scripts-conflict");
     assert.equal(await page.getByLabel("The script's text").inputValue(), "Lost?");
     assert.ok(await page.getByRole("button", { name: "Undo" }).isDisabled());
+  },
+
+  async renames_in_chinese({ see, click, fill, go }) {
+    await click("中文");
+    await go("/scripts/broken");
+    await see("第 2 行：`clik` 不是可用的操作");
+    await go("/scripts/inner");
+    await click("改名");
+    await fill("脚本的名称", "outer");
+    await click("改名");
+    await see("已经有");
+    await fill("脚本的名称", "内层");
+    await click("改名");
+    await see("脚本“outer”按原来的名称运行它");
+    await click("仍然改名");
+    await see("内层");
   },
 
   async tries_and_points({ page, see, go, picture }) {

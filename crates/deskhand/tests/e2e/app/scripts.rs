@@ -18,9 +18,32 @@ fn edits_change_only_their_part_of_the_file_and_never_one_that_changed_outside()
     assert_eq!(
         sandbox.read(&file),
         "---\r\nauthor: Ann  # ask me\r\nparams:\r\n  客户: { default: \"Bob\" }\r\n---\r\n\
-        My *own* <b>notes</b>.\r\n\r\n## Steps\r\n1. 最后 [key:f3]\r\n2. First. [set:\"Name\" = {{客户}}]\r\nFrom outside.\r\n"
+        My *own* <b>notes</b>.\r\n\r\n## Steps\r\n1. 最后 [key:f3]\r\n2. Press ctrl+s. [key:ctrl+s]\r\n3. First. [set:\"Name\" = {{客户}}]\r\nFrom outside.\r\n"
     );
     assert!(!sandbox.path(&script_file("broken")).exists());
+}
+
+#[test]
+fn a_script_is_renamed_with_its_pictures_and_faults_are_in_chinese_except_in_json() {
+    let sandbox = Sandbox::new();
+    sandbox.write(&script_file("broken"), "## Steps\n1. Go. [clik:OK]\n");
+    sandbox.write(&script_file("inner"), "## Steps\n1. Go. [key:f2] ![](<inner.files/a.png>)\n");
+    sandbox.write("../deskhand/scripts/inner.files/a.png", "picture");
+    sandbox.write(&script_file("outer"), "## Steps\n1. Go. [run:inner]\n");
+
+    App::start(&sandbox).drive("scripts.mjs", "renames_in_chinese", &[]);
+
+    sandbox.read(&script_file("内层")).holds("![](<内层.files/a.png>)");
+    assert!(
+        sandbox.has("../deskhand/scripts/内层.files/a.png") && !sandbox.has(&script_file("inner"))
+    );
+    let in_chinese =
+        |args: &[&str]| Ran::of(sandbox.program(DESKHAND).env("DESKHAND_LANG", "zh").args(args));
+    in_chinese(&["script", "check", "outer"]).exits(1).stdout.holds("没有名为 inner 的脚本");
+    in_chinese(&["undo", "--help"]).exits(0).stdout.holds("用法：").lacks("Take back");
+    sandbox.write("fails.md", "## Steps\n1. Go. [shell:exit 3]\n");
+    in_chinese(&["script", "run", "fails.md", "--yes"]).exits(1).stderr.holds("第 1 步失败");
+    in_chinese(&["script", "run", "fails.md", "--yes", "--json"]).stdout.holds("Step 1 failed");
 }
 
 #[test]

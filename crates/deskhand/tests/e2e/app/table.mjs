@@ -44,7 +44,7 @@ await scenarios({
     await click("录入其余 2 行");
     await see("第 3 行：There is no stock.");
     const saved = page.waitForEvent("download");
-    await click("保存结果");
+    await click("下载录入报告");
     await (await saved).saveAs("results.xlsx");
     await click("去核对");
     await page.getByRole("dialog").getByAltText("当时的屏幕").waitFor();
@@ -66,6 +66,31 @@ await scenarios({
     await see("应用里已有的行会被重复录入");
     await click("清除录入记录");
     await see("有 3 行可以录入");
+  },
+
+  async keeps_the_recorded_and_the_corrected_row_from_a_second_entry({ page, see, click, go, picture }) {
+    await go("/table/add");
+    await drop(page, "pay.csv");
+    await see("Row 2 is the one that you entered while recording");
+    await see("These were guessed.");
+    assert(await page.getByRole("button", { name: "Try one row" }).isDisabled());
+    await picture("recorded");
+    await click("Yes, it is there");
+    await click("Run the rest (2)");
+    await see("Finished. Rows entered: 3.");
+
+    writeFileSync(
+      "pay.csv",
+      `${readFileSync("pay.csv", "utf8").replace("ink", "paper")}4,2026-01-05,Di,8,tea\n`,
+    );
+    await drop(page, "pay.csv");
+    await see("Row 3: This row was entered before, when “Memo” was “ink”.");
+    await click("Check now");
+    await click("Yes, it is there");
+    await see("Still to enter: 1.");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await click("Run the rest (1)");
+    await see("Finished. Rows entered: 4.");
   },
 
   async pauses_and_stops({ page, see, click, go, picture }) {

@@ -37,6 +37,29 @@ fn a_table_is_matched_tried_checked_and_entered_once_into_a_real_app() {
 }
 
 #[test]
+fn columns_are_guessed_and_neither_the_recorded_row_nor_a_corrected_one_is_entered_twice() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("[agent]\nconfirm_actions = false");
+    let params = "params:\n  day: { type: date, default: 2026/1/2 }\n  who: { default: Ann }\n  \
+        sum: { type: number, default: 3500 }\n  note: { default: rent }";
+    sandbox.save_script(
+        "add",
+        params,
+        &["[shell:echo {{day}} {{who}} {{sum}} {{note}} >> out.txt]"],
+    );
+    let rows = "1,2026-01-02,Ann,3500.00,rent\n2,2026-01-03,Bo,6,ink\n3,2026-01-04,Cy,7,fuel\n";
+    sandbox.write("pay.csv", format!("No.,Paid on,Payee,Amount,Memo\n{rows}"));
+
+    let scenario = "keeps_the_recorded_and_the_corrected_row_from_a_second_entry";
+    App::start(&sandbox).drive("table.mjs", scenario, &[]);
+
+    assert_eq!(
+        sandbox.read("out.txt"),
+        "2026-01-03 Bo 6 ink\n2026-01-04 Cy 7 fuel\n2026-01-05 Di 8 tea\n"
+    );
+}
+
+#[test]
 fn a_batch_pauses_outlasts_a_reload_and_goes_on_or_stops_when_the_window_closes() {
     let sandbox = Sandbox::new();
     sandbox.configure("[agent]\nconfirm_actions = false");

@@ -5,8 +5,8 @@ import { createRequire } from "node:module";
 
 /** @type {typeof import("playwright-core")} */
 const { chromium } = createRequire(new URL("../../../../../target/npm/", import.meta.url))("playwright-core");
-/** Far more than anything takes. It only turns a hang into a failure. */
-const PATIENCE_MS = Number(process.env.DESKHAND_PATIENCE_MS ?? 90_000);
+/** Far more than anything takes, and well below the time after which the test kills this process unheard. */
+const PATIENCE_MS = Number(process.env.DESKHAND_PATIENCE_MS ?? 60_000);
 
 /** The ways in which a person uses the page. @param {import("playwright-core").Page} page */
 function user(page) {
@@ -54,7 +54,11 @@ export async function scenarios(all) {
     "console",
     (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
   );
-  page.on("dialog", (dialog) => faults.push(`a script has shown ${dialog.message()}`));
+  page.on("dialog", (dialog) =>
+    dialog.type() === "beforeunload"
+      ? dialog.accept()
+      : faults.push(`a script has shown ${dialog.message()}`),
+  );
   try {
     await page.goto(address);
     await all[name](user(page), ...values);

@@ -1,0 +1,91 @@
+//! Finds a script's defaults in a table. Those of a recording are the row that the user entered, so they show which
+//! row that was, and which column is for which parameter.
+
+use std::collections::HashMap;
+
+use deskhand_table::Cell;
+
+use super::columns::normalise_heading;
+use super::identity::meaning;
+use super::table::Table;
+use crate::format::{Param, Params, Spelling, Type};
+
+/// Columns are guessed from this many rows.
+const MAX_ROWS: usize = 200;
+
+/// A parameter's default.
+struct Sample {
+    kind: Type,
+    /// What the app gets, in the form that is the same for each spelling.
+    meaning: String,
+}
+
+impl Sample {
+    fn of(param: &Param) -> Option<Self> {
+        let (kind, default) = (Type::of(param).ok()?, param.default.as_deref()?);
+        let entered = kind.convert_given(default, Spelling::default()).ok()?;
+        (!entered.is_empty()).then(|| Self { kind, meaning: meaning(entered.as_str().into()) })
+    }
+
+    fn is_in(&self, cell: Cell<'_>, spelling: Spelling) -> bool {
+        self.kind
+            .convert(cell, spelling)
+            .is_ok_and(|entered| meaning(entered.as_str().into()) == self.meaning)
+    }
+}
+
+/// The number of the first row that gives each of its parameters its default.
+pub(super) fn sample_row(table: &Table, params: &Params) -> Option<u64> {
+    let bound =
+        table.columns.iter().zip(0..).filter_map(|(column, at)| Some((column.param.as_ref()?, at)));
+    let samples = bound
+        .filter(|(param, _)| !param.is_secret)
+        .map(|(param, at)| Some((Sample::of(params.get(&param.name)?)?, param.spelling, at)));
+    let samples = samples.collect::<Option<Vec<_>>>().filter(|samples| !samples.is_empty())?;
+    let row = table.rows().find(|row| {
+        samples.iter().all(|(sample, spelling, at)| sample.is_in(row.cell(*at), *spelling))
+    });
+    Some(row?.number)
+}
+
+/// Guesses a column for each parameter that has none, and returns their names by the columns' indexes. A column is taken
+/// if it alone has the default in the row that has the most of them, or else if its heading alone holds the name.
+pub(super) fn likely_parameters(table: &Table, params: &Params) -> HashMap<usize, String> {
+    let (given, header) = (table.parameters(), table.sheet.row(table.header));
+    let open: Vec<_> =
+        params.iter().filter(|(name, param)| !param.secret && !given.contains(*name)).collect();
+    let free = || {
+        (0..table.columns.len()).filter(|&at| {
+            let column = &table.columns[at];
+            column.param.is_none() && !column.is_unused && !header.text(at).is_empty()
+        })
+    };
+    let samples: Vec<_> =
+        open.iter().filter_map(|(name, param)| Some((*name, Sample::of(param)?))).collect();
+    let by_row = table.rows().take(MAX_ROWS).map(|row| {
+        let column = |sample: &Sample| {
+            only(free().filter(|&at| sample.is_in(row.cell(at), Spelling::default())))
+        };
+        let found =
+            samples.iter().filter_map(|(name, sample)| Some((column(sample)?, (*name).clone())));
+        found.collect::<HashMap<_, _>>()
+    });
+    // One equal value may be chance.
+    let mut likely =
+        by_row.max_by_key(HashMap::len).filter(|found| found.len() > 1).unwrap_or_default();
+    for (name, _) in open {
+        let wanted = normalise_heading(name);
+        let holds_name = |at: &usize| {
+            !likely.contains_key(at) && normalise_heading(header.text(*at)).contains(&wanted)
+        };
+        let is_open = wanted.len() > 2 && !likely.values().any(|taken| taken == name);
+        if let Some(at) = only(free().filter(holds_name)).filter(|_| is_open) {
+            likely.insert(at, name.clone());
+        }
+    }
+    likely
+}
+
+fn only<T>(mut all: impl Iterator<Item = T>) -> Option<T> {
+    all.next().filter(|_| all.next().is_none())
+}

@@ -28,6 +28,7 @@ mod points;
 mod purpose;
 mod rows;
 mod screen;
+mod sought;
 #[cfg(not(target_os = "linux"))]
 mod tap;
 pub mod test_window;
@@ -55,6 +56,7 @@ pub use overlay::{NoOverlay, Overlay, OverlayGuard};
 pub use purpose::{Purpose, is_launcher_file, is_terminal_app};
 pub use rows::{MAX_ROWS, Row, Rows, RowsEnd, RowsFrom};
 pub use screen::{Clip, ClipKind, Clipboard, Screen};
+pub use sought::{Keyword, Prefix, Sought};
 pub use tree::{
     Activity, Content, Cover, Fidelity, Handle, Node, Request, Scope, Selection, States, Tree,
     TreeSnapshot,

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use deskhand_step::Role;
 use tokio::time::Instant;
 
-use crate::{Point, Rect, Result, Rows, RowsFrom, Window, WindowId};
+use crate::{Point, Rect, Result, Rows, RowsFrom, Sought, Window, WindowId};
 
 /// A back end's identifier for one element. It is equal across reads for as long as the element lives.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -181,6 +181,8 @@ pub struct Scope {
     pub omits_cells: bool,
     /// Takes the last reading, if the app can tell that nothing has changed since.
     pub may_reuse: bool,
+    /// What is looked for among the elements out of view.
+    pub sought: Option<Sought>,
     /// How much of a document.
     pub content: Content,
 }
@@ -194,6 +196,7 @@ impl Scope {
         editing: false,
         omits_cells: false,
         may_reuse: false,
+        sought: None,
         content: Content::Shown,
     };
 }
@@ -311,6 +314,12 @@ pub trait Tree: Send + Sync {
 
     /// Reads the texts of a table or a list. It gives `None` where there is no quicker way than to read the elements.
     async fn read_rows(&self, _: &Window, _: &Handle, _: RowsFrom<'_>) -> Result<Option<Rows>> {
+        Ok(None)
+    }
+
+    /// How many rows lie between the middle of a table's view and the row of `element`, if that is known without reading
+    /// them. It is negative for a row above.
+    async fn rows_to(&self, _: &Window, _element: &Handle) -> Result<Option<i32>> {
         Ok(None)
     }
 

@@ -116,6 +116,11 @@ pub(crate) trait Backend: Send + Sync {
         Ok(None)
     }
 
+    /// How many rows below the middle of its table's view the element is, if that is known without reading them.
+    async fn rows_to(&self, _found: &Found) -> Result<Option<i32>> {
+        Ok(None)
+    }
+
     /// The cell or range of a spreadsheet at an address such as `B7` or `Sheet2!A1:C9`, if there is one.
     async fn cell(&self, _sheet: &Found, _address: &str) -> Result<Option<Node>> {
         Ok(None)

@@ -298,18 +298,16 @@ impl InputSender<'_, '_> {
     pub(crate) async fn reveal(&mut self, permit: &Permit<Operate>, found: &Found) -> Result<()> {
         self.move_onto_screen(found).await?;
         // Where a toolkit cannot scroll on request, it still scrolls to what takes the focus.
-        if !self.request(permit, found, Request::Reveal).await?
-            && self.app.shown_part(found)?.is_none()
-        {
-            self.request(permit, found, Request::Focus).await?;
-        }
+        let is_asked = self.request(permit, found, Request::Reveal).await?
+            || (self.app.shown_part(found)?.is_none()
+                && self.request(permit, found, Request::Focus).await?);
         // A range or a stretch of text is in no view, wherever it is.
         if found.node.role == Role::Text || found.is(States::SHEET) {
             return self.app.read_settled().await;
         }
-        if !self.app.read_back(|view| view.node(&found.node.handle).is_some()).await?
-            && self.can_point_at(found)
-        {
+        let shows = |view: &View| view.node(&found.node.handle).is_some();
+        self.app.read_back(|view| !is_asked || shows(view)).await?;
+        if !shows(self.app.view()?) && self.can_point_at(found) {
             Box::pin(self.wheel_to(permit, found)).await?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use deskhand_platform::{Node, Point, PointerEvent, Rect};
+use deskhand_platform::{Handle, Node, Point, PointerEvent, Rect};
 use deskhand_step::{Direction, Role};
 use deskhand_toolbox::Permit;
 use deskhand_toolbox::effect::Operate;
@@ -14,7 +14,7 @@ use crate::session::FULL_SCOPE;
 use crate::view::{Found, View, descendants};
 
 /// The most notches that the wheel is turned between two reads of a list.
-const MAX_NOTCHES: u32 = 200;
+const MAX_NOTCHES: u32 = 1000;
 
 /// How many rows a notch scrolls, unless the user has changed that.
 const ROWS_PER_NOTCH: usize = 3;
@@ -50,42 +50,60 @@ impl InputSender<'_, '_> {
         let Some(mut list) = list.and_then(|list| self.app.view().ok()?.find(&list.handle)) else {
             return Ok(());
         };
-        self.app.session.read_hidden_content(&mut list, FULL_SCOPE).await?;
-        let order: HashMap<_, _> =
-            descendants(&list.node).map(|node| &node.handle).zip(0_u32..).collect();
-        let Some(&goal) = order.get(&found.node.handle) else { return Ok(()) };
-        // Over any other control, the wheel could change its value.
-        let is_item = |node: &&Node| {
-            matches!(node.role, Role::Option | Role::ListItem | Role::TreeItem | Role::Cell)
+        let desktop = self.app.desktop.clone();
+        let backend = desktop.backend_of(found);
+        // Where the app does not tell how far away an item is, the items are counted.
+        let order: Option<HashMap<Handle, i32>> = match backend.rows_to(found).await? {
+            Some(_) => None,
+            None => {
+                self.app.session.read_hidden_content(&mut list, FULL_SCOPE).await?;
+                Some(descendants(&list.node).map(|node| node.handle.clone()).zip(0..).collect())
+            }
         };
-        let middle_item = |view: &View| {
-            let items = descendants(view.node(&list.node.handle)?).filter(is_item);
-            let shown: Vec<_> =
-                items.filter_map(|item| Some((*order.get(&item.handle)?, item.bounds?))).collect();
-            shown.get(shown.len() / 2).copied()
+        let middle = |view: &View| {
+            let is_known =
+                |item: &Handle| order.as_ref().is_none_or(|order| order.contains_key(item));
+            middle_item(view.node(&list.node.handle)?, is_known)
         };
         let (deadline, delivery) = (Instant::now() + self.app.timing.search, self.attempt.delivery);
-        // The first turn is a single notch, which measures how many items a notch scrolls.
-        let mut per_notch = u32::MAX;
+        // How far away the item was before the last turn, and the notches of that turn.
+        let mut last_turn: Option<(i32, u32)> = None;
         while self.app.view()?.node(&found.node.handle).is_none()
             && Instant::now() < deadline
-            && let Some((at, bounds)) = middle_item(self.app.view()?)
+            && let Some(before) = middle(self.app.view()?)
         {
+            let away = match &order {
+                Some(order) => order.get(&found.node.handle).map(|goal| goal - order[&before.0]),
+                None => backend.rows_to(found).await?,
+            };
+            let Some(away) = away else { break };
+            // The first turn is a single notch, which measures how many items a notch scrolls.
+            let per_notch = last_turn
+                .map_or(u32::MAX, |(then, notches)| then.abs_diff(away).div_ceil(notches).max(1));
+            let notches = (away.unsigned_abs() / per_notch).clamp(1, MAX_NOTCHES);
             // An item may be far wider than the list that shows it.
-            let point = Rect { width: bounds.width.min(40), ..bounds }.centre();
+            let point = Rect { width: before.1.width.min(40), ..before.1 }.centre();
             let aim = self.aim_at_point(permit, Some(found.window.clone()), point).await?;
-            let direction = if goal > at { Direction::Down } else { Direction::Up };
-            let notches = (goal.abs_diff(at) / per_notch).clamp(1, MAX_NOTCHES);
+            let direction = if away > 0 { Direction::Down } else { Direction::Up };
             let wheel = vec![PointerEvent::Wheel(direction); notches as usize];
             self.send_pointer(permit, aim, &wheel).await?;
             self.await_input_handled().await?;
-            if !self.app.read_back(|view| middle_item(view) != Some((at, bounds))).await? {
+            if !self.app.read_back(|view| middle(view).as_ref() != Some(&before)).await? {
                 break;
             }
-            let now = middle_item(self.app.view()?).map_or(at, |(now, _)| now);
-            per_notch = now.abs_diff(at).div_ceil(notches).max(1);
+            last_turn = Some((away, notches));
         }
         (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
         Ok(())
     }
+}
+
+/// The middle one of the items that show in `list` and are known. Over any other control, the wheel could change its value.
+fn middle_item(list: &Node, is_known: impl Fn(&Handle) -> bool) -> Option<(Handle, Rect)> {
+    let items = descendants(list).filter(|node| {
+        matches!(node.role, Role::Option | Role::ListItem | Role::TreeItem | Role::Cell)
+            && is_known(&node.handle)
+    });
+    let shown: Vec<_> = items.filter_map(|item| Some((&item.handle, item.bounds?))).collect();
+    shown.get(shown.len() / 2).map(|&(handle, bounds)| (handle.clone(), bounds))
 }

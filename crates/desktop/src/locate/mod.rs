@@ -231,9 +231,17 @@ impl<'a> Locator<'_, 'a> {
             let (read_at, waited) = (self.app.read_at()?, self.app.call.toolbox().user().waited());
             let trigger = Some(trigger::of(self.app.view()?, &found))
                 .filter(|_| usage == TargetUse::Activate);
+            let was_far = self.app.view()?.is_far_in_list(&found);
             let permit = self.gate().permit(trigger).await?;
             if self.app.read_at()? == read_at {
                 return Ok((found, permit));
+            }
+            // A search of a long list takes so long that the view is old by its end, but its own result is not.
+            if was_far
+                && self.app.view()?.is_far_in_list(&found)
+                && waited == self.app.call.toolbox().user().waited()
+            {
+                return Ok((self.app.check_ready(found, &self.attempt.step().action)?, permit));
             }
             // The app was read again meanwhile, so check that the target is still the element that was approved.
             let again = self.locate(query).await?;

@@ -3,13 +3,15 @@
 //! A query is stable if it rests on what an app says, and not on where things are. Each candidate
 //! is resolved like any query, and counts only if it finds this element and no other.
 
-use deskhand_platform::{Node, Scope, States};
+use deskhand_platform::{Node, Scope, Sought, States};
 use deskhand_step::{Query, Role, Selector};
 
-use super::query::{FULL_SCOPE, Resolved};
+use super::query::{FULL_SCOPE, Resolved, has_unread_rows};
 use super::{PermittedApp, Session};
 use crate::naming::{name_of, selector_for, selector_of};
 use crate::view::{Found, View, descendants, is_level};
+
+const OFFSCREEN_SCOPE: Scope = Scope { menus: false, ..FULL_SCOPE };
 
 impl Session {
     /// Returns the most stable query that matches only `found`. An `@N` index is the last resort.
@@ -25,12 +27,17 @@ impl Session {
             return Box::pin(self.name_element(permitted, view, &opener)).await.then(own);
         }
         // An element that is scrolled away must be unique among all elements, shown or not.
-        let whole = match view.node(&found.node.handle) {
-            None if found.is(States::OFFSCREEN) => {
-                self.read(permitted, Scope { menus: false, ..FULL_SCOPE }).await.ok()
+        let mut whole = None;
+        if found.is(States::OFFSCREEN) && view.node(&found.node.handle).is_none() {
+            let sought = Some(Sought::element(&found.node.handle));
+            whole = self.read(permitted, Scope { sought, ..OFFSCREEN_SCOPE }).await.ok();
+            if let Some(near) = whole.as_ref().filter(|near| near.nodes().any(has_unread_rows)) {
+                if let Some(query) = self.name_in_long_list(permitted, near, found).await {
+                    return query;
+                }
+                whole = self.read(permitted, OFFSCREEN_SCOPE).await.ok();
             }
-            _ => None,
-        };
+        }
         let view = whole.as_ref().unwrap_or(view);
         let within = |outer: Selector| Query::from(outer).then(own.clone());
         let in_row = |name: &String| within(selector_for(Role::Row, name, false));
@@ -78,6 +85,28 @@ impl Session {
         }
         let nth = place_among(&own.clone().into(), false).await.map(|(index, _)| index + 1);
         Selector { nth, ..own }.into()
+    }
+
+    /// Returns the first choice of query for `found` if a search shows it to be unique, which saves reading every row.
+    /// `near` is a view with the row of `found`.
+    async fn name_in_long_list(
+        &self,
+        permitted: &PermittedApp,
+        near: &View,
+        found: &Found,
+    ) -> Option<Query> {
+        let own = selector_of(&found.node);
+        let query = match row_names(near, found).0.first() {
+            _ if self.paths_to(near, found).await.is_some() => return None,
+            Some(name) => Query::from(selector_for(Role::Row, name, false)).then(own),
+            None => own.into(),
+        };
+        let sought = Some(self.sought_by(query.selectors().first()?)?);
+        let view = self.read(permitted, Scope { sought, ..OFFSCREEN_SCOPE }).await.ok()?;
+        let resolved =
+            self.resolve_in(permitted, &view, &query, found.node.role.takes_label()).await;
+        let Ok(Resolved::Matches(all)) = resolved else { return None };
+        matches!(&all[..], [only] if only.node.handle == found.node.handle).then_some(query)
     }
 }
 

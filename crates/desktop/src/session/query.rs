@@ -1,6 +1,6 @@
 //! Resolves a query to elements, and reads beyond the screen only where it must.
 
-use deskhand_platform::{Node, Scope, States};
+use deskhand_platform::{Node, Scope, Sought, States};
 use deskhand_step::{Query, Ref, Role, Selector};
 use deskhand_toolbox::Code;
 
@@ -86,12 +86,10 @@ impl Session {
         let wider = Scope { offscreen: true, menus: first.reference.is_some(), ids, ..FULL_SCOPE };
         let holds_more = |node: &Node| node.unread > 0 && (wider.menus || node.role != Role::Menu);
         if scopes.is_empty() && (ids || view.nodes().any(holds_more)) {
-            scopes = self.select_in_windows(
-                first,
-                &self.read(permitted, wider).await?,
-                outermost,
-                is_path,
-            );
+            let searched =
+                self.read(permitted, Scope { sought: self.sought_by(first), ..wider }).await?;
+            scopes = self.select_in_windows(first, &searched, outermost, is_path);
+            self.read_rows_passed_over(&mut scopes, wider).await?;
         }
         if scopes.is_empty() {
             scopes = self.select_in_documents(first, view, outermost).await?;
@@ -128,10 +126,12 @@ impl Session {
                 inside = self.sheet_cell(selector, scopes.clone()).await?;
             }
             if inside.is_empty() {
+                let (whole, sought) = (Scope { ids, ..FULL_SCOPE }, self.sought_by(selector));
                 for scope in scopes.iter_mut().take(MAX_CANDIDATES) {
-                    self.read_hidden_content(scope, Scope { ids, ..FULL_SCOPE }).await?;
+                    self.read_hidden_content(scope, Scope { sought, ..whole }).await?;
                 }
                 inside = select(selector, &scopes, search, &self.refs);
+                self.read_rows_passed_over(&mut inside, whole).await?;
             }
             if inside.is_empty() {
                 return Ok(Resolved::Missing(selector.clone(), scopes));
@@ -140,6 +140,24 @@ impl Session {
         }
         tracing::debug!(%query, matches = ?scopes.iter().take(MAX_CANDIDATES).map(|found| title(&found.node)).collect::<Vec<_>>());
         Ok(Resolved::Matches(scopes))
+    }
+
+    /// What a read must find for `selector` to have all its matches.
+    pub(super) fn sought_by(&self, selector: &Selector) -> Option<Sought> {
+        match selector.reference.and_then(|reference| self.refs.get(reference)) {
+            Some(known) => Some(Sought::element(&known.handle)),
+            None => Sought::named(selector.name.as_ref()?),
+        }
+    }
+
+    /// Completes the `matches` of a search that hold a long list, of which it has read only some rows.
+    async fn read_rows_passed_over(&self, matches: &mut [Found], scope: Scope) -> Result<()> {
+        let partial =
+            matches.iter_mut().filter(|found| descendants(&found.node).any(has_unread_rows));
+        for found in partial.take(MAX_CANDIDATES) {
+            self.read_hidden_content(found, scope).await?;
+        }
+        Ok(())
     }
 
     /// Returns the matches in the foremost window or modal dialog that has any. `@N` counts through the whole outline.
@@ -287,6 +305,10 @@ impl Session {
             }
         }
     }
+}
+
+pub(super) fn has_unread_rows(node: &Node) -> bool {
+    node.unread > 0 && node.role != Role::Menu
 }
 
 /// Gives children to a text read from pixels, which has none: the elements on its line if it is used as a

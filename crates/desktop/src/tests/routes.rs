@@ -46,6 +46,19 @@ async fn with_no_real_input_a_request_is_unverified_or_refused() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_field_that_keeps_its_text_only_on_tab_is_filled_twice_only_once() {
+    let fixture = Fixture::new(FORM);
+    let empty = |world: &mut World| world.change("Date", |field| field.value = Some(String::new()));
+    fixture.fake.world().on("commit Date 3/4", empty);
+    fixture.act(&["set Date = 3/4"]).await.unwrap();
+    fixture.act(&["set Date = 5/6"]).await.unwrap();
+    assert_eq!(
+        fixture.log(),
+        ["type 3/4", "commit Date 3/4", "type 3/4", "tab in Date", "type 5/6", "tab in Date"]
+    );
+}
+
+#[tokio::test(start_paused = true)]
 async fn set_leaves_its_field_and_a_later_key_returns_to_it() {
     let fixture = Fixture::new(FORM);
     fixture.act(&["set Date = 3/4"]).await.unwrap();

@@ -1,6 +1,6 @@
 //! `look`: the windows, one app's outline, or a part of it.
 
-use deskhand_platform::{Content, Node, Scope, States};
+use deskhand_platform::{Content, Node, Scope, Sought, States};
 use deskhand_step::{Name, Query, Role, quote};
 use deskhand_toolbox::{Call, Code, EffectKind, Output, Tool, ToolError, ToolKind};
 use schemars::JsonSchema;
@@ -172,7 +172,8 @@ impl Session {
         find: Option<String>,
         content: Content,
     ) -> Result<Vec<String>> {
-        let scope = Scope { content, ..FULL_SCOPE };
+        let sought = find.as_deref().and_then(|text| Sought::named(&containing(text)));
+        let scope = Scope { content, sought, ..FULL_SCOPE };
         self.canvases.clear();
         let mut view = self.read_when_ready(permitted).await?;
         let (trees, is_cut) = match &root {
@@ -215,6 +216,10 @@ impl Session {
     }
 }
 
+fn containing(text: &str) -> Name {
+    Name::pattern(&format!("*{}*", text.trim()))
+}
+
 /// Keeps the elements that contain `text` and their ancestors. Also returns a note if there are none or too many.
 fn keep_matches(mut trees: Vec<Node>, text: &str) -> (Vec<Node>, Option<String>) {
     fn prune(node: &mut Node, holds: &impl Fn(&Node) -> bool, count: &mut usize) -> bool {
@@ -225,6 +230,11 @@ fn keep_matches(mut trees: Vec<Node>, text: &str) -> (Vec<Node>, Option<String>)
             *count += 1;
             return *count <= MAX_FOUND;
         }
+        // The rows that the read passed over were searched too.
+        if node.role != Role::Menu && !node.states.intersects(States::VIRTUAL | States::INCOMPLETE)
+        {
+            node.unread = 0;
+        }
         let is_match = holds(node);
         *count += usize::from(is_match);
         let is_kept = is_match && *count <= MAX_FOUND;
@@ -232,7 +242,7 @@ fn keep_matches(mut trees: Vec<Node>, text: &str) -> (Vec<Node>, Option<String>)
         is_kept || !node.children.is_empty()
     }
     const MAX_ROW_ELEMENTS: usize = 60;
-    let pattern = Name::pattern(&format!("*{}*", text.trim()));
+    let pattern = containing(text);
     let holds = |node: &Node| {
         [Some(&node.name), node.value.as_ref()]
             .into_iter()

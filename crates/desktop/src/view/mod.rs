@@ -200,6 +200,14 @@ impl View {
         self.panes.iter().find_map(|pane| Some(Found::root_of(pane).search(&is_it).pop()?.1))
     }
 
+    /// Whether `found` is among the many rows of a list that are out of view.
+    pub(crate) fn is_far_in_list(&self, found: &Found) -> bool {
+        const MANY_ROWS: usize = 100;
+        let mut around = found.ancestors.iter().filter_map(|outer| self.node(&outer.handle));
+        self.node(&found.node.handle).is_none()
+            && around.any(|outer| outer.unread >= MANY_ROWS && outer.role != Role::Menu)
+    }
+
     /// The named element that is on top at `point`, as far as the tree tells.
     pub(crate) fn named_at(&self, point: Point) -> Option<Found> {
         let pane = self.pane_at(point).or(self.front().filter(|_| self.has_popup_at(point)))?;

@@ -4,6 +4,7 @@ mod bridges;
 mod browser;
 mod browser_widgets;
 mod editor;
+mod long_lists;
 mod office;
 mod opening;
 mod pictures;

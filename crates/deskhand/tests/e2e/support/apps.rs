@@ -41,6 +41,17 @@ pub fn orders(rows: usize) -> String {
     format!("<table><tr><th>Order<th>Action{}</table>", (1..=rows).map(row).collect::<String>())
 }
 
+/// Opens a table of orders in `gtk3` or `qt`, in which each customer has two. It writes the order that is clicked to
+/// `clicked.txt`. The `arguments` start with the number of rows.
+pub fn open_orders(stage: &Stage, desktop: &mut Client, toolkit: &str, arguments: &str) {
+    let source = match toolkit {
+        "gtk3" => include_str!("../programs/orders_gtk3.py"),
+        _ => include_str!("../programs/orders_qt.py"),
+    };
+    stage.write("orders.py", source);
+    desktop.act(&[&format!("open = /usr/bin/python3 orders.py {arguments}")]);
+}
+
 /// A goods-in form in Tk, which has no accessibility tree. 确定 writes its values to `entry.txt`.
 pub const TK_FORM: &str = r#"
 wm title . 入库单

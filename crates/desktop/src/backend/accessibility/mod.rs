@@ -117,6 +117,10 @@ impl Backend for Accessibility {
         Ok(self.platform.tree.read_rows(&table.window, &table.node.handle, from).await?)
     }
 
+    async fn rows_to(&self, found: &Found) -> Result<Option<i32>> {
+        Ok(self.platform.tree.rows_to(&found.window, &found.node.handle).await?)
+    }
+
     async fn cell(&self, sheet: &Found, address: &str) -> Result<Option<Node>> {
         match self.platform.tree.cell(&sheet.window, &sheet.node.handle, address).await {
             Err(Error::Unsupported | Error::Gone) => Ok(None),

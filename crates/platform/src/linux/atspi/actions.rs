@@ -90,7 +90,7 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
         {
             Ok(())
         }
-        Request::Reveal => super::scrolling::scroll_into_view(&object).await,
+        Request::Reveal => super::scrolling::scroll_into_view(&object, element).await,
         Request::ScrollToStart if app.toolkit.is_browser() => {
             page_list::scroll_to_start(&object).await
         }

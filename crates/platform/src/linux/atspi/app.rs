@@ -176,6 +176,19 @@ impl App {
         self.answers.fetch_add(1, Ordering::Relaxed);
     }
 
+    /// Waits for a call that does the work of thousands, during which the app answers nothing else.
+    pub(super) async fn slow_call<T>(&self, call: impl Future<Output = T>) -> T {
+        const EXTRA_SECONDS: u32 = 20;
+        let mut call = std::pin::pin!(call);
+        for _ in 0..EXTRA_SECONDS {
+            match tokio::time::timeout(Duration::from_secs(1), &mut call).await {
+                Ok(reply) => return reply,
+                Err(_) => self.note_answer(),
+            }
+        }
+        call.await
+    }
+
     /// Runs `work` for as long as the app keeps answering, so a large page is not mistaken for a
     /// stopped app.
     pub(super) async fn while_answering<T>(

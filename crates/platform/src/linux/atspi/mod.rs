@@ -240,6 +240,11 @@ impl Tree for Atspi {
         .await
     }
 
+    async fn rows_to(&self, window: &Window, element: &Handle) -> Result<Option<i32>> {
+        let app = self.require_app_of(window).await?;
+        app.while_answering(async { Ok(reader::rows_to(&app, element).await) }).await
+    }
+
     async fn cover(&self, window: &Window, element: &Handle, point: Point) -> Result<Cover> {
         let app = self.require_app_of(window).await?;
         app.while_answering(async {

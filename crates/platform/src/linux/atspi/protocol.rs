@@ -9,6 +9,7 @@ pub(super) const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub(super) const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub(super) const ACTION: &str = "org.a11y.atspi.Action";
 pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
+pub(super) const COLLECTION: &str = "org.a11y.atspi.Collection";
 pub(super) const COMPONENT: &str = "org.a11y.atspi.Component";
 pub(super) const DOCUMENT: &str = "org.a11y.atspi.Document";
 pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";

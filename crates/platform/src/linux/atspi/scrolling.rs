@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use atspi_common::{Role as Native, State};
 
 use super::app::Toolkit;
-use super::object::Object;
-use super::protocol::VALUE;
+use super::object::{Object, split_handle};
+use super::protocol::{TABLE, VALUE};
 use super::send::set_number;
-use crate::{Error, Rect, Result};
+use crate::{Error, Handle, Rect, Result};
 
 const MAX_ANCESTORS: usize = 120;
 const MAX_PAGES: usize = 2000;
@@ -70,9 +70,10 @@ pub(super) async fn shown_part(
     Some(shown)
 }
 
-/// Moves the nearest vertical scroll bar around `object` through its range, until the object shows.
-pub(super) async fn scroll_into_view(object: &Object<'_>) -> Result<()> {
-    let ancestors = ancestors(object).await;
+/// Moves the nearest vertical scroll bar around `object` through its range, until the object shows. `handle` is
+/// the one by which the object was asked for.
+pub(super) async fn scroll_into_view(object: &Object<'_>, handle: &Handle) -> Result<()> {
+    let (ancestors, share) = tokio::join!(ancestors(object), share_above(object, handle));
     for &(ref ancestor, role) in &ancestors {
         let may_scroll = role == Native::ScrollPane || object.app.toolkit == Toolkit::Qt;
         if may_scroll && let Some(bar) = vertical_bar(ancestor).await {
@@ -89,7 +90,8 @@ pub(super) async fn scroll_into_view(object: &Object<'_>) -> Result<()> {
             let stops = std::iter::successors(Some(least), |&at| {
                 (at < most).then(|| (at + step).min(most))
             });
-            for stop in stops.take(MAX_PAGES) {
+            let estimate = share.map(|share| least + (most - least) * share);
+            for stop in estimate.into_iter().chain(stops.take(MAX_PAGES)) {
                 let before = object.extents().await?;
                 set_number(&bar, stop).await?;
                 if object.app.toolkit == Toolkit::Gtk4 {
@@ -103,6 +105,14 @@ pub(super) async fn scroll_into_view(object: &Object<'_>) -> Result<()> {
         }
     }
     Err(Error::Unsupported)
+}
+
+/// The share of a long table's other rows that lie above `cell`.
+async fn share_above(cell: &Object<'_>, handle: &Handle) -> Option<f64> {
+    const LONG_TABLE_ROWS: i32 = 100;
+    let (row, _) = split_handle(&handle.0).1.filter(|&(row, _)| row >= 0)?;
+    let rows: i32 = cell.parent().await.ok()?.property(TABLE, "NRows").await.ok()?;
+    (rows > LONG_TABLE_ROWS).then(|| f64::from(row) / f64::from(rows - 1))
 }
 
 /// GTK 4 moves its widgets only as it draws the next frame.

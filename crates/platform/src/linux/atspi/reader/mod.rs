@@ -7,8 +7,10 @@ mod dropdown;
 mod element;
 mod long_list;
 mod page;
+mod page_search;
 mod popover;
 mod table;
+mod table_search;
 mod tree_rows;
 mod value;
 
@@ -20,14 +22,14 @@ use atspi_common::{Role as Native, State, StateSet};
 use deskhand_step::Role;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
-pub(super) use table::cell_handle;
+pub(super) use table::{cell_handle, rows_to};
 
 use crate::linux::atspi::app::{App, Toolkit};
 use crate::linux::atspi::frames::Placement;
 use crate::linux::atspi::object::Object;
 use crate::linux::atspi::roles::{self, Treatment};
 use crate::linux::atspi::{gtk2, libreoffice, scrolling, swing};
-use crate::{Handle, Node, Point, Rect, Result, Scope, States};
+use crate::{Handle, Node, Point, Rect, Result, Scope, Sought, States};
 
 /// The most objects that one read visits.
 const MAX_OBJECTS: usize = 200_000;
@@ -121,6 +123,12 @@ impl<'a> Reader<'a> {
     pub(super) fn is_at_limit(&self) -> bool {
         self.visited.load(Ordering::Relaxed) >= MAX_OBJECTS
             || self.has_cut_rows.load(Ordering::Relaxed)
+    }
+
+    /// What a row out of view must hold to be read. A tree's rows are all read, since each tells the level of the next.
+    fn sought(&self, context: Context) -> Option<Sought> {
+        let is_list = !context.wanted && !context.in_dropdown && context.parent != Some(Role::Tree);
+        self.scope.sought.filter(|_| self.scope.offscreen && is_list)
     }
 
     async fn bounds(&self, object: &Object<'_>, context: Context) -> Option<Rect> {

@@ -1,6 +1,6 @@
 //! Tables that make their cells on demand, and spreadsheets.
 //!
-//! These must never be asked for all their children: a sheet has two billion, and freezes while
+//! These must never be asked for all their children before those are counted: a sheet has two billion, and freezes while
 //! it makes them. Cells are fetched by position, and only those that are wanted.
 
 use std::ops::Range;
@@ -8,10 +8,10 @@ use std::sync::atomic::Ordering;
 
 use atspi_common::State;
 use deskhand_step::{CellAddress, Role};
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 
-use super::{BATCH_SIZE, Context, Reader, WalkResult};
-use crate::linux::atspi::app::Toolkit;
+use super::{BATCH_SIZE, Context, Reader, WalkResult, table_search};
+use crate::linux::atspi::app::{App, Toolkit};
 use crate::linux::atspi::gtk2::CList;
 use crate::linux::atspi::object::{HEADER_ROW, Object, split_handle};
 use crate::linux::atspi::protocol::{ACCESSIBLE, COMPONENT, ON_SCREEN, TABLE};
@@ -19,6 +19,8 @@ use crate::{Error, Handle, Node, Point, Rect, Result, Scope, States};
 
 /// A table with no more rows than this is read whole, without looking for those on screen.
 const FEW_ROWS: i32 = 40;
+/// A table with no more rows than this is read whole, without looking for those that are sought.
+const UNSEARCHED_ROWS: i32 = 100;
 const MAX_ROWS: i32 = 20_000;
 const MAX_COLUMNS: i32 = 64;
 /// Only a spreadsheet has this many columns.
@@ -74,10 +76,7 @@ pub(super) async fn rows<'a>(
         return sheet(table, reader.scope).await.unwrap_or_default();
     }
     let columns = columns.min(MAX_COLUMNS);
-    let wanted = match rows > FEW_ROWS && !reader.scope.offscreen && !reader.scope.menus {
-        true => rows_on_screen(table, rows).await.unwrap_or(0..FEW_ROWS),
-        false => 0..limited(reader, rows),
-    };
+    let wanted = wanted_rows(reader, table, (rows, columns), context).boxed().await;
     let read_row = |row| read_row(reader, table, row, columns, context);
     let mut found = WalkResult { nodes: read_row(HEADER_ROW).await, unread: rows.max(0) as usize };
     let clist = CList::of(table).await;
@@ -101,6 +100,28 @@ pub(super) async fn rows<'a>(
         }
     }
     found
+}
+
+async fn wanted_rows(
+    reader: &Reader<'_>,
+    table: &Object<'_>,
+    (rows, columns): (i32, i32),
+    context: Context,
+) -> Vec<i32> {
+    if rows > FEW_ROWS && !reader.scope.offscreen && !reader.scope.menus {
+        return rows_on_screen(table, rows).await.unwrap_or(0..FEW_ROWS).collect();
+    }
+    let rows = limited(reader, rows);
+    if let Some(sought) = reader.sought(context).filter(|_| rows > UNSEARCHED_ROWS && columns > 0)
+        && let Some(mut found) =
+            table_search::rows_holding(reader, table, (rows, columns), sought).await
+    {
+        // The first rows show a caller who has found nothing what the table holds.
+        found.retain(|row| (FEW_ROWS..rows).contains(row));
+        found.dedup();
+        return (0..FEW_ROWS).chain(found).collect();
+    }
+    (0..rows).collect()
 }
 
 /// How many of `rows` one read takes.
@@ -153,16 +174,34 @@ async fn cell_at_point<'a>(table: &Object<'a>, point: Point) -> Result<Object<'a
     )
 }
 
+/// The row in the middle of the table's area, and how many rows the area has room for.
+async fn middle_row(table: &Object<'_>) -> Result<(i32, i32)> {
+    let area = table.extents().await?;
+    // A table's columns may fill only its start, and Qt's row headers, which are no cells, grow with their numbers.
+    for inset in [40, 120, area.width / 2] {
+        let point = Point { x: area.x + inset.min(area.width / 2), ..area.centre() };
+        let Ok(cell) = cell_at_point(table, point).await else { continue };
+        let (index, extents) =
+            tokio::join!(cell.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()), cell.extents());
+        let middle = table.call(TABLE, "GetRowAtIndex", &index?).await?;
+        return Ok((middle, area.height / extents?.height.max(8)));
+    }
+    Err(Error::Gone)
+}
+
 /// The rows around the one in the middle of the table's area.
 async fn rows_on_screen(table: &Object<'_>, rows: i32) -> Result<Range<i32>> {
-    let area = table.extents().await?;
-    let cell =
-        cell_at_point(table, Point { x: area.x + area.width.min(80) / 2, ..area.centre() }).await?;
-    let (index, extents) =
-        tokio::join!(cell.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()), cell.extents());
-    let middle: i32 = table.call(TABLE, "GetRowAtIndex", &index?).await?;
-    let reach = area.height / extents?.height.max(8) / 2 + 3;
+    let (middle, room) = middle_row(table).await?;
+    let reach = room / 2 + 3;
     Ok((middle - reach).max(0)..middle.saturating_add(reach).min(rows))
+}
+
+/// How many rows below the middle of its table's area `element` is, if its handle has a position.
+pub(in crate::linux::atspi) async fn rows_to(app: &App, element: &Handle) -> Option<i32> {
+    let (table, position) = split_handle(&element.0);
+    let (row, _) = position.filter(|&(row, _)| row != HEADER_ROW)?;
+    let (middle, _) = middle_row(&Object::of(app, &Handle(table.into())).await.ok()?).await.ok()?;
+    row.checked_sub(middle)
 }
 
 fn sheet_cell(sheet: &Handle, row: i32, column: i32, text: String) -> Node {

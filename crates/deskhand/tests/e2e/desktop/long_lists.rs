@@ -68,7 +68,7 @@ fn a_page_s_far_rows_are_searched_by_all_that_a_full_read_would_show() {
         300 => "<li>Ref<b>und</b> due".into(),
         400 => "<li><input aria-label=Amount value=123.45>".into(),
         410 => "<li><input aria-label=Note placeholder=Optional>".into(),
-        420 => "<li>Old <button><i class=icon-trash></i></button>".into(),
+        420 => "<li>Old <button class=icon-trash></button>".into(),
         430 => "<li><select aria-label=Way><option>Air<option>Rail</select>".into(),
         440 | 540 => "<li><a href=#>Twin</a>".into(),
         _ => format!("<li>Note {number}"),
@@ -78,10 +78,10 @@ fn a_page_s_far_rows_are_searched_by_all_that_a_full_read_would_show() {
     let queries = open_page(&stage, &mut desktop, &format!("{}<p>End", orders(ROWS)));
     desktop.act(&["expect End"]);
     let (found, [search, _]) = with_calls(&stage, || desktop.look(json!({"find": "Order 1234"})));
-    assert!((ROWS..ROWS * 4).contains(&search), "{search}");
+    assert!((ROWS..ROWS * 5).contains(&search), "{search}");
     let click = format!("click {}", ref_beside(&found, "Order 1234"));
     let (_, [most, _]) = with_calls(&stage, || desktop.act(&[&click]));
-    assert!(most < ROWS * 4, "{most}");
+    assert!(most < ROWS * 5, "{most}");
     assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "row=1234");
 
     open_page(

@@ -138,10 +138,14 @@ async fn in_view(items: &Items<'_, '_>, all: Range<usize>) -> Range<usize> {
         join_all(indices.into_iter().map(shows)).await.into_iter().flatten().collect::<Vec<_>>()
     };
     let mut stride = all.len().next_power_of_two() / 16;
+    let mut probes: Vec<_> = all.clone().step_by(stride).chain([all.end - 1]).collect();
     let mut run = loop {
-        match shown(all.clone().step_by(stride).chain([all.end - 1]).collect()).await[..] {
+        match shown(probes).await[..] {
             [] if stride == 1 => return 0..0,
-            [] => stride /= 2,
+            [] => {
+                probes = all.clone().skip(stride / 2).step_by(stride).collect();
+                stride /= 2;
+            }
             ref found @ [first, ..] => break first..found[found.len() - 1] + 1,
         }
     };

@@ -1,8 +1,9 @@
-//! Tells which items of a page's long list may hold a text, with one call for most of them.
+//! Tells which items of a page's long list may hold a text, in a few calls for each.
 //!
 //! Chromium gives the names of all the objects in an item at once. That settles an item of plain texts and named
 //! controls. A field's value or an icon's name takes a proper read to find, so an item that has one always passes.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use atspi_common::Role as Native;
@@ -41,7 +42,7 @@ impl Part {
         })
     }
 
-    /// Whether this is a plain text, or else a field that is filled in.
+    /// Whether this has a text and no children, as a plain text, a button or a filled field has.
     fn is_text(&self) -> bool {
         self.child_count == 0 && self.text_length > 0
     }
@@ -56,11 +57,11 @@ impl Part {
         self.name.contains(|c: char| !c.is_whitespace() && !('\u{e000}'..='\u{f8ff}').contains(&c))
     }
 
-    /// Whether an object of the role `native`, which has no text or a single character, tells all in its name.
+    /// Whether a read would find no more than the name, if the object has the role `native`.
     fn is_told_by_name(&self, native: Native) -> bool {
         use Native::*;
         match native {
-            TableCell | Paragraph => true,
+            TableCell | Paragraph => !self.is_text(),
             Static => self.is_text(),
             Image => self.has_words(),
             Button | ToggleButton | CheckBox | RadioButton | Link => self.is_named(),
@@ -123,14 +124,24 @@ fn take_subtree<'p>(
     depth: u8,
 ) -> Option<&'p Part> {
     let part = parts.next().filter(|part| !part.has_number && depth < super::MAX_DEPTH)?;
-    let (mut length, mut has_content) = (0, part.child_count == 0 && part.text_length > 1);
-    for _ in 0..part.child_count {
-        let child = take_subtree(parts, doubtful, depth + 1)?;
-        length += if child.is_text() { child.text_length } else { 1 };
-        has_content |= !child.is_text() || child.has_words();
+    if part.is_text() {
+        doubtful.extend((part.text_length == 1).then_some(part));
+        // Only its parent tells a plain text from a field.
+        return (depth > 0).then_some(part);
     }
-    // A parent's text takes in a plain text whole, and has one placeholder for a field. An item has no parent here.
-    let is_sure = if part.is_text() { depth > 0 } else { length == part.text_length };
-    doubtful.extend((!has_content).then_some(part));
-    is_sure.then_some(part)
+    let children: Option<Vec<_>> =
+        (0..part.child_count).map(|_| take_subtree(parts, doubtful, depth + 1)).collect();
+    let children = children?;
+    let length_of = |child: &&Part| if child.is_text() { child.text_length } else { 1 };
+    // A parent's text takes in a plain text whole, and has one placeholder for a field or a button.
+    match children.iter().map(length_of).sum::<usize>().cmp(&part.text_length) {
+        Ordering::Less => return None,
+        Ordering::Equal => {}
+        Ordering::Greater => {
+            doubtful.extend(children.iter().copied().filter(|child| child.is_text()))
+        }
+    }
+    let is_blank = children.iter().all(|child| child.is_text() && !child.has_words());
+    doubtful.extend(is_blank.then_some(part));
+    Some(part)
 }

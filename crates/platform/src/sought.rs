@@ -2,8 +2,6 @@
 
 use deskhand_step::{Name, normalise};
 
-use crate::Handle;
-
 const MAX_BYTES: usize = 96;
 
 /// What a read is looking for. A read may always return more, and counts the rows that it leaves out as unread.
@@ -20,11 +18,6 @@ impl Sought {
     pub fn named(name: &Name) -> Option<Self> {
         let longest = normalise(&name.text()).split('*').map(letters_of).max_by_key(String::len)?;
         (!longest.is_empty()).then(|| Self::Text(Keyword(Prefix::of(&longest))))
-    }
-
-    /// The element that has `handle`.
-    pub fn element(handle: &Handle) -> Self {
-        Self::Element(Prefix::of(&handle.0))
     }
 }
 
@@ -47,7 +40,7 @@ pub struct Prefix {
 }
 
 impl Prefix {
-    fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let (mut bytes, length) = ([0; MAX_BYTES], text.floor_char_boundary(MAX_BYTES));
         bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
         Self { bytes, length: length as u8 }

@@ -7,11 +7,17 @@ use async_trait::async_trait;
 use deskhand_step::Role;
 use tokio::time::Instant;
 
-use crate::{Point, Rect, Result, Rows, RowsFrom, Sought, Window, WindowId};
+use crate::{Point, Prefix, Rect, Result, Rows, RowsFrom, Sought, Window, WindowId};
 
 /// A back end's identifier for one element. It is equal across reads for as long as the element lives.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Handle(pub Arc<str>);
+
+impl From<&Handle> for Sought {
+    fn from(handle: &Handle) -> Self {
+        Self::Element(Prefix::of(&handle.0))
+    }
+}
 
 bitflags::bitflags! {
     /// The states of an element.

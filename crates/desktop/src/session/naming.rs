@@ -29,7 +29,7 @@ impl Session {
         // An element that is scrolled away must be unique among all elements, shown or not.
         let mut whole = None;
         if found.is(States::OFFSCREEN) && view.node(&found.node.handle).is_none() {
-            let sought = Some(Sought::element(&found.node.handle));
+            let sought = Some(Sought::from(&found.node.handle));
             whole = self.read(permitted, Scope { sought, ..OFFSCREEN_SCOPE }).await.ok();
             if let Some(near) = whole.as_ref().filter(|near| near.nodes().any(has_unread_rows)) {
                 if let Some(query) = self.name_in_long_list(permitted, near, found).await {

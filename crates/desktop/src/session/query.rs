@@ -145,7 +145,7 @@ impl Session {
     /// What a read must find for `selector` to have all its matches.
     pub(super) fn sought_by(&self, selector: &Selector) -> Option<Sought> {
         match selector.reference.and_then(|reference| self.refs.get(reference)) {
-            Some(known) => Some(Sought::element(&known.handle)),
+            Some(known) => Some(Sought::from(&known.handle)),
             None => Sought::named(selector.name.as_ref()?),
         }
     }

@@ -1,6 +1,6 @@
 //! Writes D-Bus calls and reads their replies.
 //!
-//! zbus handles a message's header through serde, which costs as much as the app's whole answer. So the few fields
+//! zbus handles a message's header through serde, and one read takes thousands of calls. So the few fields
 //! that a call needs are handled here, and only the body goes through serde.
 
 use serde::Serialize;

@@ -14,7 +14,10 @@ pub enum McpCommand {
         json: bool,
     },
     /// Print the raw exchange with one server, and name the stage that fails
-    Probe { name: String },
+    Probe {
+        /// The server's name
+        name: String,
+    },
     /// Call one tool of a server
     Call(CallArgs),
     /// Add a server to config.toml
@@ -25,22 +28,32 @@ Examples:
   deskhand mcp add git -- uvx mcp-server-git
   deskhand mcp add - < pasted.json")]
     Add(AddArgs),
-    /// Take a server out of config.toml, and forget its login
-    Remove { name: String },
+    /// Remove a server from config.toml, and forget its login
+    Remove {
+        /// The server's name
+        name: String,
+    },
     /// Look for servers in the MCP Registry
     Search {
         /// Part of a server's name
         #[arg(required = true)]
         words: Vec<String>,
     },
-    /// Log in to a remote server afresh, in the browser
-    Login { name: String },
+    /// Log in to a remote server in the browser
+    Login {
+        /// The server's name
+        name: String,
+    },
     /// Forget the login to a remote server
-    Logout { name: String },
+    Logout {
+        /// The server's name
+        name: String,
+    },
     /// Offer Deskhand's tools to another agent
     Serve(ServeArgs),
     /// Print what to paste into another agent, so that it uses `mcp serve`
     Entry {
+        /// The agent that will use Deskhand
         client: Client,
         #[command(flatten)]
         serve: ServeArgs,
@@ -49,6 +62,7 @@ Examples:
 
 #[derive(Args)]
 pub struct CallArgs {
+    /// The server's name
     pub server: String,
     /// A tool's name, as `mcp list` gives it
     pub tool: String,
@@ -80,7 +94,7 @@ pub struct AddArgs {
     /// What to call it
     #[arg(long)]
     pub name: Option<String>,
-    /// Take a registry entry's address, and not its package
+    /// Use a registry entry's remote address instead of its package
     #[arg(long)]
     pub remote: bool,
     /// A variable for its environment
@@ -93,7 +107,7 @@ pub struct AddArgs {
 
 #[derive(Args)]
 pub struct ServeArgs {
-    /// Serve a page that shows the work, and takes Stop and approvals
+    /// Serve a page on which you can watch, approve and stop the work
     #[arg(long)]
     pub watch: bool,
     /// Sets (desktop, script, code, automate, mcp), single tools, and script:NAME for a saved script
@@ -103,7 +117,7 @@ pub struct ServeArgs {
     /// Listen on this port of 127.0.0.1, behind a token, in place of standard input and output
     #[arg(long, value_name = "PORT")]
     pub http: Option<u16>,
-    /// Let through what would need the user's approval; refusals still hold
+    /// Approve every question; what your rules forbid is still refused
     #[arg(short, long)]
     pub yes: bool,
     /// Serve a private desktop

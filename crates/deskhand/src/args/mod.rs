@@ -72,31 +72,31 @@ struct Shorthand {
 pub enum Command {
     #[command(skip)]
     Chat(AgentArgs, Option<String>),
-    /// Open the window, in which to record, run and look after work with no terminal
+    /// Open the window, where you can record, run and schedule work without a terminal
     App(AppArgs),
-    /// Do one task, given in a sentence; piped input goes with it
+    /// Do one task and exit; piped input is sent along with the task
     Run(RunArgs),
     /// List the conversations held in this folder, the newest first
     History {
-        /// Only those in which all these words were said
+        /// List only the conversations that contain all of these words
         words: Vec<String>,
-        /// Those of every folder
+        /// List the conversations of every folder
         #[arg(long)]
         all: bool,
-        /// Print each as JSON, one a line
+        /// Print one JSON object per line
         #[arg(long)]
         json: bool,
     },
-    /// Take back what the last task or script changed in this folder; again for the one before
+    /// Undo the file changes of the last task or script in this folder; repeat it to go further back
     Undo {
-        /// Also take back files that have changed since, or that someone else may have changed
+        /// Also restore files that have changed since, or that someone else may have changed
         #[arg(short, long)]
         yes: bool,
-        /// Undo nothing, and drop the files that are kept for redo
+        /// Undo nothing, and delete the files that are kept for redo
         #[arg(long)]
         forget: bool,
     },
-    /// Take back the last undo
+    /// Reverse the last undo
     Redo {
         /// Also replace files that have changed since
         #[arg(short, long)]
@@ -113,22 +113,25 @@ pub enum Command {
     /// Stop the work of every running Deskhand, as the stop key does
     Stop,
     /// Print the completions for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will load them
+        shell: clap_complete::Shell,
+    },
     /// Print the manual page
     #[command(hide = true)]
     Manual,
     /// List the commands that you have said "always" to in this folder
     Rules {
-        /// Take one back, by its number, or `all`
+        /// Revoke the rule with this number, or `all` of them
         #[arg(long, value_name = "N")]
         revoke: Option<String>,
     },
     /// Serve an editor over the Agent Client Protocol
     Acp {
-        /// Set up a model in this terminal, and end
+        /// Set up a model in this terminal, and exit
         #[arg(long)]
         setup: bool,
-        /// How much runs without a question [default: ask]
+        /// How much runs without approval [default: ask]
         #[arg(long, value_parser = mode_parser())]
         mode: Option<Mode>,
     },
@@ -148,20 +151,20 @@ pub enum Command {
     },
     /// Let this project's own files start servers and change settings
     Trust {
-        /// Take it back
+        /// Stop trusting this project
         #[arg(long)]
         revoke: bool,
     },
     /// Check the settings, the desktop, OCR, each MCP server and the model
     Doctor(DoctorArgs),
-    /// One desktop command, with agent-desktop's arguments and JSON
+    /// Run one desktop command, with agent-desktop's arguments and JSON
     #[command(disable_help_flag = true)]
     Ui {
         /// See `deskhand ui --help`
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         words: Vec<OsString>,
     },
-    /// Speak the Model Context Protocol
+    /// Manage MCP servers, or act as one
     #[command(subcommand)]
     Mcp(McpCommand),
     /// Run a command on a private desktop, and leave no process behind
@@ -203,13 +206,13 @@ pub struct RunArgs {
 /// What the chat and `run` share.
 #[derive(Args)]
 pub struct AgentArgs {
-    /// A [model.NAME] section, or another model of the usual service
+    /// The name of a model in your settings, or of another model of the default service
     #[arg(long, value_name = "NAME")]
     pub model: Option<String>,
-    /// Go on with a conversation from `history`, or with the `last`
+    /// Continue a conversation, given by its id from `history` or as `last`
     #[arg(long, value_name = "ID", num_args = 0..=1, default_missing_value = "last")]
     pub resume: Option<String>,
-    /// How much runs without a question [default: auto in the chat where the sandbox works, else ask]
+    /// How much runs without approval [default: auto in the chat where the sandbox works, else ask]
     #[arg(long, value_parser = mode_parser())]
     pub mode: Option<Mode>,
     #[command(flatten)]
@@ -223,10 +226,10 @@ pub struct TraceArgs {
     /// List the traces of this folder
     #[arg(long, conflicts_with = "id")]
     pub list: bool,
-    /// List the calls made in this folder that hold all these words
+    /// List the calls made in this folder that contain all of these words
     #[arg(long, value_name = "WORDS", conflicts_with_all = ["id", "list"])]
     pub search: Option<String>,
-    /// Print the events as JSON, one a line
+    /// Print the events as JSON, one per line
     #[arg(long, conflicts_with_all = ["search", "list"])]
     pub json: bool,
     /// Write it as one HTML file, with its pictures
@@ -240,10 +243,10 @@ pub struct TraceArgs {
 /// How a task or a script is run.
 #[derive(Args, Default)]
 pub struct Manner {
-    /// Answer every question with yes; refusals still hold
+    /// Approve every question; what your rules forbid is still refused
     #[arg(short, long)]
     pub yes: bool,
-    /// Print the events as JSON, one a line
+    /// Print the events as JSON, one per line
     #[arg(long)]
     pub json: bool,
     /// Pause for three seconds before each step
@@ -252,7 +255,7 @@ pub struct Manner {
     /// Work on a private desktop, whose apps close at the end
     #[arg(long)]
     pub offscreen: bool,
-    /// Serve a page that shows the work, and takes Stop and approvals
+    /// Serve a page on which you can watch, approve and stop the work
     #[arg(long)]
     pub watch: bool,
 }

@@ -19,12 +19,12 @@ pub enum ScheduleCommand {
     List,
     /// Remove a schedule and its secrets
     Remove {
-        /// Its name
+        /// The schedule's name
         name: String,
     },
     /// Run a schedule now, as the scheduler would
     Run {
-        /// Its name
+        /// The schedule's name
         name: String,
         /// Run only what is due
         #[arg(long)]
@@ -37,7 +37,7 @@ pub enum ScheduleCommand {
         /// How many entries to print
         #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
         last: usize,
-        /// Print each as JSON, one a line
+        /// Print one JSON object per line
         #[arg(long)]
         json: bool,
     },
@@ -59,7 +59,7 @@ pub struct AddScheduleArgs {
     /// Enter each table that arrives under this pattern, such as 'inbox/*.xlsx'; keep the quotes
     #[arg(long, value_name = "PATTERN", group = "trigger")]
     when_file: Option<String>,
-    /// How long a file must stay unchanged before it counts as whole [default: 5s]
+    /// How long a file must stay unchanged before it counts as complete [default: 5s]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, requires = "when_file")]
     #[arg(conflicts_with_all = ["at", "every"])]
     settle: Option<SignedDuration>,
@@ -69,7 +69,7 @@ pub struct AddScheduleArgs {
     /// Keep this variable's value in the keychain for the runs, as for a server's token
     #[arg(long, value_name = "NAME", value_parser = parse_variable, requires = "trigger")]
     pub env: Vec<String>,
-    /// What starts it [default: the system's own]
+    /// The scheduler that starts it [default: the system's own]
     #[arg(long, env = "DESKHAND_SCHEDULER")]
     #[arg(value_parser = PossibleValuesParser::new(Scheduler::VARIANTS).try_map(|name| name.parse::<Scheduler>()))]
     pub scheduler: Option<Scheduler>,

@@ -16,19 +16,19 @@ pub enum ScriptCommand {
     List,
     /// Print a script
     Show {
-        /// A name or a file
+        /// A script's name or file
         script: String,
     },
     /// Replay a script
     Run(ReplayArgs),
-    /// List the rows of a batch that need checking, and take your verdict on each
+    /// List the rows of a batch that need checking, and ask whether the app has stored each one
     Review {
         #[command(flatten)]
         input: InputArgs,
-        /// The rows that the app holds
+        /// The rows that the app has stored
         #[arg(long, value_name = "ROWS", value_delimiter = ',', value_parser = parse_rows)]
         stored: Vec<RangeInclusive<u64>>,
-        /// The rows that it lacks, which the next run enters
+        /// The rows that the app has not stored, which the next run will enter
         #[arg(long, value_name = "ROWS", value_delimiter = ',', value_parser = parse_rows)]
         not_stored: Vec<RangeInclusive<u64>>,
     },
@@ -49,9 +49,9 @@ pub enum ScriptCommand {
         /// A script's file; - is standard input
         file: Option<PathBuf>,
     },
-    /// Report every fault in a script, and run nothing
+    /// Report every error in a script, and run nothing
     Check {
-        /// Names or files
+        /// The scripts' names or files
         #[arg(required = true)]
         scripts: Vec<String>,
     },
@@ -69,7 +69,7 @@ pub enum ScriptCommand {
     },
     /// Delete a saved script and its pictures
     Delete {
-        /// Its name
+        /// The script's name
         name: String,
     },
 }
@@ -77,7 +77,7 @@ pub enum ScriptCommand {
 /// A script, and where its values come from.
 #[derive(Args)]
 pub struct InputArgs {
-    /// A name or a file
+    /// A script's name or file
     pub script: String,
     /// The same as --set
     #[arg(value_name = "KEY=VALUE", value_parser = parse_pair)]
@@ -106,7 +106,7 @@ pub struct InputArgs {
     /// Which part comes first in a date such as 05/01/26
     #[arg(long)]
     pub dates: Option<DateOrder>,
-    /// The sign before the decimals in a number such as 1,234
+    /// The decimal separator in a number such as 1,234
     #[arg(long)]
     pub decimal: Option<DecimalMark>,
 }
@@ -181,7 +181,7 @@ pub struct ReplayArgs {
     /// Go on to the next row after one has failed
     #[arg(long, requires = "data")]
     pub keep_going: bool,
-    /// Seek targets that are gone, and offer the repairs as a diff
+    /// Look for targets that have changed, and offer the repairs as a diff
     #[arg(long)]
     pub heal: bool,
     /// Start at this step, such as 4, 4.2 or 4/1
@@ -190,7 +190,7 @@ pub struct ReplayArgs {
     /// Start in this app
     #[arg(long)]
     pub app: Option<String>,
-    /// Store what shows as the picture of each snapshot that differs
+    /// Store the current screenshot for each snapshot that is new or differs
     #[arg(long)]
     pub accept: bool,
     #[command(flatten)]
@@ -216,10 +216,10 @@ impl ReplayArgs {
 
 #[derive(Args)]
 pub struct TestArgs {
-    /// Scripts, and folders of them; there, files that start with _ and README files are left out
+    /// Scripts, or folders of scripts; README files and files that start with _ are left out of a folder
     #[arg(required = true)]
     pub paths: Vec<PathBuf>,
-    /// Answer every question with yes; refusals still hold
+    /// Approve every question; what your rules forbid is still refused
     #[arg(short, long)]
     pub yes: bool,
     /// How many scripts run at once [default: one for each core]
@@ -231,7 +231,7 @@ pub struct TestArgs {
     /// Write junit.xml and report.html into this folder
     #[arg(long, value_name = "DIR")]
     pub report: Option<PathBuf>,
-    /// Store what shows as the picture of each snapshot that differs
+    /// Store the current screenshot for each snapshot that is new or differs
     #[arg(long)]
     pub accept: bool,
 }

@@ -40,7 +40,7 @@ fn a_script_is_renamed_with_its_pictures_and_faults_are_in_chinese_except_in_jso
     let in_chinese =
         |args: &[&str]| Ran::of(sandbox.program(DESKHAND).env("DESKHAND_LANG", "zh").args(args));
     in_chinese(&["script", "check", "outer"]).exits(1).stdout.holds("没有名为 inner 的脚本");
-    in_chinese(&["undo", "--help"]).exits(0).stdout.holds("用法：").lacks("Take back");
+    in_chinese(&["undo", "--help"]).exits(0).stdout.holds("用法：").lacks("Undo the");
     sandbox.write("fails.md", "## Steps\n1. Go. [shell:exit 3]\n");
     in_chinese(&["script", "run", "fails.md", "--yes"]).exits(1).stderr.holds("第 1 步失败");
     in_chinese(&["script", "run", "fails.md", "--yes", "--json"]).stdout.holds("Step 1 failed");

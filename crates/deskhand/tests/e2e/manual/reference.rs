@@ -42,6 +42,49 @@ fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [Stri
     format!("{}{}|\n{rows}\n", line(header.map(String::from)), "|---".repeat(N))
 }
 
+/// The names and descriptions under a heading of the help.
+fn entries<'a>(help: &'a str, heading: &str) -> Vec<(&'a str, &'a str)> {
+    let lines = help.lines().skip_while(|line| *line != heading).skip(1);
+    let entry = |line: &'a str| {
+        let (name, about) =
+            line.trim().split_once("  ").unwrap_or_else(|| panic!("{line} has no help"));
+        (name, about.trim())
+    };
+    let entries = lines.take_while(|line| !line.is_empty()).map(entry);
+    entries.filter(|(name, _)| !["help", "-h, --help"].contains(name)).collect()
+}
+
+/// The section for a command, followed by those for its subcommands.
+fn command_sections(sandbox: &Sandbox, path: &[&str]) -> String {
+    // `ui -h` lists agent-desktop's commands, which have their own guide.
+    let words = if path == ["ui"] { vec!["help", "ui"] } else { [path, &["-h"]].concat() };
+    let help = sandbox.run(&words).exits(0).stdout;
+    let program = std::path::Path::new(DESKHAND).file_name().unwrap().to_str().unwrap();
+    let usage = help.split_once("Usage: ").unwrap().1.split("\n\n").next().unwrap();
+    let usage = usage.replace(program, "deskhand").replace("\n       ", "\n");
+    let mut section = format!(
+        "{} `{}`\n\n{}.\n\n```text\n{}\n```\n\n",
+        "#".repeat(path.len().max(1) + 1),
+        [&["deskhand"], path].concat().join(" "),
+        help.lines().next().unwrap(),
+        usage.trim_end(),
+    );
+    let arguments = [entries(&help, "Arguments:"), entries(&help, "Options:")].concat();
+    if !arguments.is_empty() {
+        let row = |(name, about): (&str, &str)| [format!("`{name}`"), about.replace('*', "\\*")];
+        section += &table(["Argument", "Description"], arguments.into_iter().map(row));
+    }
+    for (name, _) in entries(&help, "Commands:") {
+        section += &command_sections(sandbox, &[path, &[name]].concat());
+    }
+    section
+}
+
+#[test]
+fn the_commands_are_current() {
+    assert_is_current("docs/commands.md", "commands", &command_sections(&Sandbox::new(), &[]));
+}
+
 /// The items of a source file, whose path starts at `crates/`.
 fn items(file: &str) -> Vec<Item> {
     let source = fs::read_to_string(repository().join("crates").join(file)).unwrap();

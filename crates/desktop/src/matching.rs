@@ -13,6 +13,8 @@ use crate::view::{Found, descendants};
 /// How well an element fits, compared field by field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Grade {
+    /// An icon that only looks like "save" counts if nothing says so.
+    is_named: bool,
     /// `set Name` means the field "Name:", even beside a column called just "Name".
     suits_verb: bool,
     /// A similar role counts only if no element has the exact role.
@@ -34,13 +36,13 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
     let same_role = selector.role.is_none_or(|role| role == node.role);
     let is_role_inferred = node.states.contains(States::INFERRED_ROLE);
     let is_inexact = node.states.contains(States::INEXACT);
+    let is_guessed = node.states.contains(States::GUESSED);
     // Pixels do not tell a button from a tab or a link, so a named element with an inferred role matches most roles.
     let may_be = |role: Role| match is_role_inferred {
-        true => {
-            selector.name.is_some()
-                && role.takes_label() == node.role.takes_label()
-                && !role.is_frame()
+        true if selector.name.is_some() && !role.is_frame() && node.role != Role::Row => {
+            role.takes_label() == node.role.takes_label() || is_near(role, node)
         }
+        true => false,
         false => is_near(role, node),
     };
     let fits = (same_role || selector.role.is_some_and(may_be))
@@ -54,6 +56,16 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
     }
     let name = match &selector.name {
         None => Closeness::Exact,
+        // A guess answers only to a target that asks for a button, and to the sign that the icon looks like.
+        Some(name)
+            if is_guessed
+                && !(selector.role == Some(Role::Button)
+                    && name.closeness(&node.name).is_some()) =>
+        {
+            Some(Closeness::Normalised).filter(|_| {
+                node.placeholder.as_ref().is_some_and(|sign| looks_like(sign, &name.text()))
+            })?
+        }
         // Labels that OCR may mix up all match equally, and so are reported as several.
         Some(name) if is_inexact && looks_like(&node.name, &name.text()) => Closeness::Normalised,
         Some(name)
@@ -66,7 +78,12 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
         Some(name)
             if selector.role.is_some() && matches!(node.role, Role::Row | Role::ListItem) =>
         {
-            descendants(node).filter_map(|inner| name.closeness(&inner.name)).max()?
+            let seems = |inner: &Node| {
+                (is_inexact && looks_like(&inner.name, &name.text()))
+                    .then_some(Closeness::Normalised)
+            };
+            let names = descendants(node).filter(|inner| !inner.states.contains(States::GUESSED));
+            names.filter_map(|inner| seems(inner).or_else(|| name.closeness(&inner.name))).max()?
         }
         Some(name) => {
             let own = if selector.role.is_some() { name_of(node) } else { &node.name };
@@ -84,6 +101,7 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
         }
     };
     Some(Grade {
+        is_named: selector.name.is_none() || !is_guessed,
         suits_verb: wants_field
             && (node.role.takes_label()
                 || node.states.intersects(States::CHECKABLE | States::TAKES_FILES)),
@@ -92,7 +110,7 @@ fn grade(selector: &Selector, node: &Node, refs: &Refs, wants_field: bool) -> Op
         is_content: selector.role.is_some() || !node.role.is_frame(),
         name,
         is_control: match is_role_inferred {
-            true => (node.role == Role::TextField) == wants_field,
+            true => (node.role == Role::TextField) == wants_field || node.role == Role::Switch,
             false => !matches!(node.role, Role::StaticText | Role::Image),
         },
         takes_input: wants_field && !node.states.contains(States::DISABLED | States::READONLY),

@@ -40,7 +40,8 @@ pub(crate) fn selector_for(role: Role, name: &str, is_role_inferred: bool) -> Se
 }
 
 pub(crate) fn selector_of(node: &Node) -> Selector {
-    selector_for(node.role, name_of(node), node.states.contains(States::INFERRED_ROLE))
+    let is_role_unsure = node.states.contains(States::INFERRED_ROLE) && !node.is_drawn_icon();
+    selector_for(node.role, name_of(node), is_role_unsure)
 }
 
 /// What a target calls `node`. A paragraph has no name, and goes by its text.
@@ -77,7 +78,8 @@ pub(crate) fn uncovered_element_at(pane: &Pane, point: Point, covered: &[Handle]
             && node.role != Role::TextField
             && bounds.grow(margin, LABEL_MARGIN.1).contains(point);
         let gap = (bounds.x - point.x).max(point.x - bounds.right()).max(0);
-        (!is_container(node.role) && (is_near || bounds.contains(point)))
+        // A picture finds an icon again more surely than a guess or a number does.
+        (!is_container(node.role) && !node.is_drawn_icon() && (is_near || bounds.contains(point)))
             .then_some((gap, i64::from(bounds.width) * i64::from(bounds.height)))
     };
     let is_clipped = |found: &Found| {

@@ -6,6 +6,7 @@ use deskhand_platform::{Handle, Node, States};
 use deskhand_step::{Role, quote};
 use deskhand_toolbox::{Call, abridge};
 
+use crate::backend::RECOGNISED;
 use crate::grid;
 use crate::refs::Refs;
 use crate::view::{Pane, View};
@@ -16,7 +17,9 @@ const MAX_VALUE_CHARS: usize = 600;
 const MAX_PARAGRAPH_CHARS: usize = 4000;
 const MAX_BLANK_CELLS: usize = 2;
 
-const STATE_WORDS: [(States, &str); 15] = [
+const STATE_WORDS: [(States, &str); 17] = [
+    (States::GUESSED, "(guessed)"),
+    (States::UNSURE, "(unsure)"),
     (States::CHECKED, "checked"),
     (States::MIXED, "mixed"),
     (States::SELECTED, "selected"),
@@ -160,7 +163,8 @@ fn add_lines(
 /// Renders a part of a row. A plain cell or text is only its words.
 fn inline(node: &Node, reference: &mut dyn FnMut(&Node) -> Option<String>) -> String {
     let is_plain = matches!(node.role, Role::Cell | Role::ColumnHeader | Role::StaticText)
-        && (node.states - States::FOCUSABLE - States::SELECTABLE - States::OFFSCREEN).is_empty()
+        && (node.states - States::FOCUSABLE - States::SELECTABLE - States::OFFSCREEN - RECOGNISED)
+            .is_empty()
         && node.note.is_none();
     let own = match is_plain {
         true if node.name.contains(['|', '"', '\n']) => quote(&abridge(&node.name, MAX_NAME_CHARS)),

@@ -16,6 +16,12 @@ const MAX_QUESTION_PARTS: usize = 16;
 /// Describes what a click on `found` triggers.
 pub(crate) fn of(view: &View, found: &Found) -> Trigger {
     let kind = match found.node.role {
+        // What looks like a tab or a cell may be a button.
+        Role::Tab | Role::ColumnHeader | Role::Cell | Role::Row
+            if found.is(States::INFERRED_ROLE) =>
+        {
+            TriggerKind::Button
+        }
         Role::Menu | Role::Tab | Role::ColumnHeader | Role::Combobox | Role::Slider => {
             TriggerKind::Passive
         }
@@ -116,9 +122,9 @@ fn question_of(dialog: &Node) -> Option<String> {
     let count = |test: fn(&Node) -> bool| descendants(dialog).filter(|node| test(node)).count();
     let fields = count(|node| {
         (node.role.takes_label() && !node.states.contains(States::READONLY))
-            || node.role == Role::Tab
+            || (node.role == Role::Tab && !node.states.contains(States::INFERRED_ROLE))
     });
-    let is_question = match count(|node| node.states.contains(States::INFERRED_ROLE)) {
+    let is_question = match count(|node| node.is_drawn_text() && !node.is_drawn_icon()) {
         0 => count(|node| node.role == Role::Button) > 1,
         parts => parts <= MAX_QUESTION_PARTS,
     };
@@ -126,6 +132,7 @@ fn question_of(dialog: &Node) -> Option<String> {
         Role::Dialog | Role::Alert | Role::Group | Role::Heading | Role::StaticText => {
             Some(node.name.as_str())
         }
+        _ if node.is_drawn_text() && !node.role.takes_label() => Some(node.name.as_str()),
         Role::TextField if node.states.contains(States::READONLY) => node.value.as_deref(),
         _ => None,
     });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_toolbox::Code;
-use deskhand_vision::{Fitted, Ocr, Page, RgbImage};
+use deskhand_vision::{Fitted, IconNames, Ocr, Page, RgbImage};
 
 use crate::error::{Result, fail};
 
@@ -13,6 +13,9 @@ use crate::error::{Result, fail};
 pub trait VisionModels: Send + Sync {
     /// The OCR, or why there is none and how to get it.
     async fn ocr(&self) -> Result<Arc<dyn TextRecogniser>, String>;
+
+    /// The network that names icons, if there is one.
+    fn icon_names(&self) -> Option<Arc<IconNames>>;
 
     /// Whether there is a model for [`Self::point_out`].
     fn can_point(&self) -> bool;
@@ -26,22 +29,14 @@ pub trait VisionModels: Send + Sync {
     ) -> Result<Option<(u32, u32)>, String>;
 }
 
-/// Finds the texts and input boxes in a picture.
+/// Finds the texts and the controls in a picture.
 pub trait TextRecogniser: Send + Sync {
-    /// Reads `picture`. With an `earlier` picture and its result, only what differs is read again.
-    fn read(
-        &self,
-        picture: &RgbImage,
-        earlier: Option<(&RgbImage, &Page)>,
-    ) -> deskhand_vision::Result<Page>;
+    /// Reads `picture`. What stands where it did on the `earlier` page keeps its bounds.
+    fn read(&self, picture: &RgbImage, earlier: Option<&Page>) -> deskhand_vision::Result<Page>;
 }
 
 impl TextRecogniser for Ocr {
-    fn read(
-        &self,
-        picture: &RgbImage,
-        earlier: Option<(&RgbImage, &Page)>,
-    ) -> deskhand_vision::Result<Page> {
+    fn read(&self, picture: &RgbImage, earlier: Option<&Page>) -> deskhand_vision::Result<Page> {
         Self::read(self, picture, earlier)
     }
 }

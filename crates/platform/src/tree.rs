@@ -104,6 +104,10 @@ bitflags::bitflags! {
         const SELECTABLE = 1 << 38;
         /// The element may have children that its app does not list, or that one read does not take.
         const INCOMPLETE = 1 << 39;
+        /// The element's text was recognised with doubt, or is cut off. A table may have rows that were not recognised.
+        const UNSURE = 1 << 40;
+        /// The element is an icon whose name is a guess from its looks.
+        const GUESSED = 1 << 41;
     }
 }
 
@@ -163,6 +167,18 @@ impl Node {
         let shows_items = is_list && self.children.iter().any(|item| item.role != Role::TextField);
         (is_list || self.states.intersects(States::EXPANDED | States::COLLAPSED))
             .then_some(shows_items || self.states.contains(States::EXPANDED))
+    }
+
+    /// Whether it is a text that was read from pixels, which may be a button, the title of a menu or the start of a row.
+    pub fn is_drawn_text(&self) -> bool {
+        self.states.contains(States::INFERRED_ROLE) && !matches!(self.role, Role::Table | Role::Row)
+    }
+
+    /// Whether it is an icon that was found in pixels.
+    pub fn is_drawn_icon(&self) -> bool {
+        self.states.contains(States::INFERRED_ROLE)
+            && self.role == Role::Button
+            && (self.name.is_empty() || self.states.contains(States::GUESSED))
     }
 
     /// Whether `point` lies within its bounds.

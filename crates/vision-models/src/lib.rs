@@ -3,12 +3,12 @@
 
 mod weights;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use deskhand_model::{Image, Message, Model, Request};
 use deskhand_toolbox::{Events, Prompts, abridge};
-use deskhand_vision::{Fitted, Ocr};
+use deskhand_vision::{Fitted, IconNames, Ocr};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 pub use weights::WeightsSource;
@@ -18,6 +18,7 @@ pub struct ConfiguredVision {
     weights: WeightsSource,
     /// A failure is cached too, or each `look` would retry the download.
     ocr: OnceCell<Result<Arc<Ocr>, String>>,
+    icon_names: OnceLock<Option<Arc<IconNames>>>,
     vision_model: Option<Model>,
     events: Events,
     prompts: Arc<Prompts>,
@@ -31,7 +32,14 @@ impl ConfiguredVision {
         events: Events,
         prompts: Arc<Prompts>,
     ) -> Self {
-        Self { weights, ocr: OnceCell::new(), vision_model, events, prompts }
+        Self {
+            weights,
+            ocr: OnceCell::new(),
+            icon_names: OnceLock::new(),
+            vision_model,
+            events,
+            prompts,
+        }
     }
 }
 
@@ -39,12 +47,22 @@ impl ConfiguredVision {
 impl deskhand_desktop::VisionModels for ConfiguredVision {
     async fn ocr(&self) -> Result<Arc<dyn deskhand_desktop::TextRecogniser>, String> {
         let load = async || {
-            let loaded = self.weights.load(&self.events).await;
+            let loaded = self.weights.load(self.icon_names(), &self.events).await;
             loaded
                 .map(Arc::new)
                 .inspect_err(|why| self.events.notice(format!("There is no OCR: {why}.")))
         };
         Ok(self.ocr.get_or_init(load).await.clone()?)
+    }
+
+    fn icon_names(&self) -> Option<Arc<IconNames>> {
+        let load = || {
+            let loaded = self.weights.icon_names();
+            loaded
+                .inspect_err(|why| self.events.notice(format!("Icons are not named: {why}")))
+                .ok()?
+        };
+        self.icon_names.get_or_init(|| load().map(Arc::new)).clone()
     }
 
     fn can_point(&self) -> bool {

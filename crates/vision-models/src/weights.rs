@@ -1,32 +1,38 @@
 //! The OCR weights: built in, in a folder that the user names, or downloaded once.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_toolbox::{Event, Events, files};
-use deskhand_vision::Ocr;
+use deskhand_vision::{IconNames, Ocr};
 use ring::digest::{SHA256, digest};
 use url::Url;
 
 const HUB: &str = "https://www.modelscope.cn/models/RapidAI/RapidOCR/resolve/v3.10.0/onnx/PP-OCRv6";
 /// The hash, size and hub path of the detector and the recogniser. The repository's scripts read this list too.
 const MANIFEST: &str = include_str!("../ocr-weights.txt");
+/// The network that names icons. It is trained as a release is built, and is on no hub.
+const ICON_NAMES: &str = "icon-names.bin";
+const MAX_ICON_NAMES_BYTES: u64 = 16 << 20;
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 const PROGRESS_STEP: usize = 512 << 10;
 
 #[cfg(feature = "embedded-ocr")]
-const BUILT_IN: Option<[&[u8]; 2]> = Some([
+const BUILT_IN: Option<[&[u8]; 3]> = Some([
     include_bytes!(concat!(env!("DESKHAND_OCR_FOLDER"), "/PP-OCRv6_det_small.onnx")),
     include_bytes!(concat!(env!("DESKHAND_OCR_FOLDER"), "/PP-OCRv6_rec_small.onnx")),
+    include_bytes!(concat!(env!("DESKHAND_OCR_FOLDER"), "/icon-names.bin")),
 ]);
 #[cfg(not(feature = "embedded-ocr"))]
-const BUILT_IN: Option<[&[u8]; 2]> = None;
+const BUILT_IN: Option<[&[u8]; 3]> = None;
 
 /// Where the weights come from.
 pub enum WeightsSource {
-    /// The program's own file.
-    BuiltIn([&'static [u8]; 2]),
+    /// The program's own file, which holds the detector, the recogniser and the network that names icons.
+    BuiltIn([&'static [u8]; 3]),
     /// A folder that the user names.
     Folder(PathBuf),
     /// A download.
@@ -132,28 +138,53 @@ impl WeightsSource {
         matches!(self, Self::Hub { folder, .. } if WeightsFile::all().any(|file| file.read(folder).is_err()))
     }
 
+    /// Loads the network that names icons, if there is one.
+    pub fn icon_names(&self) -> Result<Option<IconNames>, String> {
+        let mut content = Vec::new();
+        let bytes = match self {
+            Self::BuiltIn([.., bytes]) => bytes,
+            Self::Folder(folder) | Self::Hub { folder, .. } => {
+                let path = folder.join(ICON_NAMES);
+                match files::open(&path)
+                    .and_then(|file| file.take(MAX_ICON_NAMES_BYTES).read_to_end(&mut content))
+                {
+                    Ok(_) => &content[..],
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+                    Err(error) => {
+                        return Err(format!("{} cannot be used ({error})", path.display()));
+                    }
+                }
+            }
+        };
+        IconNames::load(bytes).map(Some).map_err(|error| error.to_string())
+    }
+
     /// Loads the OCR models. A download reports its progress to `events`.
-    pub async fn load(&self, events: &Events) -> Result<Ocr, String> {
+    pub async fn load(
+        &self,
+        icon_names: Option<Arc<IconNames>>,
+        events: &Events,
+    ) -> Result<Ocr, String> {
         let mut contents = Vec::new();
         for (index, file) in WeightsFile::all().enumerate() {
             contents.push(match self {
-                Self::BuiltIn(weights) => weights[index].to_vec(),
-                Self::Folder(folder) => file.read(folder).map_err(|error| {
+                Self::BuiltIn(weights) => Cow::Borrowed(weights[index]),
+                Self::Folder(folder) => Cow::Owned(file.read(folder).map_err(|error| {
                     format!(
                         "the OCR weights {} cannot be used ({error}); get the file from {HUB}/{}",
                         folder.join(file.name()).display(),
                         file.hub_path
                     )
-                })?,
-                Self::Hub { url, folder } => match file.read(folder) {
+                })?),
+                Self::Hub { url, folder } => Cow::Owned(match file.read(folder) {
                     Ok(content) => content,
                     Err(_) => file.download(url, folder, events).await?,
-                },
+                }),
             });
         }
-        let [detector, recogniser] =
+        let [detector, recogniser]: [Cow<'static, [u8]>; 2] =
             contents.try_into().map_err(|_| "the list of OCR weights is malformed")?;
-        Ocr::load(detector, recogniser)
+        Ocr::load(detector, recogniser.into_owned(), icon_names)
             .map_err(|error| format!("the OCR weights do not load: {error}"))
     }
 }

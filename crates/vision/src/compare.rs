@@ -3,7 +3,8 @@
 use deskhand_geometry::Rect;
 use image::{Rgb, RgbImage};
 
-use crate::pixels::{area_of, contrast, regions};
+use crate::pixels::{area_of, contrast};
+use crate::regions::regions;
 use crate::{Error, Result};
 
 /// The side of a grid cell, in pixels. Changes in adjacent cells merge into one area.
@@ -42,7 +43,7 @@ pub fn changes(before: &RgbImage, after: &RgbImage) -> Vec<Rect> {
 }
 
 /// Equivalent to `!=`, but vectorised on musl too, whose `memcmp` compares one byte at a time.
-fn differ(old: &[[u8; 3]], new: &[[u8; 3]]) -> bool {
+pub(crate) fn differ(old: &[[u8; 3]], new: &[[u8; 3]]) -> bool {
     let bytes = old.as_flattened().iter().zip(new.as_flattened());
     bytes.fold(0, |bits, (old, new)| bits | (old ^ new)) != 0
 }

@@ -6,13 +6,15 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ImageReader, RgbImage};
 
+use crate::palette::{self, Indexed};
 use crate::pixels::{area_of, flatten, resize};
 use crate::{Error, Result};
 
 /// Model services shrink larger pictures, which would make the coordinates that the model reports wrong.
 const MAX_SIDE: u32 = 1568;
-/// A PNG larger than this shows a photo or noise, which JPEG encodes in far fewer bytes.
-const MAX_PNG_BYTES: usize = 1 << 20;
+/// A PNG with fewer pixels for each byte may show a photo, which JPEG encodes better. One that is small anyway is kept.
+const MIN_PIXELS_PER_BYTE: usize = 12;
+const SMALL_BYTES: usize = 16 << 10;
 
 /// A picture that every model service accepts.
 #[derive(Debug)]
@@ -34,15 +36,43 @@ pub fn shrink(picture: RgbImage) -> Result<RgbImage> {
     resize(&picture, area_of(&picture), (scaled(picture.width()), scaled(picture.height())))
 }
 
-/// Encodes a picture for a model. The picture must have been through [`shrink`].
+/// Encodes a picture for a model, in as few bytes as leave small text clear. It must have been through [`shrink`].
 pub fn fit(picture: &RgbImage) -> Result<Fitted> {
-    let mut bytes = to_png(picture)?;
-    if bytes.len() <= MAX_PNG_BYTES {
-        return Ok(Fitted { media_type: "image/png", bytes });
+    let png =
+        palette::reduce(picture).map(|reduced| to_indexed_png(&reduced, picture.dimensions()));
+    let png =
+        png.transpose().map_err(Error::of)?.map(|bytes| Fitted { media_type: "image/png", bytes });
+    let is_small = |png: &Fitted| {
+        png.bytes.len() * MIN_PIXELS_PER_BYTE <= picture.len() / 3 || png.bytes.len() <= SMALL_BYTES
+    };
+    match png {
+        Some(png) if is_small(&png) => Ok(png),
+        png => {
+            let mut bytes = Vec::new();
+            picture
+                .write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 80))
+                .map_err(Error::of)?;
+            let smaller = png.filter(|png| png.bytes.len() <= bytes.len());
+            Ok(smaller.unwrap_or(Fitted { media_type: "image/jpeg", bytes }))
+        }
     }
-    bytes.clear();
-    picture.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 80)).map_err(Error::of)?;
-    Ok(Fitted { media_type: "image/jpeg", bytes })
+}
+
+fn to_indexed_png(
+    picture: &Indexed,
+    (width, height): (u32, u32),
+) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(picture.palette.as_flattened());
+    encoder.set_deflate_compression(png::DeflateCompression::Level(5));
+    // Positions in a palette have no order, so their differences compress no better.
+    encoder.set_filter(png::Filter::NoFilter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&picture.pixels)?;
+    writer.finish()?;
+    Ok(bytes)
 }
 
 /// Shrinks and encodes the PNG, JPEG, GIF or WebP in `file` for a model.
@@ -83,5 +113,17 @@ mod tests {
         let decoded = image::load_from_memory(&fit(&small).unwrap().bytes).unwrap().to_rgb8();
         assert_eq!(decoded.dimensions(), (1568, 49));
         assert_eq!(decoded[(700, 20)], Rgb([9, 99, 199]));
+    }
+
+    #[test]
+    fn areas_keep_their_colours_and_noise_becomes_a_jpeg() {
+        let stripes = RgbImage::from_fn(400, 300, |_, y| Rgb([255 - (y / 30) as u8 * 5, 250, 240]));
+        let decoded = image::load_from_memory(&fit(&stripes).unwrap().bytes).unwrap().to_rgb8();
+        assert_eq!(decoded, stripes);
+        let noise = RgbImage::from_fn(400, 300, |x, y| {
+            let [red, green, blue, _] = (x * 7919 + y * 104_729).wrapping_pow(3).to_be_bytes();
+            Rgb([red, green, blue])
+        });
+        assert_eq!(fit(&noise).unwrap().media_type, "image/jpeg");
     }
 }

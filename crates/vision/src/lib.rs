@@ -10,7 +10,9 @@ pub mod draw;
 mod fit;
 mod icon_names;
 mod ocr;
+mod palette;
 mod pixels;
+mod regions;
 mod search;
 
 pub use banner::banner;
@@ -18,8 +20,8 @@ pub use compare::{Difference, changes, difference};
 pub use fit::{Fitted, fit, fit_file, shrink, to_png, to_preview_jpeg};
 pub use icon_names::IconNames;
 pub use image::RgbImage;
-pub use ocr::{CheckMark, Field, Label, Ocr, Page};
-pub use pixels::{area_of, crop};
+pub use ocr::{Cell, Field, IconButton, Kind, Label, Ocr, Page, Switch, Table, TableRow};
+pub use pixels::{area_of, crop, sort_for_reading};
 pub use search::Icon;
 
 /// Why a picture could not be read, made or searched.

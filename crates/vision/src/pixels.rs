@@ -63,54 +63,38 @@ pub(crate) fn chroma([red, green, blue]: [u8; 3]) -> u8 {
     contrast([red, green, blue], [green, blue, red])
 }
 
-/// A connected component of a grid's cells.
-pub(crate) struct Region {
-    pub bounds: Rect,
-    pub size: usize,
+/// Whether `colour` stands out from the `usual` background of a list by more than its stripes do.
+pub(crate) fn is_highlight(colour: [u8; 3], usual: [u8; 3]) -> bool {
+    chroma(usual) < 60 && (contrast(colour, usual) > 30 || chroma(colour) > chroma(usual) + 14)
 }
 
-/// The regions of cells that are `on`, in a grid `width` cells wide.
-pub(crate) fn regions<T>(cells: &[T], width: usize, on: impl Fn(&T) -> bool) -> Vec<Region> {
-    let mut taken = vec![false; cells.len()];
-    let (mut found, mut stack) = (Vec::new(), Vec::new());
-    for (seed, first) in cells.iter().enumerate() {
-        if taken[seed] || !on(first) {
-            continue;
-        }
-        let mut region = None::<Region>;
-        stack.push(seed);
-        while let Some(at) = stack.pop() {
-            if taken[at] {
-                continue;
-            }
-            let is_free = |at: &usize| !taken[*at] && on(&cells[*at]);
-            let row = at - at % width;
-            let start = (row..at).rev().take_while(is_free).last().unwrap_or(at);
-            let end = (at..row + width).take_while(is_free).last().unwrap_or(at) + 1;
-            let above = start.checked_sub(width);
-            for from in above.into_iter().chain(Some(start + width).filter(|&at| at < cells.len()))
-            {
-                let opens_run = |at: &usize| is_free(at) && (*at == from || !is_free(&(at - 1)));
-                stack.extend((from..from + end - start).filter(opens_run));
-            }
-            taken[start..end].fill(true);
-            let run = Rect {
-                x: (start - row) as i32,
-                y: (row / width) as i32,
-                width: (end - start) as i32,
-                height: 1,
-            };
-            let region = region.get_or_insert(Region { bounds: run, size: 0 });
-            region.bounds = region.bounds.union(run);
-            region.size += end - start;
-        }
-        found.extend(region);
-    }
-    found
+/// The most common of `colours`, or white if there is none.
+pub(crate) fn commonest(colours: impl IntoIterator<Item = [u8; 3]>) -> [u8; 3] {
+    let mut all: Vec<_> = colours
+        .into_iter()
+        .map(|[red, green, blue]| u32::from_be_bytes([0, red, green, blue]))
+        .collect();
+    all.sort_unstable();
+    let most = all.chunk_by(u32::eq).max_by_key(|alike| alike.len());
+    let [_, red, green, blue] = most.map_or(u32::MAX, |alike| alike[0]).to_be_bytes();
+    [red, green, blue]
+}
+
+/// The colours of the pixels in `area`, row by row.
+pub(crate) fn colours(picture: &RgbImage, area: Rect) -> impl Iterator<Item = [u8; 3]> + Clone {
+    let area = area.intersect(area_of(picture)).unwrap_or_default();
+    let (pixels, width) = (picture.as_raw().as_chunks::<3>().0, picture.width() as usize);
+    let row = move |y| &pixels[y as usize * width..][area.x as usize..area.right() as usize];
+    (area.y..area.bottom()).flat_map(row).copied()
+}
+
+/// The smallest rectangle around all of `areas`.
+pub(crate) fn span(areas: impl IntoIterator<Item = Rect>) -> Rect {
+    areas.into_iter().reduce(Rect::union).unwrap_or_default()
 }
 
 /// Sorts `things` in reading order: rows from the top, and each row from the left.
-pub(crate) fn sort_for_reading<T>(things: &mut [T], place: impl Fn(&T) -> Rect) {
+pub fn sort_for_reading<T>(things: &mut [T], place: impl Fn(&T) -> Rect) {
     things.sort_by_key(|thing| place(thing).centre().y);
     let mut rest = things;
     while let [first, ..] = rest {
@@ -132,19 +116,4 @@ pub(crate) fn merge(areas: impl IntoIterator<Item = Rect>) -> Vec<Rect> {
         merged.push(area);
     }
     merged
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_region_goes_round_corners_and_not_across_the_edge() {
-        let grid = ["#.#.#", "###..", ".....", "#...#"].concat();
-        let found = regions(grid.as_bytes(), 5, |&cell| cell == b'#');
-        let found: Vec<_> =
-            found.iter().map(|region| (region.bounds.to_string(), region.size)).collect();
-        let expected = [("3x2 at 0,0", 5), ("1x1 at 4,0", 1), ("1x1 at 0,3", 1), ("1x1 at 4,3", 1)];
-        assert_eq!(found, expected.map(|(bounds, size)| (bounds.to_owned(), size)));
-    }
 }

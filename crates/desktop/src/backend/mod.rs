@@ -18,6 +18,7 @@ use deskhand_platform::{
     Cover, Error, Fidelity, Handle, Node, Platform, Point, Rect, Request, Rows, RowsFrom, Scope,
 };
 use deskhand_step::Selector;
+pub(crate) use pixels::RECOGNISED;
 use tokio::time::Instant;
 
 use crate::error::Result;
@@ -56,6 +57,8 @@ pub(crate) struct Extent<'a> {
 pub(crate) enum Probe<'a> {
     /// Any place that looks like this picture file.
     Picture { file: &'a str, bytes: &'a [u8] },
+    /// The places where this selector's name is a part of a longer text.
+    Words(&'a Selector),
     /// The place that this selector's name describes, since no element has that name.
     Description(&'a Selector),
 }

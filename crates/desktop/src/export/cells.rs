@@ -10,11 +10,14 @@ use crate::view::rows::{cells, label_of};
 
 /// The most cells of a sheet that are made into rows, empty ones among them.
 const MAX_CELLS: i64 = 10_000_000;
+/// What follows a cell's text in an export if OCR is unsure of it.
+pub(crate) const UNSURE_MARK: &str = "(?)";
 const TOO_LONG: &str = "holds more text than can be read whole";
 
 fn own_text(node: &Node) -> String {
     match node.states.contains(States::CHECKABLE) {
         true => if node.states.contains(States::CHECKED) { "on" } else { "off" }.into(),
+        false if node.states.contains(States::GUESSED) => String::new(),
         false => node.value.clone().unwrap_or_else(|| node.name.clone()),
     }
 }
@@ -40,6 +43,9 @@ pub(crate) fn text_of(element: &Node) -> Result<String, &'static str> {
     match () {
         () if has(States::SECURE) => Err("holds a password, which is never read"),
         () if has(States::TRUNCATED) => Err(TOO_LONG),
+        () if has(States::UNSURE) => {
+            Err("is not clear enough in its pixels to be read for certain")
+        }
         () if element.role == Role::Document && element.states.contains(States::EXCERPT) => {
             let texts = descendants(element)
                 .filter(|node| node.states.contains(States::PARAGRAPH) || node.role == Role::Shape);
@@ -189,4 +195,14 @@ pub(crate) fn grid_of_cells(element: &Node) -> Result<Vec<Vec<String>>, &'static
     }
     let texts: Vec<_> = area.cells().map(|at| cells.get(&at).unwrap_or(&"").to_string()).collect();
     Ok(texts.chunks(area.width() as usize).map(<[String]>::to_vec).collect())
+}
+
+/// The rows of a table that was read from pixels. A text that may be misread is followed by [`UNSURE_MARK`].
+pub(crate) fn drawn_rows_of(table: &Node) -> Vec<Vec<String>> {
+    let text = |cell: &Node| match cell.states.contains(States::UNSURE) {
+        true => format!("{} {UNSURE_MARK}", words(cell)).trim_start().into(),
+        false => words(cell),
+    };
+    let rows = table.children.iter().filter(|row| !are_headings(&row.children));
+    rows.map(|row| row.children.iter().map(text).collect()).collect()
 }

@@ -8,7 +8,9 @@ mod overlap;
 mod pager;
 mod tables;
 
-pub(crate) use cells::{grid_of_cells, header_of, is_grid_of_cells, rows_of, text_of};
+pub(crate) use cells::{
+    UNSURE_MARK, drawn_rows_of, grid_of_cells, header_of, is_grid_of_cells, rows_of, text_of,
+};
 pub use files::Exports;
 pub(crate) use files::{Page, count_of_rows};
 pub(crate) use overlap::extend_by_overlap;

@@ -10,11 +10,13 @@ mod popups;
 mod route;
 mod send;
 mod text;
+mod tooltip;
 mod turn;
 mod wheel;
 
 pub(crate) use aim::{AimPoint, HitTarget};
 pub(crate) use route::Alternative;
+pub(crate) use tooltip::Tooltip;
 pub(crate) use turn::InputTurn;
 
 use crate::attempt::Attempt;

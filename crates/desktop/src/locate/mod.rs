@@ -3,6 +3,7 @@
 //! A target may be in a closed menu or far down a list, so this part may open and scroll things on the way.
 
 mod branches;
+mod icons;
 mod points;
 mod record;
 mod search;
@@ -97,7 +98,21 @@ impl<'a> Locator<'_, 'a> {
         let wants_field = action.enters_text()
             || matches!(action, Action::Expect(_, Some(_)) | Action::ExpectNew(_, Some(_)));
         let may_be_kept = !action.is_expectation();
-        let resolved = self.resolve_showing_sheet(query, wants_field).await?;
+        let points = matches!(action, Action::Click(..) | Action::Hover(_));
+        let resolved = match self.resolve_showing_sheet(query, wants_field).await? {
+            // A bare name means a control, and never the window or the page that has it as its title.
+            Resolved::Matches(frames)
+                if points
+                    && let Selector { role: None, reference: None, name: Some(_), .. } =
+                        query.innermost()
+                    && frames.iter().all(|frame| {
+                        frame.node.role.is_frame() && frame.node.role != Role::Canvas
+                    }) =>
+            {
+                Resolved::Missing(query.innermost().clone(), frames)
+            }
+            resolved => resolved,
+        };
         // Finding a stretch of text reads its whole document. Its back end checks that it is still there.
         if let Resolved::Matches(matches) = &resolved
             && let [stretch] = matches.as_slice()
@@ -171,6 +186,12 @@ impl<'a> Locator<'_, 'a> {
             }
             if is_missing
                 && is_late
+                && let Some(icon) = self.find_by_tooltip(query).await?
+            {
+                return Ok(icon);
+            }
+            if is_missing
+                && is_late
                 && self.attempt.options.takes_descriptions
                 && let Some(found) = self.find_described(query).await?
             {
@@ -219,6 +240,9 @@ impl<'a> Locator<'_, 'a> {
         usage: TargetUse,
     ) -> Result<(Found, Permit<Operate>)> {
         let mut found = self.locate(query).await?;
+        if usage == TargetUse::Activate {
+            found = self.with_tooltip(query, found).await?;
+        }
         let deadline = Instant::now() + self.app.timing.ready;
         loop {
             self.attempt.detect_password(found.node.states);
@@ -287,9 +311,7 @@ fn closed_menu(resolved: &Resolved) -> Option<Found> {
             {
                 Some(button.clone())
             }
-            [text] if text.is(States::INFERRED_ROLE) && text.node.role != Role::Row => {
-                Some(text.clone())
-            }
+            [text] if text.node.is_drawn_text() => Some(text.clone()),
             _ => None,
         },
         Resolved::Matches(matches) => match matches.as_slice() {

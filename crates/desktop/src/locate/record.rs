@@ -21,7 +21,10 @@ impl Locator<'_, '_> {
             .selectors()
             .iter()
             .any(|part| part.reference.is_some() || (part.nth.is_some() && !is_in_row));
-        let is_spot = found.is(States::TRANSIENT);
+        let is_spot = match found.node.role {
+            Role::Image => found.is(States::TRANSIENT),
+            _ => found.node.is_drawn_icon() && is_unstable,
+        };
         let named = match found.node.bounds {
             // The path is made absolute, since a script would look for the file in its own folder.
             _ if let Some(file) = &query.innermost().image => {

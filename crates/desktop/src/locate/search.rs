@@ -141,7 +141,7 @@ impl Locator<'_, '_> {
         })
     }
 
-    /// Takes a bare name that no element has for words in the document, if this step only points at them.
+    /// Takes a name that no element has for words in the document or in a drawn text, if this step only points at them.
     pub(super) async fn find_words(&mut self, query: &Query) -> Result<Option<Found>> {
         let step = self.attempt.step();
         let only_points =
@@ -151,11 +151,29 @@ impl Locator<'_, '_> {
         };
         let places = self.app.session.words_in_document(selector, self.app.view()?).await?;
         if places.is_empty() {
-            return Ok(None);
+            return self.find_drawn_words(query, selector).await;
         }
         let words = self.app.only(query, Resolved::Matches(places))?;
         self.attempt.remark =
             Some(format!("this was taken to mean {} in the document.", title(&words.node)));
+        self.attempt.described.push((query.clone(), words.clone()));
+        Ok(Some(words))
+    }
+
+    async fn find_drawn_words(
+        &mut self,
+        query: &Query,
+        selector: &Selector,
+    ) -> Result<Option<Found>> {
+        let mut places = self.ask_backends(Probe::Words(selector)).await?;
+        if let Some(nth) = selector.nth {
+            places = places.into_iter().nth(nth - 1).into_iter().collect();
+        }
+        if places.is_empty() {
+            return Ok(None);
+        }
+        let words = self.app.only(query, Resolved::Matches(places))?;
+        self.attempt.remark = Some("this was found as a part of a longer text.".into());
         self.attempt.described.push((query.clone(), words.clone()));
         Ok(Some(words))
     }

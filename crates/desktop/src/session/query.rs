@@ -104,7 +104,7 @@ impl Session {
             let search =
                 Search { from_windows: false, wants_field: wants_field && index + 1 == rest.len() };
             let is_row = query.selectors()[index].role == Some(Role::Row);
-            for scope in scopes.iter_mut().filter(|scope| scope.is(States::INFERRED_ROLE)) {
+            for scope in scopes.iter_mut().filter(|scope| scope.node.is_drawn_text()) {
                 add_inferred_children(scope, view, is_row);
             }
             if selector.role == Some(Role::Text) {

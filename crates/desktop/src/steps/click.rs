@@ -40,11 +40,15 @@ impl StepRunner<'_, '_> {
     ) -> Result<StepNote> {
         let role = found.node.role;
         let is_chosen_radio = role == Role::RadioButton && found.is(States::CHECKED);
+        // What looks like a checkbox or a tab may be a button with an icon, which has no state to switch.
+        let is_role_known = !found.is(States::INFERRED_ROLE);
         match role {
-            Role::Checkbox | Role::RadioButton | Role::Switch if !is_chosen_radio => {
+            Role::Checkbox | Role::RadioButton | Role::Switch
+                if !is_chosen_radio && is_role_known =>
+            {
                 self.toggle_to(permit, found, States::CHECKED, !found.is(States::CHECKED)).await
             }
-            Role::Tab if !found.is(States::SELECTED) => {
+            Role::Tab if !found.is(States::SELECTED) && is_role_known => {
                 self.toggle_to(permit, found, States::SELECTED, true).await
             }
             Role::Option if found.openers().next().is_some() => self.choose(permit, found).await,
@@ -53,7 +57,7 @@ impl StepRunner<'_, '_> {
                 let before = Some(self.app.view()?).filter(|_| is_item).cloned();
                 self.input().press(permit, found).await?;
                 // A button may have done its work unseen, so one that shows nothing is not tried again.
-                let only_takes_focus = role.takes_text() || role == Role::Cell;
+                let only_takes_focus = role.takes_text() || (role == Role::Cell && is_role_known);
                 let enough = if only_takes_focus { Change::Focus } else { Change::Content };
                 let note = self.verifier().read_back_change(enough).await?;
                 // The item of a closed menu is in no outline, and its tick may be all that changed.

@@ -26,6 +26,7 @@ impl StepRunner<'_, '_> {
         let fits = |found: &&Found| {
             value.is_none_or(|value| holds(&found.node, value))
                 && !(needs_enabled && found.is(States::DISABLED))
+                && !(value.is_some() && found.is(States::UNSURE))
         };
         let pick = |resolved: &Resolved| match resolved {
             Resolved::Matches(matches) => Some(matches.iter().find(fits)?.node.handle.clone()),
@@ -105,7 +106,11 @@ impl StepRunner<'_, '_> {
             }
             Resolved::Matches(matches) => {
                 let mut nodes = matches.iter().map(|found| &found.node);
-                value.and_then(|value| nodes.find(|node| is_near_miss(node, value)))
+                value.and_then(|value| {
+                    nodes.find(|node| {
+                        is_near_miss(node, value) || node.states.contains(States::UNSURE)
+                    })
+                })
             }
         };
         Ok(misread

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::StepRunner;
 use crate::attempt::StepNote;
 use crate::error::{Result, fail};
-use crate::export::count_of_rows;
+use crate::export::{UNSURE_MARK, count_of_rows};
 
 const MAX_SAMPLE_BYTES: usize = 200;
 
@@ -34,10 +34,10 @@ impl StepRunner<'_, '_> {
             self.app.await_change(deadline).await?;
             page = self.read_page(query).await?;
         }
-        let count = page.grid.rows.len();
+        let (count, doubts) = (page.grid.rows.len(), doubts_of(&page.grid));
         if collector.is_some() {
             exports.add(&path, file, page)?;
-            return Ok(Some(format!("{}.", count_of_rows(count))));
+            return Ok(Some(format!("{}.{doubts}", count_of_rows(count))));
         }
         let (sample, pager) = (sample_of(&page.grid), page.pager.clone());
         let total = exports.write_at_once(&path, page, call).await?;
@@ -50,7 +50,17 @@ impl StepRunner<'_, '_> {
                 " That is not all, since {sign}: export each other page to the same file."
             );
         }
-        Ok(Some(note + &sample))
+        Ok(Some(note + &doubts + &sample))
+    }
+}
+
+/// A sentence on the cells that OCR is unsure of, if there are any.
+fn doubts_of(grid: &Grid) -> String {
+    match grid.rows.iter().flatten().filter(|cell| cell.ends_with(UNSURE_MARK)).count() {
+        0 => String::new(),
+        count => format!(
+            " Check the cells that end in {UNSURE_MARK}, which may be misread or cut off: {count}."
+        ),
     }
 }
 

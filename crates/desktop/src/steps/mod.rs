@@ -5,6 +5,7 @@ mod choice;
 mod click;
 mod condition;
 mod drag;
+mod drawn_rows;
 mod dropdown;
 mod expand;
 mod expect;

@@ -19,14 +19,14 @@ use crate::view::{Found, View, descendants};
 
 const ROWS_SCOPE: Scope = Scope { menus: false, ..FULL_SCOPE };
 
-fn unsure<T>(table: &Found, why: &str) -> Result<T> {
+pub(super) fn unsure<T>(table: &Found, why: &str) -> Result<T> {
     fail(
         Code::ActionFailed,
         format!("Not every row of {} can be read: it {why}.", title(&table.node)),
     )
 }
 
-fn check_count(table: &Found, count: usize) -> Result<()> {
+pub(super) fn check_count(table: &Found, count: usize) -> Result<()> {
     match count > MAX_ROWS {
         true => unsure(
             table,
@@ -52,6 +52,12 @@ impl StepRunner<'_, '_> {
             self.app.read_answered().await?;
         }
         let mut table = self.locate_table(query).await?;
+        if table.is(States::INFERRED_ROLE) {
+            return Ok(Page {
+                grid: self.drawn_grid(&table).await?,
+                pager: self.pager_of(&table).await?,
+            });
+        }
         if table.is_in_document() {
             self.app.session.read_hidden_content(&mut table, FULL_SCOPE).await?;
         }
@@ -112,16 +118,14 @@ impl StepRunner<'_, '_> {
             }
             found => found?,
         };
-        if found.is(States::INFERRED_ROLE) || found.node.role == Role::Canvas {
-            return fail(
+        match table_for(&found, self.app.view()?) {
+            None if found.is(States::INFERRED_ROLE) || found.node.role == Role::Canvas => fail(
                 Code::ActionNotSupported,
                 format!(
-                    "{} is read from pixels, which cannot show that no row is missing. Use the app's own export.",
+                    "{} is read from pixels, and is in no table with headings that can be made out there. Use the app's own export.",
                     title(&found.node)
                 ),
-            );
-        }
-        match table_for(&found, self.app.view()?) {
+            ),
             Some(table) if table.is(States::SHEET) && !table.is_in_document() => unsure(
                 &table,
                 "is a sheet of which only the cells on screen are known. Save it as a file",

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use deskhand_platform::*;
 use deskhand_step::{Chord, Key, NamedKey, WindowChange};
 use deskhand_toolbox::lock;
-use deskhand_vision::{Fitted, Label, Page, RgbImage};
+use deskhand_vision::{Fitted, IconNames, Label, Page, RgbImage};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
@@ -276,19 +276,15 @@ fn colour_of(name: &str) -> [u8; 3] {
 }
 
 impl TextRecogniser for Fake {
-    fn read(
-        &self,
-        picture: &RgbImage,
-        _: Option<(&RgbImage, &Page)>,
-    ) -> deskhand_vision::Result<Page> {
+    fn read(&self, picture: &RgbImage, _: Option<&Page>) -> deskhand_vision::Result<Page> {
         let label = |leaf: &Node| {
             let colour = colour_of(&leaf.name);
             let (x, y, _) = picture.enumerate_pixels().find(|(.., pixel)| pixel.0 == colour)?;
             let bounds =
                 Rect { x: x.cast_signed(), y: y.cast_signed(), width: LABEL.0, height: LABEL.1 };
-            Some(Label { text: leaf.name.clone(), bounds, mark: None })
+            Some(Label::new(&leaf.name, bounds))
         };
-        Ok(Page { labels: self.world().leaves().filter_map(label).collect(), fields: Vec::new() })
+        Ok(Page { labels: self.world().leaves().filter_map(label).collect(), ..Page::default() })
     }
 }
 
@@ -364,6 +360,10 @@ impl Apps for Fake {
 impl VisionModels for Fake {
     async fn ocr(&self) -> Result<Arc<dyn TextRecogniser>, String> {
         Ok(Arc::new(self.clone()))
+    }
+
+    fn icon_names(&self) -> Option<Arc<IconNames>> {
+        None
     }
 
     fn can_point(&self) -> bool {

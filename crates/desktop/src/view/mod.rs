@@ -227,7 +227,7 @@ impl View {
     /// The surface that `node` was read from, if it was read from one.
     pub(crate) fn surface_of(&self, node: &Node) -> Option<&Surface> {
         let holds_it =
-            |holder: &Node| holder.children.iter().any(|child| child.handle == node.handle);
+            |holder: &Node| descendants(holder).skip(1).any(|part| part.handle == node.handle);
         self.surfaces.iter().find(|surface| self.node(&surface.handle).is_some_and(holds_it))
     }
 

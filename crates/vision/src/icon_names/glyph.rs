@@ -6,6 +6,7 @@ use deskhand_geometry::Rect;
 use image::RgbImage;
 
 use crate::area_of;
+use crate::pixels::colour;
 
 /// The side of a glyph.
 pub(super) const SIDE: usize = 24;
@@ -54,8 +55,8 @@ impl Contrasts {
         let around = median_of_outline(picture, area.grow(1, 1));
         let face = margin.unwrap_or(area);
         let row = |y| {
-            let background = margin.map_or(around, |margin| pixel(picture, margin.x, y));
-            (face.x..face.right()).map(move |x| distance(pixel(picture, x, y), background))
+            let background = margin.map_or(around, |margin| colour(picture, margin.x, y));
+            (face.x..face.right()).map(move |x| distance(colour(picture, x, y), background))
         };
         let values: Vec<_> = (face.y..face.bottom()).flat_map(row).collect();
         Self { width: face.width, strongest: values.iter().copied().fold(0.0, f32::max), values }
@@ -103,13 +104,13 @@ impl Contrasts {
 /// Whether the outermost pixels of `area` are of one colour, which may change gradually from the top to the bottom.
 fn is_plain(picture: &RgbImage, area: Rect) -> bool {
     outline(area).all(|(x, y)| {
-        let nearby = pixel(picture, area.x, area.y.max(y - 1));
-        distance(pixel(picture, x, y), nearby) < MAX_SHADING
+        let nearby = colour(picture, area.x, area.y.max(y - 1));
+        distance(colour(picture, x, y), nearby) < MAX_SHADING
     })
 }
 
 fn median_of_outline(picture: &RgbImage, area: Rect) -> [u8; 3] {
-    let mut colours: Vec<_> = outline(area).map(|(x, y)| pixel(picture, x, y)).collect();
+    let mut colours: Vec<_> = outline(area).map(|(x, y)| colour(picture, x, y)).collect();
     colours.sort_unstable();
     colours[colours.len() / 2]
 }
@@ -118,12 +119,6 @@ fn median_of_outline(picture: &RgbImage, area: Rect) -> [u8; 3] {
 fn outline(area: Rect) -> impl Iterator<Item = (i32, i32)> {
     let level = (area.x..area.right()).flat_map(move |x| [(x, area.y), (x, area.bottom() - 1)]);
     level.chain((area.y..area.bottom()).flat_map(move |y| [(area.x, y), (area.right() - 1, y)]))
-}
-
-/// Returns the colour of the picture's nearest pixel.
-fn pixel(picture: &RgbImage, x: i32, y: i32) -> [u8; 3] {
-    let inside = |at: i32, length: u32| (at.max(0) as u32).min(length - 1);
-    picture[(inside(x, picture.width()), inside(y, picture.height()))].0
 }
 
 /// The root mean square of the differences in the three channels.

@@ -1,179 +1,174 @@
-//! Reads a window's text from its pixels, with PP-OCRv6.
+//! Reads a window from its pixels, with PP-OCRv6.
 //!
-//! One network finds lines of text (`detect`), and another reads them (`recognise`). The other modules adapt that to
-//! user interfaces: a line is split into labels (`ink`) and cleaned (`clean`), and each label is linked to its input
-//! box (`fields`) or its checkbox (`marks`).
+//! `layout` finds the lines of ink, `text` reads them, and `labels` tells texts from icons. `controls` and `tables`
+//! then work out from the shapes around the labels what those belong to.
 
-mod clean;
-mod detect;
-mod fields;
-mod ink;
-mod marks;
-mod recognise;
+mod controls;
+mod inference;
+mod labels;
+mod layout;
+mod page;
+mod tables;
+mod text;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use deskhand_geometry::Rect;
 use image::RgbImage;
-pub use marks::CheckMark;
+use labels::Findings;
+use layout::{Detector, Index, Layout, Line};
+pub use page::{Cell, Field, IconButton, Kind, Label, Page, Switch, Table, TableRow};
+use rayon::iter::Either;
 use rayon::prelude::*;
-use recognise::Recogniser;
-use rten::{Model, ModelOptions, OpRegistry, Value, op_registry};
+use text::{Ink, Recogniser};
 
-use crate::pixels::{area_of, merge, sort_for_reading};
-use crate::{Error, Result, changes};
+use crate::pixels::{area_of, crop, merge, sort_for_reading};
+use crate::{IconNames, Result};
 
-/// The horizontal and vertical margin around a change, within which text may belong to the changed label.
-const CHANGE_MARGIN: (i32, i32) = (24, 8);
+const MAX_REMEMBERED_DRAWINGS: usize = 1_000;
 
-/// The OCR engine, with its detection and recognition networks loaded.
+/// The OCR engine.
 pub struct Ocr {
-    detector: Model,
+    detector: Detector,
+    icon_names: Option<Arc<IconNames>>,
+    /// One read uses every core, so reads take turns.
+    memory: Mutex<Memory>,
+}
+
+/// What earlier reads have learnt.
+struct Memory {
     recogniser: Recogniser,
-}
-
-/// The text and the input boxes that were recognised in a picture.
-#[derive(Debug, Clone, Default)]
-pub struct Page {
-    /// Every text, in reading order.
-    pub labels: Vec<Label>,
-    /// The input boxes that have a label.
-    pub fields: Vec<Field>,
-}
-
-/// One recognised piece of text.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Label {
-    /// The recognised text.
-    pub text: String,
-    /// The bounding box of the text's pixels.
-    pub bounds: Rect,
-    /// The checkbox or radio button before the text.
-    pub mark: Option<CheckMark>,
-}
-
-impl Label {
-    /// Whether the text ends in a colon, as a field's label does.
-    pub fn has_colon(&self) -> bool {
-        self.text.ends_with([':', '：'])
-    }
-}
-
-/// An input box.
-#[derive(Debug, Clone)]
-pub struct Field {
-    /// The label beside or above the box.
-    pub label: Label,
-    /// The box's interior.
-    pub bounds: Rect,
-    /// The text in the box.
-    pub value: String,
-}
-
-/// Registers only the operators that the two networks use. The rest would add megabytes to the program.
-#[rustfmt::skip]
-fn operators() -> OpRegistry {
-    op_registry!(
-        Add, AveragePool, BatchNormalization, Concat, Conv, ConvTranspose, Div, Erf,
-        GlobalAveragePool, HardSigmoid, Identity, MatMul, MaxPool, Mul, Pow, ReduceMean, Relu,
-        Reshape, Resize, Shape, Sigmoid, Slice, Softmax, Sqrt, Squeeze, Sub, Transpose, Unsqueeze
-    )
+    /// The labels of each drawing, by the hash of its pixels.
+    drawings: HashMap<u64, Vec<Label>>,
+    hasher: RandomState,
 }
 
 impl Ocr {
-    /// Loads the networks from the content of their files.
-    pub fn load(detector: Vec<u8>, recogniser: Vec<u8>) -> Result<Self> {
-        let load = |file| ModelOptions::with_ops(operators()).prepack_weights(true).load(file);
-        let (detector, recogniser) = rayon::join(|| load(detector), || load(recogniser));
-        Ok(Self {
-            detector: detector.map_err(Error::of)?,
-            recogniser: Recogniser::new(recogniser.map_err(Error::of)?)?,
-        })
+    /// Loads the networks from the content of their files. Without `icon_names`, icons are found but not named.
+    pub fn load(
+        detector: Cow<'static, [u8]>,
+        recogniser: Vec<u8>,
+        icon_names: Option<Arc<IconNames>>,
+    ) -> Result<Self> {
+        let (drawings, hasher) = Default::default();
+        let memory = Memory { recogniser: Recogniser::load(recogniser)?, drawings, hasher };
+        Ok(Self { detector: Detector::new(detector), icon_names, memory: Mutex::new(memory) })
     }
 
-    /// Reads `picture`. Given an earlier picture and its page, it reads only what has changed.
-    pub fn read(&self, picture: &RgbImage, earlier: Option<(&RgbImage, &Page)>) -> Result<Page> {
-        let (changed, mut labels) = match earlier {
-            Some((old, page)) if old.dimensions() == picture.dimensions() => {
-                (changes(old, picture), page.labels.clone())
-            }
-            _ => (vec![area_of(picture)], Vec::new()),
-        };
-        // A label is read whole or not at all.
-        let with_labels = |zone: Rect| {
-            let touched = labels
-                .iter()
-                .map(|label| label.bounds)
-                .filter(|bounds| bounds.intersect(zone).is_some());
-            touched.fold(zone, Rect::union)
-        };
-        let zones = merge(
-            changed.iter().map(|area| with_labels(area.grow(CHANGE_MARGIN.0, CHANGE_MARGIN.1))),
-        );
-        let is_changed =
-            |bounds: Rect| changed.iter().any(|area| area.grow(2, 0).intersect(bounds).is_some());
-        let mut segments = Vec::new();
-
-        for zone in zones.iter().filter_map(|zone| {
-            zone.grow(CHANGE_MARGIN.0, CHANGE_MARGIN.1).intersect(area_of(picture))
-        }) {
-            let lines = detect::lines(&self.detector, picture, zone)?;
-            segments.extend(lines.into_iter().flat_map(|line| ink::segments(picture, line)));
+    /// Reads `picture`. A text that stands where it did on the `earlier` page keeps its exact bounds.
+    pub fn read(&self, picture: &RgbImage, earlier: Option<&Page>) -> Result<Page> {
+        if area_of(picture).is_empty() {
+            return Ok(Page::default());
         }
+        let mut layout = Layout::of(picture);
+        let mut found = self.find_labels(picture, &mut layout)?;
+        found.name_icons(|icon| self.icon_names.as_ref()?.name(picture, icon));
+        found.join_words();
+        if let Some(earlier) = earlier {
+            keep_places(&mut found, earlier);
+        }
+        sort_for_reading(&mut found.labels, |label| label.bounds);
+        sort_for_reading(&mut found.icons, |icon| icon.bounds);
+        Ok(controls::page(picture, &layout, found))
+    }
 
-        // Lines that the detector found in two parts overlap.
-        let places: Vec<_> = segments.iter().map(ink::Segment::bounds).collect();
-        let mut index = 0..;
-        segments.retain(|segment| {
-            let (own, at) = (segment.bounds(), index.next());
-            !places.iter().enumerate().any(|(other, place)| {
-                place.contains(own.centre()) && (place.width, Some(other)) > (own.width, at)
-            })
+    fn find_labels(&self, picture: &RgbImage, layout: &mut Layout) -> Result<Findings> {
+        sort_for_reading(&mut layout.lines, |line| line.bounds);
+        let measure = |line: &Line| Ink::of(picture, line).ok_or(line.bounds);
+        let (mut inks, textured): (Vec<Ink>, Vec<Rect>) = rten::thread_pool().run(|| {
+            layout
+                .lines
+                .par_iter()
+                .map(measure)
+                .partition_map(|ink| ink.map_or_else(Either::Right, Either::Left))
         });
-        let mut stale: Vec<_> = labels.extract_if(.., |label| is_changed(label.bounds)).collect();
-        segments.retain(|segment| {
-            is_changed(segment.bounds())
-                || stale.iter().any(|old| old.bounds.contains(segment.bounds().centre()))
-        });
-        stale.extend(labels.extract_if(.., |old| {
-            segments.iter().any(|segment| segment.bounds().contains(old.bounds.centre()))
-        }));
+        inks.retain(|ink| !ink.glyphs.is_empty());
 
-        let fresh: Result<Vec<_>> = rten::thread_pool().run(|| {
-            segments.par_iter().map(|segment| self.recogniser.label(picture, segment)).collect()
-        });
-        // A label that was only highlighted keeps its old bounds, although its ink may measure differently.
-        let in_old_place = |new: Label| {
-            let is_same =
-                |old: &&Label| old.text == new.text && old.bounds.grow(3, 3).encloses(new.bounds);
-            stale.iter().find(is_same).cloned().unwrap_or(new)
-        };
-        labels.extend(fresh?.into_iter().flatten().map(in_old_place));
-
-        marks::attach(picture, &mut labels);
-        sort_for_reading(&mut labels, |label| label.bounds);
-        let fields = fields::find(picture, &labels, &self.recogniser)?;
-        Ok(Page { labels, fields })
+        let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = labels::read(&inks, &mut memory.recogniser)?;
+        let (words, others): (Vec<_>, Vec<_>) =
+            textured.into_iter().partition(|&line| may_be_words(line));
+        let icons = others.into_iter().filter(|&shape| labels::is_square(shape));
+        found.icons.extend(icons.map(|bounds| IconButton { bounds, ..IconButton::default() }));
+        let drawings = [&layout.drawings[..], &words, &found.unread].concat();
+        for area in merge(
+            drawings.into_iter().filter_map(|area| with_margin(area).intersect(area_of(picture))),
+        ) {
+            memory
+                .read_around(&self.detector, picture, area)?
+                .into_iter()
+                .for_each(|label| found.add_drawn(label));
+        }
+        Ok(found)
     }
 }
 
-/// Runs a network on `picture`, padded to `size`. Returns the output, and its last dimension.
-fn infer<const RANK: usize>(
-    model: &Model,
-    picture: &RgbImage,
-    (width, height): (u32, u32),
-) -> Result<(Vec<f32>, usize)> {
-    let mut planes = Vec::with_capacity((3 * width * height) as usize);
-    // Both networks take blue, green and red, from -1 to 1.
-    for channel in [2, 1, 0] {
-        for y in 0..height {
-            let level = |x: u32| {
-                picture[(x.min(picture.width() - 1), y.min(picture.height() - 1))][channel]
-            };
-            planes.extend((0..width).map(|x| f32::from(level(x)) / 127.5 - 1.0));
+impl Memory {
+    /// Reads `area`, and widens it while a text may run on beyond it. Large letters with no curve pass for borders.
+    fn read_around(
+        &mut self,
+        detector: &Detector,
+        picture: &RgbImage,
+        mut area: Rect,
+    ) -> Result<Vec<Label>> {
+        loop {
+            let drawn = self.read_drawing(detector, &crop(picture, area))?;
+            let labels: Vec<_> = drawn.iter().map(|label| label.shifted(area.x, area.y)).collect();
+            let reach = labels
+                .iter()
+                .map(|label| label.bounds.grow(label.bounds.height / 2, 0))
+                .fold(area, Rect::union);
+            match reach.intersect(area_of(picture)) {
+                Some(reach) if reach != area => {
+                    area =
+                        reach.grow(area.width / 2, 0).intersect(area_of(picture)).unwrap_or(reach)
+                }
+                _ => return Ok(labels),
+            }
         }
     }
-    let input =
-        Value::from_shape([1, 3, height as usize, width as usize], planes).map_err(Error::of)?;
-    let output = model.run_one(input.into(), None).map_err(Error::of)?;
-    let (shape, numbers) = output.into_shape_vec::<f32, RANK>().map_err(Error::of)?;
-    Ok((numbers, shape[RANK - 1]))
+
+    fn read_drawing(&mut self, detector: &Detector, drawing: &RgbImage) -> Result<&[Label]> {
+        if self.drawings.len() >= MAX_REMEMBERED_DRAWINGS {
+            self.drawings.clear();
+        }
+        let key = self.hasher.hash_one((drawing.width(), drawing.as_raw()));
+        if !self.drawings.contains_key(&key) {
+            let labels = self.recogniser.read_as_drawn(drawing, &detector.lines(drawing)?)?;
+            self.drawings.insert(key, labels);
+        }
+        Ok(&self.drawings[&key])
+    }
+}
+
+fn may_be_words(line: Rect) -> bool {
+    line.height >= 8 && line.width * 2 >= line.height * 3
+}
+
+/// Grows `area` to take in the letters beside it, which may have been too plain to be seen as part of it.
+fn with_margin(area: Rect) -> Rect {
+    area.grow(area.height.min(160), 8)
+}
+
+/// What was only highlighted keeps its old bounds, although its ink may measure differently.
+fn keep_places(found: &mut Findings, earlier: &Page) {
+    let is_near =
+        |old: Rect, new: Rect| old.grow(3, 3).encloses(new) && new.grow(3, 3).encloses(old);
+    let places = Index::new(earlier.labels.iter().map(|label| label.bounds));
+    for label in &mut found.labels {
+        let mut near = places.overlapping(label.bounds).into_iter().map(|at| &earlier.labels[at]);
+        let old = near.find(|old| old.text == label.text && is_near(old.bounds, label.bounds));
+        label.bounds = old.map_or(label.bounds, |old| old.bounds);
+    }
+    for icon in &mut found.icons {
+        let is_same = |old: &&IconButton| {
+            is_near(old.bounds, icon.bounds) && (icon.guess.is_none() || old.guess == icon.guess)
+        };
+        if let Some(old) = earlier.icons.iter().find(is_same) {
+            icon.clone_from(old);
+        }
+    }
 }

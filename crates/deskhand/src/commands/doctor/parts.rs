@@ -109,7 +109,9 @@ async fn check_ocr(config: &Config) -> Check {
             format!("the weights are in {}", folder.display())
         }
     };
-    Check::new("ocr", source.load(&Events::default()).await.map(|_| place))
+    let loaded = source.load(None, &Events::default()).await.and_then(|_| source.icon_names());
+    let without_names = ", without icon-names.bin, so icons are not named";
+    Check::new("ocr", loaded.map(|names| place + names.map_or(without_names, |_| "")))
 }
 
 async fn check_servers(config: &Config) -> Vec<Check> {

@@ -3,6 +3,7 @@
 mod bridges;
 mod browser;
 mod browser_widgets;
+mod drawn_controls;
 mod editor;
 mod long_lists;
 mod office;

@@ -4,8 +4,11 @@
 //! action on one is real input.
 
 mod elements;
+mod nameless;
 mod search;
+mod words;
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -13,6 +16,7 @@ use deskhand_platform::{Error, Handle, Node, Rect, Request, States, Window, Wind
 use deskhand_step::Role;
 use deskhand_toolbox::lock;
 use deskhand_vision::{Page, area_of, changes, crop};
+pub(crate) use elements::RECOGNISED;
 use tokio::time::Instant;
 
 use super::{Backend, Extent, Probe, Services};
@@ -30,8 +34,10 @@ pub(super) struct Pixels {
     screen: ScreenCapture,
     vision: Arc<dyn VisionModels>,
     source: Source,
-    /// Earlier results, newest first. They let OCR skip what has not changed, and never replace a capture.
+    /// Earlier results, newest first. They spare OCR where nothing has changed, and never replace a capture.
     earlier: Mutex<Vec<(Surface, Arc<Page>)>>,
+    /// What the nameless buttons of trees seem to be.
+    guesses: Mutex<HashMap<Handle, Option<String>>>,
 }
 
 /// Whether the window's tree has no names and no controls.
@@ -43,8 +49,8 @@ fn is_empty(pane: &Pane) -> bool {
 
 impl Pixels {
     pub(super) fn new(Services { screen, vision, source, .. }: &Services) -> Self {
-        let earlier = Mutex::default();
-        Self { screen: screen.clone(), vision: vision.clone(), source: *source, earlier }
+        let (earlier, guesses) = Default::default();
+        Self { screen: screen.clone(), vision: vision.clone(), source: *source, earlier, guesses }
     }
 
     fn earlier(&self, handle: &Handle) -> Option<(Surface, Arc<Page>)> {
@@ -75,10 +81,9 @@ impl Pixels {
             return Ok((Surface { picture: old.picture.clone(), ..surface }, page.clone()));
         }
         let (start, picture) = (Instant::now(), surface.picture.clone());
-        let page = run_blocking(move || {
-            ocr.read(&picture, earlier.as_ref().map(|(old, page)| (&*old.picture, &**page)))
-        })
-        .await?;
+        let page =
+            run_blocking(move || ocr.read(&picture, earlier.as_ref().map(|(_, page)| &**page)))
+                .await?;
         tracing::debug!(area = %surface.area, elapsed = ?start.elapsed(), ?page, "ocr");
         Ok((surface, Arc::new(page)))
     }
@@ -107,6 +112,9 @@ impl Backend for Pixels {
                 pane.is_partial = !pane.is_described;
                 continue;
             }
+            if pane.is_described {
+                self.name_buttons(pane)?;
+            }
             let mut unread = vec![&mut pane.root];
             let mut trouble = None;
             while let Some(node) = unread.pop() {
@@ -127,7 +135,7 @@ impl Backend for Pixels {
                             (surface, Arc::default())
                         }
                     };
-                    node.children = elements::of(&surface, &page, pane.window.kind);
+                    node.children = elements::of(&surface, &page, &pane.window);
                     pane.is_covered |= is_covered;
                     view.surfaces.push(surface.clone());
                     results.push((surface, page));
@@ -163,6 +171,7 @@ impl Backend for Pixels {
     async fn search(&self, view: &View, probe: Probe<'_>) -> Result<Vec<Found>> {
         match probe {
             Probe::Picture { file, bytes } => self.find_icon(view, file, bytes).await,
+            Probe::Words(selector) => Ok(self.find_words(view, selector)),
             Probe::Description(selector) => {
                 Ok(self.find_described(view, selector).await?.into_iter().collect())
             }
@@ -195,6 +204,11 @@ impl Backend for Pixels {
     }
 
     fn click_area(&self, found: &Found, shown: Rect) -> Rect {
+        // A link in a sentence is another target than the sentence.
+        let mut links = found.node.children.iter().filter(|part| part.role == Role::Link);
+        if let Some(link) = links.find_map(|link| link.bounds.filter(|link| link.x > shown.x)) {
+            return Rect { width: link.x - shown.x, ..shown };
+        }
         // A sign before a drawn label, such as a tree's arrow, is often a control of its own.
         let has_sign = found.node.name.starts_with(|c: char| !c.is_alphanumeric());
         match has_sign && shown.width > shown.height * 2 {

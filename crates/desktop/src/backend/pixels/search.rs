@@ -1,4 +1,4 @@
-//! Finds targets that have no name: an icon by its picture, and anything else by a vision model.
+//! Finds targets that are no element: words within a text, an icon by its picture, and anything else by a vision model.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,13 +9,36 @@ use deskhand_toolbox::Code;
 use deskhand_vision::{Icon, changes, crop};
 
 use super::elements::RECOGNISED;
-use super::{NAME, Pixels};
+use super::{NAME, Pixels, words};
 use crate::error::{Result, fail};
 use crate::picture::Picture;
-use crate::view::{Found, Pane, Surface, View};
+use crate::view::{Found, Pane, Surface, View, descendants};
 use crate::vision::run_blocking;
 
 impl Pixels {
+    /// The places in the front-most window that has any, where the name of `selector` is part of a text.
+    pub(super) fn find_words(&self, view: &View, selector: &Selector) -> Vec<Found> {
+        let Some(wanted) = selector.name.as_ref().map(|name| name.text()) else {
+            return Vec::new();
+        };
+        let in_pane = |pane: &Pane| {
+            let own = view.surfaces.iter().filter(|surface| {
+                descendants(&pane.root).any(|node| node.handle == surface.handle)
+            });
+            let places = own.filter_map(|surface| self.earlier(&surface.handle)).flat_map(
+                |(surface, page)| {
+                    let places =
+                        words::find(&page.labels, &wanted, selector.role == Some(Role::Text));
+                    places.into_iter().map(move |place| place.shift(surface.area.x, surface.area.y))
+                },
+            );
+            places
+                .map(|place| transient(pane, Role::StaticText, &wanted, place))
+                .collect::<Vec<_>>()
+        };
+        view.panes.iter().map(in_pane).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
     /// Every place in the app's windows that shows the picture in `bytes`.
     pub(super) async fn find_icon(
         &self,
@@ -83,8 +106,11 @@ impl Pixels {
 
 /// Wraps an area as an element. It takes the name of what a click there would hit, for the gate to judge.
 fn spot(view: &View, pane: &Pane, place: Rect, name: &str) -> Found {
-    let name = view.name_at(place.centre()).unwrap_or(name.into());
-    let node = Node::new(Handle(format!("{NAME}:spot {place}").into()), Role::Image, name);
+    transient(pane, Role::Image, &view.name_at(place.centre()).unwrap_or(name.into()), place)
+}
+
+fn transient(pane: &Pane, role: Role, name: &str, place: Rect) -> Found {
+    let node = Node::new(Handle(format!("{NAME}:spot {place}").into()), role, name.into());
     Found::root_of(pane).child(Node {
         states: RECOGNISED | States::TRANSIENT,
         bounds: Some(place),

@@ -3,40 +3,35 @@
 use deskhand_geometry::Rect;
 use image::RgbImage;
 
-use super::Label;
-use super::ink::is_square;
-use crate::pixels::{area_of, chroma, colour, contrast, crop, regions};
+use crate::ocr::labels::is_square;
+use crate::ocr::layout::Index;
+use crate::ocr::page::{Kind, Label};
+use crate::pixels::{area_of, chroma, colour, contrast, crop};
+use crate::regions::regions;
 
 /// The least contrast between an outline and the background.
 const MIN_OUTLINE_CONTRAST: u8 = 10;
 
-/// A checkbox or a radio button.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct CheckMark {
-    /// Whether the outline is a circle, as a radio button's is.
-    pub is_round: bool,
-    /// Whether it is ticked or filled.
-    pub is_on: bool,
+/// Gives each label after a mark its kind and state. Returns the places of the marks.
+pub(super) fn attach(picture: &RgbImage, labels: &mut [Label]) -> Vec<Rect> {
+    let words = labels.iter().filter(|label| {
+        label.text.chars().count() > 1 || label.text.contains(|c| ('1'..='9').contains(&c))
+    });
+    let words = Index::new(words.map(|label| label.bounds));
+    let attach = |label: &mut Label| {
+        let (place, kind, is_on) = mark_before(picture, label.bounds)?;
+        let is_free = !words.areas_at(place).any(|word| word.contains(place.centre()));
+        is_free.then(|| (label.kind, label.is_on) = (kind, is_on)).map(|()| place)
+    };
+    labels
+        .iter_mut()
+        .filter(|label| label.text.contains(char::is_alphanumeric))
+        .filter_map(attach)
+        .collect()
 }
 
-/// Sets each label's mark, and drops the labels that are really a mark misread as a letter.
-pub(super) fn attach(picture: &RgbImage, labels: &mut Vec<Label>) {
-    let words: Vec<_> = labels
-        .iter()
-        .filter(|label| label.text.chars().count() > 1)
-        .map(|label| label.bounds)
-        .collect();
-    let mut places = Vec::new();
-    for label in labels.iter_mut() {
-        let found = mark_before(picture, label.bounds)
-            .filter(|(place, _)| !words.iter().any(|word| word.contains(place.centre())));
-        label.mark = found.map(|(_, mark)| mark);
-        places.extend(found.map(|(place, _)| place));
-    }
-    labels.retain(|label| !places.iter().any(|place| place.contains(label.bounds.centre())));
-}
-
-fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, CheckMark)> {
+/// The place of the mark before `label`, its kind, and whether it is ticked or filled.
+fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, Kind, bool)> {
     let height = label.height.max(11);
     let area = Rect {
         x: label.x - height * 7 / 2,
@@ -59,7 +54,7 @@ fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, CheckMark)> {
     let shapes = regions(&drawn, area.width as usize, |&is_drawn| is_drawn);
     let is_near = |place: &Rect| {
         place.centre().y.abs_diff(label.centre().y) as i32 <= height / 3
-            && label.x - place.right() <= height * 3 / 2
+            && (3..=height * 3 / 2).contains(&(label.x - place.right()))
             && place.height >= height * 3 / 5
             && area.grow(-1, -1).encloses(*place)
     };
@@ -85,6 +80,11 @@ fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, CheckMark)> {
     if !is_square(place) || !is_plump || place.width.abs_diff(place.height) > 2 || !is_regular {
         return None;
     }
+    let [left, right] =
+        [place.x, place.right() - 1].map(|x| chroma(colour(picture, x, place.centre().y)));
+    if left.abs_diff(right) > 40 {
+        return None;
+    }
     let inside = place.grow(-place.width / 4, -place.height / 4);
     let colours: Vec<_> = crop(picture, inside).pixels().map(|pixel| pixel.0).collect();
     // Some toolkits draw no tick, and fill the box with a colour or a dark shade.
@@ -94,5 +94,6 @@ fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, CheckMark)> {
     let is_on = colours
         .iter()
         .any(|&colour| contrast(colour, colours[0]) > 60 || chroma(colour) > 80 || is_dark(colour));
-    Some((place, CheckMark { is_round: insets[0].0 as i32 * 5 >= place.width, is_on }))
+    let is_round = insets[0].0 as i32 * 5 >= place.width;
+    Some((place, if is_round { Kind::RadioButton } else { Kind::Checkbox }, is_on))
 }

@@ -1,12 +1,16 @@
-//! Finding lines of text.
+//! Finds lines of text with a network, where edges alone do not show them.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use deskhand_geometry::Rect;
 use image::RgbImage;
 use rten::Model;
 
-use super::infer;
 use crate::Result;
-use crate::pixels::{area_of, crop, regions, resize};
+use crate::ocr::inference::{infer, load};
+use crate::pixels::{area_of, crop, resize};
+use crate::regions::regions;
 
 /// Screen text is detected equally well at this scale, in half the time. At smaller scales, faint labels are lost.
 const SCALE: f32 = 0.75;
@@ -22,41 +26,34 @@ const TEXT_REGION: f32 = 0.5;
 /// The network marks only a line's core. This ratio sets how far the core is grown to cover the line.
 const UNCLIP: f32 = 1.6;
 
-/// The approximate position of a line of text.
-#[derive(Clone, Copy)]
-pub(super) struct Line {
-    /// An area that lies within the text.
-    pub core: Rect,
-    /// An area that contains all of the text.
-    pub hull: Rect,
-}
+/// The detection network, which is loaded only once a picture needs it.
+pub(crate) struct Detector(LazyLock<Result<Model>, Box<dyn FnOnce() -> Result<Model> + Send>>);
 
-/// The lines in `zone`.
-pub(super) fn lines(model: &Model, picture: &RgbImage, zone: Rect) -> Result<Vec<Line>> {
-    let scaled = |length: i32| (length as f32 * SCALE).ceil() as u32;
-    let small = resize(picture, zone, (scaled(zone.width), scaled(zone.height)))?;
-    let (map, width) = (likelihoods(model, &small)?, small.width() as usize);
-    let line = |core: Rect| {
-        let row = |y: i32| &map[y as usize * width..][core.x as usize..core.right() as usize];
-        let area = (core.width * core.height) as f32;
-        let mean = (core.y..core.bottom()).flat_map(row).sum::<f32>() / area;
-        let margin = area * UNCLIP / (2 * (core.width + core.height)) as f32;
-        let grown = |margin: f32| {
+impl Detector {
+    pub(crate) fn new(file: Cow<'static, [u8]>) -> Self {
+        Self(LazyLock::new(Box::new(|| load(file.into_owned()))))
+    }
+
+    /// The bounds of each line of text in `picture`, with a margin.
+    pub(crate) fn lines(&self, picture: &RgbImage) -> Result<Vec<Rect>> {
+        let (model, whole) = (self.0.as_ref().map_err(Clone::clone)?, area_of(picture));
+        let scaled = |length: i32| (length as f32 * SCALE).ceil() as u32;
+        let small = resize(picture, whole, (scaled(whole.width), scaled(whole.height)))?;
+        let (map, width) = (likelihoods(model, &small)?, small.width() as usize);
+        let line = |core: Rect| {
+            let row = |y: i32| &map[y as usize * width..][core.x as usize..core.right() as usize];
+            let area = (core.width * core.height) as f32;
+            let mean = (core.y..core.bottom()).flat_map(row).sum::<f32>() / area;
+            let margin = area * UNCLIP / (2 * (core.width + core.height)) as f32;
             let full = |at: i32, margin: f32| ((at as f32 + margin) / SCALE).round() as i32;
             let (x, y) = (full(core.x, -margin), full(core.y, -margin));
-            let area = Rect {
-                x,
-                y,
-                width: full(core.right(), margin) - x,
-                height: full(core.bottom(), margin) - y,
-            };
-            area.shift(zone.x, zone.y).intersect(area_of(picture))
+            let (right, bottom) = (full(core.right(), margin), full(core.bottom(), margin));
+            let line = Rect { x, y, width: right - x, height: bottom - y };
+            line.intersect(whole).filter(|_| mean > TEXT_REGION && core.height > 2)
         };
-        Some(Line { core: grown(0.0)?, hull: grown(margin)? })
-            .filter(|_| mean > TEXT_REGION && core.height > 2)
-    };
-    let cores = regions(&map, width, |&likelihood| likelihood > TEXT_PIXEL);
-    Ok(cores.iter().filter_map(|core| line(core.bounds)).collect())
+        let cores = regions(&map, width, |&likelihood| likelihood > TEXT_PIXEL);
+        Ok(cores.iter().filter_map(|core| line(core.bounds)).collect())
+    }
 }
 
 /// Returns, for each pixel, the probability that it is in a line's core.

@@ -264,12 +264,21 @@ impl View {
         self.change_since(before) >= Change::Pixels
     }
 
+    fn panes_without_tooltips(&self) -> impl Iterator<Item = &Pane> {
+        self.panes.iter().filter(|pane| !pane.window.tooltip)
+    }
+
     /// Returns the most significant kind of difference from `before`.
     pub(crate) fn change_since(&self, before: &Self) -> Change {
-        // A progress bar moves without any input, and a toast goes without any, so neither proves anything.
+        // A progress bar moves without any input, and a toast or a tooltip goes without any, so none proves anything.
+        // A drawn icon may be found differently under the pointer, so only its pixels count.
         let is_toast = |node: &&Node| node.states.contains(States::TOAST);
         let significant = |view| {
-            Self::nodes(view).filter(|node| node.role != Role::ProgressBar && !is_toast(node))
+            let panes = Self::panes_without_tooltips(view);
+            let nodes = panes.flat_map(|pane| descendants(&pane.root));
+            nodes.filter(|node| {
+                node.role != Role::ProgressBar && !is_toast(node) && !node.is_drawn_icon()
+            })
         };
         let is_new =
             |toast: &Node| before.node(&toast.handle).is_none_or(|old| old.name != toast.name);

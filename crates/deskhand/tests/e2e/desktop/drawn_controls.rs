@@ -62,7 +62,10 @@ fn an_icon_is_named_by_its_looks_or_its_tooltip_and_the_gate_judges_that() {
     let stage = Stage::new();
     let (mut desktop, outline) = open_orders(&stage, 3);
     outline.holds("button \"add\" e1 (shows \"+\") (guessed)");
-    desktop.act(&["click button \"add\""]).holds("tooltip says \"New order\"");
+    desktop
+        .act(&["click button \"add\""])
+        .holds("tooltip says \"New order\"")
+        .holds("nothing changed");
     desktop.act(&["click button \"Export list\""]);
     stage.await_file("events.txt", |events| events == "New order\nExport list (Ctrl+E)\n");
 

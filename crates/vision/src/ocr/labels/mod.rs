@@ -36,9 +36,8 @@ pub(super) fn read(lines: &[Ink], recogniser: &mut Recogniser) -> Result<Finding
     let mut found = Findings::default();
     let texts: Vec<_> = lines.iter().flat_map(|ink| found.split(ink)).collect();
     let quick = texts.iter().zip(recogniser.read(&texts, Effort::Quick)?);
-    let mut readings: Vec<_> =
-        quick.map(|(text, pieces)| Reading { ink: text.ink, pieces }).collect();
-    readings.iter_mut().for_each(|reading| found.ornaments.extend(reading.trim_icons()));
+    let mut readings: Vec<_> = quick.map(|(text, pieces)| Reading::new(text.ink, pieces)).collect();
+    readings.iter_mut().for_each(Reading::trim_icons);
 
     let mut doubtful: Vec<_> =
         readings.iter_mut().filter(|reading| reading.is_doubtful()).collect();
@@ -47,8 +46,8 @@ pub(super) fn read(lines: &[Ink], recogniser: &mut Recogniser) -> Result<Finding
         .map(|reading| Stretch { ink: reading.ink, glyphs: reading.glyphs() })
         .collect();
     for (reading, pieces) in doubtful.iter_mut().zip(recogniser.read(&texts, Effort::Careful)?) {
-        reading.take_better(Reading { ink: reading.ink, pieces });
-        found.ornaments.extend(reading.trim_icons());
+        reading.take_better(Reading::new(reading.ink, pieces));
+        reading.trim_icons();
     }
     readings.into_iter().for_each(|reading| found.add(&reading));
     // An access key's underline may lie a little apart from its letter.
@@ -73,29 +72,27 @@ impl Findings {
         }
     }
 
-    /// Guesses what the icons are. One that looks like a character is a label if it has no name, or if it is a letter
-    /// no larger than the other texts.
+    /// Guesses what the icons are. One that looks like a character is a label if it has the size of one, unless it is
+    /// a sign that also has a name, as a cross does.
     pub(super) fn name_icons<'a>(&mut self, name_of: impl Fn(Rect) -> Option<&'a str>) {
         let mut heights: Vec<_> = self.labels.iter().map(|label| label.bounds.height).collect();
         heights.sort_unstable();
-        let usual = heights.get(heights.len() / 2).copied().unwrap_or(i32::MAX);
+        let usual = heights.get(heights.len() / 2).copied();
         for mut icon in std::mem::take(&mut self.icons) {
             icon.guess = name_of(icon.bounds).map(String::from);
-            let is_letter = |sign: &str| {
-                sign.contains(char::is_alphanumeric) && !sign.eq_ignore_ascii_case("x")
-            };
-            match self
-                .signs
-                .iter()
-                .position(|sign| sign.bounds == icon.bounds)
-                .map(|at| self.signs.swap_remove(at))
-            {
-                Some(sign)
-                    if icon.guess.is_none()
-                        || (is_letter(&sign.text) && sign.bounds.height <= usual) =>
-                {
-                    self.labels.push(sign)
+            let is_label = |sign: &Label| {
+                let is_within =
+                    |percent| usual.is_none_or(|usual| sign.bounds.height * 100 <= usual * percent);
+                let is_letter = sign.text.contains(char::is_alphanumeric)
+                    && !sign.text.eq_ignore_ascii_case("x");
+                match icon.guess {
+                    Some(_) => is_letter && is_within(100),
+                    None => sign.text.is_ascii() || is_within(145),
                 }
+            };
+            let sign = self.signs.iter().position(|sign| sign.bounds == icon.bounds);
+            match sign.map(|at| self.signs.swap_remove(at)) {
+                Some(sign) if is_label(&sign) => self.labels.push(sign),
                 sign => self.icons.push(IconButton { sign: sign.map(|sign| sign.text), ..icon }),
             }
         }
@@ -176,26 +173,26 @@ impl Findings {
     fn add(&mut self, reading: &Reading<'_>) {
         let (label, glyphs) = (reading.label(), reading.glyphs());
         let is_lone = label.text.chars().count() == 1 || is_square(label.bounds);
-        if is_lone {
-            let is_sure = reading.confidence() >= SURE;
-            let is_number = label.text.chars().all(|character| character.is_ascii_digit());
-            let is_word =
-                label.text.chars().filter(|character| character.is_alphanumeric()).count() > 1;
-            match () {
-                () if (is_number || is_word) && reading.confidence() >= MIN_CONFIDENCE => {
-                    self.labels.push(label)
-                }
-                () => {
-                    self.add_icon(label.bounds);
-                    self.signs.extend(is_sure.then_some(label));
-                }
-            }
-        } else if reading.mean_confidence() >= MIN_CONFIDENCE {
+        let is_number = label.text.chars().all(|character| character.is_ascii_digit());
+        let is_word =
+            label.text.chars().filter(|character| character.is_alphanumeric()).count() > 1;
+        let is_text = match is_lone {
+            true => (is_number || is_word) && reading.confidence() >= MIN_CONFIDENCE,
+            false => reading.mean_confidence() >= MIN_CONFIDENCE,
+        };
+        if is_text {
             self.labels.push(label);
+            return self.ornaments.extend(&reading.icons);
+        }
+        reading.icons.iter().for_each(|&icon| self.add_icon(icon));
+        if is_lone {
+            self.add_icon(label.bounds);
+            self.signs.extend(Some(label).filter(|_| reading.confidence() >= SURE));
         } else {
             self.unread.extend(Some(label.bounds).filter(|line| line.width >= line.height * 3));
-            let icons = words(reading.ink, glyphs, 4).into_iter();
-            icons.for_each(|icon| self.add_icon(reading.ink.bounds(icon)));
+            words(reading.ink, glyphs, 4)
+                .into_iter()
+                .for_each(|icon| self.add_icon(reading.ink.bounds(icon)));
         }
     }
 }

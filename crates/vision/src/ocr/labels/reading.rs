@@ -17,10 +17,16 @@ const SHAPES: &str = "口回囗日曰目田〇○●OoCc0VvDQ□■";
 /// A text, and how it was read.
 pub(super) struct Reading<'a> {
     pub ink: &'a Ink,
-    pub pieces: Vec<Piece>,
+    pieces: Vec<Piece>,
+    /// The icons that were taken off its ends.
+    pub icons: Vec<Rect>,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    pub(super) fn new(ink: &'a Ink, pieces: Vec<Piece>) -> Self {
+        Self { ink, pieces, icons: Vec::new() }
+    }
+
     pub(super) fn glyphs(&self) -> Range<usize> {
         self.pieces[0].glyphs.start..self.pieces[self.pieces.len() - 1].glyphs.end
     }
@@ -52,7 +58,7 @@ impl Reading<'_> {
     pub(super) fn take_better(&mut self, mut other: Self) {
         let score = |reading: &Self| reading.confidence() + reading.mean_confidence();
         if score(&other) >= score(self) {
-            std::mem::swap(self, &mut other);
+            std::mem::swap(&mut self.pieces, &mut other.pieces);
         }
         let digits = |reading: &Self| {
             reading.text().replace(|character: char| !character.is_ascii_digit(), "")
@@ -65,10 +71,9 @@ impl Reading<'_> {
         }
     }
 
-    /// Removes an icon at either end of the text, and returns the bounds of each.
-    pub(super) fn trim_icons(&mut self) -> Vec<Rect> {
+    /// Takes an icon off either end of the text.
+    pub(super) fn trim_icons(&mut self) {
         let (ink, glyphs) = (self.ink, self.glyphs());
-        let mut icons = Vec::new();
         let unread = self.pieces.iter().take_while(|piece| piece.text.is_empty()).last();
         let unread = unread.map(|last| glyphs.start..last.glyphs.end);
         let is_large = |icon: &Range<usize>| {
@@ -79,7 +84,7 @@ impl Reading<'_> {
             let count = self.pieces.partition_point(|piece| piece.glyphs.start < icon.end);
             let (own, rest) = self.pieces.split_at(count);
             if !rest.is_empty() && self.is_icon(own, rest, ink.gap_before(icon.end)) {
-                icons.push(ink.bounds(icon));
+                self.icons.push(ink.bounds(icon));
                 self.pieces.drain(..count);
                 self.pieces[0].is_after_space = false;
             }
@@ -96,10 +101,9 @@ impl Reading<'_> {
                 || is_cross
                 || last.text.contains(['▼', '▾', '∨', '▽', '×']))
         {
-            icons.push(bounds);
+            self.icons.push(bounds);
             self.pieces.pop();
         }
-        icons
     }
 
     /// Whether the square shape that was read as `own` is an icon, and not the first character of `rest`.

@@ -53,7 +53,12 @@ pub(crate) fn is_reformatted(shown: &str, wanted: &str) -> bool {
     let (shown, wanted) =
         shown.strip_suffix('%').zip(wanted.strip_suffix('%')).unwrap_or((shown, wanted));
     let measure = [" pt", " cm", " mm", "″"].iter().find_map(|unit| shown.strip_suffix(unit));
-    shows_number(measure.unwrap_or(shown).trim_matches(is_unit), wanted)
+    let number = measure.unwrap_or(shown).trim_matches(is_unit);
+    // A comma before a decimal point can only separate thousands, which a field may drop.
+    let plain = wanted.replace(',', "");
+    let is_grouped = wanted.split_once('.').is_some_and(|(_, decimals)| !decimals.contains(','))
+        && shows_number(wanted, &plain);
+    shows_number(number, if is_grouped { &plain } else { wanted })
         || shows_date(shown, wanted)
         || is_masked
         || is_same_colour
@@ -218,12 +223,15 @@ mod tests {
             ("01/05/26", "1/5/2026"),
             ("2026年1月5日", "2026-01-05"),
             ("(555) 010-9999", "5550109999"),
+            ("4299", "4,299.00"),
         ] {
             assert!(is_reformatted(shown, wanted), "{shown}");
         }
         for (shown, wanted) in [
             ("7", "007"),
             ("1,5", "15"),
+            ("4299", "4,299"),
+            ("4", "4,299.00"),
             ("0", "0.00005"),
             ("1000000", "1000000.01"),
             ("-12", "12"),

@@ -71,7 +71,9 @@ function Window() {
 
 function Gone() {
   useTitle(t("Deskhand has gone"));
-  const text = t("Your scripts, drafts and results are kept. Close this window, and start Deskhand again.");
+  const text = t(
+    "Your scripts, drafts and results are kept. You can close this window. To go on, start Deskhand again.",
+  );
   return h(
     "main",
     { class: "alone", role: "alert" },

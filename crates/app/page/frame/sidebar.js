@@ -40,11 +40,12 @@ const holdWindow = (event) => event.preventDefault();
 /** @param {{ current: import("../areas.js").Area }} props */
 export function Sidebar({ current }) {
   const jobs = useJobs();
-  // The browser then asks before it closes the window.
+  // The browser then asks before it closes the window. During a run, the app would cover that question.
+  const isRecording = jobs.some((job) => job.link === "/record");
   useEffect(() => {
-    if (jobs.length > 0) addEventListener("beforeunload", holdWindow);
+    if (isRecording) addEventListener("beforeunload", holdWindow);
     return () => removeEventListener("beforeunload", holdWindow);
-  }, [jobs.length > 0]);
+  }, [isRecording]);
   const quit = useAction(async () => {
     const text = t("The work that is running will stop. Schedules still run.");
     if (

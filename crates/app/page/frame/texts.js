@@ -10,8 +10,8 @@ export const t = translator({
   "Quit Deskhand?": "退出 Deskhand？",
   "The work that is running will stop. Schedules still run.": "正在运行的工作会停止。定时任务仍会照常运行。",
   "Deskhand has gone": "Deskhand 已退出",
-  "Your scripts, drafts and results are kept. Close this window, and start Deskhand again.":
-    "你的脚本、草稿和结果都已保留。请关闭此窗口，然后重新启动 Deskhand。",
+  "Your scripts, drafts and results are kept. You can close this window. To go on, start Deskhand again.":
+    "你的脚本、草稿和结果都已保留。现在可以关闭此窗口。要继续使用，再启动 Deskhand 即可。",
   "Deskhand has ended, so this page shows no more.": "Deskhand 已结束，此页面不再更新。",
   "This page cannot reach Deskhand": "此页面无法连接 Deskhand",
   "Its address is old or incomplete. Start Deskhand again, or open the whole address that it printed.":

@@ -43,6 +43,10 @@ function sectionTitle(section) {
   }[section];
 }
 
+/** Puts each `{{name}}` in a sentence into words. @param {string} sentence */
+const withoutBraces = (sentence) =>
+  sentence.replace(/\{\{([^{}]+)\}\}/g, (_, name) => t("this row's {name}", { name }));
+
 /** @param {{ value: import("./file.js").Value, onClick: () => unknown }} props */
 function ValueChip({ value, onClick }) {
   if (value.from === "secret")
@@ -63,7 +67,10 @@ function ValueChip({ value, onClick }) {
     {
       type: "button",
       class: `scripts-value ${isUnclear ? "warn" : tone}`,
-      title: t("Choose where this value comes from"),
+      title:
+        value.from === "column" && value.negate
+          ? t("The app gave the recorded number a minus, as for an expense. So your table needs none.")
+          : t("Choose where this value comes from"),
       onClick,
     },
     value.from === "column" && h(Icon, { name: "table" }),
@@ -71,7 +78,7 @@ function ValueChip({ value, onClick }) {
       "span",
       { class: "clip" },
       text,
-      value.from === "column" && value.negate && t(", with 100 entered as -100"),
+      value.from === "column" && value.negate && t(", 100 as -100"),
       isUnclear && t(". A date? Choose its form"),
     ),
     h(Icon, { name: "edit" }),
@@ -92,7 +99,7 @@ function StepRow({ step, change, file, trials, dialog }) {
   /** @param {Action} action */
   function describe(action) {
     const parts = [
-      action.sentence !== title && h("span", { class: "muted small" }, action.sentence),
+      action.sentence !== title && h("span", { class: "muted small" }, withoutBraces(action.sentence)),
       action.value && h(ValueChip, { value: action.value, onClick: () => dialog.value(step, action) }),
       targets.length > 1 && action.has_target && point(action),
     ];

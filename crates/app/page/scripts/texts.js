@@ -15,7 +15,10 @@ export const t = translator({
   Value: "内容",
   "If your table holds the row that you just entered, you are asked before it is entered again.":
     "如果表格里有刚才录入的那一行，会先问你，不会直接再录一遍。",
-  ", with 100 entered as -100": "（100 会录为 -100）",
+  ", 100 as -100": "（按支出录入，自动加负号）",
+  "this row's {name}": "本行的 {name}",
+  "The app gave the recorded number a minus, as for an expense. So your table needs none.":
+    "录制时应用给这个数加了负号（例如支出）。所以表格里写正数就行。",
   "Add a step": "添加步骤",
   Click: "点击",
   "The text on the button": "按钮上的文字",

@@ -118,7 +118,11 @@ function Recorded({ batch, row }) {
   ];
   return h(
     Notice,
-    { tone: "warn", title: t("Row {row} is the one that you entered while recording", { row }), actions },
+    {
+      tone: "warn",
+      title: t("Row {row} looks like the one that you entered while recording", { row }),
+      actions,
+    },
     t("Does the app hold it already? Then it is not entered again."),
   );
 }
@@ -169,13 +173,21 @@ function Standing({ batch: { view, run, choices }, table: { pending, done, elsew
     });
   if (pending === 0) {
     if (done === 0) return h(Notice, { tone: "plain" }, t("No row is left to enter."));
-    const title = t("Finished. Rows entered: {count}.", { count: done });
+    const own = run ? run.ended - run.troubled : done;
+    const title = [
+      t("Finished. Rows entered: {count}.", { count: done }),
+      own < done && t("In this run: {count}.", { count: own }),
+    ]
+      .filter(Boolean)
+      .join(" ");
     const count = choices.left_out?.length;
     const more = count
       ? t("Rows that you left out: {count}. To enter one, click it.", { count })
       : others || t("If you add rows and drop the file here again, only the new ones are entered.");
     const save =
-      view.app && view.app !== "web" && t("If {app} has to be saved, save it now.", { app: view.app });
+      view.app &&
+      view.app !== "web" &&
+      t("If the script does not save your work in {app}, do that now.", { app: view.app });
     return h(Notice, { tone: "good", title, actions: steps }, save && [h("strong", null, save), " "], more);
   }
   if (run?.is_trial && run.outcome === "done" && run.ended > run.troubled) {
@@ -218,17 +230,21 @@ export function Advice({ batch }) {
   if (table.may_be_new.length > 0) return h(MayBeNew, { batch, table });
   const recorded = repeatedRow(batch);
   if (recorded) return h(Recorded, { batch, row: recorded });
+  // What went wrong after a row follows from that row, so both are told together.
+  const also = trouble && `\n${trouble.text}`;
   if (unsure) {
     const actions = h(
       Button,
       { isSmall: true, kind: "primary", onClick: () => batch.showRow(unsure) },
       t("Check now"),
     );
-    const title = t("The app may or may not hold a row. It is not repeated until you have checked.");
-    return [failure, h(Notice, { tone: "warn", title, actions }, about(unsure))];
+    const title = unsure.is_correction
+      ? t("A row was changed after it had been entered.")
+      : t("The app may or may not hold a row. It is not repeated until you have checked.");
+    return h(Notice, { tone: "warn", title, actions }, about(unsure), also);
   }
   if (!failed) return failure ?? h(Standing, { batch, table });
   const actions = h(Button, { isSmall: true, onClick: () => batch.showRow(failed) }, t("Show"));
   const title = t("A row was not entered. The next run tries it again.");
-  return [failure, h(Notice, { tone: "bad", title, actions }, about(failed))];
+  return h(Notice, { tone: "bad", title, actions }, about(failed), also);
 }

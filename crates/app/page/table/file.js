@@ -4,6 +4,7 @@ import {
   api,
   Button,
   Empty,
+  formatTime,
   h,
   Icon,
   SelectField,
@@ -145,6 +146,12 @@ export function FileBar({ batch: { choices, choose, isRunning }, table, file }) 
     { class: "row" },
     h(Icon, { name: "table" }),
     h("h2", { class: "grow clip", title: choices.file ?? "" }, choices.file?.split(/[\\/]/).pop()),
+    choices.dropped &&
+      h(
+        "span",
+        { class: "muted small clip" },
+        t("As it was at {time}", { time: formatTime(new Date(choices.dropped).toISOString()) }),
+      ),
     sheet,
     encoding,
     h(Button, { isSmall: true, icon: "upload", action: file.pick, disabled: isRunning }, t("Choose again")),

@@ -25,7 +25,7 @@ import { t } from "./texts.js";
 /** The height of a row and of the header, which the styles fix. */
 const ROW_PX = 34;
 /** The widths of our own columns. That of the notes takes all that is left. */
-const [NUMBER_PX, STATUS_PX, LEAST_NOTE_PX] = [56, 96, 56];
+const [NUMBER_PX, STATUS_PX, LEAST_NOTE_PX] = [56, 116, 160];
 const [MOST_TEXT_PX, PADDING_PX] = [200, 28];
 /** How many rows are drawn beyond each edge, and the step by which rows are fetched. */
 const MARGIN = 6;

@@ -1,6 +1,17 @@
 // A run that is under way, with the buttons that pause and stop it.
 
-import { api, Button, formatDuration, h, Icon, Progress, Spinner, url, useAction } from "../common/ui.js";
+import {
+  api,
+  Button,
+  formatDuration,
+  h,
+  Icon,
+  Progress,
+  Spinner,
+  url,
+  useAction,
+  useDraft,
+} from "../common/ui.js";
 import { t } from "./texts.js";
 
 /** @param {import("./types.js").Run} run */
@@ -14,6 +25,10 @@ function headline(run) {
 /** @param {{ batch: import("./types.js").Batch, run: import("./types.js").Run }} props */
 export function RunProgress({ batch: { script, view }, run }) {
   const order = useAction((/** @type {string} */ order) => api.post(url`table/${script}/control`, order));
+  const [stopsOnClose] = useDraft("table_stops_on_close", /** @type {boolean} */ (false));
+  const onClose = stopsOnClose
+    ? t("If you close this window, the run stops.")
+    : t("If you close this window, the run goes on.");
   const { state, ended, total, seconds_left: left } = run;
   const isHeld = state === "paused" || state === "pausing";
   const disabled = state === "stopping";
@@ -59,7 +74,13 @@ export function RunProgress({ batch: { script, view }, run }) {
         { class: "muted small" },
         state === "paused"
           ? t("Before you go on, leave the app as it is now.")
-          : [t("Leave the mouse and the keyboard alone. To stop at once, press"), " ", h("kbd", null, key)],
+          : [
+              onClose,
+              " ",
+              t("Leave the mouse and the keyboard alone. To stop at once, press"),
+              " ",
+              h("kbd", null, key),
+            ],
       ),
     ),
     buttons,

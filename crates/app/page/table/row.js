@@ -57,16 +57,22 @@ export function RowDialog({ batch, table, row, onClose }) {
   const mustWait = isRunning || table.faulty.length > 0;
   const question = mustWait
     ? t("You can answer once no run is under way and no row has a fault.")
-    : t("Look in the app. Does it hold this row?");
+    : row.is_correction
+      ? t("Is this the same record?")
+      : t("Look in the app. Does it hold this row?");
   const verdict = [
     h("strong", { class: "grow" }, question),
     h(Button, { kind: "quiet", onClick: onClose }, t("Later")),
     h(
       Button,
       { icon: "refresh", disabled: mustWait, onClick: () => judge.run(false) },
-      t("No, enter it again"),
+      row.is_correction ? t("No, add it as another") : t("No, enter it again"),
     ),
-    h(Button, { icon: "check", disabled: mustWait, onClick: () => judge.run(true) }, t("Yes, it is there")),
+    h(
+      Button,
+      { icon: "check", disabled: mustWait, onClick: () => judge.run(true) },
+      row.is_correction ? t("Yes, do not enter it") : t("Yes, it is there"),
+    ),
   ];
   const mayLeaveOut = ["faulty", "failed", "waiting", "skipped"].includes(row.kind);
   const others = [

@@ -24,10 +24,20 @@ export const t = translator({
     "运行时 {app} 要开着，并停在脚本开始时的界面。",
   "Rows that you left out: {count}. To enter one, click it.":
     "另有 {count} 行你选择了不录入，点击那一行可以改回来。",
-  "If {app} has to be saved, save it now.": "如果 {app} 需要保存，请现在就去保存。",
-  "Row {row} is the one that you entered while recording": "第 {row} 行就是你录制时录入的那一行",
   "Does the app hold it already? Then it is not entered again.":
     "应用里已经有这一行了吗？有的话就不会再录一遍。",
+  "Row {row} looks like the one that you entered while recording":
+    "第 {row} 行看起来就是你录制时录入的那一行",
+  "If the script does not save your work in {app}, do that now.":
+    "如果脚本里没有“保存”这一步，请现在到 {app} 里保存。",
+  "In this run: {count}.": "其中本次 {count} 行。",
+  "A row was changed after it had been entered.": "有一行在录入之后被改过",
+  "Is this the same record?": "这是同一条记录吗？",
+  "No, add it as another": "不是，另外再录一条",
+  "Yes, do not enter it": "是同一条，不要再录",
+  "As it was at {time}": "{time} 读取的内容",
+  "If you close this window, the run goes on.": "关闭这个窗口后会继续录入。",
+  "If you close this window, the run stops.": "关闭这个窗口后会停止录入。",
   "No, enter it": "没有，需要录入",
   "A step of this script needs a model, which you add under Settings.":
     "这个脚本有步骤需要模型，请先在“设置”里添加。",

@@ -34,6 +34,7 @@
  * @property {string[]} faulty_columns
  * @property {"take_back" | "confirm" | "dates" | "decimal" | null} remedy
  * @property {boolean} takes_verdict
+ * @property {boolean} is_correction
  * @property {Trouble | null} trouble
  */
 

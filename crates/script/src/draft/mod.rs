@@ -249,9 +249,10 @@ impl Draft {
                 _ => steps.push((words.unwrap_or_default(), hint, preview)),
             }
         }
-        let values: Vec<_> = params.declared.iter().map(|(name, ..)| name.as_str()).collect();
         let description = match task.trim() {
-            "" if !values.is_empty() => tr!("Enters {values}.", values = values.join(&tr!(", "))),
+            "" if let Some((app, _)) = app.as_ref().filter(|_| !params.declared.is_empty()) => {
+                tr!("Enters a row into {app}.", app)
+            }
             "" => steps
                 .iter()
                 .take(8)
@@ -387,11 +388,12 @@ impl Scripts {
         let recording = Recording { on_change: Some(&keep), ..recording };
         let recorded_steps = self.desktop()?.record(call, recording, stop).await?;
         Draft::unstash(&spare);
-        if recorded_steps.is_empty() {
+        let entries = prune::prune(recorded_steps.into_iter().map(Entry::Step).collect());
+        if entries.is_empty() {
             return invalid(tr!(
                 "Nothing was recorded, so nothing was saved. Terminals and refused apps are not watched."
             ));
         }
-        Ok(Draft::of("", recorded_steps.into_iter().map(Entry::Step).collect(), false))
+        Ok(Draft::of("", entries, false))
     }
 }

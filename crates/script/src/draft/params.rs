@@ -25,6 +25,8 @@ pub(super) struct Params {
     pub reserved: Vec<String>,
     /// The parameters to which the app gave a minus that the user had not typed.
     pub negated: Vec<String>,
+    /// The parameters whose whole numbers went into fields that take only numbers.
+    pub numbers: Vec<String>,
 }
 
 /// `stem`, with a number after it if that is taken.
@@ -46,6 +48,12 @@ impl Params {
         }
         let name = self.declare(&recorded.subject, value, recorded.is_secret);
         self.negated.extend(recorded.was_negated.then(|| name.clone()));
+        let is_number_field = matches!(
+            recorded.step.action.targets().first(),
+            Some(Target::Element(query)) if query.innermost().role == Some(Role::Incrementor)
+        );
+        let is_whole = value.parse::<i64>().is_ok_and(|number| number.to_string() == value);
+        self.numbers.extend((is_number_field && is_whole).then(|| name.clone()));
         Some(name)
     }
 
@@ -189,6 +197,9 @@ impl Params {
                 let format = if value.contains(',') { ", format: \"0,00\"" } else { "" };
                 let typed = quote(value.trim_start_matches('-'));
                 format!("  {name}: {{ default: {typed}, type: number{format}, negate: true }}\n")
+            }
+            _ if self.numbers.contains(name) => {
+                format!("  {name}: {{ default: {}, type: number }}\n", quote(value))
             }
             _ => format!("  {name}: {{ default: {}{} }}\n", quote(value), type_of(value)),
         };

@@ -10,7 +10,7 @@ use super::Entry;
 
 pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
     let mut kept: Vec<Entry> = Vec::new();
-    for entry in entries {
+    for mut entry in entries {
         let Entry::Step(recorded) = &entry else {
             kept.push(entry);
             continue;
@@ -52,7 +52,12 @@ pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
                         .is_some_and(|earlier| earlier.step.action.targets() == action.targets())
                 };
                 let run = kept.len() - kept.iter().rev().take_while(|entry| is_set(entry)).count();
-                kept.extract_if(run.., |entry| is_same(entry)).for_each(drop);
+                let replaced: Vec<_> = kept.extract_if(run.., |entry| is_same(entry)).collect();
+                // What the app did with the first value may not have shown again before the form was saved.
+                if let Entry::Step(last) = &mut entry {
+                    last.was_negated |=
+                        replaced.iter().filter_map(as_step).any(|one| one.was_negated);
+                }
             }
             _ => {}
         }

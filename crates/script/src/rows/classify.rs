@@ -97,6 +97,10 @@ impl<'a> RowClassifier<'a> {
                 () if adds_up() && (has_gap || next.is_none() || self.records > 1) => {
                     return RowKind::Other(OtherRow::Totals);
                 }
+                // A formula that was never calculated has no value.
+                () if has_gap && filled().skip(1).all(|text| amount(text.into()) == Some(0.0)) => {
+                    return RowKind::Other(OtherRow::Totals);
+                }
                 () if has_gap || next.is_none() => return RowKind::Doubtful(OtherRow::Totals),
                 () => {}
             }

@@ -28,7 +28,7 @@ pub struct TablePreview {
     pub has_key: bool,
     /// The faults of the table as a whole. While there are any, the rows' states are not known.
     pub faults: Vec<Fault>,
-    /// The row whose values are the script's own. That of a recording was entered by hand, while it was recorded.
+    /// The row whose values are the script's own, or nearly so. That of a recording was entered by hand, while it was recorded.
     pub sample_row: Option<u64>,
     /// The rows below the header.
     pub rows: Vec<PreviewRow>,

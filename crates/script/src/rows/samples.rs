@@ -3,15 +3,17 @@
 
 use std::collections::HashMap;
 
-use deskhand_table::Cell;
+use deskhand_table::{Cell, Row, date};
 
 use super::columns::normalise_heading;
 use super::identity::meaning;
 use super::table::Table;
-use crate::format::{Param, Params, Spelling, Type};
+use crate::format::{Kind, Param, Params, Spelling, Type};
 
 /// Columns are guessed from this many rows.
 const MAX_ROWS: usize = 200;
+/// A row that differs in one value, as after a slip in the recording, still counts if it has this many equal ones.
+const LEAST_EQUAL: usize = 3;
 
 /// A parameter's default.
 struct Sample {
@@ -34,7 +36,7 @@ impl Sample {
     }
 }
 
-/// The number of the first row that gives each of its parameters its default.
+/// The number of the first row that gives each of its parameters its default, or else all but one of many.
 pub(super) fn sample_row(table: &Table, params: &Params) -> Option<u64> {
     let bound =
         table.columns.iter().zip(0..).filter_map(|(column, at)| Some((column.param.as_ref()?, at)));
@@ -42,14 +44,19 @@ pub(super) fn sample_row(table: &Table, params: &Params) -> Option<u64> {
         .filter(|(param, _)| !param.is_secret)
         .map(|(param, at)| Some((Sample::of(params.get(&param.name)?)?, param.spelling, at)));
     let samples = samples.collect::<Option<Vec<_>>>().filter(|samples| !samples.is_empty())?;
-    let row = table.rows().find(|row| {
-        samples.iter().all(|(sample, spelling, at)| sample.is_in(row.cell(*at), *spelling))
-    });
-    Some(row?.number)
+    let differences = |row: &Row<'_>| {
+        samples
+            .iter()
+            .filter(|(sample, spelling, at)| !sample.is_in(row.cell(*at), *spelling))
+            .count()
+    };
+    let nearest = table.rows().min_by_key(differences)?;
+    (differences(&nearest) <= usize::from(samples.len() > LEAST_EQUAL)).then_some(nearest.number)
 }
 
 /// Guesses a column for each parameter that has none, and returns their names by the columns' indexes. A column is taken
-/// if it alone has the default in the row that has the most of them, or else if its heading alone holds the name.
+/// if it alone has the default in the row that has the most of them, or else if its heading alone holds the name,
+/// or if it alone holds a date that is wanted.
 pub(super) fn likely_parameters(table: &Table, params: &Params) -> HashMap<usize, String> {
     let (given, header) = (table.parameters(), table.sheet.row(table.header));
     let open: Vec<_> =
@@ -73,13 +80,23 @@ pub(super) fn likely_parameters(table: &Table, params: &Params) -> HashMap<usize
     // One equal value may be chance.
     let mut likely =
         by_row.max_by_key(HashMap::len).filter(|found| found.len() > 1).unwrap_or_default();
-    for (name, _) in open {
+    for (name, param) in open {
         let wanted = normalise_heading(name);
         let holds_name = |at: &usize| {
             !likely.contains_key(at) && normalise_heading(header.text(*at)).contains(&wanted)
         };
-        let is_open = wanted.len() > 2 && !likely.values().any(|taken| taken == name);
-        if let Some(at) = only(free().filter(holds_name)).filter(|_| is_open) {
+        let holds_date = |at: &usize| {
+            let first = table.rows().next().map(|row| row.cell(*at));
+            !likely.contains_key(at)
+                && first.is_some_and(|cell| {
+                    cell.text.contains(['-', '/', '年']) && !date::readings(cell).is_empty()
+                })
+        };
+        let by_name = only(free().filter(holds_name)).filter(|_| wanted.len() > 2);
+        let by_type = || only(free().filter(holds_date)).filter(|_| param.kind == Some(Kind::Date));
+        if let Some(at) =
+            by_name.or_else(by_type).filter(|_| !likely.values().any(|taken| taken == name))
+        {
             likely.insert(at, name.clone());
         }
     }

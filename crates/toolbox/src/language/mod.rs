@@ -14,13 +14,15 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use flate2::bufread::DeflateDecoder;
 use include_dir::{Dir, include_dir};
 use polib::catalog::Catalog;
 use reports::Reports;
 
 use crate::lock;
 
-static LOCALES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/locales");
+/// The folder `locales`, with each file compressed.
+static LOCALES: Dir<'_> = include_dir!("$OUT_DIR/locales");
 
 /// The user's language, unless that is English: by [`set_language`], else by `DESKHAND_LANG`, else by the system's locale.
 static LANGUAGE: LazyLock<Mutex<Option<Arc<Language>>>> = LazyLock::new(|| {
@@ -51,7 +53,7 @@ impl Language {
 }
 
 fn catalogue(file: &str) -> Option<Catalog> {
-    polib::po_file::parse_from_reader(LOCALES.get_file(file)?.contents()).ok()
+    polib::po_file::parse_from_reader(DeflateDecoder::new(LOCALES.get_file(file)?.contents())).ok()
 }
 
 /// The code of the language that messages are shown in, such as `en` or `zh`.

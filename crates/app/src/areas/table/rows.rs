@@ -6,7 +6,9 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use deskhand_script::{BadValue, OtherRow, PreviewRow, Problem, RowFault, RowOutcome, RowState};
+use deskhand_script::{
+    BadValue, Cause, OtherRow, PreviewRow, Problem, RowFault, RowOutcome, RowState,
+};
 use deskhand_toolbox::{RowStatus, abridge, localize, tr};
 use serde::{Deserialize, Serialize};
 
@@ -103,6 +105,8 @@ pub(super) struct RowView {
     /// The choice that would clear its first fault.
     remedy: Option<&'static str>,
     pub takes_verdict: bool,
+    /// Whether it seems to be a finished row that has been corrected.
+    is_correction: bool,
     pub trouble: Option<Trouble>,
 }
 
@@ -136,6 +140,8 @@ impl RowView {
             remedy,
             takes_verdict: outcome
                 .is_some_and(|outcome| outcome.status.is_unsure() && outcome.other_table.is_none()),
+            is_correction: (unsettled.and_then(|outcome| outcome.problem.as_ref()))
+                .is_some_and(|problem| matches!(problem.cause, Cause::Corrected { .. })),
             trouble: unsettled.and_then(|outcome| {
                 Some(Trouble::of(outcome.problem.as_ref()?, &outcome.detail, app))
             }),

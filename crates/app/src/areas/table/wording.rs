@@ -2,7 +2,7 @@
 
 use deskhand_script::{BadValue, Cause, Fault, OtherRow, Problem, RowFault, RowOutcome, RowState};
 use deskhand_table::{MAX_FILE_BYTES, ReadError};
-use deskhand_toolbox::{Code, MASK, RowStatus, tr};
+use deskhand_toolbox::{Code, MASK, RowStatus, localize, tr};
 
 pub(super) fn fault(fault: &Fault) -> String {
     match fault {
@@ -169,7 +169,7 @@ fn row_outcome(outcome: &RowOutcome, app: Option<&str>) -> String {
         ),
         (RowStatus::Done, ..) => String::new(),
         (RowStatus::Skipped, ..) => outcome.detail.clone(),
-        (.., Some(found)) => problem(found, app),
+        (.., Some(found)) => reason(found, &outcome.detail).unwrap_or_else(|| problem(found, app)),
         (RowStatus::Failed, ..) => String::new(),
         (RowStatus::Interrupted, ..) => {
             tr!(
@@ -180,6 +180,16 @@ fn row_outcome(outcome: &RowOutcome, app: Option<&str>) -> String {
             tr!("Something went wrong after the app may have stored this row.")
         }
     }
+}
+
+/// The step and its own error, for a failure whose code says too little. That error is the second line of the `report`.
+fn reason(problem: &Problem, report: &str) -> Option<String> {
+    let (label, words) =
+        problem.step.as_ref().filter(|_| problem.cause == Cause::Step(Code::ActionFailed))?;
+    let error = report.lines().nth(1)?;
+    // The role before an element's name means nothing to most users.
+    let named = error.split_once(' ').map(|(_, rest)| rest).filter(|rest| rest.starts_with('"'));
+    Some(format!("{} {}", step(label, words), localize(named.unwrap_or(error))))
 }
 
 pub(super) fn step(label: &str, words: &str) -> String {
@@ -204,14 +214,14 @@ pub(in crate::areas) fn problem(problem: &Problem, app: Option<&str>) -> String 
         }
         Cause::AppClosed => tr!("The app has closed. Open it again before you go on."),
         Cause::NotCleared => tr!(
-            "The app still shows what an earlier row left. Close or clear that form, and check that row, before you go on."
+            "The row that went wrong has left a half-filled form in the app. Close or clear it before you run again."
         ),
         Cause::FormOpen(title) => tr!(
             "“{title}” is still open in the app, so nothing was entered. Close it, then run again. If the script itself leaves it open, add a last step that closes it.",
             title
         ),
         Cause::Corrected { column, was } => tr!(
-            "This row was entered before, when “{column}” was “{was}”. If you have only corrected it, do the same in the app, and answer that it is there.",
+            "This row was entered before, when “{column}” was “{was}”. If you have only corrected it, do the same in the app by hand.",
             column,
             was
         ),

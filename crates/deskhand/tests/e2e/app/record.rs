@@ -20,14 +20,15 @@ fn a_job_recorded_in_homebank_has_pictures_and_stores_other_rows() {
         stage.await_file("recording.txt", |text| !text.is_empty());
         let mut user = Recording::in_window(&stage, &mut desktop, "记 账");
         user.click("button \"Add\"").see(&["expect dialog \"Add transaction\""]);
-        user.click("incrementor \"Amount\"").press("ctrl+a").write("12.50");
+        user.click("incrementor \"Amount\"").press("ctrl+a").write("21.50");
         user.click("textfield \"Payee\"").write("Ann");
+        user.click("incrementor \"Amount\"").press("ctrl+a").write("12.50");
         user.click("button \"Add\"").click("button \"Close\"").see(&["expect_gone dialog"]);
         user.click("button \"Save\"");
         user.stop()
     });
 
-    script.holds("[commit]").holds("![](<记 账.files/step-").lacks("coord=");
+    script.holds("[commit]").holds("![](<记 账.files/step-").lacks("coord=").lacks("amount_2");
     // HomeBank gave the expense its minus, so a table need not.
     stage.replay(&["记 账", "amount=3.25", "payee=张三"]).exits(0);
     let saved = stage.await_file("books.xhb", |saved| saved.matches("<ope ").count() == 2);

@@ -71,7 +71,7 @@ await scenarios({
   async keeps_the_recorded_and_the_corrected_row_from_a_second_entry({ page, see, click, go, picture }) {
     await go("/table/add");
     await drop(page, "pay.csv");
-    await see("Row 2 is the one that you entered while recording");
+    await see("Row 2 looks like the one that you entered while recording");
     await see("These were guessed.");
     assert(await page.getByRole("button", { name: "Try one row" }).isDisabled());
     await picture("recorded");
@@ -86,7 +86,7 @@ await scenarios({
     await drop(page, "pay.csv");
     await see("Row 3: This row was entered before, when “Memo” was “ink”.");
     await click("Check now");
-    await click("Yes, it is there");
+    await click("Yes, do not enter it");
     await see("Still to enter: 1.");
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await click("Run the rest (1)");

@@ -1,7 +1,6 @@
 //! Clicks by label, icons and states with the tree hidden, each judged by the tree.
 
 use super::{FROM_PIXELS, LOOKS, Scene, open, rapidocr};
-use crate::milliseconds;
 use crate::support::*;
 
 #[derive(Debug)]
@@ -78,7 +77,7 @@ fn plain(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
 }
 
-const COLUMNS: [&str; 13] = [
+const COLUMNS: [&str; 11] = [
     "Labels",
     "Right",
     "Wrong",
@@ -88,8 +87,6 @@ const COLUMNS: [&str; 13] = [
     "Listed",
     "Boxes, switches and tabs",
     "With role and state",
-    "First read, ms",
-    "rapidocr, ms",
     "Picture, kB",
     "Sent, kB",
 ];
@@ -103,17 +100,21 @@ pub fn run(scenes: &[Scene]) {
         );
     };
     let add =
-        |sums: [usize; 13], counts: [usize; 13]| std::array::from_fn(|at| sums[at] + counts[at]);
+        |sums: [usize; 11], counts: [usize; 11]| std::array::from_fn(|at| sums[at] + counts[at]);
     let of_scene = |&scene: &Scene| {
-        let counts = LOOKS.into_iter().map(|look| measure(scene, look)).fold([0; 13], add);
+        // Most of the time goes by in waiting for tooltips.
+        let counts = std::thread::scope(|scope| {
+            let threads = LOOKS.map(|look| scope.spawn(move || measure(scene, look)));
+            threads.map(|thread| thread.join().unwrap()).into_iter().fold([0; 11], add)
+        });
         print(scene.0, &counts);
         counts
     };
-    print("All", &scenes.iter().map(of_scene).fold([0; 13], add));
+    print("All", &scenes.iter().map(of_scene).fold([0; 11], add));
 }
 
 /// The figures of one window, in the order of [`COLUMNS`].
-fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 13] {
+fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 11] {
     let stage = Stage::sized("2200x1400");
     open(&stage, scene, look);
     let (mut known, [left, top, width, height]) = snapshot(&stage, scale);
@@ -131,8 +132,7 @@ fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 13]
         .find_map(|part| part["data"].as_str());
     let sent = sent.map_or(0, |base64| base64.len() * 3 / 4);
     let whole = stage.path("window.png").metadata().unwrap().len() as usize;
-    let first_read = milliseconds(|| drop(desktop.look(json!({"find": "a"}))));
-    let peer = rapidocr(&stage, "window.png", 1);
+    let peer = rapidocr(&stage, "window.png", 0);
     let (seen, _) = snapshot(&stage, scale);
 
     let names: Vec<_> = known.iter().map(|control| plain(&control.name)).collect();
@@ -142,9 +142,10 @@ fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 13]
         *x >= left && *y >= top && *right <= left + width && *bottom <= top + height
     });
     let points = known.iter().filter(|control| control.is_label).filter(is_alone).map(|label| {
-        let ours = point_at(&stage, &mut desktop, &label.name).map(|point| label.holds(point));
+        let point = point_at(&stage, &mut desktop, &label.name);
+        let ours = point.map(|point| label.holds(point));
         if ours != Some(true) {
-            eprintln!("{} {look:?}: {label:?} gave {ours:?}", scene.0);
+            eprintln!("{} {look:?}: {label:?} gave {point:?}", scene.0);
         }
         let theirs =
             peer_s_point(&peer, &label.name).map(|(x, y)| label.holds((x + left, y + top)));
@@ -175,8 +176,6 @@ fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 13]
         icons.iter().filter(|icon| !inside(icon).is_empty()).count(),
         toggles.len(),
         toggles.iter().filter(is_shown).count(),
-        first_read as usize,
-        peer["ms"][0].as_f64().unwrap() as usize,
         whole / 1000,
         sent / 1000,
     ]

@@ -40,7 +40,7 @@ pub const TUNING: &[Scene] = &[
 /// Windows of other apps, which played no part in that.
 pub const REPORTED: &[Scene] = &[
     ("homebank book.xhb", &[]),
-    ("homebank book.xhb", &["key = ctrl+comma"]),
+    ("homebank book.xhb", &["key = ctrl+,"]),
     ("gnome-calculator --mode=advanced", &[]),
     ("gnote", &[]),
     ("eqonomize", &["key? = escape"]),

@@ -1,10 +1,35 @@
 //! OCR's time and memory.
 
-use super::{FROM_PIXELS, rapidocr};
+use super::{FROM_PIXELS, LOOKS, open, rapidocr};
 use crate::support::*;
 use crate::{median, milliseconds, peak_mib};
 
 pub fn run() {
+    pages();
+    println!("\n| App | First read, ms | rapidocr, ms |\n|---|---|---|");
+    for program in ["homebank book.xhb", "gnome-calculator --mode=advanced", "gtk3-widget-factory"]
+    {
+        let stage = Stage::sized("1400x900");
+        open(&stage, (program, &[]), LOOKS[0]);
+        let app = program.split(' ').next();
+        stage.client().call("screenshot", json!({"app": app, "path": "window.png"})).unwrap();
+        stage.configure(FROM_PIXELS);
+        let first = |_| {
+            let mut desktop = stage.client();
+            milliseconds(|| drop(desktop.look(json!({"app": app}))))
+        };
+        let ours = median((0..5).map(first).collect());
+        println!("| {program} | {ours:.0} | {:.0} |", peer_s_time(&stage, 5));
+    }
+}
+
+/// The median time of some `reads` of `window.png` by the peer, after one that warms it up.
+fn peer_s_time(stage: &Stage, reads: usize) -> f64 {
+    let times = rapidocr(stage, "window.png", reads)["ms"].take();
+    median(times.as_array().unwrap().iter().filter_map(Value::as_f64).collect())
+}
+
+fn pages() {
     println!(
         "| Window | Texts | First read, ms | rapidocr, ms | Next read, ms | First click, ms | Peak memory, MiB |\n|---|---|---|---|---|---|---|"
     );
@@ -51,9 +76,7 @@ pub fn run() {
             milliseconds(|| drop(desktop.call("act", act).unwrap()))
         };
         let click = median((0..5).map(click).collect());
-        let peer = rapidocr(&stage, "window.png", if cells < 100 { 5 } else { 1 });
-        let peer =
-            median(peer["ms"].as_array().unwrap().iter().filter_map(Value::as_f64).collect());
+        let peer = peer_s_time(&stage, if cells < 100 { 5 } else { 1 });
         println!(
             "| {size} | {cells} | {:.0} | {peer:.0} | {:.0} | {click:.0} | {memory} |",
             median(first),

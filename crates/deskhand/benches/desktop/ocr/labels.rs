@@ -105,7 +105,8 @@ pub fn run(scenes: &[Scene]) {
         // Most of the time goes by in waiting for tooltips.
         let counts = std::thread::scope(|scope| {
             let threads = LOOKS.map(|look| scope.spawn(move || measure(scene, look)));
-            threads.map(|thread| thread.join().unwrap()).into_iter().fold([0; 11], add)
+            // A window that cannot be measured has printed why.
+            threads.into_iter().filter_map(|thread| thread.join().ok()).fold([0; 11], add)
         });
         print(scene.0, &counts);
         counts
@@ -121,10 +122,9 @@ fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 11]
     stage.configure(FROM_PIXELS);
     let mut desktop = stage.client();
     let region = [left, top, width, height].map(|side| side as i32);
-    let shot = desktop.request(
-        "tools/call",
-        json!({"name": "screenshot", "arguments": {"region": region, "path": "window.png"}}),
-    );
+    let shot = desktop
+        .request("tools/call", json!({"name": "screenshot", "arguments": {"region": region}}));
+    desktop.call("screenshot", json!({"region": region, "path": "window.png"})).unwrap();
     let sent = shot["result"]["content"]
         .as_array()
         .into_iter()

@@ -39,15 +39,14 @@ pub const TUNING: &[Scene] = &[
 ];
 /// Windows of other apps, which played no part in that.
 pub const REPORTED: &[Scene] = &[
-    ("homebank book.xhb", &[]),
-    ("homebank book.xhb", &["key = ctrl+,"]),
-    ("gnome-calculator --mode=advanced", &[]),
-    ("gnote", &[]),
     ("eqonomize", &["key? = escape"]),
     ("ktimetracker", &[]),
     ("localc --norestore --nologo", &["wait = 3", "key = escape", "key = ctrl+1"]),
     ("lowriter --norestore --nologo", &["wait = 3", "key = escape", "key = alt+F12"]),
     ("firefox-esr --no-remote about:preferences", &[]),
+    ("gnome-calculator --mode=advanced", &[]),
+    ("gnote", &[]),
+    ("homebank book.xhb", &[]),
 ];
 
 /// Chinese or English, dark or light, and the scale.

@@ -62,7 +62,7 @@ fn row_between_lines(area: Rect, ink: &Edges) -> Option<i32> {
 fn group(picture: &RgbImage, blobs: Vec<Rect>, faint: &Edges) -> Vec<Line> {
     let line =
         |blob: Rect| Line { bounds: blob, blobs: vec![blob], strength: strength(picture, blob) };
-    let mut lines: Vec<_> = blobs.into_iter().map(line).collect();
+    let lines: Vec<_> = blobs.into_iter().map(line).collect();
     let is_open = |left: Rect, right: Rect| {
         let band = left.union(right).grow(0, 2);
         // A caret within a word is no border.
@@ -79,20 +79,21 @@ fn group(picture: &RgbImage, blobs: Vec<Rect>, faint: &Edges) -> Vec<Line> {
     let in_line = |left: &Line, right: &Line| {
         is_one_line(left, right) && is_one_ink(left, right) && is_open(left.bounds, right.bounds)
     };
-    let steps: [&dyn Fn(&Line, &Line) -> bool; 2] = [&in_word, &in_line];
-    for belong_together in steps {
-        for _ in 0..MAX_ROUNDS {
-            let count = lines.len();
-            lines = join(lines, belong_together);
-            if lines.len() == count {
-                break;
-            }
+    join_all(join_all(lines, in_word), in_line)
+}
+
+fn join_all(mut lines: Vec<Line>, belong_together: impl Fn(&Line, &Line) -> bool) -> Vec<Line> {
+    for _ in 0..MAX_ROUNDS {
+        let count = lines.len();
+        lines = join(lines, &belong_together);
+        if lines.len() == count {
+            break;
         }
     }
     lines
 }
 
-fn join(lines: Vec<Line>, belong_together: &dyn Fn(&Line, &Line) -> bool) -> Vec<Line> {
+fn join(lines: Vec<Line>, belong_together: impl Fn(&Line, &Line) -> bool) -> Vec<Line> {
     let index = Index::new(lines.iter().map(|line| line.bounds));
     let mut sets = Sets::new(lines.len());
     for (at, line) in lines.iter().enumerate() {

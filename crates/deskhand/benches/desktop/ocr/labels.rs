@@ -62,12 +62,18 @@ fn controls(node: &Value, scale: f64, found: &mut Vec<Control>) {
         is_label,
     };
     found.extend(node["value"].as_str().map(|value| control(value, "value", false)));
-    found.extend((children.is_empty() || role == "tab").then(|| control(name, role, is_label)));
+    found.extend(
+        (children.is_empty() || ["tab", "combobox"].contains(&role))
+            .then(|| control(name, role, is_label)),
+    );
 }
 
 /// The controls of the front window, and its left, top, width and height.
 fn snapshot(stage: &Stage, scale: f64) -> (Vec<Control>, [f64; 4]) {
-    let tree = stage.data(&["snapshot", "--include-bounds", "--max-depth", "50"])["tree"].take();
+    let tree =
+        stage.data(&["snapshot", "--include-bounds", "--max-depth", "50", "--timeout-ms", "60000"])
+            ["tree"]
+            .take();
     let mut found = Vec::new();
     controls(&tree, scale, &mut found);
     (found, ["x", "y", "width", "height"].map(|key| tree["bounds"][key].as_f64().unwrap()))
@@ -141,14 +147,31 @@ fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 11]
     known.retain(|Control { sides: [x, y, right, bottom], .. }| {
         *x >= left && *y >= top && *right <= left + width && *bottom <= top + height
     });
+    let is_right = |label: &Control, (x, y): (f64, f64)| {
+        let [start, top, end, bottom] = label.sides;
+        let is_level = (top..bottom).contains(&y);
+        // GTK gives a cell of a tree bounds that begin to the right of its text, by the room for its arrow.
+        let is_in_cell =
+            label.role == "cell" && is_level && (start - (bottom - top) * 1.5..end).contains(&x);
+        // A label that ends in a colon stands for the first field after it.
+        let fields = known
+            .iter()
+            .filter(|field| ["textfield", "combobox", "incrementor"].contains(&&*field.role));
+        let after = fields
+            .filter(|field| field.sides[0] >= start && (top..bottom).contains(&field.middle().1));
+        let field = after
+            .min_by_key(|field| field.sides[0] as i32)
+            .filter(|_| label.name.ends_with([':', '：']));
+        label.holds((x, y)) || is_in_cell || field.is_some_and(|field| field.holds((x, y)))
+    };
     let points = known.iter().filter(|control| control.is_label).filter(is_alone).map(|label| {
         let point = point_at(&stage, &mut desktop, &label.name);
-        let ours = point.map(|point| label.holds(point));
+        let ours = point.map(|point| is_right(label, point));
         if ours != Some(true) {
             eprintln!("{} {look:?}: {label:?} gave {point:?}", scene.0);
         }
         let theirs =
-            peer_s_point(&peer, &label.name).map(|(x, y)| label.holds((x + left, y + top)));
+            peer_s_point(&peer, &label.name).map(|(x, y)| is_right(label, (x + left, y + top)));
         [ours, theirs]
     });
     let points: Vec<_> = points.collect();

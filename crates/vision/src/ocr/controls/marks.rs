@@ -82,7 +82,9 @@ fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, Kind, bool)> {
     }
     let [left, right] =
         [place.x, place.right() - 1].map(|x| chroma(colour(picture, x, place.centre().y)));
-    if left.abs_diff(right) > 40 {
+    // A focus ring may lie just before the label, but a line further from it ends another cell.
+    let is_fenced_off = (place.right() + 2..label.x - 4).any(|x| is_drawn(x, place.centre().y));
+    if left.abs_diff(right) > 40 || is_fenced_off {
         return None;
     }
     let inside = place.grow(-place.width / 4, -place.height / 4);

@@ -87,7 +87,7 @@ impl Findings {
                     && !sign.text.eq_ignore_ascii_case("x");
                 match icon.guess {
                     Some(_) => is_letter && is_within(100),
-                    None => sign.text.is_ascii() || is_within(145),
+                    None => !sign.text.contains(char::is_alphabetic) || is_within(130),
                 }
             };
             let sign = self.signs.iter().position(|sign| sign.bounds == icon.bounds);

@@ -4,16 +4,8 @@ use crate::ocr::layout::Index;
 use crate::ocr::page::Label;
 use crate::regions::Sets;
 
-/// Letters that only such a font gives the room of any other.
-const NARROW: [char; 6] = ['i', 'l', 'r', 't', '.', '-'];
-
 pub(super) fn join_words(mut labels: Vec<Label>) -> Vec<Label> {
-    let telling = labels.iter().filter(|label| {
-        label.columns.len() >= 5
-            && label.text.contains(NARROW)
-            && label.text.contains(char::is_lowercase)
-    });
-    let mut pitches: Vec<_> = telling.filter_map(pitch).collect();
+    let mut pitches: Vec<_> = labels.iter().filter_map(fixed_pitch).collect();
     pitches.sort_by(f32::total_cmp);
     // One word may be evenly spaced by chance.
     let confirmed = pitches
@@ -43,14 +35,20 @@ fn middles(label: &Label) -> Vec<f32> {
     label.columns.iter().map(|columns| (columns.start + columns.end) as f32 / 2.0).collect()
 }
 
-/// The distance from one character to the next, if it is the same for all.
-fn pitch(label: &Label) -> Option<f32> {
-    let middles = middles(label);
+/// The distance from one character to the next, if it is the same for all, and even an i or an l has that much room.
+fn fixed_pitch(label: &Label) -> Option<f32> {
+    let middles = Some(middles(label)).filter(|middles| middles.len() >= 4)?;
     let pitch = (middles.last()? - middles[0]) / (middles.len() - 1) as f32;
-    middles
-        .array_windows()
-        .all(|[one, next]| (next - one - pitch).abs() <= pitch / 5.0)
-        .then_some(pitch)
+    let is_even =
+        middles.array_windows().all(|[one, next]| (next - one - pitch).abs() <= pitch / 5.0);
+    let narrow = label
+        .text
+        .chars()
+        .skip(1)
+        .zip(middles.array_windows())
+        .filter(|(letter, _)| matches!(letter, 'i' | 'l' | '.' | '-'));
+    let room = narrow.map(|(_, [before, _, after])| after - before).reduce(f32::min)?;
+    (is_even && room >= pitch * 1.9 && label.text.contains(char::is_lowercase)).then_some(pitch)
 }
 
 /// Whether one empty cell of this `pitch` lies between two words that keep to it.

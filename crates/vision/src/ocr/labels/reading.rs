@@ -76,8 +76,10 @@ impl<'a> Reading<'a> {
         let (ink, glyphs) = (self.ink, self.glyphs());
         let unread = self.pieces.iter().take_while(|piece| piece.text.is_empty()).last();
         let unread = unread.map(|last| glyphs.start..last.glyphs.end);
+        // A minus sign is flatter, and leaves its number in doubt.
         let is_large = |icon: &Range<usize>| {
-            ink.bounds(icon.clone()).width.min(ink.bounds(icon.clone()).height) >= MIN_ICON_SIDE
+            let Rect { width, height, .. } = ink.bounds(icon.clone());
+            width >= MIN_ICON_SIDE && height >= 5
         };
         if let Some(icon) = unread.filter(is_large).or_else(|| leading_square(ink, glyphs.clone()))
         {

@@ -64,7 +64,8 @@ fn group(picture: &RgbImage, blobs: Vec<Rect>, faint: &Edges) -> Vec<Line> {
         |blob: Rect| Line { bounds: blob, blobs: vec![blob], strength: strength(picture, blob) };
     let lines: Vec<_> = blobs.into_iter().map(line).collect();
     let is_open = |left: Rect, right: Rect| {
-        let band = left.union(right).grow(0, 2);
+        let (top, bottom) = (left.y.max(right.y), left.bottom().min(right.bottom()));
+        let band = Rect { y: top - 1, height: (bottom - top).max(6) + 2, ..left };
         // A caret within a word is no border.
         right.x - left.right() < 5
             || !(left.right() + 1..right.x).any(|x| faint.has_vertical(x, band))
@@ -184,7 +185,10 @@ fn is_one_line(left_line: &Line, right_line: &Line) -> bool {
     // A Chinese comma stands at the left of a cell as wide as any other character's.
     let last = left_line.blobs.iter().max_by_key(|blob| blob.right()).unwrap_or(&left);
     let ends_with_stop = last.height * 5 < high.height * 2 && last.width * 5 < high.height * 2;
-    let widest = if ends_with_stop { high.height } else { high.height * 7 / 10 };
+    // An icon tells nothing of the spaces in the text beside it.
+    let is_icon = high.width * 2 <= high.height * 3 && low.width > low.height;
+    let text = if is_icon { low } else { high };
+    let widest = if ends_with_stop { high.height } else { text.height * 7 / 10 };
     if low.height * 2 < high.height || low.height <= 4 {
         // Punctuation may lie a little above or below its line.
         let band = high.grow(0, (high.height / 4).min(4));

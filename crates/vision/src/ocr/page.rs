@@ -173,8 +173,8 @@ pub struct Table {
     pub header: Vec<Cell>,
     /// The rows that show, each with a cell for every column.
     pub rows: Vec<TableRow>,
-    /// Whether more text follows in its frame, which could not be read as rows.
-    pub may_go_on: bool,
+    /// Whether its frame holds more, which could not be read as rows.
+    pub has_unread_rows: bool,
     /// Whether there is no room for another row, so that more may be scrolled out of view.
     pub is_full: bool,
 }

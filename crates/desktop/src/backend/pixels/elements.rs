@@ -123,8 +123,8 @@ impl Maker<'_> {
 
     fn table(&self, table: &Table) -> Node {
         let mut node = self.node(Role::Table, "", ("table", table.bounds), table.bounds);
-        node.states.set(States::INCOMPLETE, table.is_full || table.may_go_on);
-        node.states.set(States::UNSURE, table.may_go_on);
+        node.states.set(States::INCOMPLETE, table.is_full || table.has_unread_rows);
+        node.states.set(States::UNSURE, table.has_unread_rows);
         node.note = table.is_full.then(|| "more rows may be out of view".into());
         let head = Rect { height: table.header[0].bounds.height, ..table.bounds };
         let rows = table.rows.iter().map(|TableRow { bounds, is_selected, cells }| {

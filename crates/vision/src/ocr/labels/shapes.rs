@@ -24,7 +24,10 @@ pub(super) fn phrases(ink: &Ink) -> Vec<Range<usize>> {
         is_bar(at) && bar.y < letters.y && bar.bottom() > letters.bottom() && !letters.is_empty()
     };
     let kept: Vec<_> = (0..ink.glyphs.len()).filter(|at| !is_separator(at)).collect();
-    let widest = (letters.height + 1).max(12);
+    // One tall icon must not make every gap seem small.
+    let mut heights: Vec<_> = ink.glyphs.iter().map(|glyph| glyph.bounds.height).collect();
+    heights.sort_unstable();
+    let widest = (letters.height + 1).min(heights[heights.len() * 3 / 4] * 3 / 2).max(12);
     let phrases = kept.chunk_by(|&one, &next| one + 1 == next && ink.gap_before(next) <= widest);
     phrases.map(|phrase| phrase[0]..phrase[0] + phrase.len()).collect()
 }

@@ -75,6 +75,15 @@ impl Source<'_> {
         Some(Rect { y, height: 1, ..frame }).filter(|_| frame.encloses(band) && y < frame.bottom())
     }
 
+    /// Whether `row` has no text and no end of a frame, but as many marks as a text that is too faint to read.
+    fn is_unread(&self, row: Rect) -> bool {
+        let inside = row.grow(-4, -row.height / 4);
+        let columns = (inside.x..inside.right()).map(|x| Rect { x, width: 1, ..inside });
+        let marks = columns.filter(|column| !self.edges.has_vertical(column.x, row.grow(0, -3)));
+        self.is_blank(inside.grow(4, 4))
+            && marks.map(|column| self.edges.vertical.count(column)).sum::<i32>() > row.height * 4
+    }
+
     /// Whether `row` lies in the picture, and has neither a text nor the end of a frame in it.
     fn is_blank(&self, row: Rect) -> bool {
         let inside = row.grow(-4, -4);
@@ -112,7 +121,8 @@ impl Source<'_> {
             bounds: span(body.rows.iter().copied().chain([head])),
             header: cells(head),
             rows: body.rows.iter().map(row).collect(),
-            may_go_on: body.may_go_on,
+            has_unread_rows: body.has_unread_rows
+                || body.rows.iter().any(|row| self.is_unread(row.shift(0, row.height))),
             is_full: body
                 .rows
                 .last()

@@ -14,7 +14,7 @@ pub(super) struct Body {
     /// The area of each row.
     pub rows: Vec<Rect>,
     /// Whether more text follows in the same frame, which does not fit the rows.
-    pub may_go_on: bool,
+    pub has_unread_rows: bool,
 }
 
 /// The texts of what may be a row.
@@ -39,10 +39,10 @@ impl Candidate {
 /// Finds the rows below `rule`. `height` is that of the headings' text.
 pub(super) fn find(source: &Source<'_>, rule: Rect, columns: &[Range<i32>], height: i32) -> Body {
     let mut rows: Vec<Candidate> = Vec::new();
-    let mut may_go_on = false;
+    let mut has_unread_rows = false;
     for next in bands(source, rule).flat_map(|band| candidates(source, band, columns, height)) {
         if !follows(&rows, &next, rule, height) {
-            may_go_on = rows.last().is_some_and(|last| last.band == next.band);
+            has_unread_rows = rows.last().is_some_and(|last| last.band == next.band);
             break;
         }
         rows.push(next);
@@ -59,7 +59,7 @@ pub(super) fn find(source: &Source<'_>, rule: Rect, columns: &[Range<i32>], heig
             own.intersect(row.band).unwrap_or(own)
         }
     };
-    Body { rows: rows.iter().map(area).collect(), may_go_on }
+    Body { rows: rows.iter().map(area).collect(), has_unread_rows }
 }
 
 /// The spaces between `rule` and the like rules below it. The last one reaches to the bottom of the picture.

@@ -57,7 +57,7 @@ pub struct Label {
     pub(super) background: [u8; 3],
     /// Whether its ink is as blue as a link's.
     pub(super) is_blue: bool,
-    /// How far its ink is from its background.
+    /// How far its ink is from its background, or 0 if that was not measured.
     pub(super) strength: u8,
 }
 

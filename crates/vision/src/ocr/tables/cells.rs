@@ -5,11 +5,12 @@ use std::ops::Range;
 use deskhand_geometry::Rect;
 
 use super::{Source, slice};
-use crate::ocr::page::{Cell, IconButton, Kind, Label};
+use crate::ocr::layout::Edges;
+use crate::ocr::page::{Cell, Label};
 use crate::pixels::contrast;
 
-/// An empty cell with this many edge pixels holds something too faint to read.
-const MAX_STRAY_EDGES: i32 = 12;
+/// A fainter text loses strokes. One that only the detector has found has no strength, and no glyphs to check it by.
+const MIN_STRENGTH: u8 = 30;
 
 pub(super) fn read(source: &Source<'_>, row: Rect, columns: Range<i32>) -> Cell {
     let bounds = slice(row, columns.clone());
@@ -22,7 +23,9 @@ pub(super) fn read(source: &Source<'_>, row: Rect, columns: Range<i32>) -> Cell 
     if let ([], [dash]) = (&labels[..], &icons[..])
         && dash.bounds.height <= 2
     {
-        labels.extend(icons.pop().map(|dash| Label::new("-", dash.bounds)));
+        labels.extend(
+            icons.pop().map(|dash| Label { strength: u8::MAX, ..Label::new("-", dash.bounds) }),
+        );
     }
 
     let is_cut = |label: &Label| {
@@ -37,19 +40,12 @@ pub(super) fn read(source: &Source<'_>, row: Rect, columns: Range<i32>) -> Cell 
             || text.bottom() >= source.picture.bottom()
             || [text.y, text.bottom()].into_iter().any(touches_rule)
     };
+    let ornaments = source.found.ornaments.iter().copied().filter(|&shape| is_inside(shape));
+    let shapes: Vec<_> = ornaments.chain(icons.iter().map(|icon| icon.bounds)).collect();
     // What was left out beside a number as an icon may be a sign or a digit.
-    let mut shapes =
-        source.found.ornaments.iter().copied().chain(icons.iter().map(|icon| icon.bounds));
     let number = labels.iter().find(|label| label.text.contains(|c: char| c.is_ascii_digit()));
-    let has_lost_sign = number.is_some_and(|number| {
-        shapes.any(|shape| is_inside(shape) && shape.height <= number.bounds.height + 1)
-    });
-    let is_unread = || {
-        labels.is_empty()
-            && icons.is_empty()
-            && source.edges.vertical.count(bounds.grow(-4, -4))
-                > MAX_STRAY_EDGES.max(bounds.height * 3 / 2)
-    };
+    let has_lost_sign = number
+        .is_some_and(|number| shapes.iter().any(|shape| shape.height <= number.bounds.height + 1));
     let is_two_cells = labels.array_windows().any(|[one, next]| {
         let gap = next.bounds.x - one.bounds.right();
         contrast(one.background, next.background) > 6 && gap >= 0 && number.is_some()
@@ -57,37 +53,34 @@ pub(super) fn read(source: &Source<'_>, row: Rect, columns: Range<i32>) -> Cell 
     // Nothing tells I from l where it stands alone.
     let has_lone_bar =
         |label: &Label| label.text.split(' ').any(|word| matches!(word, "I" | "l" | "|"));
+    let known: Vec<_> = labels.iter().map(|label| label.bounds).chain(shapes).collect();
+    let has_faint_text =
+        stray_edges(source.edges, bounds.grow(-4, -bounds.height / 4), &known) > bounds.height * 2;
     let is_unsure = has_lost_sign
-        || has_unread_ink(source, bounds, &labels, &icons)
+        || has_unread_ink(source, bounds, &labels, &known)
         || is_two_cells
-        || labels.iter().any(|label| label.is_unsure || is_cut(label) || has_lone_bar(label))
-        || is_unread();
+        || labels.iter().any(|label| {
+            label.is_unsure || label.strength < MIN_STRENGTH || is_cut(label) || has_lone_bar(label)
+        })
+        || has_faint_text;
     Cell { bounds, labels, icons, is_unsure }
 }
 
-/// Whether there is ink right beside a text that is neither an icon nor a border. A character that touches a line
-/// of the grid may have been taken for a part of it.
-fn has_unread_ink(source: &Source<'_>, cell: Rect, labels: &[Label], icons: &[IconButton]) -> bool {
-    labels.iter().filter(|label| label.kind == Kind::Text).any(|label| {
-        let text = label.bounds;
-        let beside = text.grow(text.height * 2 / 3, 0).intersect(cell.grow(-2, 0)).unwrap_or(text);
-        let shapes =
-            labels.iter().map(|label| label.bounds).chain(icons.iter().map(|icon| icon.bounds));
-        let known: Vec<_> = shapes
-            .chain(
-                source
-                    .found
-                    .ornaments
-                    .iter()
-                    .copied()
-                    .filter(|shape| shape.intersect(beside).is_some()),
-            )
-            .collect();
-        let columns = (beside.x..beside.right()).map(|x| Rect { x, width: 1, ..text });
-        let unread = columns.filter(|column| {
-            known.iter().all(|shape| shape.grow(2, 0).intersect(*column).is_none())
-                && !source.ink.has_vertical(column.x, text.grow(0, 2))
-        });
-        unread.map(|column| source.ink.vertical.count(column)).sum::<i32>() > text.height / 2
+/// Whether there is ink right beside a text that was not read. A character that touches a line of the grid may have
+/// been taken for a part of it.
+fn has_unread_ink(source: &Source<'_>, cell: Rect, labels: &[Label], known: &[Rect]) -> bool {
+    labels.iter().any(|Label { bounds: text, .. }| {
+        let beside = text.grow(text.height * 2 / 3, 0).intersect(cell.grow(-2, 0)).unwrap_or(*text);
+        stray_edges(source.ink, beside, known) > text.height / 2
     })
+}
+
+/// Counts the vertical edges in `area` that belong neither to a `known` shape nor to a line through all of it.
+pub(super) fn stray_edges(edges: &Edges, area: Rect, known: &[Rect]) -> i32 {
+    let columns = (area.x..area.right()).map(|x| Rect { x, width: 1, ..area });
+    let stray = columns.filter(|column| {
+        known.iter().all(|shape| shape.grow(3, 0).intersect(*column).is_none())
+            && !edges.has_vertical(column.x, area.grow(0, 2))
+    });
+    stray.map(|column| edges.vertical.count(column)).sum()
 }

@@ -78,10 +78,8 @@ impl Source<'_> {
     /// Whether `row` has no text and no end of a frame, but as many marks as a text that is too faint to read.
     fn is_unread(&self, row: Rect) -> bool {
         let inside = row.grow(-4, -row.height / 4);
-        let columns = (inside.x..inside.right()).map(|x| Rect { x, width: 1, ..inside });
-        let marks = columns.filter(|column| !self.edges.has_vertical(column.x, row.grow(0, -3)));
         self.is_blank(inside.grow(4, 4))
-            && marks.map(|column| self.edges.vertical.count(column)).sum::<i32>() > row.height * 4
+            && cells::stray_edges(self.edges, inside, &[]) > row.height * 4
     }
 
     /// Whether `row` lies in the picture, and has neither a text nor the end of a frame in it.

@@ -25,7 +25,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 use text::{Ink, Recogniser};
 
-use crate::pixels::{area_of, crop, merge, sort_for_reading};
+use crate::pixels::{area_of, crop, merge, sort_for_reading, span};
 use crate::{IconNames, Result};
 
 const MAX_REMEMBERED_DRAWINGS: usize = 1_000;
@@ -158,11 +158,22 @@ fn keep_places(found: &mut Findings, earlier: &Page) {
     let is_near =
         |old: Rect, new: Rect| old.grow(3, 3).encloses(new) && new.grow(3, 3).encloses(old);
     let places = Index::new(earlier.labels.iter().map(|label| label.bounds));
-    for label in &mut found.labels {
-        let mut near = places.overlapping(label.bounds).into_iter().map(|at| &earlier.labels[at]);
-        let old = near.find(|old| old.text == label.text && is_near(old.bounds, label.bounds));
-        label.bounds = old.map_or(label.bounds, |old| old.bounds);
-    }
+    let in_old_places = |label: Label| {
+        let old: Vec<_> =
+            places.overlapping(label.bounds).into_iter().map(|at| &earlier.labels[at]).collect();
+        let joined = old.iter().map(|old| old.text.as_str()).collect::<Vec<_>>().join(" ");
+        match old[..] {
+            _ if joined != label.text
+                || !is_near(span(old.iter().map(|old| old.bounds)), label.bounds) =>
+            {
+                vec![label]
+            }
+            [only] => vec![Label { bounds: only.bounds, ..label }],
+            // The frame of an open menu's title may join that to the next one.
+            _ => old.into_iter().cloned().collect(),
+        }
+    };
+    found.labels = std::mem::take(&mut found.labels).into_iter().flat_map(in_old_places).collect();
     for icon in &mut found.icons {
         let is_same = |old: &&IconButton| {
             is_near(old.bounds, icon.bounds) && (icon.guess.is_none() || old.guess == icon.guess)

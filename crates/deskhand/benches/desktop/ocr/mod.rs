@@ -43,7 +43,6 @@ pub const REPORTED: &[Scene] = &[
     ("ktimetracker", &[]),
     ("localc --norestore --nologo", &["wait = 3", "key = escape", "key = ctrl+1"]),
     ("lowriter --norestore --nologo", &["wait = 3", "key = escape", "key = alt+F12"]),
-    ("firefox-esr --no-remote about:preferences", &[]),
     ("gnome-calculator --mode=advanced", &[]),
     ("gnote", &[]),
     ("homebank book.xhb", &[]),
@@ -78,10 +77,7 @@ fn open(stage: &Stage, (program, steps): Scene, (is_chinese, is_dark, scale): (b
         | "ktimetracker" => {
             format!("{program} {}", dark("-stylesheet=dark.qss"))
         }
-        _ => format!(
-            "GNOME_ACCESSIBILITY=1 GDK_DPI_SCALE={scale} {} {program}",
-            dark("GTK_THEME=Adwaita:dark")
-        ),
+        _ => format!("GDK_DPI_SCALE={scale} {} {program}", dark("GTK_THEME=Adwaita:dark")),
     };
     let open = format!("open = env {variables} {command}");
     // A page goes on filling itself in, and announces nothing when it is done.

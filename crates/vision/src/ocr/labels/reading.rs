@@ -35,8 +35,19 @@ impl<'a> Reading<'a> {
         self.pieces.iter().map(|piece| piece.text.as_str()).collect()
     }
 
+    /// The least confidence of its pieces. How many dots it ends with does not matter.
     pub(super) fn confidence(&self) -> f32 {
-        self.pieces.iter().map(|piece| piece.confidence).fold(1.0, f32::min)
+        let is_dot = |piece: &&Piece| {
+            piece.text.chars().all(|sign| matches!(sign, '.' | '…'))
+                && self.ink.bounds(piece.glyphs.clone()).height <= 4
+        };
+        let dots = Some(self.pieces.iter().rev().take_while(is_dot).count()).filter(|&dots| {
+            dots < self.pieces.len() && ["..", "…"].iter().any(|end| self.text().ends_with(end))
+        });
+        self.pieces[..self.pieces.len() - dots.unwrap_or(0)]
+            .iter()
+            .map(|piece| piece.confidence)
+            .fold(1.0, f32::min)
     }
 
     /// The mean confidence of its pieces, each weighted by its width.

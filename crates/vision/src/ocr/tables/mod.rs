@@ -104,13 +104,27 @@ impl Source<'_> {
             .then_some(above)
     }
 
+    /// Whether most of `texts` line up with others just above them. They are then a row of some table, and a table
+    /// that began with them would lack its first rows.
+    fn is_below_row(&self, texts: &[&Label]) -> bool {
+        let has_one_above = |label: &&&Label| {
+            let text = label.bounds;
+            let above = Rect { y: text.y - text.height * 2, height: text.height * 2 - 1, ..text };
+            self.labels_in(above).iter().any(|other| {
+                other.bounds.x.abs_diff(text.x) <= 1
+                    || other.bounds.right().abs_diff(text.right()) <= 1
+            })
+        };
+        texts.iter().filter(has_one_above).count() * 2 > texts.len()
+    }
+
     fn table_below(&self, rule: Rect) -> Option<Table> {
-        let headings = self.headings(rule)?;
+        let headings = self.headings(rule).filter(|headings| !self.is_below_row(headings))?;
         let text = span(headings.iter().map(|label| label.bounds));
         let top = (text.y - (rule.y - text.bottom())).max(0);
         let columns = columns::find(self, rule, &headings);
         let head = Rect { y: top, height: rule.y - top, ..rule };
-        let body = rows::find(self, rule, &columns.ranges, text.height);
+        let body = rows::find(self, rule, &columns.ranges, &headings);
         let cells = |row: Rect| {
             columns.ranges.iter().map(|column| cells::read(self, row, column.clone())).collect()
         };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use deskhand_geometry::Rect;
 
 use super::{Source, line_up, slice};
+use crate::ocr::page::Label;
 use crate::pixels::span;
 
 /// The most lines of text in one row.
@@ -36,12 +37,19 @@ impl Candidate {
     }
 }
 
-/// Finds the rows below `rule`. `height` is that of the headings' text.
-pub(super) fn find(source: &Source<'_>, rule: Rect, columns: &[Range<i32>], height: i32) -> Body {
+/// Finds the rows below `rule`.
+pub(super) fn find(
+    source: &Source<'_>,
+    rule: Rect,
+    columns: &[Range<i32>],
+    headings: &[&Label],
+) -> Body {
+    let headings: Vec<_> = headings.iter().map(|heading| heading.bounds).collect();
+    let height = span(headings.iter().copied()).height;
     let mut rows: Vec<Candidate> = Vec::new();
     let mut has_unread_rows = false;
     for next in bands(source, rule).flat_map(|band| candidates(source, band, columns, height)) {
-        if !follows(&rows, &next, rule, height) {
+        if !follows(&headings, &rows, &next, rule) {
             has_unread_rows = rows.last().is_some_and(|last| last.band == next.band);
             break;
         }
@@ -105,9 +113,10 @@ fn candidates(
 }
 
 /// Whether `next` continues the table that has `rows` so far.
-fn follows(rows: &[Candidate], next: &Candidate, rule: Rect, height: i32) -> bool {
+fn follows(headings: &[Rect], rows: &[Candidate], next: &Candidate, rule: Rect) -> bool {
+    let height = span(headings.iter().copied()).height;
     let [.., last] = rows else { return next.bounds().y - rule.y <= height * 2 + 4 };
-    let earlier = || rows.iter().rev().take(8).flat_map(|row| &row.texts);
+    let earlier = || rows.iter().rev().take(8).flat_map(|row| &row.texts).chain(headings);
     let lined_up =
         next.texts.iter().filter(|&&text| earlier().any(|&other| line_up(text, other))).count();
     let step = next.middle() - last.middle();

@@ -12,7 +12,7 @@ import {
   url,
   useAction,
   useDraft,
-  useEffect,
+  useLayoutEffect,
 } from "../common/ui.js";
 import { t } from "./texts.js";
 
@@ -59,7 +59,8 @@ export function currentMap({ view, choices }, table) {
  * @param {View | undefined} view @param {Choices} choices @param {(change: Choices) => void} choose
  */
 export function useGuesses(view, choices, choose) {
-  useEffect(() => {
+  // An effect that ran later could write over a choice that the user has made meanwhile.
+  useLayoutEffect(() => {
     const open = view?.parameters.filter(({ source }) => source === "missing").map(({ name }) => name) ?? [];
     const likely =
       view?.table?.columns.filter((column) => open.includes(column.likely_parameter ?? "")) ?? [];

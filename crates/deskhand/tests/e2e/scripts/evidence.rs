@@ -104,7 +104,7 @@ fn a_recording_keeps_the_value_that_the_wheel_left_and_how_the_app_confirmed() {
     user.click("Customer").write("Ann").scroll_up("Amount", 3).see(&["expect Amount = 3"]);
     user.click("Save").see(&["expect Saved Ann"]);
     user.stop()
-        .holds("amount: { default: \"3\" }")
+        .holds("amount: { default: \"3\", type: number }")
         .holds("[commit] [click:button \"Save\"] [expect_new:")
         .lacks("scroll");
 

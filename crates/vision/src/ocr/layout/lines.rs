@@ -46,7 +46,7 @@ pub(super) fn find(picture: &RgbImage, blobs: Vec<Rect>, ink: &Edges, faint: &Ed
 
 /// A nearly empty row that parts `area` into two lines. Where lines are set close, a letter of one touches the next.
 fn row_between_lines(area: Rect, ink: &Edges) -> Option<i32> {
-    if area.height <= MIN_LINE_HEIGHT * 2 || area.width < area.height * 2 {
+    if area.height <= MIN_LINE_HEIGHT * 2 || area.width < area.height {
         return None;
     }
     let counts: Vec<_> = (area.y..area.bottom())
@@ -56,7 +56,14 @@ fn row_between_lines(area: Rect, ink: &Edges) -> Option<i32> {
     let emptiest = rows.min_by_key(|&row| counts[row])?;
     let (above, below) = counts.split_at(emptiest);
     let least_peak = above.iter().max().min(below.iter().max())?;
-    (counts[emptiest] * 8 <= *least_peak && *least_peak >= 16).then_some(area.y + emptiest as i32)
+    let are_lines =
+        counts[emptiest] * 8 <= *least_peak && *least_peak >= 16 && area.width >= area.height * 2;
+    // A terminal's cursor is a block, which has the same few edges in each row.
+    let is_cursor = |rows: &[i32]| {
+        rows.iter().filter(|count| (1..=4).contains(*count)).count() + 2 >= rows.len()
+    };
+    let has_cursor = counts[emptiest] == 0 && (is_cursor(above) || is_cursor(below));
+    (are_lines || has_cursor).then_some(area.y + emptiest as i32)
 }
 
 fn group(picture: &RgbImage, blobs: Vec<Rect>, faint: &Edges) -> Vec<Line> {

@@ -153,7 +153,7 @@ await scenarios({
 
     await drop(page, "book.xlsx");
     await select(page, "Sheet", "Sheet: March");
-    await see("Choose a column for each value.");
+    await see("Choose a column or a value for: name");
     await page.getByRole("gridcell", { name: "Bo" }).waitFor();
     await select(page, "name", "who (Bo)");
     await select(page, "day", "when (2026-03-04)");

@@ -162,15 +162,14 @@ fn keep_places(found: &mut Findings, earlier: &Page) {
         let old: Vec<_> =
             places.overlapping(label.bounds).into_iter().map(|at| &earlier.labels[at]).collect();
         let joined = old.iter().map(|old| old.text.as_str()).collect::<Vec<_>>().join(" ");
+        let were_here = label.bounds.grow(3, 3).encloses(span(old.iter().map(|old| old.bounds)));
         match old[..] {
-            _ if joined != label.text
-                || !is_near(span(old.iter().map(|old| old.bounds)), label.bounds) =>
-            {
-                vec![label]
+            [only] if joined == label.text && is_near(only.bounds, label.bounds) => {
+                vec![Label { bounds: only.bounds, ..label }]
             }
-            [only] => vec![Label { bounds: only.bounds, ..label }],
             // The frame of an open menu's title may join that to the next one.
-            _ => old.into_iter().cloned().collect(),
+            [_, _, ..] if joined == label.text && were_here => old.into_iter().cloned().collect(),
+            _ => vec![label],
         }
     };
     found.labels = std::mem::take(&mut found.labels).into_iter().flat_map(in_old_places).collect();

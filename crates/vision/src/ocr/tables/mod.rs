@@ -82,6 +82,16 @@ impl Source<'_> {
             && cells::stray_edges(self.edges, inside, &[]) > row.height * 4
     }
 
+    /// Whether most of `rows` have something just beyond their right end, which is the start of another column.
+    fn has_cut_column(&self, rows: &[Rect]) -> bool {
+        let goes_on = |row: &&Rect| {
+            let beyond = Rect { x: row.right(), width: 8, ..**row };
+            !self.labels_in(beyond).is_empty()
+                || self.icons.areas_at(beyond).any(|icon| icon.height < row.height)
+        };
+        rows.iter().filter(goes_on).count() * 2 > rows.len()
+    }
+
     /// Whether `row` lies in the picture, and has neither a text nor the end of a frame in it.
     fn is_blank(&self, row: Rect) -> bool {
         let inside = row.grow(-4, -4);
@@ -134,6 +144,7 @@ impl Source<'_> {
             header: cells(head),
             rows: body.rows.iter().map(row).collect(),
             has_unread_rows: body.has_unread_rows
+                || self.has_cut_column(&body.rows)
                 || body.rows.iter().any(|row| self.is_unread(row.shift(0, row.height))),
             is_full: body
                 .rows

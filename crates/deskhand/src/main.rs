@@ -8,7 +8,7 @@ mod commands;
 mod signals;
 mod terminal;
 
-use std::process::ExitCode;
+use std::process::{ExitCode, ExitStatus};
 use std::time::Duration;
 
 use args::{Cli, Command};
@@ -29,6 +29,19 @@ enum Exit {
     Stopped,
     /// The status of the command that `offscreen` or `ui` ran.
     Status(u8),
+}
+
+/// Converts a child's status as a shell does: its exit code, or 128 plus the signal's number.
+impl From<ExitStatus> for Exit {
+    fn from(status: ExitStatus) -> Self {
+        #[cfg(unix)]
+        let code = status
+            .code()
+            .or(std::os::unix::process::ExitStatusExt::signal(&status).map(|signal| 128 + signal));
+        #[cfg(not(unix))]
+        let code = status.code();
+        code.and_then(|code| code.try_into().ok()).map_or(Self::Failed, Self::Status)
+    }
 }
 
 /// An error that ends the command: the exit status, and the message for the user.
@@ -124,13 +137,7 @@ async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exi
             commands::reference::manual();
             Ok(Exit::Done)
         }
-        Command::Rules { revoke } => {
-            terminal::result(&deskhand_session::rules::revoke_and_list(
-                &deskhand_config::Config::load()?,
-                revoke.as_deref(),
-            )?);
-            Ok(Exit::Done)
-        }
+        Command::Rules { revoke } => commands::setup::rules(revoke.as_deref()),
         Command::Chat(..) if commands::app::is_double_click() => {
             commands::app::after_double_click(stop).await
         }
@@ -149,12 +156,7 @@ async fn perform(command: Command, stop: &signals::ShutdownSignal) -> Result<Exi
             stop.run_or_stop(commands::history::undo_or_redo(Direction::Redo, yes)).await
         }
         Command::Trace(args) => commands::trace::trace(&args),
-        Command::Acp { setup: true, .. } => stop
-            .run_or_stop(async {
-                commands::wizard::wizard(&deskhand_config::Config::load()?).await
-            })
-            .await
-            .map(|()| Exit::Done),
+        Command::Acp { setup: true, .. } => stop.run_or_stop(commands::setup::choose_model()).await,
         Command::Acp { mode, .. } => acp::serve(mode, stop).await,
         Command::Script(command) => commands::script::script(command, stop).await,
         Command::Schedule(command) => commands::schedule::schedule(command, stop).await,

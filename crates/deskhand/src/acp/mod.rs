@@ -296,7 +296,11 @@ fn stop_reason(reply: Result<Reply, OpError>) -> Result<acp::StopReason, Error> 
 
 /// Converts an MCP server that the editor supplied to a `.mcp.json` entry.
 fn entry(server: &acp::McpServer) -> Option<(String, Value)> {
-    let remote = |kind, url, headers: &[acp::HttpHeader]| json!({"type": kind, "url": url, "headers": headers.iter().map(|header| (&header.name, &header.value)).collect::<HashMap<_, _>>()});
+    let remote = |kind, url, headers: &[acp::HttpHeader]| {
+        let headers: HashMap<_, _> =
+            headers.iter().map(|header| (&header.name, &header.value)).collect();
+        json!({"type": kind, "url": url, "headers": headers})
+    };
     Some(match server {
         acp::McpServer::Stdio(server) => {
             let env: HashMap<_, _> =

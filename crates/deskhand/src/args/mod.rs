@@ -216,7 +216,7 @@ pub struct AgentArgs {
     #[arg(long, value_parser = mode_parser())]
     pub mode: Option<Mode>,
     #[command(flatten)]
-    pub manner: Manner,
+    pub runtime: RuntimeArgs,
 }
 
 #[derive(Args)]
@@ -242,7 +242,7 @@ pub struct TraceArgs {
 
 /// How a task or a script is run.
 #[derive(Args, Default)]
-pub struct Manner {
+pub struct RuntimeArgs {
     /// Approve every question; what your rules forbid is still refused
     #[arg(short, long)]
     pub yes: bool,
@@ -313,8 +313,8 @@ fn exit_with(error: &clap::Error) -> ! {
 impl Command {
     pub fn wants_watch_page(&self) -> bool {
         match self {
-            Self::Chat(agent, _) | Self::Run(RunArgs { agent, .. }) => agent.manner.watch,
-            Self::Script(ScriptCommand::Run(args)) => args.manner.watch,
+            Self::Chat(agent, _) | Self::Run(RunArgs { agent, .. }) => agent.runtime.watch,
+            Self::Script(ScriptCommand::Run(args)) => args.runtime.watch,
             Self::Mcp(McpCommand::Serve(args)) => args.watch,
             _ => false,
         }
@@ -322,8 +322,8 @@ impl Command {
 
     pub fn wants_private_desktop(&self) -> bool {
         match self {
-            Self::Chat(agent, _) | Self::Run(RunArgs { agent, .. }) => agent.manner.offscreen,
-            Self::Script(ScriptCommand::Run(args)) => args.manner.offscreen && args.jobs.is_none(),
+            Self::Chat(agent, _) | Self::Run(RunArgs { agent, .. }) => agent.runtime.offscreen,
+            Self::Script(ScriptCommand::Run(args)) => args.runtime.offscreen && args.jobs.is_none(),
             Self::Doctor(DoctorArgs { offscreen, .. })
             | Self::Mcp(McpCommand::Serve(ServeArgs { offscreen, .. })) => *offscreen,
             _ => false,

@@ -8,7 +8,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use deskhand_script::{Data, Mark, Order, Request, Shard, Spelling};
 use url::Url;
 
-use super::Manner;
+use super::RuntimeArgs;
 
 #[derive(Subcommand)]
 pub enum ScriptCommand {
@@ -194,7 +194,7 @@ pub struct ReplayArgs {
     #[arg(long)]
     pub accept: bool,
     #[command(flatten)]
-    pub manner: Manner,
+    pub runtime: RuntimeArgs,
 }
 
 impl ReplayArgs {

@@ -12,23 +12,26 @@ const BURST_GAP: Duration = Duration::from_millis(8);
 /// The shortest burst that counts as a paste. An input method sends a word at once, but seldom one this long.
 const PASTED_CHARS: usize = 8;
 
-/// The arrival time of the last character, and the length of the burst that it ends.
-pub struct PasteDetector(Mutex<Option<(Instant, usize)>>, Pastes);
+pub struct PasteDetector {
+    /// The arrival time of the last character, and the length of the burst that it ends.
+    last: Mutex<Option<(Instant, usize)>>,
+    pastes: Pastes,
+}
 
 impl PasteDetector {
     pub fn new(pastes: Pastes) -> Self {
-        Self(Mutex::default(), pastes)
+        Self { last: Mutex::default(), pastes }
     }
 
     fn length(&self) -> usize {
-        lock(&self.0).filter(|(at, _)| at.elapsed() < BURST_GAP).map_or(0, |(_, count)| count)
+        lock(&self.last).filter(|(at, _)| at.elapsed() < BURST_GAP).map_or(0, |(_, count)| count)
     }
 }
 
 impl reedline::PasteBurstHook for PasteDetector {
     fn on_char(&self, _: char) {
         let count = self.length() + 1;
-        *lock(&self.0) = Some((Instant::now(), count));
+        *lock(&self.last) = Some((Instant::now(), count));
     }
 
     fn enter_is_newline(&self) -> bool {
@@ -46,6 +49,6 @@ impl reedline::PasteBurstHook for PasteDetector {
     fn settle(&self) {}
 
     fn resolve_burst(&self, text: &str) -> Option<String> {
-        Some(self.1.fold(text))
+        Some(self.pastes.fold(text))
     }
 }

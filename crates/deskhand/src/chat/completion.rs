@@ -28,24 +28,7 @@ impl Completion {
     /// The files whose path contains `part`. Names that start with it come first, then shorter paths.
     fn files(&mut self, part: &str) -> Vec<String> {
         self.files.take_if(|(listed, _)| listed.elapsed() > CACHE_LIFETIME);
-        let (_, files) = self.files.get_or_insert_with(|| {
-            let started = Instant::now();
-            let entries = ignore::Walk::new(&self.root)
-                .flatten()
-                .take_while(|_| started.elapsed() < LISTING_TIMEOUT)
-                .filter(|entry| !entry.path().is_dir());
-            let names = entries.filter_map(|entry| {
-                Some(
-                    entry
-                        .path()
-                        .strip_prefix(&self.root)
-                        .ok()?
-                        .to_str()?
-                        .replace(std::path::MAIN_SEPARATOR, "/"),
-                )
-            });
-            (started, names.filter(|name| !name.contains(char::is_control)).collect())
-        });
+        let (_, files) = self.files.get_or_insert_with(|| (Instant::now(), list_files(&self.root)));
         let part = part.to_lowercase();
         let mut found: Vec<_> = files
             .iter()
@@ -61,6 +44,21 @@ impl Completion {
         });
         found.into_iter().take(MAX_OFFERED).map(|(_, file)| format!("@{file}")).collect()
     }
+}
+
+/// The paths of the files under `root`, as many as can be listed in time.
+fn list_files(root: &Path) -> Vec<String> {
+    let started = Instant::now();
+    ignore::Walk::new(root)
+        .flatten()
+        .take_while(|_| started.elapsed() < LISTING_TIMEOUT)
+        .filter(|entry| !entry.path().is_dir())
+        .filter_map(|entry| {
+            let name = entry.path().strip_prefix(root).ok()?.to_str()?;
+            Some(name.replace(std::path::MAIN_SEPARATOR, "/"))
+        })
+        .filter(|name| !name.contains(char::is_control))
+        .collect()
 }
 
 impl Completer for Completion {

@@ -37,7 +37,7 @@ pub async fn chat(
     task: Option<String>,
     stop: &ShutdownSignal,
 ) -> Result<Exit, Fatal> {
-    if args.manner.json
+    if args.runtime.json
         || !(std::io::stdin().is_terminal()
             && std::io::stdout().is_terminal()
             && std::io::stderr().is_terminal())

@@ -4,9 +4,8 @@ use deskhand_config::{RuntimeOptions, ToolSet};
 use deskhand_platform::HAS_PRIVATE_DESKTOPS;
 use deskhand_script::{Data, Request, Scripts, Worker};
 use deskhand_toolbox::{Call, Event, Events, Outcome};
-use tokio::process::Command;
 
-use crate::args::Manner;
+use crate::args::RuntimeArgs;
 use crate::signals::ShutdownSignal;
 use crate::{Exit, Fatal, terminal};
 
@@ -27,10 +26,7 @@ pub(super) async fn run(
         return Err(Fatal(Exit::Misconfigured, why.into()));
     }
     let command = || {
-        let mut command = Command::new(&program);
-        if needs_desktop {
-            command.args(["offscreen", "--"]).arg(&program);
-        }
+        let mut command = super::offscreen::command(&program, needs_desktop);
         let flags = std::env::args_os().skip_while(|word| word != "run").skip(1);
         command.args(["script", "run", "--as-worker"]).args(flags);
         command
@@ -47,7 +43,7 @@ pub(super) async fn run(
 }
 
 /// The options of a job. It leaves the terminal to the process that started it, and prints only why it failed.
-pub(super) fn worker_options(manner: &Manner, worker: &Worker) -> RuntimeOptions<'static> {
+pub(super) fn worker_options(args: &RuntimeArgs, worker: &Worker) -> RuntimeOptions<'static> {
     let events = Events::default().with(|event| match event {
         Event::Notice { text } => Worker::notice(text),
         Event::ScriptFinished { outcome, text } if *outcome != Outcome::Done => {
@@ -59,6 +55,6 @@ pub(super) fn worker_options(manner: &Manner, worker: &Worker) -> RuntimeOptions
     RuntimeOptions {
         events,
         asker: Some(Box::new(worker.clone())),
-        ..manner.options(&[ToolSet::Desktop])
+        ..args.options(&[ToolSet::Desktop])
     }
 }

@@ -21,11 +21,13 @@ pub mod wizard;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use deskhand_config::{Config, RuntimeOptions, ServerOptions, ToolSet, Trust, WatchMode};
+use deskhand_config::{
+    Config, ConfigError, RuntimeOptions, ServerOptions, ToolRuntime, ToolSet, Trust, WatchMode,
+};
 use deskhand_session::SessionOptions;
 use deskhand_toolbox::{Answer, Events, Question, tr};
 
-use crate::args::{AgentArgs, Manner};
+use crate::args::{AgentArgs, RuntimeArgs};
 use crate::terminal::{self, Progress, Prompt};
 use crate::{Exit, Fatal};
 
@@ -38,7 +40,7 @@ impl AgentArgs {
             model: self.model.as_deref(),
             resume: self.resume.as_deref(),
             mode: self.mode,
-            runtime: self.manner.options(&[]),
+            runtime: self.runtime.options(&[]),
             ..SessionOptions::default()
         }
     }
@@ -50,7 +52,7 @@ impl AgentArgs {
             .iter()
             .filter_map(|name| shlex::try_quote(name).ok())
             .map(|name| format!(" --model {name}"));
-        let switches = [(self.manner.yes, " --yes"), (self.manner.offscreen, " --offscreen")];
+        let switches = [(self.runtime.yes, " --yes"), (self.runtime.offscreen, " --offscreen")];
         let flags: String = model
             .chain(self.mode.map(|mode| format!(" --mode {mode}")))
             .chain(switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag.into()))
@@ -59,7 +61,7 @@ impl AgentArgs {
     }
 }
 
-impl Manner {
+impl RuntimeArgs {
     /// The options for tools of `sets` that report to this terminal and ask there.
     pub fn options<'a>(&self, sets: &'a [ToolSet]) -> RuntimeOptions<'a> {
         let events = if self.json {
@@ -97,6 +99,17 @@ pub async fn config_for_task() -> Result<Config, Fatal> {
     Ok(Config::load()?)
 }
 
+/// Starts the desktop tools for a command that the user typed, which counts as approval. Deny rules still apply.
+async fn desktop_tools(config: &Config) -> Result<ToolRuntime, ConfigError> {
+    let options = RuntimeOptions {
+        sets: &[ToolSet::Desktop],
+        events: Events::default().with(terminal::print_download),
+        assume_yes: true,
+        ..RuntimeOptions::default()
+    };
+    config.start_tools(options).await
+}
+
 /// Reads all of standard input, and fails if it is over `limit` bytes.
 async fn read_stdin(limit: u64) -> Result<Vec<u8>, Fatal> {
     read_limited(tokio::io::stdin(), limit).await
@@ -108,14 +121,12 @@ async fn read_limited(
 ) -> Result<Vec<u8>, Fatal> {
     use tokio::io::AsyncReadExt;
     let mut bytes = Vec::new();
-    let read = input.take(limit + 1).read_to_end(&mut bytes).await;
-    match read.map_err(|error| error.to_string()) {
-        Ok(count) if count as u64 <= limit => Ok(bytes),
-        read => {
-            let why = read.err().unwrap_or_else(|| format!("it is over {} KiB", limit >> 10));
-            Err(Fatal(Exit::Misconfigured, format!("Cannot take standard input: {why}.")))
-        }
-    }
+    let why = match input.take(limit + 1).read_to_end(&mut bytes).await {
+        Ok(count) if count as u64 <= limit => return Ok(bytes),
+        Ok(_) => format!("it is over {} KiB", limit >> 10),
+        Err(error) => error.to_string(),
+    };
+    Err(Fatal(Exit::Misconfigured, format!("Cannot take standard input: {why}.")))
 }
 
 fn current_executable() -> Result<PathBuf, Fatal> {

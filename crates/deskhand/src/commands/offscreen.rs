@@ -4,10 +4,11 @@
 //! through its environment, as it would any other.
 
 use std::ffi::OsString;
-use std::process::ExitStatus;
+use std::path::Path;
 
 use deskhand_platform::{Error, PrivateDesktop};
 use deskhand_toolbox::DESKTOP_TITLE;
+use tokio::process::Command;
 
 use crate::args::DEFAULT_SCREEN;
 use crate::signals::ShutdownSignal;
@@ -57,7 +58,7 @@ pub async fn run(
         forward_stop_key(stop);
     }
     let desktop = stop.run_or_stop(start).await?;
-    let mut command = tokio::process::Command::new(program);
+    let mut command = Command::new(program);
     command.args(arguments).env(deskhand_config::OFFSCREEN, "1");
     command.envs(is_shown.then_some((deskhand_config::SHOWN_DESKTOP, "1")));
     let unrunnable = |error| {
@@ -67,18 +68,16 @@ pub async fn run(
         )
     };
     tokio::select! {
-        status = desktop.run(command) => Ok(exit_from_status(status.map_err(unrunnable)?)),
+        status = desktop.run(command) => Ok(status.map_err(unrunnable)?.into()),
         () = stop.requested() => Ok(Exit::Stopped),
     }
 }
 
-/// Converts a child's status as a shell does: its exit code, or 128 plus the signal's number.
-pub fn exit_from_status(status: ExitStatus) -> Exit {
-    #[cfg(unix)]
-    let code = status
-        .code()
-        .or(std::os::unix::process::ExitStatusExt::signal(&status).map(|signal| 128 + signal));
-    #[cfg(not(unix))]
-    let code = status.code();
-    code.and_then(|code| code.try_into().ok()).map_or(Exit::Failed, Exit::Status)
+/// A command that runs `program`, on a private desktop of its own if `is_private`.
+pub fn command(program: &Path, is_private: bool) -> Command {
+    let mut command = Command::new(program);
+    if is_private {
+        command.args(["offscreen", "--"]).arg(program);
+    }
+    command
 }

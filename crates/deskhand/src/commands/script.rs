@@ -11,7 +11,7 @@ use deskhand_toolbox::{Answer, Call, Event, Outcome, Question, tr};
 use url::Url;
 
 use super::jobs;
-use crate::args::{Manner, ScriptCommand};
+use crate::args::{RuntimeArgs, ScriptCommand};
 use crate::signals::ShutdownSignal;
 use crate::{Exit, Fatal, terminal};
 
@@ -22,11 +22,11 @@ pub async fn script(command: ScriptCommand, stop: &ShutdownSignal) -> Result<Exi
         _ => None,
     };
     let options = match (&command, &worker) {
-        (ScriptCommand::Run(args), Some(worker)) => jobs::worker_options(&args.manner, worker),
-        (ScriptCommand::Run(args), _) if args.jobs.is_some() => args.manner.options(&[]),
-        (ScriptCommand::Run(args), _) if !args.dry_run => args.manner.options(&[ToolSet::Desktop]),
-        (ScriptCommand::Record { .. }, _) => Manner::default().options(&[ToolSet::Desktop]),
-        _ => Manner::default().options(&[]),
+        (ScriptCommand::Run(args), Some(worker)) => jobs::worker_options(&args.runtime, worker),
+        (ScriptCommand::Run(args), _) if args.jobs.is_some() => args.runtime.options(&[]),
+        (ScriptCommand::Run(args), _) if !args.dry_run => args.runtime.options(&[ToolSet::Desktop]),
+        (ScriptCommand::Record { .. }, _) => RuntimeArgs::default().options(&[ToolSet::Desktop]),
+        _ => RuntimeArgs::default().options(&[]),
     };
     let runtime = config.start_tools(options).await?;
     let exit = perform(command, worker, &config, &runtime, stop).await;
@@ -90,22 +90,7 @@ async fn perform(
             return Ok(Exit::Done);
         }
         ScriptCommand::Record { name, web } => {
-            library.path_for(&name)?;
-            let draft = scripts
-                .record(
-                    &name,
-                    call,
-                    Recording { page: web.as_deref(), ..Recording::default() },
-                    stop.requested(),
-                )
-                .await
-                .map_err(|error| Fatal(Exit::Failed, error.message))?;
-            let saved = library.save(&name, &draft, false, call).await;
-            // If saving fails, the script is printed, so that the recording is not lost.
-            let saved = saved.inspect_err(|_| terminal::result(&draft.text))?;
-            let workbook =
-                draft.write_workbook(&name, call).unwrap_or_else(|error| Some(error.message));
-            [draft.summary(), saved].into_iter().chain(workbook).collect::<Vec<_>>().join("\n")
+            record(&name, web.as_deref(), scripts, call, stop).await?
         }
         ScriptCommand::Save { name, file } => {
             let draft = stop.run_or_stop(read_draft(file.as_deref(), config)).await?;
@@ -162,6 +147,27 @@ async fn replay(
             Exit::Stopped
         }
     })
+}
+
+/// Records a script and saves it. Returns the report for the user.
+async fn record(
+    name: &str,
+    page: Option<&str>,
+    scripts: &Scripts,
+    call: &Call<'_>,
+    stop: &ShutdownSignal,
+) -> Result<String, Fatal> {
+    // A name that cannot be saved is refused before the user does the work.
+    scripts.library.path_for(name)?;
+    let draft = scripts
+        .record(name, call, Recording { page, ..Recording::default() }, stop.requested())
+        .await
+        .map_err(|error| Fatal(Exit::Failed, error.message))?;
+    let saved = scripts.library.save(name, &draft, false, call).await;
+    // If saving fails, the script is printed, so that the recording is not lost.
+    let saved = saved.inspect_err(|_| terminal::result(&draft.text))?;
+    let workbook = draft.write_workbook(name, call).unwrap_or_else(|error| Some(error.message));
+    Ok([draft.summary(), saved].into_iter().chain(workbook).collect::<Vec<_>>().join("\n"))
 }
 
 async fn check(names: &[String], scripts: &Scripts, call: &Call<'_>) -> Exit {

@@ -1,4 +1,4 @@
-//! `deskhand init` and `trust`.
+//! `deskhand init`, `trust`, `rules` and `acp --setup`.
 
 use deskhand_config::{Config, Folders, Trust};
 
@@ -31,5 +31,15 @@ pub fn trust(is_trusted: bool) -> Result<Exit, Fatal> {
         }
         Trust::Undecided | Trust::Denied => "This project is not trusted.".into(),
     });
+    Ok(Exit::Done)
+}
+
+pub fn rules(revoke: Option<&str>) -> Result<Exit, Fatal> {
+    terminal::result(&deskhand_session::rules::revoke_and_list(&Config::load()?, revoke)?);
+    Ok(Exit::Done)
+}
+
+pub async fn choose_model() -> Result<Exit, Fatal> {
+    super::wizard::wizard(&Config::load()?).await?;
     Ok(Exit::Done)
 }

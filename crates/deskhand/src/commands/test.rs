@@ -34,7 +34,7 @@ pub async fn test(args: TestArgs, stop: &ShutdownSignal) -> Result<Exit, Fatal> 
         .take_until(stop.requested())
         .map(|script| run(&program, script, &args, stop));
     let ended = runs.buffer_unordered(jobs.map_or(1, NonZeroUsize::get));
-    let mut cases: Vec<_> = ended.inspect(terminal::print_case).collect().await;
+    let mut cases: Vec<_> = ended.inspect(print_case).collect().await;
     cases.sort_by(|one, other| one.name.cmp(&other.name));
 
     let passed = cases.iter().filter(|case| case.verdict() == Verdict::Passed).count();
@@ -45,11 +45,19 @@ pub async fn test(args: TestArgs, stop: &ShutdownSignal) -> Result<Exit, Fatal> 
         files::write_own(&page, deskhand_watch::html(&cases).as_bytes())?;
         terminal::report(&format!("The report: {}", page.display()));
     }
-    Ok(match () {
-        () if stop.is_requested() => Exit::Stopped,
-        () if passed == scripts.len() => Exit::Done,
-        () => Exit::Failed,
-    })
+    if stop.is_requested() {
+        return Ok(Exit::Stopped);
+    }
+    Ok(if passed == scripts.len() { Exit::Done } else { Exit::Failed })
+}
+
+fn print_case(case: &Case) {
+    let (style, word, why) = match case.verdict() {
+        Verdict::Passed => (terminal::GREEN, "ok", String::new()),
+        Verdict::Failed(why) | Verdict::Broken(why) => (terminal::RED, "FAIL", format!("\n{why}")),
+    };
+    let text = format!("{} ({:.1} s){why}", case.name, case.elapsed.as_secs_f64());
+    terminal::print_status_line(style, word, &text);
 }
 
 /// The scripts, in an order that is the same on every machine of a sharded run.
@@ -91,10 +99,7 @@ fn find_scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fatal> {
 }
 
 async fn run(program: &Path, script: &Path, args: &TestArgs, stop: &ShutdownSignal) -> Case {
-    let mut command = tokio::process::Command::new(program);
-    if HAS_PRIVATE_DESKTOPS {
-        command.args(["offscreen", "--"]).arg(program);
-    }
+    let mut command = super::offscreen::command(program, HAS_PRIVATE_DESKTOPS);
     let flags = [("--yes", args.yes), ("--accept", args.accept)]
         .into_iter()
         .filter_map(|(flag, is_set)| is_set.then_some(flag));

@@ -14,7 +14,6 @@ use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use deskhand_toolbox::{Event, localize, tr};
-use deskhand_watch::Case;
 pub use progress::Progress;
 pub use prompt::Prompt;
 
@@ -143,19 +142,6 @@ pub fn print_json(value: &impl serde::Serialize) {
     if let Ok(line) = serde_json::to_string(value) {
         let _ = writeln!(std::io::stdout(), "{line}");
     }
-}
-
-pub fn print_case(case: &Case) {
-    use deskhand_watch::Verdict::{Broken, Failed, Passed};
-    let (style, word, why) = match case.verdict() {
-        Passed => (GREEN, "ok", String::new()),
-        Failed(why) | Broken(why) => (RED, "FAIL", format!("\n{why}")),
-    };
-    print_status_line(
-        style,
-        word,
-        &format!("{} ({:.1} s){why}", case.name, case.elapsed.as_secs_f64()),
-    );
 }
 
 pub fn print_status_line(style: Style, word: &str, text: &str) {

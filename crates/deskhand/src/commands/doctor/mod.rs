@@ -7,9 +7,9 @@ mod self_test;
 
 use check::Printer;
 use clap::ValueEnum;
-use deskhand_config::{Config, RuntimeOptions, ToolRuntime, ToolSet};
-use deskhand_toolbox::Events;
+use deskhand_config::Config;
 
+use super::desktop_tools;
 use crate::args::{DoctorArgs, DoctorCommand, Part};
 use crate::{Exit, Fatal};
 
@@ -42,15 +42,4 @@ pub async fn doctor(DoctorArgs { command, parts, .. }: DoctorArgs) -> Result<Exi
         }
     }
     Ok(printer.exit())
-}
-
-async fn desktop_tools(config: &Config) -> Result<ToolRuntime, Fatal> {
-    // Typing the command counts as approval. Deny rules still apply.
-    let options = RuntimeOptions {
-        sets: &[ToolSet::Desktop],
-        events: Events::default().with(crate::terminal::print_download),
-        assume_yes: true,
-        ..RuntimeOptions::default()
-    };
-    Ok(config.start_tools(options).await?)
 }

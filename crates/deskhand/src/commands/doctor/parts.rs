@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use deskhand_config::{Config, RuntimeOptions, ToolSet};
 use deskhand_model::ToolCalls;
 use deskhand_platform::Rect;
-use deskhand_toolbox::Events;
+use deskhand_toolbox::{Event, Events};
 use deskhand_vision_models::WeightsSource;
 
 use super::check::Check;
@@ -21,16 +21,7 @@ pub(super) async fn check(config: &Config, part: Part) -> Vec<Check> {
         Part::Desktop => check_desktop(config).await,
         Part::Ocr => vec![check_ocr(config).await],
         Part::Mcp => check_servers(config).await,
-        Part::Model => {
-            let (sender, notices) = std::sync::mpsc::channel();
-            let events = Events::default().with(move |event| drop(sender.send(event.clone())));
-            let check = Check::new("model", check_model(config, &events).await);
-            let warnings = notices.try_iter().filter_map(|event| match event {
-                deskhand_toolbox::Event::Notice { text } => Some(Check::warning("model", text)),
-                _ => None,
-            });
-            [check].into_iter().chain(warnings).collect()
-        }
+        Part::Model => check_model(config).await,
     }
 }
 
@@ -144,8 +135,19 @@ async fn check_servers(config: &Config) -> Vec<Check> {
     checks.into_iter().chain(disabled).collect()
 }
 
+async fn check_model(config: &Config) -> Vec<Check> {
+    let (sender, notices) = std::sync::mpsc::channel();
+    let events = Events::default().with(move |event| drop(sender.send(event.clone())));
+    let check = Check::new("model", probe_model(config, &events).await);
+    let warnings = notices.try_iter().filter_map(|event| match event {
+        Event::Notice { text } => Some(Check::warning("model", text)),
+        _ => None,
+    });
+    [check].into_iter().chain(warnings).collect()
+}
+
 /// Asks the model to call a tool, since a model that cannot call tools is of no use.
-async fn check_model(config: &Config, events: &Events) -> Result<String, String> {
+async fn probe_model(config: &Config, events: &Events) -> Result<String, String> {
     let model = config.model(None, events).await.map_err(|error| error.to_string())?;
     let endpoint = model.endpoint();
     let name = format!(

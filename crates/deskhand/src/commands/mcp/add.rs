@@ -2,17 +2,14 @@
 
 use deskhand_config::{Config, ServerRequest, add_servers};
 
-use super::{MAX_PIPED_BYTES, done};
+use super::{done, words_or_stdin};
 use crate::args::AddArgs;
-use crate::commands::read_stdin;
 use crate::{Exit, Fatal, terminal};
 
 pub async fn add(config: &Config, args: AddArgs) -> Result<Exit, Fatal> {
     let AddArgs { mut what, command, name, remote, env, header: headers } = args;
-    let mut words = if command.is_empty() { what.pop().into_iter().collect() } else { command };
-    if words == ["-"] {
-        words = vec![String::from_utf8_lossy(&read_stdin(MAX_PIPED_BYTES).await?).into()];
-    }
+    let words = if command.is_empty() { what.pop().into_iter().collect() } else { command };
+    let words = words_or_stdin(words).await?;
     let added = add_servers(
         config,
         ServerRequest { words, name: name.or(what.pop()), remote, env, headers },

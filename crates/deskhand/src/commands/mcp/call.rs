@@ -11,12 +11,7 @@ use crate::terminal::{self, Prompt};
 use crate::{Exit, Fatal};
 
 pub async fn call(config: &Config, mut args: CallArgs) -> Result<Exit, Fatal> {
-    if args.arguments == ["-"] {
-        args.arguments = vec![
-            String::from_utf8_lossy(&crate::commands::read_stdin(super::MAX_PIPED_BYTES).await?)
-                .into(),
-        ];
-    }
+    args.arguments = super::words_or_stdin(args.arguments).await?;
     let options = RuntimeOptions {
         sets: &[ToolSet::Servers],
         events: Events::default().with(terminal::print_notices),

@@ -59,6 +59,14 @@ fn done(report: &str) -> Result<Exit, Fatal> {
     Ok(Exit::Done)
 }
 
+/// Returns `words`, or all of standard input as one word if they are just `-`.
+async fn words_or_stdin(words: Vec<String>) -> Result<Vec<String>, Fatal> {
+    if words != ["-"] {
+        return Ok(words);
+    }
+    Ok(vec![String::from_utf8_lossy(&super::read_stdin(MAX_PIPED_BYTES).await?).into()])
+}
+
 /// Starts only the MCP servers' tools.
 async fn start(
     config: &Config,

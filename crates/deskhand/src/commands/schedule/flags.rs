@@ -43,8 +43,8 @@ fn parse_args(script: &str, flags: &[String], trigger: &Trigger) -> Result<Repla
         (args.as_test, "--as-test", "that is for `deskhand test`"),
         (args.as_worker, "--as-worker", "that is for --jobs"),
         (args.approved.is_some(), "--approved", "the schedule gives that itself"),
-        (args.manner.yes, "--yes", "it belongs before the `--`"),
-        (args.manner.json, "--json", "`schedule log --json` gives the outcomes"),
+        (args.runtime.yes, "--yes", "it belongs before the `--`"),
+        (args.runtime.json, "--json", "`schedule log --json` gives the outcomes"),
     ];
     match refused.into_iter().find(|(is_given, ..)| *is_given) {
         Some((_, flag, why)) => {

@@ -55,10 +55,11 @@ pub fn wake(folder: &ScheduleFolder) -> Result<Exit, Fatal> {
     let mut command = scheduled_command(folder, &schedule);
     // The scheduler's signals must reach the run itself.
     #[cfg(unix)]
-    let status = Err(std::os::unix::process::CommandExt::exec(&mut command));
+    let status: std::io::Result<std::process::ExitStatus> =
+        Err(std::os::unix::process::CommandExt::exec(&mut command));
     #[cfg(not(unix))]
     let status = command.status();
-    status.map(crate::commands::offscreen::exit_from_status).map_err(|error| {
+    status.map(Exit::from).map_err(|error| {
         Fatal(
             Exit::Failed,
             format!(

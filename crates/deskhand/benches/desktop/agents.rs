@@ -70,7 +70,7 @@ pub fn run() {
     for _ in 0..RUNS {
         for (((_, shell, set_up), stage), samples) in AGENTS.iter().zip(&stages).zip(&mut samples) {
             stage.sh("git init -q; rm -f count");
-            let model = forgiving(
+            let model = lenient_model(
                 (1..=CALLS)
                     .map(|number| call(&[shell(&format!("echo {number} >> count"))]))
                     .chain([say("done")]),
@@ -104,7 +104,7 @@ pub fn turns() {
     stage.sh("seq 1000 > numbers");
     let seconds = |turns: usize| {
         let read = |line| call(&[("read", json!({"path": "numbers", "offset": line, "limit": 1}))]);
-        let model = forgiving((1..turns).map(read).chain([say("done")]));
+        let model = lenient_model((1..turns).map(read).chain([say("done")]));
         stage.use_model(
             &model,
             "chat",
@@ -136,7 +136,7 @@ pub fn version() {
 pub fn borrowed() {
     let stage = Stage::new();
     let model =
-        forgiving([call(&[("mcp__deskhand::act", note("note.txt", "你好").1)]), say("done")]);
+        lenient_model([call(&[("mcp__deskhand::act", note("note.txt", "你好").1)]), say("done")]);
     stage.sh("git init -q");
     let words = codex(
         &stage,

@@ -1,4 +1,4 @@
-//! Recorded scripts on restarted apps; a replay beside cua-driver; and a batch's growth.
+//! Replays of recorded scripts on restarted apps, and the time and memory of a long batch.
 
 use std::process::Stdio;
 use std::time::Duration;

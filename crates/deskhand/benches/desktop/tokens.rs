@@ -34,7 +34,7 @@ fn sent(batch: usize, looks_each_time: bool) -> usize {
     let open = call(&[act("Open the app", &["open = gtk3-widget-factory"])]);
     let (sandbox, model) = (
         Sandbox::new(),
-        forgiving([open].into_iter().chain(steps.chunks(batch).map(turn)).chain([say("done")])),
+        lenient_model([open].into_iter().chain(steps.chunks(batch).map(turn)).chain([say("done")])),
     );
     sandbox.use_model(&model, "chat", "context_tokens = 1000000\n[agent]\nmax_iterations = 60");
     sandbox

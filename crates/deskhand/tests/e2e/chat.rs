@@ -86,8 +86,8 @@ fn typing_steers_and_escape_interrupts() {
 fn commands_reach_models_memory_skills_and_servers() {
     let sandbox = Sandbox::new();
     let (first, second) = (
-        forgiving([say("from first")]),
-        forgiving([say("from second"), say("a summary"), say("prompted")]),
+        lenient_model([say("from first")]),
+        lenient_model([say("from second"), say("a summary"), say("prompted")]),
     );
     let more = format!(
         "[model.other]\nbase_url = '{}'\nmodel = 'big'\ntool_calls = 'native'\n[agent]\nmodel = 'test'\n{}",
@@ -128,8 +128,11 @@ fn commands_reach_models_memory_skills_and_servers() {
 #[test]
 fn the_wizard_speaks_chinese_tries_a_model_and_saves_it() {
     let sandbox = Sandbox::new();
-    let model =
-        forgiving([Turn::Fail(401, "Bad key".into()), call(&[("ping", json!({}))]), say("你好呀")]);
+    let model = lenient_model([
+        Turn::Fail(401, "Bad key".into()),
+        call(&[("ping", json!({}))]),
+        say("你好呀"),
+    ]);
     let chat = Tmux::start(&sandbox, "LANG=zh_CN.UTF-8", "");
     for (round, key) in ["wrong", KEY].into_iter().enumerate() {
         for (asked, typed) in
@@ -204,7 +207,7 @@ fn a_command_shows_its_output_and_a_tall_paste_erases_nothing() {
         "test.sh",
         "echo begun; until [ -e go ]; do sleep 0.05; done; seq 100; echo 4 failed; exit 3",
     );
-    let model = forgiving([call(&[shell("sh test.sh")]), say("It fails."), say("Read it.")]);
+    let model = lenient_model([call(&[shell("sh test.sh")]), say("It fails."), say("Read it.")]);
     sandbox.use_model(&model, "chat", "");
     let chat = Tmux::start(&sandbox, "", "--yes");
     chat.idle().send("Test it").see("│ begun");
@@ -228,7 +231,7 @@ fn a_command_shows_its_output_and_a_tall_paste_erases_nothing() {
 fn the_user_runs_commands_stops_jobs_and_asks_for_a_review() {
     let sandbox = Sandbox::new();
     let serve = ("shell", json!({"command": "sleep 600", "background": true}));
-    let model = forgiving([say("No faults."), call(&[serve]), say("Written.")]);
+    let model = lenient_model([say("No faults."), call(&[serve]), say("Written.")]);
     sandbox.use_model(&model, "chat", "[safety]\nallow_commands = ['sleep']");
     let chat = Tmux::start(&sandbox, "", "--mode ask");
     chat.idle()
@@ -251,7 +254,7 @@ fn rewinding_takes_back_messages_and_files_and_loses_neither() {
     let step =
         |number| [call(&[shell(&format!("echo {number} > a"))]), say(&format!("wrote {number}"))];
     let model =
-        forgiving((1..=3).flat_map(step).chain([say("fourth answer"), say("fifth answer")]));
+        lenient_model((1..=3).flat_map(step).chain([say("fourth answer"), say("fifth answer")]));
     sandbox.use_model(&model, "chat", "");
     let chat = Tmux::start(&sandbox, "", "--yes");
     for number in 1..=3 {

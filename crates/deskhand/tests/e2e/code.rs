@@ -5,8 +5,6 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::*;
 
-const YES: &[&str] = &["--yes"];
-
 #[test]
 fn an_edit_applies_whole_or_not_at_all() {
     let sandbox = Sandbox::new();
@@ -103,6 +101,7 @@ fn write_replaces_only_what_the_model_has_read_and_can_store() {
         result.holds(why);
     }
     assert_eq!(sandbox.sh("cksum unread half western broken"), before);
+    assert_eq!(sandbox.read("changed"), sandbox.sh("seq 10"));
 }
 
 #[test]
@@ -207,19 +206,6 @@ fn a_gbk_file_takes_an_edit_and_a_miss_shows_the_nearest_lines() {
         fs::read(sandbox.path("gbk")).unwrap(),
         b"// \xd6\xd0\xce\xc4\r\nlet timeout = 60;\nend\r\n"
     );
-}
-
-#[test]
-fn a_file_that_changed_since_it_was_read_is_not_replaced() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a", "one\n");
-    let calls = [
-        ("read", json!({"path": "a"})),
-        shell("echo two >> a"),
-        ("write", json!({"path": "a", "content": "mine"})),
-    ];
-    sandbox.results(YES, &calls, "")[2].holds("changed");
-    assert_eq!(sandbox.read("a"), "one\ntwo\n");
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn pictures_are_shrunk_and_old_ones_dropped() {
     image::RgbImage::new(2560, 90).save(sandbox.path("wide.PNG")).unwrap();
     let reads =
         (1..=25).map(|offset| call(&[("read", json!({"path": "wide.PNG", "offset": offset}))]));
-    let model = forgiving(reads.chain([say("done")]));
+    let model = lenient_model(reads.chain([say("done")]));
     sandbox.use_model(&model, "messages", "vision = true\ncontext_tokens = 200000");
     sandbox.run(&["run", "look"]).exits(0);
     let requests = model.requests();

@@ -63,7 +63,7 @@ fn two_deskhands_work_side_by_side() {
     let meet = |own, other| {
         call(&[shell(&format!("touch {own}; until [ -e {other} ]; do sleep 0.05; done"))])
     };
-    let model = forgiving([meet("a", "b"), meet("b", "a"), say("done"), say("done")]);
+    let model = lenient_model([meet("a", "b"), meet("b", "a"), say("done"), say("done")]);
     sandbox.use_model(&model, "chat", "");
     for task in ["left", "right"].map(|task| sandbox.spawn(&["run", "--yes", task])) {
         Ran::from(task.wait_with_output().unwrap()).exits(0);

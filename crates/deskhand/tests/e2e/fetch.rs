@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex};
 
 use crate::support::*;
 
-const YES: &[&str] = &["--yes"];
 const HTML: &str = "200 OK\r\ncontent-type: text/html";
 
 fn fetch(url: impl AsRef<str>) -> (&'static str, Value) {

@@ -4,8 +4,6 @@ use rustix::process::Signal;
 
 use crate::support::*;
 
-const YES: &[&str] = &["--yes"];
-
 #[test]
 fn a_background_command_that_ends_at_once_can_still_be_waited_for() {
     let calls = [background("echo quick"), ("job", json!({"id": 1, "wait": 100}))];

@@ -23,7 +23,6 @@ mod mcp;
 mod memory;
 mod models;
 mod offscreen;
-mod project;
 mod released;
 mod safety;
 mod schedules;

@@ -118,7 +118,7 @@ fn notes_on_an_app_come_with_the_first_look_in_any_project() {
 
 #[test]
 fn the_first_request_with_the_desktop_tools_is_small() {
-    let (sandbox, model) = (Sandbox::new(), forgiving([say("done")]));
+    let (sandbox, model) = (Sandbox::new(), lenient_model([say("done")]));
     sandbox.use_model(&model, "chat", "vision = true");
     sandbox.run(&["run", "--offscreen", "task"]).exits(0);
     let request = &model.requests()[0];

@@ -179,7 +179,7 @@ fn a_section_s_headers_and_body_go_with_each_request() {
 fn a_service_that_stalls_or_throttles_is_asked_again() {
     let sandbox = Sandbox::new();
     let throttled = || Turn::Fail(429, "Slow down".into());
-    let model = forgiving([Turn::Hang, throttled(), say("done")]);
+    let model = lenient_model([Turn::Hang, throttled(), say("done")]);
     sandbox.use_model(&model, "chat", "stall_timeout = 1");
     sandbox
         .run(&["run", "task"])

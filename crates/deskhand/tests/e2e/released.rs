@@ -22,14 +22,14 @@ fn restored() -> Stage {
 #[test]
 fn all_that_b84066b_stored_is_found_whole() {
     let stage = restored();
-    let model = forgiving([
+    let model = lenient_model([
         call(&[shell("uname"), shell("true"), ("read", json!({"path": "private"}))]),
         say("done"),
     ]);
     let run = |args: &[&str]| Ran::of(stage.command(args).env("MODEL_URL", model.url()));
 
     let (silent, first) =
-        (std::net::TcpListener::bind("127.0.0.1:28431").unwrap(), forgiving([say("done")]));
+        (std::net::TcpListener::bind("127.0.0.1:28431").unwrap(), lenient_model([say("done")]));
     Ran::of(stage.command(&["run", "task"]).env("MODEL_URL", first.url())).exits(0);
     assert!(
         first.requests()[0].tool_names().contains(&"bank__whoami"),

@@ -22,11 +22,10 @@ impl std::ops::Deref for User {
 impl User {
     fn new() -> Self {
         let user = Self(Stage::new());
-        user.write("../home/bin/crontab", CRONTAB);
-        user.write("../home/crontab", OWN_JOB);
+        user.install_crontab(OWN_JOB);
         user.write("../services.py", include_str!("programs/desktop_services.py"));
         // With no runtime folder of a private desktop, this passes for a program of the user's own login.
-        user.sh("chmod +x ~/bin/crontab; env -u XDG_RUNTIME_DIR /usr/bin/python3 ../services.py >/dev/null 2>&1 &");
+        user.sh("env -u XDG_RUNTIME_DIR /usr/bin/python3 ../services.py >/dev/null 2>&1 &");
         user.await_service("org.freedesktop.ScreenSaver");
         user
     }

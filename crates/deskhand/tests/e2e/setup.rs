@@ -85,10 +85,7 @@ fn the_log_holds_each_turn_and_call_and_never_a_key() {
     let sandbox = Sandbox::new();
     sandbox.write("key", format!("key={KEY}"));
     sandbox.results(&["--yes"], &[shell("cat key")], "");
-    let file = fs::read_dir(sandbox.path("../deskhand/logs"))
-        .unwrap()
-        .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
-    let log: String = file.collect();
+    let log = sandbox.log();
     log.holds("cat key").holds("key=[secret]").lacks(KEY);
     assert_eq!(log.matches("turn_finished").count(), 2);
 }

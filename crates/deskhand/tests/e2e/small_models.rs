@@ -33,7 +33,7 @@ fn a_call_in_the_text_is_run_and_an_empty_reply_is_not_the_end() {
         if style == "auto" {
             turns[3] = say("done");
         }
-        let model = forgiving(turns);
+        let model = lenient_model(turns);
         sandbox.use_model(&model, api, &format!("tool_calls = '{style}'"));
         sandbox.run(&["run", "--yes", "task"]).exits(0);
         assert_eq!((sandbox.read("log").as_str(), model.requests().len()), ("a\n", 4));
@@ -72,7 +72,8 @@ fn a_small_context_that_the_server_reports_sizes_the_instructions_and_the_result
     sandbox.write("AGENTS.md", format!("Use tabs.\n{}", "Another rule.\n".repeat(2000)));
     sandbox.write("long.txt", "a line\n".repeat(5000));
     let full = "request (11000 tokens) exceeds the available context size (8192 tokens)";
-    let model = forgiving([Turn::Fail(400, full.into()), call(&[read("long.txt")]), say("done")]);
+    let model =
+        lenient_model([Turn::Fail(400, full.into()), call(&[read("long.txt")]), say("done")]);
     sandbox.use_model(&model, "chat", "");
     sandbox
         .run(&["run", "task"])

@@ -15,7 +15,7 @@ fn only_its_summary_reaches_the_parent_and_its_changes_are_undone_with_the_task(
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", "a long text");
     let before = sandbox.state();
-    let model = forgiving([
+    let model = lenient_model([
         agent("Read a.txt, and make b.txt"),
         call(&[read("a.txt"), write("b.txt")]),
         agent("Pass it on"),
@@ -44,7 +44,7 @@ fn only_its_summary_reaches_the_parent_and_its_changes_are_undone_with_the_task(
 fn what_the_gate_refuses_it_fails_the_task() {
     let sandbox = Sandbox::new();
     let model =
-        forgiving([agent("Make b.txt"), call(&[write("b.txt")]), say("Made."), say("done")]);
+        lenient_model([agent("Make b.txt"), call(&[write("b.txt")]), say("Made."), say("done")]);
     sandbox.use_model(&model, "chat", "");
     sandbox.run(&["run", "task"]).exits(1).stderr.holds("its last `agent` failed");
     model.requests()[3].results[0].holds("did not finish").holds("`write`");
@@ -55,7 +55,7 @@ fn what_the_gate_refuses_it_fails_the_task() {
 fn its_turns_count_against_the_limit() {
     let sandbox = Sandbox::new();
     let search = |number| call(&[("search", json!({"pattern": format!("x{number}")}))]);
-    let model = forgiving([agent("Search")].into_iter().chain((0..9).map(search)));
+    let model = lenient_model([agent("Search")].into_iter().chain((0..9).map(search)));
     sandbox.use_model(&model, "chat", "[agent]\nmax_iterations = 4");
     sandbox.run(&["run", "task"]).exits(1).stderr.holds("after 4 model calls");
     assert_eq!(model.requests().len(), 4);

@@ -171,7 +171,7 @@ fn measure(scene: Scene, look @ (_, _, scale): (bool, bool, f64)) -> [usize; 11]
             eprintln!("{} {look:?}: {label:?} gave {point:?}", scene.0);
         }
         let theirs =
-            peer_s_point(&peer, &label.name).map(|(x, y)| is_right(label, (x + left, y + top)));
+            peer_point(&peer, &label.name).map(|(x, y)| is_right(label, (x + left, y + top)));
         [ours, theirs]
     });
     let points: Vec<_> = points.collect();
@@ -216,7 +216,7 @@ fn point_at(stage: &Stage, desktop: &mut Client, name: &str) -> Option<(f64, f64
 }
 
 /// The middle of the peer's one box that says `name`, or failing that of the one that contains it.
-fn peer_s_point(peer: &Value, name: &str) -> Option<(f64, f64)> {
+fn peer_point(peer: &Value, name: &str) -> Option<(f64, f64)> {
     let only = |test: &dyn Fn(String) -> bool| {
         let lines = peer["lines"]
             .as_array()

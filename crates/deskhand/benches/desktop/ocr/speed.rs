@@ -19,12 +19,12 @@ pub fn run() {
             milliseconds(|| drop(desktop.look(json!({"app": app}))))
         };
         let ours = median((0..5).map(first).collect());
-        println!("| {program} | {ours:.0} | {:.0} |", peer_s_time(&stage, 5));
+        println!("| {program} | {ours:.0} | {:.0} |", peer_time(&stage, 5));
     }
 }
 
 /// The median time of some `reads` of `window.png` by the peer, after one that warms it up.
-fn peer_s_time(stage: &Stage, reads: usize) -> f64 {
+fn peer_time(stage: &Stage, reads: usize) -> f64 {
     let times = rapidocr(stage, "window.png", reads)["ms"].take();
     median(times.as_array().unwrap().iter().filter_map(Value::as_f64).collect())
 }
@@ -76,7 +76,7 @@ fn pages() {
             milliseconds(|| drop(desktop.call("act", act).unwrap()))
         };
         let click = median((0..5).map(click).collect());
-        let peer = peer_s_time(&stage, if cells < 100 { 5 } else { 1 });
+        let peer = peer_time(&stage, if cells < 100 { 5 } else { 1 });
         println!(
             "| {size} | {cells} | {:.0} | {peer:.0} | {:.0} | {click:.0} | {memory} |",
             median(first),

@@ -25,7 +25,7 @@ fn a_task_is_approved_watched_kept_undone_and_redone() {
 #[test]
 fn a_task_outlasts_its_window_is_stopped_and_goes_on_after_a_restart() {
     let sandbox = Sandbox::new();
-    let model = forgiving([call(&[shell("touch started; sleep 600")]), say("Taken up again.")]);
+    let model = lenient_model([call(&[shell("touch started; sleep 600")]), say("Taken up again.")]);
     sandbox.use_model(&model, "chat", "[agent]\nconfirm_actions = false");
     let app = App::start(&sandbox);
     app.drive("ask.mjs", "starts_a_task", &[]);

@@ -1,3 +1,5 @@
+//! The example that Deskhand's window offers to a new user.
+
 use crate::support::*;
 
 #[test]

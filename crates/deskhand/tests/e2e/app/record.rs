@@ -1,3 +1,5 @@
+//! Recording a job in Deskhand's window.
+
 use std::thread::scope;
 
 use crate::support::*;

@@ -5,9 +5,7 @@ use crate::support::*;
 #[test]
 fn a_schedule_is_approved_run_approved_again_and_removed() {
     let sandbox = Sandbox::new();
-    sandbox.write("../home/bin/crontab", CRONTAB);
-    sandbox.write("../home/crontab", "");
-    sandbox.sh("chmod +x ~/bin/crontab");
+    sandbox.install_crontab("");
     sandbox.save_script("note", "params:\n  word: {}", &["[shell:echo {{word}} >> out.txt]"]);
     let path =
         format!("{}:{}", sandbox.path("../home/bin").display(), std::env::var("PATH").unwrap());

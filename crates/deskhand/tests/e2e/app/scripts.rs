@@ -1,3 +1,5 @@
+//! Editing scripts in Deskhand's window.
+
 use std::thread::scope;
 
 use crate::support::*;

@@ -9,7 +9,7 @@ fn a_model_is_added_only_once_it_works() {
     let sandbox = Sandbox::new();
     let ping = || call(&[("ping", json!({}))]);
     let refusal = Turn::Fail(401, "No key is called sk-wrong-0123456789".into());
-    let model = forgiving([refusal, ping(), ping(), say("Hello from the model.")]);
+    let model = lenient_model([refusal, ping(), ping(), say("Hello from the model.")]);
     let app = App::start(&sandbox);
     app.drive("settings.mjs", "adds_a_model", &[&model.url(), KEY]);
     sandbox.read(SETTINGS).holds(KEY).holds("model = \"custom\"").lacks("sk-wrong");

@@ -79,24 +79,15 @@ fn a_table_with_no_header_has_rows_and_a_far_one_is_saved_by_name() {
 }
 
 #[test]
-fn a_date_is_set_part_by_part() {
+fn a_date_is_set_part_by_part_and_a_large_amount_to_the_cent() {
     let stage = Stage::new();
     let mut desktop = stage.client();
-    let page = "<label>Due <input type=date name=due></label><button>Send</button>";
+    let page = "<label>Due <input type=date name=due></label>
+        <label>Sum <input type=number step=0.01 name=sum></label><button>Send</button>";
     let queries = open_page(&stage, &mut desktop, page);
     desktop.act(&["set Month* = 2", "set incrementor \"Day*\" = 3", "set Year* = 2026"]);
-    desktop.act(&["click Send"]);
-    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "due=2026-02-03");
-}
-
-#[test]
-fn a_large_amount_is_read_back_to_the_cent() {
-    let stage = Stage::new();
-    let mut desktop = stage.client();
-    let page = "<label>Sum <input type=number step=0.01 name=sum></label><button>Send</button>";
-    let queries = open_page(&stage, &mut desktop, page);
     desktop.act(&["set Sum = -1234567.89", "click Send"]);
-    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "sum=-1234567.89");
+    assert_eq!(queries.recv_timeout(PATIENCE).unwrap(), "due=2026-02-03&sum=-1234567.89");
 }
 
 #[test]

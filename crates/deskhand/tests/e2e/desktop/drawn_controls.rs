@@ -69,11 +69,7 @@ fn an_icon_is_named_by_its_looks_or_its_tooltip_and_the_gate_judges_that() {
     desktop.act(&["click button \"Export list\""]);
     stage.await_file("events.txt", |events| events == "New order\nExport list (Ctrl+E)\n");
 
-    let mut unapproved = Client::start({
-        let mut command = stage.on_desktop(DESKHAND);
-        command.args(["mcp", "serve"]);
-        command
-    });
+    let mut unapproved = stage.unapproved_client();
     unapproved.look(json!({}));
     unapproved.fail(&["click e3"]).holds("POLICY_DENIED").holds("Delete all orders");
     stage.read("events.txt").lacks("Delete");

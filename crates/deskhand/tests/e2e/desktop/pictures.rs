@@ -88,7 +88,7 @@ fn the_vision_model_finds_what_has_no_name() {
 #[test]
 fn a_screenshot_has_the_pointer_and_marks_and_is_not_sent_twice() {
     let stage = Stage::sized("2000x1000");
-    stage.sh("xrandr --setmonitor left 1000/260x800/200+0+0 screen && xrandr --setmonitor '*right' 1000/260x800/200+1000+200 none");
+    stage.split_into_two_monitors();
     stage.configure("[gui]\nscreenshot_folder = 'shots'");
     let mut desktop = stage.client();
     open_tk(&stage, &mut desktop, TK_FORM);

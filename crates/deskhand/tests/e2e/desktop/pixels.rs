@@ -55,11 +55,7 @@ fn similar_labels_are_kept_apart_or_reported() {
     desktop.act(&["hover 0rder12"]).holds("taken to mean statictext \"Order 12\"");
     assert_eq!(stage.read("entry.txt"), "保存\n保存为\nOrder 13\n");
 
-    let mut unapproved = Client::start({
-        let mut command = stage.on_desktop(DESKHAND);
-        command.args(["mcp", "serve"]);
-        command
-    });
+    let mut unapproved = stage.unapproved_client();
     unapproved.fail(&["click 删除 > anything"]).holds("POLICY_DENIED");
     stage.read("entry.txt").lacks("删除");
 }
@@ -88,7 +84,7 @@ fn a_click_says_whether_pixels_changed_and_a_caret_does_not_count() {
 #[test]
 fn a_window_on_top_is_not_read_as_the_one_below() {
     let stage = Stage::sized("2000x1000");
-    stage.sh("xrandr --setmonitor left 1000/260x800/200+0+0 screen && xrandr --setmonitor '*right' 1000/260x800/200+1000+200 none");
+    stage.split_into_two_monitors();
     let mut desktop = stage.client();
     open_tk(&stage, &mut desktop, TK_FORM);
     desktop.act(&[

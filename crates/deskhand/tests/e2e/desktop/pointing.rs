@@ -92,7 +92,7 @@ fn a_point_in_a_shrunken_or_cropped_picture_is_hit() {
 #[test]
 fn points_land_on_a_second_monitor_and_are_refused_off_the_screen() {
     let (stage, mut desktop) = by_pointer("2000x1000");
-    stage.sh("xrandr --setmonitor left 1000/260x800/200+0+0 screen && xrandr --setmonitor '*right' 1000/260x800/200+1000+200 none");
+    stage.split_into_two_monitors();
     assert_eq!(
         stage.data(&["list-displays"])[0]["bounds"],
         json!({"x": 1000.0, "y": 200.0, "width": 1000.0, "height": 800.0})

@@ -76,11 +76,11 @@ fn a_shortcut_works_on_a_layout_with_no_latin_letters() {
 fn characters_outside_the_layout_arrive_and_no_key_stays_borrowed() {
     let stage = Stage::new();
     let mut desktop = editor(&stage);
-    let han: String = ('一'..).step_by(7).take(300).collect();
-    for round in 0..2 {
+    for count in [300, 30] {
+        let han: String = ('一'..).step_by(7).take(count).collect();
         stage.sh("xdotool key shift; setxkbmap us");
         let keymap = stage.sh(KEYMAP);
-        types_exactly(&stage, &mut desktop, &format!("Привет 表内二级 👩‍💻 {round} {han}"));
+        types_exactly(&stage, &mut desktop, &format!("Привет 表内二级 👩‍💻 {count} {han}"));
         assert_eq!(stage.sh(KEYMAP), keymap);
     }
 }

@@ -19,12 +19,11 @@ set -e
 fn reader() -> Stage {
     let stage = Stage::new();
     stage.configure(OFFLINE_BROWSER);
-    stage.write("../home/bin/crontab", CRONTAB);
-    stage.write("../home/crontab", "");
+    stage.install_crontab("");
     stage.write("../home/state", "export PATH=~/bin:$PATH DESKHAND_SCHEDULER=cron");
     let examples = repository().join("examples");
     stage.sh(&format!(
-        "chmod +x ~/bin/crontab && ln -s '{DESKHAND}' ~/bin/deskhand && ln -s '{}' examples",
+        "ln -s '{DESKHAND}' ~/bin/deskhand && ln -s '{}' examples",
         examples.display()
     ));
     stage

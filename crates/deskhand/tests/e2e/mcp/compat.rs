@@ -3,12 +3,6 @@
 use super::serving::tool_names;
 use crate::support::*;
 
-fn serving(stage: &Stage, words: &[&str]) -> Client {
-    let mut command = stage.on_desktop(DESKHAND);
-    command.args(words);
-    Client::start(command)
-}
-
 #[test]
 fn automate_s_tools_find_a_button_and_fill_in_a_form() {
     let stage = Stage::new();
@@ -20,7 +14,7 @@ fn automate_s_tools_find_a_button_and_fill_in_a_form() {
     );
     let turns = [say("ACTION: click 保存"), call(&[act("Save", &["click 保存为"])]), say("DONE")];
     stage.use_model(&ScriptedModel::playing(turns).unwrap(), "chat", "");
-    let mut client = serving(&stage, &["mcp", "serve", "--tools", "automate"]);
+    let mut client = stage.client_of(&["mcp", "serve", "--tools", "automate"]);
     assert_eq!(tool_names(&mut client).len(), 21);
     assert_eq!(
         client.picture("screenshot", json!({"region": [0, 0, 300, 200]})).1.unwrap().dimensions(),
@@ -72,7 +66,7 @@ fn automate_s_tools_find_a_button_and_fill_in_a_form() {
 #[test]
 fn agent_desktop_s_tools_return_envelopes() {
     let stage = Stage::new();
-    let mut client = serving(&stage, &["ui", "--headed", "mcp"]);
+    let mut client = stage.client_of(&["ui", "--headed", "mcp"]);
     assert!(tool_names(&mut client).contains(&"desktop_list_windows".into()));
     assert!(client.picture("desktop_screenshot", json!({})).1.is_some());
     let mut call = |tool: &str, arguments| {

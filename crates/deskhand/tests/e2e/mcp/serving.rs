@@ -76,9 +76,7 @@ fn a_script_is_a_tool_of_its_own() {
         &script_file("save_note"),
         std::fs::read(repository().join("examples/save_note.md")).unwrap(),
     );
-    let mut command = stage.on_desktop(DESKHAND);
-    command.args(["mcp", "serve", "--tools", "script:save_note"]);
-    let mut client = Client::start(command);
+    let mut client = stage.client_of(&["mcp", "serve", "--tools", "script:save_note"]);
     let schema =
         client.request("tools/list", json!({}))["result"]["tools"][0]["inputSchema"].take();
     assert_eq!(

@@ -124,9 +124,7 @@ fn a_file_dialog_a_typed_address_and_a_terminal_are_judged() {
     let stage = Stage::new();
     stage.write("private/a.txt", "hidden");
     stage.configure("[safety]\ndeny_paths = ['private']\ndeny_hosts = ['prod.example']\ndeny_commands = ['rm']\nallow_commands = ['touch allowed']");
-    let mut command = stage.on_desktop(DESKHAND);
-    command.args(["mcp", "serve"]);
-    let mut desktop = Client::start(command);
+    let mut desktop = stage.unapproved_client();
     desktop.fail(&["open = mousepad", "type = host=prod.example"]).holds("deny_hosts");
     desktop
         .fail(&["key = ctrl+shift+s", "expect dialog", "set textfield \"Name\" = private/a.txt"])
@@ -150,9 +148,7 @@ fn in_a_browser_a_button_is_judged_however_it_is_reached() {
     let row = "<div role=group aria-label=Order style='width:9em'><button style='width:100%;height:9em'>Delete</button>No. 7</div>";
     let sent =
         open_page(&stage, &mut stage.client(), &format!("<input name=a aria-label=Note>{row}"));
-    let mut command = stage.on_desktop(DESKHAND);
-    command.args(["mcp", "serve"]);
-    let mut desktop = Client::start(command);
+    let mut desktop = stage.unapproved_client();
     for step in ["click group \"Order\"", "key textfield \"Note\" = tab space"] {
         desktop.fail(&["focus = Form", step]).holds("involve \"delete\"");
     }

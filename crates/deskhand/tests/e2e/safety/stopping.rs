@@ -27,7 +27,7 @@ fn overlays(stage: &Stage) -> usize {
 #[test]
 fn one_press_stops_a_task_a_replay_and_a_served_call() {
     let stage = Stage::new();
-    let model = forgiving([call(&[shell("touch task; sleep 600")]), say("resumed")]);
+    let model = lenient_model([call(&[shell("touch task; sleep 600")]), say("resumed")]);
     stage.use_model(&model, "chat", "");
     stage.save_script("slow", "", &["[shell:touch replay] [wait:600]"]);
     let children = [

@@ -127,7 +127,7 @@ fn each_row_s_page_opens_in_the_same_tab() {
             .into_iter()
             .for_each(|(_, name)| sender.send(name.to_owned()).unwrap());
         let page = "<title>Form</title><form><label>Name <input name=name></label> <button>Go</button></form>";
-        ("text/html", page.into())
+        ("200 OK\r\ncontent-type: text/html", page.into())
     });
     let open = format!("[open:{} {address}]", chromium());
     stage.save_script(

@@ -1,3 +1,5 @@
+//! Repairing a script whose target is gone.
+
 use super::*;
 
 /// The ref that the last message's outline gives to `name`.

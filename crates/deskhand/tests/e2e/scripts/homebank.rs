@@ -11,13 +11,14 @@ fn attribute<'a>(line: &'a str, key: &str) -> &'a str {
 }
 
 #[test]
-fn twenty_rows_become_exactly_those_twenty_transactions() {
+fn ten_rows_become_exactly_those_ten_transactions() {
     let stage = Stage::new();
     stage.write("books.xhb", EMPTY_HOMEBANK_FILE);
     // HomeBank offers to complete the later names to the earlier ones.
     let payees = ["Annabel Stores", "Ann", "张三五金", "Miller's", "Mill"];
     let categories = ["Rental", "Rent", "办公用品", "Food"];
-    let rows: Vec<_> = (1..=20)
+    // Each name is entered when it is new to HomeBank, and again when it is known.
+    let rows: Vec<_> = (1..=10)
         .map(|day| (day, -(day as i64 * 1037), payees[(day - 1) % 5], categories[(day - 1) % 4]))
         .collect();
     let line = |&(day, cents, payee, category): &(usize, i64, &str, &str)| {
@@ -32,7 +33,7 @@ fn twenty_rows_become_exactly_those_twenty_transactions() {
     let script = repository().join("examples/homebank.md");
     stage.replay(&[script.to_str().unwrap(), "--data", "rows.csv"]).exits(0);
 
-    let saved = stage.await_file("books.xhb", |saved| saved.matches("<ope ").count() == 20);
+    let saved = stage.await_file("books.xhb", |saved| saved.matches("<ope ").count() == rows.len());
     let all = |tag: &'static str| saved.lines().filter(move |line| line.starts_with(tag));
     let name = |tag, key| {
         attribute(all(tag).find(|line| attribute(line, "key") == key).unwrap(), "name")

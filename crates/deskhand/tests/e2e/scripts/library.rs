@@ -1,3 +1,5 @@
+//! Installing and managing saved scripts.
+
 use super::*;
 
 const GREET: &str = "---\nname: greet\ndescription: Says hello\nparams:\n  who: { default: you }\n---\n## Steps\n1. Greet. [shell:echo hello {{who}} > greeting.txt]\n";

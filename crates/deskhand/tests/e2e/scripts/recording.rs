@@ -1,3 +1,5 @@
+//! Recording what a user does as a script.
+
 use super::*;
 
 fn steps_of(script: &str) -> &str {

@@ -1,3 +1,5 @@
+//! Running a script.
+
 use rustix::process::Signal;
 
 use super::*;

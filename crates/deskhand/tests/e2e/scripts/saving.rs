@@ -1,3 +1,5 @@
+//! Saving the steps of a task as a script.
+
 use super::*;
 
 fn ref_of(outline: &str, start: &str) -> String {
@@ -98,9 +100,7 @@ params:
 fn an_mcp_client_saves_with_only_a_name() {
     let stage = Stage::new();
     open_tk(&stage, &mut stage.client(), TK_FORM);
-    let mut command = stage.on_desktop(DESKHAND);
-    command.args(["mcp", "serve"]);
-    let mut desktop = Client::start(command);
+    let mut desktop = stage.unapproved_client();
     desktop
         .call("script", json!({"action": "save", "name": "入库"}))
         .unwrap_err()

@@ -1,3 +1,5 @@
+//! `deskhand test`, which runs scripts as a test suite.
+
 use rustix::process::Signal;
 
 use super::*;

@@ -125,10 +125,3 @@ pub fn open_accounts(stage: &Stage, desktop: &mut Client, toolkit: &str) -> Stri
     stage.write("accounts.py", source);
     desktop.act(&[&format!("open = /usr/bin/python3 accounts.py {version}")])
 }
-
-/// A `crontab` command that keeps its table in the home folder.
-pub const CRONTAB: &str = r#"#!/bin/sh
-case $1 in
-  -l) cat "$HOME/crontab" ;;
-  -) cat >"$HOME/crontab" ;;
-esac"#;

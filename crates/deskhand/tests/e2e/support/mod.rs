@@ -40,6 +40,7 @@ pub const DESKHAND: &str = match option_env!("DESKHAND_PROGRAM") {
 };
 pub const APIS: [&str; 3] = ["chat", "responses", "messages"];
 pub const KEY: &str = "sk-test-0123456789";
+pub const YES: &[&str] = &["--yes"];
 /// Far more than anything takes. It only turns a hang into a failure.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -102,6 +103,14 @@ impl Sandbox {
         let steps: String =
             steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}\n")).collect();
         self.write(&script_file(name), format!("---\n{front}\n---\n## Steps\n{steps}"));
+    }
+
+    /// Puts a `crontab` command into `~/bin`. It keeps its table in `~/crontab`, which starts as `table`.
+    pub fn install_crontab(&self, table: &str) {
+        let program = "#!/bin/sh\ncase $1 in\n  -l) cat ~/crontab ;;\n  -) cat >~/crontab ;;\nesac";
+        self.write("../home/bin/crontab", program);
+        self.write("../home/crontab", table);
+        self.sh("chmod +x ~/bin/crontab");
     }
 
     /// Runs a shell command in the workspace, and returns what it printed.
@@ -294,7 +303,7 @@ pub fn call(calls: &[(&str, Value)]) -> Turn {
 }
 
 /// Plays `turns` in order, whatever becomes of the history.
-pub fn forgiving(turns: impl IntoIterator<Item = Turn>) -> ScriptedModel {
+pub fn lenient_model(turns: impl IntoIterator<Item = Turn>) -> ScriptedModel {
     let mut turns = turns.into_iter().collect::<Vec<_>>().into_iter();
     ScriptedModel::lenient(move |_| {
         turns.next().unwrap_or(Turn::Fail(400, "The script has ended.".into()))

@@ -45,6 +45,12 @@ impl Stage {
         Self { offscreen, variables, sandbox }
     }
 
+    /// Splits a screen of 2000x1000 into two monitors. The primary one is on the right, and 200 pixels lower.
+    pub fn split_into_two_monitors(&self) {
+        self.sh("xrandr --setmonitor left 1000/260x800/200+0+0 screen");
+        self.sh("xrandr --setmonitor '*right' 1000/260x800/200+1000+200 none");
+    }
+
     pub fn on_desktop(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = self.program(program);
         command.envs(self.variables.iter().cloned());
@@ -57,10 +63,21 @@ impl Stage {
         Ran::of(self.on_desktop("sh").args(["-c", script])).exits(0).stdout
     }
 
-    pub fn client(&self) -> Client {
+    /// A client of the MCP server that Deskhand runs with `args` on the desktop.
+    pub fn client_of(&self, args: &[&str]) -> Client {
         let mut command = self.on_desktop(DESKHAND);
-        command.args(["mcp", "serve", "--yes"]);
+        command.args(args);
         Client::start(command)
+    }
+
+    /// A client whose steps are all approved.
+    pub fn client(&self) -> Client {
+        self.client_of(&["mcp", "serve", "--yes"])
+    }
+
+    /// A client for which every step that needs approval is refused.
+    pub fn unapproved_client(&self) -> Client {
+        self.client_of(&["mcp", "serve"])
     }
 
     /// Runs `script run` on the desktop.

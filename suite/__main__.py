@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .stage import REPOSITORY, Stage
+from .tables import table
 from .task import Task
 from .tasks import TASKS
 
@@ -109,11 +110,7 @@ def main() -> int:
         return sum(not prove(task) for task in tasks) > 0
     record = REPOSITORY / "target/suite"
     record.mkdir(exist_ok=True)
-    print(
-        "| Task | Finished | Model calls | Reference steps | Tokens | Seconds | Replayed |\n"
-        + "|---" * 7
-        + "|"
-    )
+    print(table(["Task", "Finished", "Model calls", "Reference steps", "Tokens", "Seconds", "Replayed"], []))
     results = []
     for task in tasks:
         results.append(attempt(task, options.config.read_text("utf-8-sig"), record))

@@ -6,13 +6,14 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import threading
 from collections.abc import Callable
+from configparser import ConfigParser
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar, cast
 from urllib.parse import parse_qsl
+
+from .loopback import QuietHandler, listen
 
 REPOSITORY = Path(__file__).parent.parent
 FILES = Path(__file__).parent / "files"
@@ -104,6 +105,12 @@ class Stage:
     def read(self, name: str) -> str:
         return (self.work / name).read_text("utf-8-sig")
 
+    def read_ini(self, name: str) -> ConfigParser:
+        """Reads an app's settings, whose keys may hold a colon or occur twice."""
+        settings = ConfigParser(interpolation=None, delimiters="=", strict=False)
+        settings.read_string(self.read(name))
+        return settings
+
     def copy(self, folder: str) -> None:
         shutil.copytree(FILES / folder, self.work, dirs_exist_ok=True)
 
@@ -132,23 +139,15 @@ class Stage:
         """Answers every request with the page, after it has noted a form that came."""
         posts = self.posts
 
-        class Handler(BaseHTTPRequestHandler):
+        class Handler(QuietHandler):
             def do_GET(self) -> None:
-                self.send_response(200)
-                self.send_header("Content-Type", "text/html; charset=utf-8")
-                self.end_headers()
-                self.wfile.write(f"<!doctype html>{page()}".encode())
+                self.answer(f"<!doctype html>{page()}".encode(), "text/html; charset=utf-8")
 
             def do_POST(self) -> None:
-                posts.append(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
+                posts.append(dict(parse_qsl(self.body().decode())))
                 self.do_GET()
 
-            def log_message(self, *_: Any) -> None:
-                pass
-
-        server = self.undo.enter_context(ThreadingHTTPServer(("127.0.0.1", self.port), Handler))
-        threading.Thread(target=server.serve_forever).start()
-        self.undo.callback(server.shutdown)
+        self.undo.enter_context(listen(Handler, self.port))
 
     def deskhand(self, *words: str) -> str:
         """Runs Deskhand to its end. The apps that it opened are closed with the stage."""

@@ -22,8 +22,8 @@ class Task(ABC):
     def name(self) -> str:
         return type(self).__name__
 
-    @abstractmethod
-    def set_up(self, stage: Stage) -> None: ...
+    def set_up(self, stage: Stage) -> None:  # noqa: B027
+        """Provides the files, servers and open apps that the task starts with, if it needs any."""
 
     @abstractmethod
     def check(self, stage: Stage, answer: str) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from fnmatch import filter as matching
 from pathlib import Path
 
-from .loopback import Request, serving
+from .mock import Request, serving
 from .model import Model
 from .systems import SECRET, SYSTEMS, Case, System
 

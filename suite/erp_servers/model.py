@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from .loopback import Request
+from .mock import Request
 
 Call = tuple[str, dict[str, Any]]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .loopback import Request
+from .mock import Request
 from .model import Call
 
 ORDER = "SO-1042"

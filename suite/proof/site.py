@@ -1,13 +1,11 @@
 """The loopback server of the page, and the Firefox profile that reaches nothing else."""
 
 import json
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
 
+from ..loopback import QuietHandler, listen
 from .toolkits import APPS
 
 PAGES = {"/": ("page.html", "text/html"), "/page.js": ("page.js", "text/javascript")}
@@ -17,20 +15,17 @@ PAGES = {"/": ("page.html", "text/html"), "/page.js": ("page.js", "text/javascri
 def site(folder: Path) -> Iterator[str]:
     """Serves the page, and keeps what it posts in the files that the other apps write. Gives its URL."""
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self) -> None:
             if self.path not in PAGES:
                 return self.send_error(404)
             name, kind = PAGES[self.path]
-            self.send_response(200)
-            self.send_header("Content-Type", kind)
-            self.end_headers()
-            self.wfile.write((APPS / name).read_bytes())
+            self.answer((APPS / name).read_bytes(), kind)
 
         def do_POST(self) -> None:
             if self.path not in ("/log", "/places"):
                 return self.send_error(404)
-            body = self.rfile.read(int(self.headers["Content-Length"]))
+            body = self.body()
             if self.path == "/log":
                 with (folder / "log").open("ab") as log:
                     log.write(body)
@@ -40,20 +35,9 @@ def site(folder: Path) -> Iterator[str]:
             self.send_response(204)
             self.end_headers()
 
-        def log_message(self, *_: Any) -> None:
-            pass
-
-    class Server(ThreadingHTTPServer):
-        def handle_error(self, *_: Any) -> None:
-            """A browser that is ended drops its connections."""
-
-    with Server(("127.0.0.1", 0), Handler) as server:
-        write_profile(folder / "profile", server.server_port)
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/"
-        finally:
-            server.shutdown()
+    with listen(Handler) as origin:
+        write_profile(folder / "profile", int(origin.rpartition(":")[2]))
+        yield f"{origin}/"
 
 
 def write_profile(profile: Path, port: int) -> None:

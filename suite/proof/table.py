@@ -10,6 +10,7 @@ from textwrap import indent
 
 from ..client import Reply
 from ..stage import Stage
+from ..tables import table
 from .app import App
 from .controls import CONTROLS
 from .deskhand import Deskhand, Step, steps_for
@@ -98,9 +99,8 @@ def markdown(pairs: list[Pair]) -> str:
     verdicts = {(pair.control, pair.toolkit): pair.verdict for pair in pairs}
     toolkits = list(dict.fromkeys(pair.toolkit for pair in pairs))
     names = [control.name for control in CONTROLS if any(pair.control == control.name for pair in pairs)]
-    rows = [["Control", *toolkits], ["---"] * (len(toolkits) + 1)]
-    rows += [[name, *(verdicts.get((name, toolkit), "-") for toolkit in toolkits)] for name in names]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows = [[name, *(verdicts.get((name, toolkit), "-") for toolkit in toolkits)] for name in names]
+    return table(["Control", *toolkits], rows)
 
 
 def run(toolkits: list[Toolkit], names: list[str], ways: list[str], is_verbose: bool) -> bool:

@@ -48,9 +48,6 @@ class AbiWord(Job):
         "key = enter",
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         saved = ElementTree.parse(stage.work / "note.abw")
         [page] = saved.findall("{*}pagesize")

@@ -41,9 +41,6 @@ class Bluefish(Job):
         'click button "Save"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         page = stage.read("tea.html")
         wanted = (

@@ -89,9 +89,6 @@ class Dia(Job):
         'click button "Save"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         saved = ElementTree.parse(stage.work / "order.dia")
         [paper] = saved.findall(".//{*}composite[@type='paper']")

@@ -62,9 +62,6 @@ class FeatherNotes(Job):
         "autoSave=12",
     }
 
-    def set_up(self, stage: Stage) -> None:
-        """The job starts from nothing."""
-
     def check(self, stage: Stage, answer: str) -> bool:
         notes = ElementTree.fromstring(stage.read("旅行.fnx"))
         trip = notes.findtext("node[@name='Voyage 北京'][@tag='été, 旅行']", "")

@@ -1,7 +1,5 @@
 """A formatted page, some preferences and a theme in FocusWriter."""
 
-import configparser
-
 from ..stage import Stage
 from ..task import steps
 from .job import Job
@@ -63,9 +61,6 @@ class FocusWriter(Job):
         'click button "Close"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        """The job starts from an empty page."""
-
     def check(self, stage: Stage, answer: str) -> bool:
         page = stage.read("日记é.fodt")
         parts = (
@@ -75,8 +70,7 @@ class FocusWriter(Job):
             '<style:text-properties fo:font-weight="bold"/>',
             '<style:paragraph-properties fo:text-align="right"/>',
         )
-        saved = configparser.ConfigParser(interpolation=None)
-        saved.read_string(stage.read("../home/.config/GottCode/FocusWriter.conf"))
+        saved = stage.read_ini("../home/.config/GottCode/FocusWriter.conf")
         wanted = {
             ("Edit", "BlockCursor"): "true",
             ("SceneList", "Divider"): "§章",

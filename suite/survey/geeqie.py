@@ -1,11 +1,10 @@
 """Preferences, metadata, a copy and a new name for pictures in Geeqie."""
 
-import shlex
 from xml.etree import ElementTree
 
 from ..stage import Stage
 from ..task import steps
-from .job import Job
+from .job import Job, run_python
 
 # Each picture has a width of its own, which tells it from the others in the result.
 MAKE = """
@@ -72,7 +71,8 @@ class Geeqie(Job):
     )
 
     def set_up(self, stage: Stage) -> None:
-        stage.sh(f"mkdir out && /usr/bin/python3 -c {shlex.quote(MAKE)}")
+        stage.sh("mkdir out")
+        run_python(stage, MAKE)
 
     def check(self, stage: Stage, answer: str) -> bool:
         settings = ElementTree.fromstring(stage.read("../home/.config/geeqie/geeqierc.xml")).findall("global")

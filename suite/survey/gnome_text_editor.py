@@ -1,7 +1,5 @@
 """A replacement, some preferences and a saved copy in GNOME Text Editor."""
 
-import configparser
-
 from ..stage import Stage
 from ..task import steps
 from .job import Job
@@ -60,8 +58,7 @@ class GnomeTextEditor(Job):
 
     def check(self, stage: Stage, answer: str) -> bool:
         reply = self.letter.replace("Northwind", "Contoso Zürich") + "P.S. 谢谢\n"
-        saved = configparser.ConfigParser(interpolation=None)
-        saved.read_string(stage.read("../home/.config/glib-2.0/settings/keyfile"))
+        saved = stage.read_ini("../home/.config/glib-2.0/settings/keyfile")
         wanted = {
             "show-line-numbers": "true",
             "indent-style": "'space'",

@@ -1,7 +1,5 @@
 """A note in a new notebook, some preferences and an export in Gnote."""
 
-import configparser
-
 from ..stage import Stage
 from ..task import steps
 from .job import Job
@@ -58,12 +56,8 @@ class Gnote(Job):
         "wait = 5",
     )
 
-    def set_up(self, stage: Stage) -> None:
-        """Gnote makes its own first notes."""
-
     def check(self, stage: Stage, answer: str) -> bool:
-        saved = configparser.ConfigParser(interpolation=None)
-        saved.read_string(stage.read("../home/.config/glib-2.0/settings/keyfile"))
+        saved = stage.read_ini("../home/.config/glib-2.0/settings/keyfile")
         settings = saved["org/gnome/gnote"]
         wanted = {
             "note-rename-behavior": "2",

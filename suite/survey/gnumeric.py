@@ -85,9 +85,6 @@ class Gnumeric(Job):
         },
     }
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         def address(element: ElementTree.Element, prefix: str = "") -> str:
             column, row = (int(element.attrib[prefix + axis]) for axis in ("Col", "Row"))

@@ -52,9 +52,6 @@ class Grisbi(Job):
         'click button "Save"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         book = ElementTree.fromstring(stage.read("home.gsb"))
 

@@ -1,7 +1,5 @@
 """A replacement, some settings and a saved copy in JuffEd."""
 
-import configparser
-
 from ..stage import Stage
 from ..task import steps
 from .job import Job
@@ -64,8 +62,7 @@ class JuffEd(Job):
             "Dear Zürich 公司 team,\r\nThe northwind blew on Zürich 公司 and Northwinds.\r\n"
             "Regards\r\nP.S. 谢谢\r\n"
         )
-        saved = configparser.ConfigParser(interpolation=None, strict=False)
-        saved.read_string(stage.read("../home/.config/juff/juffed.ini"))
+        saved = stage.read_ini("../home/.config/juff/juffed.ini")
         wanted = {
             ("main", "makeBackupOnSave"): "false",
             ("main", "stripTrailingSpaces"): "true",

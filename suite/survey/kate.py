@@ -1,7 +1,5 @@
 """A replacement, some settings and a saved copy in Kate."""
 
-import configparser
-
 from ..stage import Stage
 from ..task import steps
 from .job import Job
@@ -79,8 +77,7 @@ class Kate(Job):
 
     def check(self, stage: Stage, answer: str) -> bool:
         reply = self.letter.replace("Northwind ", "Contoso Zürich ") + "P.S. 谢谢\n"
-        saved = configparser.ConfigParser(interpolation=None, delimiters="=")
-        saved.read_string(stage.read("../home/.config/katerc"))
+        saved = stage.read_ini("../home/.config/katerc")
         return (
             (stage.work / "reply.txt").read_bytes() == reply.replace("\n", "\r\n").encode()
             and stage.read("letter.txt") == self.letter

@@ -48,9 +48,6 @@ class LXTerminal(Job):
         'click button "OK"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        """The job starts from the default settings, and needs no file."""
-
     def check(self, stage: Stage, answer: str) -> bool:
         wanted = {
             "fontname=DejaVu Sans Mono Bold 13",

@@ -1,7 +1,5 @@
 """A merge, some preferences and a text filter in Meld."""
 
-import configparser
-
 from ..stage import Stage
 from ..task import steps
 from .job import Job
@@ -60,8 +58,7 @@ class Meld(Job):
         stage.write("b.txt", self.right)
 
     def check(self, stage: Stage, answer: str) -> bool:
-        saved = configparser.ConfigParser(interpolation=None)
-        saved.read_string(stage.read("../home/.config/glib-2.0/settings/keyfile"))
+        saved = stage.read_ini("../home/.config/glib-2.0/settings/keyfile")
         settings = saved["org/gnome/meld"]
         wanted = {
             "indent-width": "3",

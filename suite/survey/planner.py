@@ -69,9 +69,6 @@ class Planner(Job):
         'click button "Save"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         saved = ElementTree.parse(stage.work / "fête.planner").getroot()
         study, build, done = saved.findall("tasks/task")

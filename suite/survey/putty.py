@@ -47,9 +47,6 @@ class Putty(Job):
         'click button "Save"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        """The job starts from nothing."""
-
     def check(self, stage: Stage, answer: str) -> bool:
         wanted = {
             "HostName=lab.invalid",

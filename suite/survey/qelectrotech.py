@@ -16,6 +16,7 @@ class QElectroTech(Job):
     )
     toolkit = "Qt"
     packages = ("qelectrotech",)
+    # The app scales itself by 100/96 on this screen.
     reference = steps(
         "open = qelectrotech",
         "window = maximize",
@@ -52,9 +53,6 @@ class QElectroTech(Job):
         "set File name = $WORK/plan.qet",
         'click button "Save"',
     )
-
-    def set_up(self, stage: Stage) -> None:
-        """The job starts from nothing. The app scales itself by 100/96 on this screen."""
 
     def check(self, stage: Stage, answer: str) -> bool:
         project = ElementTree.fromstring(stage.read("plan.qet"))

@@ -57,9 +57,6 @@ class Remmina(Job):
         'click button "Close" @2',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         home = stage.root / "home"
         [profile] = (home / ".local/share/remmina").glob("*.remmina")

@@ -58,9 +58,6 @@ class SpeedCrunch(Job):
         'click menu "Session" > menuitem "Quit"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        """The job starts from an empty session, and needs no file."""
-
     def check(self, stage: Stage, answer: str) -> bool:
         session = json.loads(stage.read("会话é.json"))
         variables = {

@@ -58,9 +58,6 @@ class SweetHome3D(Job):
         "autoSaveDelayForRecovery": "420000",
     }
 
-    def set_up(self, stage: Stage) -> None:
-        """The job starts from nothing."""
-
     def check(self, stage: Stage, answer: str) -> bool:
         with ZipFile(stage.work / "卧室.sh3d") as archive:
             home = ElementTree.fromstring(archive.read("Home.xml"))

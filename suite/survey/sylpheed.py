@@ -1,6 +1,5 @@
 """A contact and some preferences in Sylpheed, which has no account and stays offline."""
 
-import configparser
 from xml.etree import ElementTree
 
 from ..stage import Stage
@@ -82,8 +81,7 @@ class Sylpheed(Job):
             [one.get(key) for key in ("email", "alias", "remarks")] for one in person.iter("address")
         ]
         attributes = [(one.get("name"), one.text) for one in person.iter("attribute")]
-        saved = configparser.ConfigParser(interpolation=None, strict=False)
-        saved.read_string(stage.read(f"{PROFILE}/sylpheedrc"))
+        saved = stage.read_ini(f"{PROFILE}/sylpheedrc")
         wanted = {
             "linewrap_length": "66",
             "linewrap_auto": "1",

@@ -41,9 +41,6 @@ class TreeLine(Job):
         "key = enter",
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         saved = json.loads((stage.work / "parts.trln").read_text(encoding="utf-8"))
         [kind] = saved["formats"]

@@ -43,9 +43,6 @@ class Xournalpp(Job):
         'click button "Save"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        """The app starts with an empty document."""
-
     def check(self, stage: Stage, answer: str) -> bool:
         notes = ElementTree.fromstring(gzip.decompress((stage.work / "notes.xopp").read_bytes()))
         sizes = [(float(page.attrib["width"]), float(page.attrib["height"])) for page in notes.iter("page")]

@@ -47,9 +47,6 @@ class Note(Task):
         'click button "Save"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
         return stage.read("提醒.txt").strip() == "周五下午三点开会，带上季度报表"
 
@@ -91,12 +88,8 @@ class Preferences(Task):
         'click button "Close"',
     )
 
-    def set_up(self, stage: Stage) -> None:
-        pass
-
     def check(self, stage: Stage, answer: str) -> bool:
-        saved = configparser.ConfigParser()
-        saved.read_string(stage.read("../home/.config/glib-2.0/settings/keyfile"))
+        saved = stage.read_ini("../home/.config/glib-2.0/settings/keyfile")
         view = saved["org/xfce/mousepad/preferences/view"]
         return [view["show-line-numbers"], view["tab-width"], view["insert-spaces"]] == ["true", "4", "true"]
 

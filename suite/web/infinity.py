@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .site import listen
+from ..loopback import listen
 from .trials import Scene
 
 # These three need no font or picture from another host.

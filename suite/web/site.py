@@ -2,37 +2,17 @@
 
 import json
 import mimetypes
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from ..loopback import QuietHandler, listen
 from ..stage import REPOSITORY
 
 PAGES = REPOSITORY / "crates/deskhand/tests/e2e/pages"
-
-
-class Server(ThreadingHTTPServer):
-    # A page asks for all its scripts at once.
-    request_queue_size = 64
-
-    def handle_error(self, *_: Any) -> None:
-        """A browser that is ended drops its connections."""
-
-
-@contextmanager
-def listen(handler: Callable[..., BaseHTTPRequestHandler], port: int = 0) -> Iterator[str]:
-    """Gives the server's address."""
-    with Server(("127.0.0.1", port), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
 
 
 def file_in(folder: Path, path: str) -> bytes | None:
@@ -45,7 +25,7 @@ def site(
 ) -> AbstractContextManager[str]:
     """`content` gives what is at a path. `on_post` gets what is sent to `/submit`."""
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self) -> None:
             path = unquote(urlsplit(self.path).path)
             if (body := content(path)) is None:
@@ -56,18 +36,8 @@ def site(
         def do_POST(self) -> None:
             if self.path != "/submit":
                 return self.send_error(404)
-            on_post(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            on_post(json.loads(self.body()))
             self.answer(b"{}", "application/json")
-
-        def answer(self, body: bytes, kind: str) -> None:
-            self.send_response(200)
-            self.send_header("Content-Type", kind)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_: Any) -> None:
-            pass
 
     return listen(Handler, port)
 

@@ -22,6 +22,15 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Exports DESKHAND_PROGRAM. Unless that names a program already, it is a debug build, which is brought up to date.
+need_deskhand() {
+  if [[ -z ${DESKHAND_PROGRAM:-} ]]; then
+    cargo build --quiet --locked --package deskhand
+    DESKHAND_PROGRAM=$(realpath "${CARGO_TARGET_DIR:-target}/debug/deskhand")
+  fi
+  export DESKHAND_PROGRAM
+}
+
 # Installs the named npm packages, each with its version, into the folder $1.
 need_npm() {
   local folder=$1

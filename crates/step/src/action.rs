@@ -166,6 +166,22 @@ impl Action {
         }
     }
 
+    /// Lets `change` rewrite each target that is an element.
+    pub fn change_queries(&mut self, mut change: impl FnMut(&mut Query)) {
+        self.retarget(|target| {
+            if let Target::Element(query) = target {
+                change(query);
+            }
+        });
+    }
+
+    /// The files of the pictures that the action searches for.
+    pub fn images(&self) -> Vec<String> {
+        let mut files = Vec::new();
+        self.clone().change_queries(|query| files.extend(query.innermost().image.clone()));
+        files
+    }
+
     /// The action's value, if that is free text with no grammar of its own.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {

@@ -60,6 +60,10 @@ impl CellAddress {
             numbers.map(|number| char::from(b'A' + (number % 26) as u8)).collect();
         letters.into_iter().rev().collect()
     }
+
+    fn combine(self, other: Self, pick: fn(i32, i32) -> i32) -> Self {
+        Self { row: pick(self.row, other.row), column: pick(self.column, other.column) }
+    }
 }
 
 impl CellRange {
@@ -116,12 +120,6 @@ impl CellRange {
             first: self.first.combine(other.first, i32::min),
             last: self.last.combine(other.last, i32::max),
         }
-    }
-}
-
-impl CellAddress {
-    fn combine(self, other: Self, pick: fn(i32, i32) -> i32) -> Self {
-        Self { row: pick(self.row, other.row), column: pick(self.column, other.column) }
     }
 }
 

@@ -177,7 +177,12 @@ impl fmt::Display for Step {
         write!(f, "{verb}{}", if optional { "?" } else { "" })?;
         let is_text = matches!(
             verb,
-            Verb::Set | Verb::Type | Verb::Clipboard | Verb::Expect | Verb::ExpectGone
+            Verb::Set
+                | Verb::Type
+                | Verb::Clipboard
+                | Verb::Expect
+                | Verb::ExpectNew
+                | Verb::ExpectGone
         );
         match (on, value.map(|value| if is_text { quote(&value) } else { value })) {
             (Some(on), Some(value)) => write!(f, " {on} = {value}"),
@@ -218,6 +223,7 @@ mod tests {
         for (step, line) in [
             (json!({"do": "open", "on": "mousepad"}), "open mousepad"),
             (json!({"do": "set", "on": "Name", "value": "a\nb"}), r#"set "Name" = "a\nb""#),
+            (json!({"do": "expect_new", "on": "e9", "value": "a\nb"}), r#"expect_new e9 = "a\nb""#),
             (json!({"do": "click", "on": "e9", "optional": true}), "click? e9"),
             (json!({"do": "key", "on": "", "value": "Ctrl+S"}), "key ctrl+s"),
             (json!({"do": "click", "on": "e9", "value": " "}), "click e9"),

@@ -65,6 +65,11 @@ impl Query {
         &mut self.0
     }
 
+    /// The files of the pictures that it searches for, for editing.
+    pub fn images_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().filter_map(|selector| selector.image.as_mut())
+    }
+
     /// The selector of the element itself.
     pub fn innermost(&self) -> &Selector {
         &self.0[self.0.len() - 1]
@@ -188,18 +193,12 @@ fn parse_selector(text: &str) -> Result<Selector, SyntaxError> {
         let roles = roles.into_iter().copied().collect::<Vec<_>>().join(", ");
         return Err(SyntaxError::new(format!("`{word}` is no role; the nearest are {roles}")));
     }
+    let is_only_text = |selector: &Selector| {
+        *selector == Selector { role: Some(Role::Text), nth: selector.nth, ..Selector::default() }
+    };
     match selector.read_qualifiers(rest) {
         // A stretch of text is found by its words. Without any, `text` is a name.
-        Ok(())
-            if selector
-                == (Selector {
-                    role: Some(Role::Text),
-                    nth: selector.nth,
-                    ..Selector::default()
-                }) =>
-        {
-            Ok(bare_name(text))
-        }
+        Ok(()) if is_only_text(&selector) => Ok(bare_name(text)),
         Ok(()) => Ok(selector),
         Err(word) if selector.name.is_some() => Err(SyntaxError::new(format!(
             "`{word}` cannot follow the name in {text}; only #id, a ref or @N can"

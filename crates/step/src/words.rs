@@ -15,9 +15,8 @@ pub fn split_words(line: &str) -> Option<Vec<String>> {
 
 /// The line that [`split_words`] takes apart into `words`.
 pub fn join_words(words: &[impl AsRef<str>]) -> String {
-    let quoted = |word: &str| match !word.is_empty()
-        && word.chars().all(|c| c.is_alphanumeric() || "+-./:=@_,%".contains(c))
-    {
+    let is_plain = |c: char| c.is_alphanumeric() || "+-./:=@_,%".contains(c);
+    let quoted = |word: &str| match !word.is_empty() && word.chars().all(is_plain) {
         true => word.into(),
         false => format!("'{}'", word.replace('\'', "'\"'\"'")),
     };

@@ -76,7 +76,7 @@ impl Arguments {
         Ok(values)
     }
 
-    /// Returns the script's own values, but for its secrets and the parameters in `columns`.
+    /// Returns the script's own values, except for its secrets and the parameters in `columns`.
     pub(crate) async fn gather_public(
         plan: &Plan,
         request: &Request,
@@ -172,10 +172,7 @@ pub(crate) fn callee_secrets(plan: &Plan) -> Vec<(&String, &Script)> {
 
 /// Masks the secrets among `values`, and their fields, in everything that is shown or logged.
 pub(crate) fn mask_secrets(script: &Script, values: &Values, call: &Call<'_>) {
-    let is_secret = |name: &str| {
-        script.front_matter.params.get(template::root(name)).is_some_and(|param| param.secret)
-    };
-    let secrets = values.iter().filter(|(name, _)| is_secret(name));
+    let secrets = values.iter().filter(|(name, _)| script.is_secret(template::root(name)));
     secrets.for_each(|(_, value)| call.toolbox().events().conceal(value));
 }
 
@@ -190,17 +187,18 @@ fn missing_value(
         instruction.script.path == plan.script.path
             && instruction.parameters().iter().any(|used| used == key)
     });
-    let (file, line) = (
-        call.workspace().show(&plan.script.path),
-        first_use.map_or(1, |instruction| instruction.script_step().line),
-    );
+    let location = match first_use {
+        Some(instruction) => instruction.location(call),
+        None => format!("{}:1", call.workspace().show(&plan.script.path)),
+    };
     let what = description.map(|text| format!(" ({text})")).unwrap_or_default();
     let how = match caller {
         Caller::User => format!("Give it with --set {key}=VALUE, or as a column of --data"),
         Caller::Model => "Give it in `params`".into(),
         Caller::Program => "Give it as an argument, or give it a default".into(),
     };
-    format!("{file}:{line}: the parameter `{key}`{what} has no value. {how}.")
+    let problem = format!("the parameter `{key}`{what} has no value. {how}.");
+    format!("{location}: {problem}")
 }
 
 /// The environment variable that gives the secret `key`.
@@ -213,18 +211,12 @@ async fn secret(key: &str, script: &Script, call: &Call<'_>) -> Result<String> {
     if let Ok(value) = std::env::var(&variable) {
         return Ok(value);
     }
-    let asked = call
-        .toolbox()
-        .user()
-        .ask_text(&tr!("{key} for {script}", key, script = script.name()), true)
-        .await;
-    asked.map_or_else(
-        || {
-            invalid(format!(
-                "{} needs the secret `{key}`. Set {variable}, or run it at a terminal to be asked.",
-                script.name()
-            ))
-        },
-        Ok,
-    )
+    let prompt = tr!("{key} for {script}", key, script = script.name());
+    match call.toolbox().user().ask_text(&prompt, true).await {
+        Some(value) => Ok(value),
+        None => invalid(format!(
+            "{} needs the secret `{key}`. Set {variable}, or run it at a terminal to be asked.",
+            script.name()
+        )),
+    }
 }

@@ -13,8 +13,7 @@ impl Scripts {
         let plan = Plan::of(Script::read(&path)?, &self.library, call)?;
         let unknown = plan.calls().filter_map(|(instruction, tool_call)| {
             let error = self.tools.check_server(tool_call.server.as_ref()?).err()?;
-            let file = call.workspace().show(&instruction.script.path);
-            Some(format!("{file}:{}: {}", instruction.script_step().line, error.message))
+            Some(format!("{}: {}", instruction.location(call), error.message))
         });
         unknown.reduce(|all, line| all + "\n" + &line).map_or(Ok(()), invalid)?;
         let unhinted = plan

@@ -1,5 +1,7 @@
 //! The file names of scripts and of their pictures.
 
+use std::path::{Path, PathBuf};
+
 use deskhand_toolbox::fingerprint;
 
 pub(crate) const MAX_NAME_CHARS: usize = 80;
@@ -16,6 +18,11 @@ pub(crate) fn is_portable(name: &str) -> bool {
         && name.chars().count() <= MAX_NAME_CHARS
         && !name.ends_with(['.', ' '])
         && !name.contains(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c))
+}
+
+/// The folder that holds the pictures of the script at `script`.
+pub(crate) fn pictures_folder(script: &Path) -> PathBuf {
+    script.with_extension("files")
 }
 
 /// The file name for a step's picture. It follows from the content, so a new picture never replaces another.

@@ -8,7 +8,7 @@ use deskhand_step::nearest;
 use deskhand_toolbox::effect::{Read, Write};
 use deskhand_toolbox::{Call, Code, ToolError, abridge, files, tr};
 
-use crate::file_name::{MAX_NAME_CHARS, is_portable};
+use crate::file_name::{MAX_NAME_CHARS, is_portable, pictures_folder};
 use crate::format::{self, Hint, Script};
 use crate::{Caller, Draft, Result, invalid};
 
@@ -144,7 +144,7 @@ impl Library {
             report += &format!(" The script that it replaces is now {}.", backup.display());
         }
         for (file, png) in pictures {
-            files::write_own(&permit.path.with_extension("files").join(file), &png)?;
+            files::write_own(&pictures_folder(&permit.path).join(file), &png)?;
         }
         files::commit(&permit)?;
         report.extend(draft.left_out().map(|left_out| format!("\n{left_out}")));
@@ -192,7 +192,7 @@ impl Library {
     /// Removes a script and its pictures.
     pub fn delete(&self, name: &str) -> Result<String> {
         let path = self.find(name, None)?;
-        let pictures = path.with_extension("files");
+        let pictures = pictures_folder(&path);
         fs::remove_file(&path).map_err(|error| files::failure("delete", &path, &error))?;
         if pictures.is_dir() {
             fs::remove_dir_all(&pictures)

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use deskhand_platform::WEB_APP;
-use deskhand_step::{Action, ActionKind, Target};
+use deskhand_step::{Action, ActionKind};
 use deskhand_toolbox::{Call, fingerprint, tr};
 use indexmap::{IndexMap, IndexSet};
 
@@ -107,13 +107,9 @@ impl Plan {
         for instruction in &self.instructions {
             let script = &instruction.script;
             files.entry(script.path.clone()).or_insert_with(|| fingerprint(&script.text));
-            for target in instruction.desktop_step().iter().flat_map(|step| step.action.targets()) {
-                if let Target::Element(query) = target
-                    && let Some(file) = &query.innermost().image
-                {
-                    let content = |path: &PathBuf| fingerprint(fs::read(path).unwrap_or_default());
-                    files.entry(script.beside(file)).or_insert_with_key(content);
-                }
+            for file in instruction.desktop_step().iter().flat_map(|step| step.action.images()) {
+                let content = |path: &PathBuf| fingerprint(fs::read(path).unwrap_or_default());
+                files.entry(script.beside(&file)).or_insert_with_key(content);
             }
         }
         fingerprint(files.into_values().collect::<String>())
@@ -135,34 +131,25 @@ fn check_unattended(plan: &Plan, call: &Call<'_>) -> Result<()> {
             ),
             _ => continue,
         };
-        let (file, line) =
-            (call.workspace().show(&instruction.script.path), instruction.script_step().line);
-        return invalid(format!("{file}:{line}: {problem}"));
+        return invalid(format!("{}: {problem}", instruction.location(call)));
     }
     Ok(())
 }
 
 /// Fails if a parameter has no value or a bad one, or if a secret is among the arguments, which are stored.
 async fn check_values(plan: &Plan, request: &Request, call: &Call<'_>) -> Result<()> {
-    let params = &plan.script.front_matter.params;
-    if let Some((key, _)) =
-        request.params.iter().find(|(key, _)| params.get(key).is_some_and(|param| param.secret))
-    {
+    if let Some((key, _)) = request.params.iter().find(|(key, _)| plan.script.is_secret(key)) {
         return invalid(format!(
             "`{key}` is a secret, and arguments are stored in a file. Leave it out, and you are asked for it."
         ));
     }
+    let params = &plan.script.front_matter.params;
     let columns = params.keys().filter(|_| request.data.is_some()).cloned().collect();
     Arguments::gather_public(plan, request, columns, call).await.map(drop)
 }
 
 fn secrets_of(plan: &Plan) -> IndexMap<String, String> {
-    let own = plan
-        .script
-        .front_matter
-        .params
-        .iter()
-        .filter(|(_, param)| param.secret && param.default.is_none());
-    let keys = own.map(|(key, _)| key).chain(callee_secrets(plan).into_iter().map(|(key, _)| key));
+    let own = plan.script.front_matter.params.keys().filter(|key| plan.script.is_secret(key));
+    let keys = own.chain(callee_secrets(plan).into_iter().map(|(key, _)| key));
     keys.map(|key| (key.clone(), secret_variable(key))).collect()
 }

@@ -5,6 +5,7 @@ use deskhand_step::{Action, Click, Direction, Name, Query, Step, Target, without
 use deskhand_toolbox::{abridge, tr};
 
 use crate::format::{Block, Commit, Condition, Hint};
+use crate::one_line;
 
 const MAX_SUBJECT_CHARS: usize = 60;
 
@@ -133,10 +134,5 @@ fn quoted(subject: &str) -> Option<String> {
 
 /// `text` on one line, with nothing in it that would be read as a hint or a code block.
 pub(crate) fn plain(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace('[', "(")
-        .replace(']', ")")
-        .replace('`', "'")
+    one_line(text).replace('[', "(").replace(']', ")").replace('`', "'")
 }

@@ -23,7 +23,7 @@ impl Scripts {
     /// A tool for the saved script called `name`, or for each one if that is `*`.
     pub fn as_tools(self: &Arc<Self>, name: &str) -> Result<Vec<Box<dyn DynTool>>> {
         let to_tool = |script: Script| -> Box<dyn DynTool> {
-            let (name, spec) = (script.name().to_string(), spec_of(&script));
+            let (name, spec) = (script.name(), spec_of(&script));
             Box::new(SavedScriptTool { scripts: self.clone(), script: name, spec })
         };
         Ok(match name {
@@ -46,7 +46,7 @@ impl Scripts {
 }
 
 fn spec_of(script: &Script) -> Spec {
-    let (name, params) = (script.name().to_string(), &script.front_matter.params);
+    let (name, params) = (script.name(), &script.front_matter.params);
     let mut properties = Map::new();
     for (key, param) in params {
         let mut property = json!({"type": "string"});

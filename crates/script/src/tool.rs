@@ -110,12 +110,10 @@ impl Tool for ScriptTool {
                 self.advance(scripts.prepare(request, Caller::Model, call).await?, call).await
             }
             Action::Continue => {
-                let job = lock(&self.paused).remove(call.caller());
-                self.advance(
-                    job.map_or_else(|| invalid("No script is paused. Use `run`."), Ok)?,
-                    call,
-                )
-                .await
+                let Some(job) = lock(&self.paused).remove(call.caller()) else {
+                    return invalid("No script is paused. Use `run`.");
+                };
+                self.advance(job, call).await
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::answers::scalars;
 use super::params::Params;
 use super::step_log::{Called, Request};
 use crate::format::{Hint, ToolCall, command};
@@ -27,8 +28,7 @@ impl Called {
         let Request::Tool(ToolCall { server: Some(_), arguments, .. }) = &self.request else {
             return;
         };
-        for (key, value) in arguments.iter().flat_map(|(key, json)| super::ties::scalars(key, json))
-        {
+        for (key, value) in arguments.iter().flat_map(|(key, json)| scalars(key, json)) {
             if value.len() <= MAX_PARAMETER_BYTES && varies(&value) {
                 params.declare(key, &value, false);
             }

@@ -1,6 +1,5 @@
 //! Turns the texts that were entered into parameters.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use deskhand_desktop::RecordedStep;
@@ -13,12 +12,13 @@ use crate::pattern;
 
 /// A shorter value stands for its parameter only where it is the whole text.
 pub(super) const MIN_PART_CHARS: usize = 3;
+/// A longer label does not become a parameter's name.
+const MAX_NAME_CHARS: usize = 30;
 
 /// The values that a draft's texts are to take from placeholders.
 #[derive(Default)]
 pub(super) struct Params {
-    /// The parameters: each one's name and value, and whether it is secret.
-    pub declared: Vec<(String, String, bool)>,
+    pub declared: Vec<Declared>,
     /// The names and values of what the commands and calls so far have answered.
     pub results: Vec<(String, String)>,
     /// The names that results have or will get.
@@ -27,6 +27,24 @@ pub(super) struct Params {
     pub negated: Vec<String>,
     /// The parameters whose whole numbers went into fields that take only numbers.
     pub numbers: Vec<String>,
+}
+
+/// A parameter of the draft.
+pub(super) struct Declared {
+    name: String,
+    pub value: String,
+    is_secret: bool,
+    /// The tool whose answer held the value. Such a value may be stale, so it does not become the default.
+    pub origin: Option<String>,
+}
+
+/// Whether `text` holds `value`, and not only as a part of a longer word or number.
+pub(super) fn occurs_in(value: &str, text: &str) -> bool {
+    let is_apart = |c: Option<char>| !c.is_some_and(|c| c.is_ascii_alphanumeric());
+    let stands_alone = |(at, _): (usize, &str)| {
+        is_apart(text[..at].chars().last()) && is_apart(text[at + value.len()..].chars().next())
+    };
+    !value.is_empty() && text.match_indices(value).any(stands_alone)
 }
 
 /// `stem`, with a number after it if that is taken.
@@ -61,8 +79,8 @@ impl Params {
     fn name_of(&self, value: &str, is_secret: bool) -> Option<&String> {
         let result = self.results.iter().rfind(|(_, known)| known == value && !is_secret);
         let param =
-            self.declared.iter().find(|(_, known, own)| known == value && *own == is_secret);
-        result.map(|(name, _)| name).or(param.map(|(name, ..)| name)).filter(|_| !value.is_empty())
+            self.declared.iter().find(|own| own.value == value && own.is_secret == is_secret);
+        result.map(|(name, _)| name).or(param.map(|own| &own.name)).filter(|_| !value.is_empty())
     }
 
     /// Returns the name that stands for `value`. If there is none, it makes a parameter that is named after `label`.
@@ -77,20 +95,24 @@ impl Params {
             .take(3)
             .collect::<Vec<_>>()
             .join("_");
-        let stem = match () {
-            // A secret's name becomes part of an environment variable's name.
-            () if is_secret && (!label.is_ascii() || label.is_empty()) => "password",
-            () if template::is_name(&label) && label.chars().count() <= 30 => &label,
-            () => "text",
+        // A secret's name becomes part of an environment variable's name.
+        let stem = if is_secret && (!label.is_ascii() || label.is_empty()) {
+            "password"
+        } else if template::is_name(&label) && label.chars().count() <= MAX_NAME_CHARS {
+            &label
+        } else {
+            "text"
         };
         let name = unused_name(stem, |name| {
-            self.declared
-                .iter()
-                .map(|(taken, ..)| taken)
-                .chain(&self.reserved)
-                .any(|taken| taken == name)
+            let mut taken = self.declared.iter().map(|own| &own.name).chain(&self.reserved);
+            taken.any(|taken| taken == name)
         });
-        self.declared.push((name.clone(), value.into(), is_secret));
+        self.declared.push(Declared {
+            name: name.clone(),
+            value: value.into(),
+            is_secret,
+            origin: None,
+        });
         name
     }
 
@@ -109,15 +131,6 @@ impl Params {
         }
     }
 
-    /// Whether `text` holds `value`, and not only as a part of a longer word or number.
-    pub(super) fn is_in(value: &str, text: &str) -> bool {
-        let is_apart = |c: Option<char>| !c.is_some_and(|c| c.is_ascii_alphanumeric());
-        let stands_alone = |(at, _): (usize, &str)| {
-            is_apart(text[..at].chars().last()) && is_apart(text[at + value.len()..].chars().next())
-        };
-        !value.is_empty() && text.match_indices(value).any(stands_alone)
-    }
-
     /// `text` as a template, with each value in it replaced by its parameter.
     pub(super) fn generalise(&self, text: &str) -> String {
         let joins = |edge: Option<char>, beside: Option<char>| {
@@ -132,7 +145,7 @@ impl Params {
                     && !joins(value.chars().last(), text[at + value.len()..].chars().next())
             })
         };
-        let declared = self.declared.iter().map(|(name, value, _)| (name, value));
+        let declared = self.declared.iter().map(|own| (&own.name, &own.value));
         let found = (declared.chain(self.results.iter().map(|(name, value)| (name, value))))
             .filter(|(_, value)| !value.is_empty())
             .filter_map(|(name, value)| Some((place(value)?, name, value.len())));
@@ -148,15 +161,13 @@ impl Params {
 
     /// `text` as a template that holds no secret.
     pub(super) fn without_secrets(&self, text: &str) -> String {
-        let secrets =
-            self.declared.iter().filter(|(_, value, is_secret)| *is_secret && !value.is_empty());
-        secrets.fold(template::escape(text), |text, (_, value, _)| text.replace(value, "…"))
+        let secrets = self.declared.iter().filter(|own| own.is_secret && !own.value.is_empty());
+        secrets.fold(template::escape(text), |text, secret| text.replace(&secret.value, "…"))
     }
 
     /// `step` as a template. `own` is the parameter for the text that it enters.
     pub(super) fn generalise_step(&self, mut step: Step, own: Option<&str>) -> Step {
-        step.action.retarget(|target| {
-            let Target::Element(query) = target else { return };
+        step.action.change_queries(|query| {
             // A text that happens to be a button's or a field's name has nothing to do with it.
             let is_fixed = |role: Role| {
                 role.takes_label()
@@ -181,30 +192,29 @@ impl Params {
         step
     }
 
-    /// The `params` part of the front matter. A value that came from the answer of a tool, which `origins` names, is no
-    /// default, since it may be stale.
-    pub(super) fn declaration(&self, origins: &HashMap<String, String>) -> String {
-        let line = |(name, value, is_secret): &(String, String, bool)| match (
-            is_secret,
-            origins.get(name),
-        ) {
-            (true, _) => format!("  {name}: {{ secret: true }}\n"),
-            (_, Some(tool)) => {
-                let origin = quote(&format!("The task took this from the answer of {tool}"));
-                format!("  {name}: {{ description: {origin} }}\n")
-            }
-            _ if self.negated.contains(name) => {
-                let format = if value.contains(',') { ", format: \"0,00\"" } else { "" };
-                let typed = quote(value.trim_start_matches('-'));
-                format!("  {name}: {{ default: {typed}, type: number{format}, negate: true }}\n")
-            }
-            _ if self.numbers.contains(name) => {
-                format!("  {name}: {{ default: {}, type: number }}\n", quote(value))
-            }
-            _ => format!("  {name}: {{ default: {}{} }}\n", quote(value), type_of(value)),
-        };
+    /// The `params` part of the front matter.
+    pub(super) fn declaration(&self) -> String {
+        let line =
+            |param: &Declared| format!("  {}: {{ {} }}\n", param.name, self.fields_of(param));
         let lines: String = self.declared.iter().map(line).collect();
         if lines.is_empty() { lines } else { format!("params:\n{lines}") }
+    }
+
+    fn fields_of(&self, Declared { name, value, is_secret, origin }: &Declared) -> String {
+        if *is_secret {
+            "secret: true".into()
+        } else if let Some(tool) = origin {
+            let origin = quote(&format!("The task took this from the answer of {tool}"));
+            format!("description: {origin}")
+        } else if self.negated.contains(name) {
+            let format = if value.contains(',') { ", format: \"0,00\"" } else { "" };
+            let typed = quote(value.trim_start_matches('-'));
+            format!("default: {typed}, type: number{format}, negate: true")
+        } else if self.numbers.contains(name) {
+            format!("default: {}, type: number", quote(value))
+        } else {
+            format!("default: {}{}", quote(value), type_of(value))
+        }
     }
 }
 

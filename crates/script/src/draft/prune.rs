@@ -4,7 +4,7 @@
 //! that it was undone or replaced.
 
 use deskhand_desktop::{RecordedStep, StepRelevance};
-use deskhand_step::{Action, ActionKind};
+use deskhand_step::{Action, ActionKind, Role, Target};
 
 use super::Entry;
 
@@ -17,9 +17,9 @@ pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
         };
         // Where the latest run of steps that committed nothing begins.
         let prepared = kept.iter().rposition(|entry| {
-            as_step(entry).is_none_or(|recorded| recorded.relevance != StepRelevance::Prepared)
+            entry.as_step().is_none_or(|recorded| recorded.relevance != StepRelevance::Prepared)
         });
-        let start = prepared.and_then(|index| Some((index, as_step(&kept[index])?)));
+        let start = prepared.and_then(|index| Some((index, kept[index].as_step()?)));
         match (&recorded.step.action, start) {
             _ if recorded.relevance == StepRelevance::Missed => continue,
             (Action::Clipboard(None), _) => continue,
@@ -29,7 +29,7 @@ pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
             {
                 kept.truncate(index);
                 // The menu that led to a cancelled dialog has closed with it.
-                while kept.pop_if(|last| as_step(last).is_some_and(opens_menu)).is_some() {}
+                while kept.pop_if(|last| last.as_step().is_some_and(opens_menu)).is_some() {}
                 continue;
             }
             (Action::Close(_), Some((index, opener)))
@@ -42,13 +42,14 @@ pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
             }
             (action, _) if action.kind() == ActionKind::Replace => {
                 let is_set = |entry: &Entry| {
-                    as_step(entry).is_some_and(|earlier| {
+                    entry.as_step().is_some_and(|earlier| {
                         earlier.step.action.kind() == ActionKind::Replace
                             && earlier.app == recorded.app
                     })
                 };
                 let is_same = |entry: &Entry| {
-                    as_step(entry)
+                    entry
+                        .as_step()
                         .is_some_and(|earlier| earlier.step.action.targets() == action.targets())
                 };
                 let run = kept.len() - kept.iter().rev().take_while(|entry| is_set(entry)).count();
@@ -56,7 +57,7 @@ pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
                 // What the app did with the first value may not have shown again before the form was saved.
                 if let Entry::Step(last) = &mut entry {
                     last.was_negated |=
-                        replaced.iter().filter_map(as_step).any(|one| one.was_negated);
+                        replaced.iter().filter_map(Entry::as_step).any(|one| one.was_negated);
                 }
             }
             _ => {}
@@ -66,15 +67,7 @@ pub(super) fn prune(entries: Vec<Entry>) -> Vec<Entry> {
     kept
 }
 
-fn as_step(entry: &Entry) -> Option<&RecordedStep> {
-    match entry {
-        Entry::Step(recorded) => Some(recorded),
-        _ => None,
-    }
-}
-
 fn opens_menu(recorded: &RecordedStep) -> bool {
-    use deskhand_step::{Role, Target};
     recorded.relevance == StepRelevance::Opened
         && matches!(&recorded.step.action, Action::Click(_, Target::Element(query), _) if query.innermost().role == Some(Role::Menu))
 }

@@ -61,6 +61,13 @@ impl Entry {
         Self::call(Request::Tool(call), only_reads)
     }
 
+    pub(super) fn as_step(&self) -> Option<&RecordedStep> {
+        match self {
+            Self::Step(recorded) => Some(recorded),
+            _ => None,
+        }
+    }
+
     /// Whether a script must repeat it to do the task.
     pub(super) fn is_repeated(&self) -> bool {
         !matches!(self, Self::Unscriptable(_) | Self::Call(Called { only_reads: true, .. }))

@@ -16,14 +16,14 @@ use std::path::{Path, PathBuf};
 use deskhand_desktop::Picked;
 use deskhand_step::{Action, Target};
 use deskhand_toolbox::text::Text;
-use deskhand_toolbox::{Code, ToolError, files, fingerprint, tr};
+use deskhand_toolbox::{ToolError, files, fingerprint, tr};
 pub use outline::{Outline, Overview};
 use params::Value;
 use serde::Deserialize;
 
 use crate::file_name::{is_portable, preview_name};
 use crate::format::{self, Script};
-use crate::{Library, Result, invalid};
+use crate::{Library, Result, failed, invalid};
 
 /// A change to a script. A step is known by the `line` that it starts at, and a `hint` by its index in the step.
 #[derive(Debug, Clone, Deserialize)]
@@ -118,8 +118,7 @@ impl ScriptFile {
         let folder = format!("{}.files", self.script.name());
         if let Target::Element(query) = &mut target {
             format::template::rewrite_names(query, format::template::escape);
-            let files = query.selectors_mut().iter_mut().flat_map(|selector| &mut selector.image);
-            files.for_each(|file| *file = format!("{folder}/{file}"));
+            query.images_mut().for_each(|file| *file = format!("{folder}/{file}"));
         }
         let preview = preview.map(|png| (preview_name(&png), png));
         let link = preview.as_ref().map(|(file, _)| format!("{folder}/{file}"));
@@ -181,5 +180,5 @@ fn changed_meanwhile() -> ToolError {
     let message = tr!(
         "The script's file was changed elsewhere, so nothing was written. Look at it as it is now, and make your change again."
     );
-    ToolError::new(Code::ActionFailed, message)
+    failed(message)
 }

@@ -87,11 +87,6 @@ struct TypeChoice {
     example: String,
 }
 
-fn columns(script: &Script) -> Vec<String> {
-    let public = script.front_matter.params.iter().filter(|(_, param)| !param.secret);
-    public.map(|(name, _)| name.clone()).collect()
-}
-
 impl Overview {
     pub(super) fn of(name: String, path: &Path) -> Self {
         let read = Script::read(path);
@@ -101,7 +96,7 @@ impl Overview {
         Self {
             name,
             steps: script.steps.len(),
-            columns: columns(&script),
+            columns: script.columns(),
             description: script.front_matter.description,
             app: script.front_matter.app,
             has_faults,
@@ -122,7 +117,7 @@ impl Outline {
             notes: format!("{}\n{}", script.prerequisites.trim(), script.notes.trim())
                 .trim()
                 .into(),
-            columns: columns(script),
+            columns: script.columns(),
             steps: script
                 .steps
                 .iter()

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::splice::{Splice, apply, line_ending, meanings, too_unusual, with_ending};
 use super::steps::desktop_step;
 use crate::format::{Hint, Kind, Layout, Param, Script, Values, template};
-use crate::{Result, invalid, prose};
+use crate::{Result, invalid, one_line, prose};
 
 /// Where the text that a step enters comes from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -128,7 +128,7 @@ pub(super) fn without_newly_unused(old: &Script, new: Script) -> Result<String> 
 }
 
 pub(super) fn describe(script: &Script, description: &str) -> Result<String> {
-    let words = description.split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = one_line(description);
     let entry = format!("description: {}", quote(&words));
     let splice = match lines_of(script, "description") {
         [] => add_entry(script, &entry),

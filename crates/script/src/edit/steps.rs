@@ -7,7 +7,7 @@ use deskhand_toolbox::tr;
 
 use super::splice::{Meaning, Splice, apply, line_ending, meanings, too_unusual, with_ending};
 use crate::format::{Commit, Hint, Phase, Script, ScriptStep, preview_link, template};
-use crate::{Result, invalid, prose};
+use crate::{Result, invalid, one_line, prose};
 
 /// The index of the step at `line`, which must be in a list and no code block.
 fn listed(script: &Script, line: usize) -> Result<usize> {
@@ -42,7 +42,7 @@ pub(super) fn desktop_step(
 
 /// Splits the words of `step` into its title and the rest.
 pub(super) fn split_words<'a>(script: &Script, step: &'a ScriptStep) -> (String, &'a str) {
-    let title = script.text[step.title.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
+    let title = one_line(&script.text[step.title.clone()]);
     let rest = step.words.strip_prefix(&title).unwrap_or_default();
     (title, rest)
 }
@@ -124,11 +124,7 @@ fn renumbered(script: &Script, index: usize, change: isize) -> impl Iterator<Ite
 /// Adds `step`, whose names and text hold no parameters, to the list of the step at `line`.
 pub(super) fn add(script: &Script, line: usize, mut step: Step) -> Result<String> {
     let (index, words) = (listed(script, line)?, prose::plain(&prose::describe_step(&step)));
-    step.action.retarget(|target| {
-        if let Target::Element(query) = target {
-            template::rewrite_names(query, template::escape);
-        }
-    });
+    step.action.change_queries(|query| template::rewrite_names(query, template::escape));
     step.action.text_mut().into_iter().for_each(|text| *text = template::escape(text));
     let (before, span, end) = (&script.steps[index], digits(script, index), script.end_of(index));
     let Some(last) = script.steps[end - 1].lines.last() else { return too_unusual() };

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use super::markdown::Line;
 use super::param::{Param, Type};
 use super::{Fault, template};
+use crate::one_line;
 
 const MAX_TIMEOUT_SECONDS: f64 = 600.0;
 
@@ -146,10 +147,10 @@ fn scalar(value: &str) -> String {
     let yaml = value
         .starts_with(['"', '\'', '|', '>'])
         .then(|| serde_saphyr::from_str::<String>(value).ok());
-    yaml.flatten().as_deref().unwrap_or(value).split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(yaml.flatten().as_deref().unwrap_or(value))
 }
 
-fn params(value: &str) -> Result<IndexMap<String, Param>, String> {
+fn params(value: &str) -> Result<Params, String> {
     let read = serde_saphyr::from_str::<Option<IndexMap<String, Option<Param>>>>(
         &value.replace("\n\t", "\n  "),
     );

@@ -28,7 +28,7 @@ pub(crate) use param::{DATE_FORMATS, Param, Type, date_formats_of};
 pub(crate) use template::Values;
 pub(crate) use tool_call::ToolCall;
 
-use crate::{Result, invalid};
+use crate::{Result, file_name, invalid, one_line};
 
 /// The size limit of a script.
 pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
@@ -163,7 +163,22 @@ impl Script {
 
     /// The folder for its pictures.
     pub(crate) fn pictures(&self) -> PathBuf {
-        self.path.with_extension("files")
+        file_name::pictures_folder(&self.path)
+    }
+
+    /// Whether `name` is a parameter that holds a secret.
+    pub(crate) fn is_secret(&self, name: &str) -> bool {
+        self.front_matter.params.get(name).is_some_and(|param| param.secret)
+    }
+
+    /// Whether `name` is a parameter that holds no secret.
+    pub(crate) fn is_public(&self, name: &str) -> bool {
+        self.front_matter.params.get(name).is_some_and(|param| !param.secret)
+    }
+
+    /// The parameters that a table can have a column for.
+    pub(crate) fn columns(&self) -> Vec<String> {
+        self.front_matter.params.keys().filter(|name| self.is_public(name)).cloned().collect()
     }
 
     /// Resolves a path that the script names, relative to the script's folder.
@@ -334,7 +349,7 @@ impl ScriptStep {
                 self.ignored_hints.push(span);
             }
         }
-        self.words = self.words.split_whitespace().collect::<Vec<_>>().join(" ");
+        self.words = one_line(&self.words);
     }
 }
 

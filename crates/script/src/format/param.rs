@@ -109,12 +109,12 @@ impl Type {
                 }
             }
             (Some(Kind::Number), None) => Ok(Self::Number(None)),
-            (Some(Kind::Number), Some(format)) => (number::Format::parse(format)
-                .map(Some)
-                .map(Self::Number))
-            .ok_or_else(|| {
-                format!("a number's format is written as \"0.00\" or \"0,00\", not as {format:?}")
-            }),
+            (Some(Kind::Number), Some(format)) => match number::Format::parse(format) {
+                Some(format) => Ok(Self::Number(Some(format))),
+                None => Err(format!(
+                    "a number's format is written as \"0.00\" or \"0,00\", not as {format:?}"
+                )),
+            },
         }
     }
 

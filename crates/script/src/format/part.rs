@@ -38,11 +38,10 @@ impl Script {
 
     /// The index of the step that starts at `line`.
     pub(crate) fn index_of(&self, line: usize) -> Result<usize> {
-        let index = self.steps.iter().position(|step| step.line == line);
-        index.map_or_else(
-            || invalid(tr!("No step starts at line {line}. Open the script again.", line)),
-            Ok,
-        )
+        match self.steps.iter().position(|step| step.line == line) {
+            Some(index) => Ok(index),
+            None => invalid(tr!("No step starts at line {line}. Open the script again.", line)),
+        }
     }
 
     /// The index that follows the step at `index` and all that it governs.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use deskhand_step::{Action, Query, Step, Target};
+use deskhand_step::{Action, Query, Step};
 use regex::{Captures, Regex};
 
 use crate::pattern;
@@ -111,11 +111,7 @@ pub(crate) fn fill_query(query: &Query, values: &Values) -> Query {
 
 pub(crate) fn fill_step(step: &Step, values: &Values) -> Step {
     let mut step = step.clone();
-    step.action.retarget(|target| {
-        if let Target::Element(query) = target {
-            *query = fill_query(query, values);
-        }
-    });
+    step.action.change_queries(|query| *query = fill_query(query, values));
     match &mut step.action {
         Action::Open(what) if PLACEHOLDER.is_match(what) => *what = fill_open(what, values),
         action => action.text_mut().into_iter().for_each(|text| *text = fill(text, values)),

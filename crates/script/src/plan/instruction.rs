@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use deskhand_step::Step;
+use deskhand_toolbox::Call;
 
 use crate::format::{Block, Hint, Phase, Script, ScriptStep, template};
 
@@ -37,6 +38,11 @@ pub(crate) enum InstructionKind {
 impl Instruction {
     pub(crate) fn script_step(&self) -> &ScriptStep {
         &self.script.steps[self.step_index]
+    }
+
+    /// Where its step is written, as in `orders.md:12`.
+    pub(crate) fn location(&self, call: &Call<'_>) -> String {
+        format!("{}:{}", call.workspace().show(&self.script.path), self.script_step().line)
     }
 
     pub(crate) fn hint(&self) -> Option<&Hint> {

@@ -89,19 +89,11 @@ impl Plan {
                 && (instruction.label == label
                     || instruction.label.strip_suffix(".1") == Some(label))
         };
-        self.instructions.iter().position(is_it).map_or_else(
-            || {
-                invalid(format!(
-                    "{} has no step {label}. Its steps are 1 to {}.",
-                    self.script.name(),
-                    self.script
-                        .steps
-                        .iter()
-                        .filter(|step| step.phase == Phase::Steps && step.depth == 0)
-                        .count()
-                ))
-            },
-            Ok,
-        )
+        if let Some(index) = self.instructions.iter().position(is_it) {
+            return Ok(index);
+        }
+        let outermost = self.script.steps.iter().filter(|step| step.depth == 0);
+        let count = outermost.filter(|step| step.phase == Phase::Steps).count();
+        invalid(format!("{} has no step {label}. Its steps are 1 to {count}.", self.script.name()))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use deskhand_step::{Action, Target};
+use deskhand_step::Action;
 use deskhand_toolbox::Call;
 
 use super::instruction::{Instruction, InstructionKind};
@@ -82,9 +82,15 @@ impl<'a> Planner<'a> {
         call: &'a Call<'a>,
         wants_pictures: bool,
     ) -> Result<Vec<Instruction>> {
-        let (loaded, callers, instructions, faults) = Default::default();
-        let mut planner =
-            Self { library, call, wants_pictures, loaded, callers, instructions, faults };
+        let mut planner = Self {
+            library,
+            call,
+            wants_pictures,
+            loaded: HashMap::new(),
+            callers: Vec::new(),
+            instructions: Vec::new(),
+            faults: BTreeSet::new(),
+        };
         planner.add_script(script, "", None);
         if planner.instructions.len() > MAX_INSTRUCTIONS {
             planner.fault(script, 1, format!("with the scripts that it runs it has over {MAX_INSTRUCTIONS} steps; use --data or `for_each` to repeat"));
@@ -283,47 +289,48 @@ impl<'a> Planner<'a> {
     }
 
     fn push(&mut self, instruction: Instruction, known: &Known) {
+        self.check_values(&instruction, known);
+        self.check_files(&instruction);
+        self.instructions.push(instruction);
+    }
+
+    /// Notes a fault for each value that `instruction` uses and may not have, or must not show to a model.
+    fn check_values(&mut self, instruction: &Instruction, known: &Known) {
         let (script, line) = (&instruction.script, instruction.script_step().line);
         for name in instruction.parameters() {
-            let is_secret = script.front_matter.params.get(&name).is_some_and(|param| param.secret);
-            let is_given = |hint: &Hint| {
+            let gives_it = |hint: &Hint| {
                 hint.result() == Some(&name)
                     || matches!(hint, Hint::Block(Block::ForEach(item, _)) if *item == name)
             };
             if !known.names.contains(&name) {
-                let why = match script.steps.iter().flat_map(|step| &step.hints).any(|(_, hint)| is_given(hint)) {
+                let mut hints = script.steps.iter().flat_map(|step| &step.hints);
+                let why = match hints.any(|(_, hint)| gives_it(hint)) {
                     true => "may have no value here, since the step that gives it may not have run; give it in every branch, or a default under params".into(),
                     false => format!("is no parameter; declare it under params, as `{name}: {{}}`"),
                 };
                 self.fault(script, line, format!("`{name}` {why}"));
-            } else if is_secret && instruction.is_unhinted() {
+            } else if script.is_secret(&name) && instruction.is_unhinted() {
                 self.fault(script, line, format!("a step without a hint goes to a model, which must not see the secret `{name}`"));
             }
         }
-        let action = instruction.desktop_step().map(|step| &step.action);
-        if let Some(Action::Export(_, file)) = action
+    }
+
+    /// Notes a fault if `instruction` exports to an unknown format, or searches for a picture that is missing.
+    fn check_files(&mut self, instruction: &Instruction) {
+        let Some(step) = instruction.desktop_step() else { return };
+        let (script, line) = (&instruction.script, instruction.script_step().line);
+        if let Action::Export(_, file) = &step.action
             && !file.ends_with("}}")
             && let Err(why) = deskhand_table::Format::of(file)
         {
             self.fault(script, line, why.trim_end_matches('.'));
         }
-        for target in action.filter(|_| self.wants_pictures).into_iter().flat_map(Action::targets) {
-            if let Target::Element(query) = target
-                && let Some(file) = query
-                    .innermost()
-                    .image
-                    .as_ref()
-                    .filter(|file| template::names(file).next().is_none())
-                && !script.beside(file).is_file()
-            {
-                self.fault(
-                    script,
-                    line,
-                    format!("there is no picture {}", script.beside(file).display()),
-                );
+        for file in step.action.images() {
+            let path = script.beside(&file);
+            if self.wants_pictures && template::names(&file).next().is_none() && !path.is_file() {
+                self.fault(script, line, format!("there is no picture {}", path.display()));
             }
         }
-        self.instructions.push(instruction);
     }
 
     /// Loads the script that a `run` hint names, and checks that it can be called with these `values`.

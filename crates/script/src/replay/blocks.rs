@@ -7,14 +7,13 @@ use deskhand_step::quote;
 use deskhand_toolbox::{Code, ToolError, abridge};
 
 use super::compare;
-use super::evidence::fail;
 use super::pass::{Loop, LoopKind, Pass};
 use super::position::Turn;
 use super::runner::{Progress, Runner};
 use crate::arguments::plain_value;
 use crate::format::{Block, Condition, Hint, Spelling, Values, template};
 use crate::plan::{Instruction, InstructionKind};
-use crate::{Result, invalid};
+use crate::{Result, failed, invalid};
 
 /// The most times that one `while` repeats.
 const MAX_TURNS: usize = 10_000;
@@ -132,26 +131,28 @@ impl Runner<'_, '_> {
         });
         *idle_turns = if is_idle { *idle_turns + 1 } else { 0 };
         *last = view.map(|view| (view.clone(), pass.evidence.mark()));
-        match () {
-            () if *turn >= MAX_TURNS => fail(format!(
+        if *turn >= MAX_TURNS {
+            return Err(failed(format!(
                 "The condition still holds after {MAX_TURNS} turns, which is the limit. Check that the steps under it can end it."
-            )),
-            () if *idle_turns >= MAX_IDLE_TURNS => fail(format!(
-                "The condition still holds, and the last {MAX_IDLE_TURNS} turns changed nothing in the app. Check that the steps under it can end it."
-            )),
-            () => Ok(()),
+            )));
         }
+        if *idle_turns >= MAX_IDLE_TURNS {
+            return Err(failed(format!(
+                "The condition still holds, and the last {MAX_IDLE_TURNS} turns changed nothing in the app. Check that the steps under it can end it."
+            )));
+        }
+        Ok(())
     }
 
-    /// Moves `pass` back to the start of a `retry` around the instruction that failed, or else returns the error.
+    /// Moves `pass` back to the start of a `retry` around the `instruction` that failed, or else returns the error.
     pub(super) async fn retry(
         &mut self,
-        failed: &Instruction,
+        instruction: &Instruction,
         pass: &mut Pass,
         mut error: ToolError,
     ) -> Result<()> {
         let is_final = matches!(error.code, Code::PolicyDenied | Code::InvalidArgs)
-            || failed.hint().is_some_and(Hint::ends_pass);
+            || instruction.hint().is_some_and(Hint::ends_pass);
         let has_tries =
             |one: &Loop| matches!(one.kind, LoopKind::Retry { retries, .. } if one.turn < retries);
         let Some(depth) = pass.loops.iter().rposition(has_tries).filter(|_| !is_final) else {

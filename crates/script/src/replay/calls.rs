@@ -23,11 +23,8 @@ impl Scripts {
     pub(super) async fn check_calls(&self, plan: &Plan, call: &Call<'_>) -> Result<()> {
         for (instruction, tool_call) in plan.calls() {
             self.tool_for(tool_call).await.map_err(|error| {
-                let (file, line) = (
-                    call.workspace().show(&instruction.script.path),
-                    instruction.script_step().line,
-                );
-                ToolError { message: format!("{file}:{line}: {}", error.message), ..error }
+                let message = format!("{}: {}", instruction.location(call), error.message);
+                ToolError { message, ..error }
             })?;
         }
         Ok(())

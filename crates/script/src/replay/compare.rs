@@ -31,10 +31,8 @@ pub(super) fn holds(
         Operator::AtLeast => Ordering::is_ge,
     };
     let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
-    let orders = match () {
-        () if is_equality && (left == right || is_code(left) || is_code(right)) => Vec::new(),
-        () => orders(operands),
-    };
+    let compares_texts = is_equality && (left == right || is_code(left) || is_code(right));
+    let orders = if compares_texts { Vec::new() } else { orders(operands) };
     let mut verdicts: Vec<_> = orders.into_iter().map(is_wanted).collect();
     verdicts.dedup();
     let both = format!("{} and {}", quote(&abridge(left, 100)), quote(&abridge(right, 100)));

@@ -10,9 +10,9 @@ use deskhand_step::{Action, ActionKind, Key, Role, Step, Target, normalise, quot
 use deskhand_toolbox::{Code, Delivery, RowStatus, ToolError, abridge};
 
 use super::unverified::UnverifiedInputs;
-use crate::Result;
 use crate::format::{Block, Commit as CommitKind, Hint, Phase};
 use crate::plan::{Instruction, InstructionKind, Plan};
+use crate::{Result, failed};
 
 /// What a pass has done to the app, and what the app has shown.
 #[derive(Default)]
@@ -68,10 +68,6 @@ pub(super) struct Commit {
     is_confirmed: bool,
     /// Whether the steps are still in its app.
     is_in_view: bool,
-}
-
-pub(super) fn fail<T>(message: String) -> Result<T> {
-    Err(ToolError::new(Code::ActionFailed, message))
 }
 
 /// Whether `instruction` may make an app or a system store something.
@@ -135,6 +131,19 @@ fn quits(step: &Step) -> bool {
     }
 }
 
+/// Whether the input of `instruction` may have arrived.
+fn was_sent(instruction: &Instruction, ran: Result<&Receipt, &ToolError>) -> bool {
+    match ran {
+        Ok(receipt) => receipt.sent,
+        Err(&ToolError { delivery: Some(delivery), .. }) => delivery != Delivery::NotDelivered,
+        // A failed command or call may have run, unless it was refused.
+        Err(error) => {
+            instruction.desktop_step().is_none()
+                && !matches!(error.code, Code::PolicyDenied | Code::InvalidArgs)
+        }
+    }
+}
+
 impl Evidence {
     pub(super) fn new(plan: &Plan, phase: Phase, is_row: bool) -> Self {
         let instructions = || plan.range_of(phase).map(|index| (index, &plan.instructions[index]));
@@ -189,10 +198,12 @@ impl Evidence {
     pub(super) fn check_skip(&self, reason: &str) -> Result<()> {
         match (self.unverified.is_some() && self.is_committed, self.commit_count) {
             (false, _) => Ok(()),
-            (true, Some(_)) => fail(format!("The row was skipped after its commit: {reason}")),
-            (true, None) => fail(format!(
+            (true, Some(_)) => {
+                Err(failed(format!("The row was skipped after its commit: {reason}")))
+            }
+            (true, None) => Err(failed(format!(
                 "The row was skipped after a step that may have stored it: {reason}\nPut [commit] before the step that does."
-            )),
+            ))),
         }
     }
 
@@ -240,20 +251,11 @@ impl Evidence {
         ran: Result<&Receipt, &ToolError>,
         driver: Option<&Driver<'_>>,
     ) {
-        let (is_sent, element) = match ran {
-            Ok(receipt) => (receipt.sent, receipt.element.clone()),
-            // A failed command or call may have run, unless it was refused.
-            Err(error) if instruction.desktop_step().is_none() => {
-                let is_refused = matches!(error.code, Code::PolicyDenied | Code::InvalidArgs);
-                (error.delivery.map_or(!is_refused, |how| how != Delivery::NotDelivered), None)
-            }
-            Err(error) => {
-                (error.delivery.is_some_and(|delivery| delivery != Delivery::NotDelivered), None)
-            }
-        };
+        let element = ran.ok().and_then(|receipt| receipt.element.clone());
         self.count += 1;
         self.note_mark(instruction);
-        let is_input = is_sent && (may_store(instruction) || enters_text(instruction));
+        let is_input =
+            was_sent(instruction, ran) && (may_store(instruction) || enters_text(instruction));
         let mark = self.pending_commit.take_if(|_| is_input);
         self.is_committed |= mark.is_some() || (is_input && self.unmarked.contains(&index));
         if is_input {
@@ -295,6 +297,16 @@ impl Evidence {
         if may_store(instruction) || leaves_app(instruction) {
             self.filled.clear();
         }
+        self.note_element(action, element, view);
+    }
+
+    /// Notes what a step has filled in or awaited. With no `action`, the script has read or tested the `element`.
+    fn note_element(
+        &mut self,
+        action: Option<&Action>,
+        element: Option<Handle>,
+        view: Option<&View>,
+    ) {
         match (action, element) {
             (Some(action), Some(element)) if action.kind() == ActionKind::Replace => {
                 self.filled.retain(|field| field.handle != element);
@@ -331,15 +343,16 @@ impl Evidence {
         // A command or a tool that reports its own failure is what `retry` is for.
         let has_refused = !instruction.needs_desktop()
             && error.is_some_and(|error| error.code != Code::Timeout && error.delivery.is_none());
-        let why = match () {
-            () if is_commit => format!("step {label} is a commit, and was sent"),
-            () if self.unmarked.contains(&index) && !has_refused => format!(
+        let why = if is_commit {
+            format!("step {label} is a commit, and was sent")
+        } else if self.unmarked.contains(&index) && !has_refused {
+            format!(
                 "step {label} may have stored something. Put [commit] before the step that does, or write [commit:never] if none does"
-            ),
-            () if action.is_some_and(|action| action.kind() == ActionKind::Insert) => {
-                format!("step {label} would type its text twice. Use `set` there")
-            }
-            () => return,
+            )
+        } else if action.is_some_and(|action| action.kind() == ActionKind::Insert) {
+            format!("step {label} would type its text twice. Use `set` there")
+        } else {
+            return;
         };
         self.last_unrepeatable = Some((self.count, why));
     }
@@ -349,7 +362,7 @@ impl Evidence {
         let reason =
             self.unverified.as_ref().and_then(|inputs| inputs.first_up_to(self.commit_count));
         self.is_committed |= reason.is_some();
-        reason.map_or(Ok(()), fail)
+        reason.map_or(Ok(()), |reason| Err(failed(reason)))
     }
 
     /// Whether the script has awaited `dialog`, or found it open. An error may have the same title as a welcome

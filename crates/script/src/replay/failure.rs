@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use deskhand_desktop::{Dialog, Driver};
 use deskhand_platform::Rect;
 use deskhand_step::quote;
-use deskhand_toolbox::{Code, Event, ToolError, abridge, files};
+use deskhand_toolbox::{Event, ToolError, abridge, files};
 use deskhand_vision::RgbImage;
 
 use super::pass::Pass;
@@ -15,7 +15,7 @@ use super::position::Position;
 use super::runner::Runner;
 use crate::format::Phase;
 use crate::plan::{Instruction, Plan};
-use crate::{Caller, Cause, Problem, Result};
+use crate::{Caller, Cause, Problem, Result, failed};
 
 /// The number of failure pictures that are kept.
 const MAX_PICTURES: usize = 200;
@@ -42,9 +42,8 @@ pub(super) fn resume_advice(
 }
 
 pub(super) fn png(picture: &RgbImage) -> Result<Vec<u8>> {
-    deskhand_vision::to_png(picture).map_err(|error| {
-        ToolError::new(Code::ActionFailed, format!("The picture cannot be stored: {error}."))
-    })
+    deskhand_vision::to_png(picture)
+        .map_err(|error| failed(format!("The picture cannot be stored: {error}.")))
 }
 
 impl Runner<'_, '_> {

@@ -89,18 +89,10 @@ impl Runner<'_, '_> {
     ) -> Option<Point> {
         match *target? {
             Target::Point(Coordinate::Screen(x, y)) => Some(Point { x, y }),
-            Target::Point(Coordinate::Percent(x, y)) => Some(
-                self.driver(instruction)
-                    .await
-                    .ok()?
-                    .view()
-                    .await
-                    .ok()?
-                    .front()?
-                    .window
-                    .bounds
-                    .at_percent(x, y),
-            ),
+            Target::Point(Coordinate::Percent(x, y)) => {
+                let view = self.driver(instruction).await.ok()?.view().await.ok()?;
+                Some(view.front()?.window.bounds.at_percent(x, y))
+            }
             _ => None,
         }
     }
@@ -124,10 +116,13 @@ impl Runner<'_, '_> {
             Hint::Step(other) if other != step => Some(other.action.targets()),
             _ => None,
         });
-        let others: Vec<_> = others.flatten().collect();
-        let is_taken = |node: &Node| {
-            others.iter().any(|other| matches!(other, Target::Element(query) if query.innermost().name.as_ref().is_some_and(|name| name.closeness(&node.name).is_some())))
-        };
+        let other_names = others.flatten().filter_map(|other| match other {
+            Target::Element(query) => query.innermost().name.clone(),
+            Target::Point(_) => None,
+        });
+        let other_names: Vec<_> = other_names.collect();
+        let is_taken =
+            |node: &Node| other_names.iter().any(|name| name.closeness(&node.name).is_some());
         let takes_value = step.action.enters_text();
         let suits = |node: &&Node| {
             let holds_value = node.role.takes_label() || node.states.contains(States::CHECKABLE);

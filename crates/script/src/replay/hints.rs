@@ -130,17 +130,16 @@ impl Runner<'_, '_> {
             Action::Export(..) => template::fill_step(step, &clock::for_file_name(values)),
             _ => template::fill_step(step, values),
         };
-        step.action.retarget(|target| {
-            let Target::Element(query) = target else { return };
-            for file in query.selectors_mut().iter_mut().flat_map(|selector| &mut selector.image) {
+        let folder = instruction.script.path.parent();
+        step.action.change_queries(|query| {
+            for file in query.images_mut() {
                 *file = instruction.script.beside(file).to_string_lossy().into_owned();
                 // Pictures in the script's folder are part of the script, so reading them needs no approval.
-                let path = self.call.workspace().resolve(file).ok();
-                path.filter(|path| {
-                    instruction.script.path.parent().is_some_and(|folder| path.starts_with(folder))
-                })
-                .into_iter()
-                .for_each(|path| self.call.approve_read(path));
+                if let Ok(path) = self.call.workspace().resolve(file)
+                    && folder.is_some_and(|folder| path.starts_with(folder))
+                {
+                    self.call.approve_read(path);
+                }
             }
         });
         self.act_in_same_tab(instruction, step).await

@@ -41,7 +41,7 @@ pub(super) fn opening(row: &[Instruction]) -> Option<(usize, String)> {
     let Action::Expect(dialog, None) = action_of(row.get(opener + 1)?)? else { return None };
     let dialog = dialog.innermost();
     let opens = dialog.role == Some(Role::Dialog) && !step.optional && !step.action.enters_text();
-    Some((opener, dialog.name.as_ref().filter(|_| opens)?.text().to_string()))
+    Some((opener, dialog.name.as_ref().filter(|_| opens)?.text()))
 }
 
 /// The first input of `row` that may add to what an earlier row left, as typing and toggling do.

@@ -1,7 +1,7 @@
 //! Runs a plan, once or for each row.
 //!
-//! A job is a queue of passes, each through one phase of the script. The `runner` runs a pass's instructions, and
-//! collects the `evidence` that decides a row's status. This file decides which pass comes next.
+//! `prepare` makes a job, which is a queue of passes, each through one phase of the script. The `runner` runs a pass's
+//! instructions, and collects the `evidence` that decides a row's status. This file decides which pass comes next.
 
 mod blocks;
 mod calls;
@@ -17,6 +17,7 @@ mod pages;
 mod pass;
 mod position;
 mod preflight;
+mod prepare;
 mod recovery;
 mod repairs;
 mod row_source;
@@ -41,7 +42,7 @@ use crate::arguments::{Arguments, mask_secrets};
 use crate::format::{Hint, Phase, Values, template};
 use crate::plan::Plan;
 use crate::rows::{InterruptedRow, RowEnd, Rows};
-use crate::{Caller, Cause, Problem, Request, Result, Scripts, Worker, file_name, invalid};
+use crate::{Caller, Cause, Problem, Request, Result, Scripts, failed, file_name};
 
 /// Where [`Scripts::advance`] has left a job.
 pub enum Ending {
@@ -54,8 +55,8 @@ pub enum Ending {
 }
 
 impl Ending {
-    /// As a tool's result.
-    pub(crate) fn into_result(self) -> Result<Output> {
+    /// The report or the step to do, or else the error.
+    pub fn into_result(self) -> Result<Output> {
         match self {
             Self::Done(report) => Ok(report.into()),
             Self::Failed(error) => Err(error),
@@ -98,101 +99,6 @@ pub struct Job {
 }
 
 impl Scripts {
-    /// Makes every check that is possible before the first step, and returns the job.
-    pub async fn prepare(&self, request: Request, caller: Caller, call: &Call<'_>) -> Result<Job> {
-        self.prepare_for(request, caller, None, call).await
-    }
-
-    /// Like [`Self::prepare`], for a job that gets its rows through `worker`.
-    pub async fn prepare_worker(
-        &self,
-        request: Request,
-        worker: Worker,
-        call: &Call<'_>,
-    ) -> Result<Job> {
-        self.prepare_for(request, Caller::User, Some(worker), call).await
-    }
-
-    async fn prepare_for(
-        &self,
-        request: Request,
-        caller: Caller,
-        worker: Option<Worker>,
-        call: &Call<'_>,
-    ) -> Result<Job> {
-        let plan = self.plan_for(&request, caller, call).await?;
-        let from = request.from.as_deref().map(|at| Position::parse(at, &plan)).transpose()?;
-        let start = from.as_ref().map_or(0, |from| from.index);
-        let unhinted =
-            plan.instructions[start..].iter().find(|instruction| instruction.is_unhinted());
-        let model = match &self.model {
-            Some(model) if unhinted.is_some() || request.heal => model.name().await,
-            _ => Err(String::new()),
-        };
-        if let (Some(instruction), Err(why), Caller::User | Caller::Program) =
-            (unhinted, &model, caller)
-        {
-            let (file, line) =
-                (call.workspace().show(&instruction.script.path), instruction.script_step().line);
-            return invalid(format!(
-                "{file}:{line}: step {} has no hint, so it needs a model. Add a hint, or set one up. {why}",
-                instruction.label
-            ));
-        }
-        let mut rows = match (worker, &request.data) {
-            (Some(worker), _) => Some(RowSource::Coordinator(worker)),
-            (None, Some(data)) => Some(RowSource::Table(
-                self.rows_for(data, &plan, &request, caller, call).await?.into(),
-            )),
-            (None, None) => None,
-        };
-        self.check_calls(&plan, call).await?;
-        let app = preflight::check(self, &plan, start, &request, call).await?;
-        let columns = rows.as_ref().map(RowSource::parameters).unwrap_or_default();
-        let arguments = Arguments::gather(&plan, &request, &columns, caller, call).await?;
-        let mut queue = VecDeque::from([Phase::Before, Phase::Steps, Phase::After]);
-        queue.retain(|&phase| phase != Phase::Before || from.is_none());
-        let mut interrupted_row = None;
-        if let Some(RowSource::Table(rows)) = &mut rows {
-            rows.start(call).await?;
-            interrupted_row = rows.interrupted_row();
-            match (rows.was_cut_short() && from.is_none(), rows.left() > 0) {
-                // On failure may press keys, so with no app in use it runs after Before has opened one.
-                (true, _) => queue.insert(usize::from(app.is_none()), Phase::OnFailure),
-                (false, false) => queue.clear(),
-                (false, true) => {}
-            }
-        }
-        // An app that has closed since has taken its form with it.
-        let has_closed = app.is_none()
-            && request.app.as_ref().or(plan.script.front_matter.app.as_ref()).is_some();
-        let interrupted_row = interrupted_row.filter(|_| {
-            !has_closed && from.is_none() && plan.range_of(Phase::OnFailure).is_empty()
-        });
-        Ok(Job {
-            exports: Exports::default(),
-            skipped: None,
-            plan,
-            request,
-            caller,
-            arguments,
-            rows,
-            row: 0,
-            queue,
-            from,
-            pass: None,
-            failure: None,
-            problem: None,
-            control: BatchControl::default(),
-            needs_cleanup: interrupted_row.is_some_and(|row| row.awaits_verdict),
-            interrupted_row,
-            state: runner::JobState { app, ..Default::default() },
-            has_model: model.is_ok(),
-            began: Instant::now(),
-            log_start: self.step_log.len(call.caller()),
-        })
-    }
-
     /// Runs `job` until it ends, or until the caller must do a step.
     pub async fn advance(&self, job: &mut Job, call: &Call<'_>) -> Ending {
         let ran = match self.run_passes(job, call).await {
@@ -205,37 +111,14 @@ impl Scripts {
         };
         let failure = ran.and(finished).err().or(job.failure.take());
         let is_done = failure.is_none() && job.table().is_none_or(|rows| rows.is_complete(call));
-        let headline = match (&failure, &job.rows) {
-            (Some(error), _) => Some(error.message.clone()),
-            (None, Some(_)) => None,
-            (None, None) if job.skipped.is_some() => None,
-            (None, None) => Some(format!(
-                "{} ran to its end in {:.1} s.",
-                job.plan.script.name(),
-                job.began.elapsed().as_secs_f64()
-            )),
-        };
-        let rows = job.table().map(|rows| rows.report(call));
-        let repairs = job.state.repairs.offer(call).await;
-        let lines: Vec<_> = headline
-            .into_iter()
-            .chain(
-                job.skipped
-                    .take()
-                    .map(|reason| format!("{} was skipped: {reason}", job.plan.script.name())),
-            )
-            .chain(job.state.remarks.drain(..))
-            .chain(job.exports.report(call.workspace()))
-            .chain(rows)
-            .chain(repairs)
-            .collect();
+        let report = job.report(failure.as_ref(), call).await;
         let outcome = match is_done {
             true if job.table().is_some_and(|rows| rows.left() > 0) => Outcome::Stopped,
             true => Outcome::Done,
             false => Outcome::Failed,
         };
         let events = call.toolbox().events();
-        let text = events.masked(&lines.join("\n"));
+        let text = events.masked(&report);
         events.emit(Event::ScriptFinished { outcome, text: text.clone() });
         self.step_log.replace_since(
             call.caller(),
@@ -245,7 +128,7 @@ impl Scripts {
         match failure {
             _ if is_done => Ending::Done(text),
             Some(error) => Ending::Failed(ToolError { message: text, ..error }),
-            None => Ending::Failed(ToolError::new(Code::ActionFailed, text)),
+            None => Ending::Failed(failed(text)),
         }
     }
 
@@ -369,6 +252,24 @@ impl Job {
             }
             (None, None) => "Stopped.".into(),
         }
+    }
+
+    /// The report on a job that has ended, perhaps with a `failure`. The user is offered its repairs first.
+    async fn report(&mut self, failure: Option<&ToolError>, call: &Call<'_>) -> String {
+        let (name, seconds) = (self.plan.script.name(), self.began.elapsed().as_secs_f64());
+        let mut lines = Vec::new();
+        match failure {
+            Some(error) => lines.push(error.message.clone()),
+            None if self.rows.is_some() || self.skipped.is_some() => {}
+            None => lines.push(format!("{name} ran to its end in {seconds:.1} s.")),
+        }
+        let repairs = self.state.repairs.offer(call).await;
+        lines.extend(self.skipped.take().map(|reason| format!("{name} was skipped: {reason}")));
+        lines.append(&mut self.state.remarks);
+        lines.extend(self.exports.report(call.workspace()));
+        lines.extend(self.table().map(|rows| rows.report(call)));
+        lines.extend(repairs);
+        lines.join("\n")
     }
 
     fn table(&self) -> Option<&Rows> {
@@ -520,9 +421,9 @@ impl Job {
         Ok(())
     }
 
-    /// Makes On failure the next pass, with the `values` of the one that has `failed`.
-    fn clean_up_after(&mut self, failed: Pass, values: Values) {
-        let cleans_up = self.rows.is_some().then(|| UnfinishedRow::Failed(failed.evidence.into()));
+    /// Makes On failure the next pass, with the `values` of the `pass` that has failed.
+    fn clean_up_after(&mut self, pass: Pass, values: Values) {
+        let cleans_up = self.rows.is_some().then(|| UnfinishedRow::Failed(pass.evidence.into()));
         self.pass =
             Some(Pass { cleans_up, ..Pass::new(&self.plan, Phase::OnFailure, values, false) });
         self.needs_cleanup = true;
@@ -533,12 +434,9 @@ impl Job {
         let Request { script, params, data: None, from: None, .. } = &self.request else {
             return None;
         };
-        let is_public = |key: &String| {
-            self.plan.script.front_matter.params.get(key).is_some_and(|param| !param.secret)
-        };
         let params = params
             .iter()
-            .filter(|(key, _)| is_public(key))
+            .filter(|(key, _)| self.plan.script.is_public(key))
             .map(|(key, value)| (key.clone(), template::escape(value)));
         file_name::is_portable(script).then(|| Hint::Run(script.clone(), params.collect()))
     }

@@ -64,13 +64,13 @@ impl Items {
             Some(wanted) => self.fingerprints.iter().position(|&own| own == wanted),
             None => (turn.index < self.len()).then_some(turn.index),
         };
-        let changed = || {
-            invalid(format!(
+        match found {
+            Some(index) => Ok(index),
+            None => invalid(format!(
                 "The list now has {} items, and those that were left at {turn} have changed. After the @, give only the number of the item to go on with.",
                 self.len()
-            ))
-        };
-        found.map_or_else(changed, Ok)
+            )),
+        }
     }
 }
 

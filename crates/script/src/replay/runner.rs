@@ -5,14 +5,13 @@ use std::time::{Duration, Instant};
 use deskhand_desktop::{Driver, Exports, Receipt};
 use deskhand_toolbox::{Call, Event, Output, ToolError};
 
-use super::evidence::fail;
 use super::pass::{Pass, UnfinishedRow};
 use super::position::Position;
 use super::repairs::Repairs;
 use crate::arguments::{Arguments, mask_secrets};
 use crate::format::Hint;
 use crate::plan::{Instruction, InstructionKind, Plan};
-use crate::{Caller, Cause, Problem, Request, Result, Scripts};
+use crate::{Caller, Cause, Problem, Request, Result, Scripts, failed};
 
 /// How long a step waits for its target, unless the script says otherwise.
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -47,7 +46,7 @@ pub(super) struct Runner<'a, 'j> {
     pub state: &'j mut JobState,
     pub has_model: bool,
     pub exports: &'j Exports,
-    /// The turn at the desktop. It is dropped before a model is asked, since the model's tools need that turn.
+    /// Only one driver can use the desktop at a time, so this one is dropped before a model gets the desktop's tools.
     pub driver: &'j mut Option<Driver<'a>>,
     /// The desktop step that follows the running instruction.
     pub following: Option<deskhand_step::Step>,
@@ -78,7 +77,7 @@ impl JobState {
     /// Fails with `message`, and keeps the `problem` for the job's record of that failure.
     pub(super) fn fail<T>(&mut self, problem: impl Into<Problem>, message: String) -> Result<T> {
         self.problem = Some(problem.into());
-        fail(message)
+        Err(failed(message))
     }
 }
 

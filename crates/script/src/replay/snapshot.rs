@@ -3,21 +3,17 @@
 use std::time::{Duration, Instant};
 
 use deskhand_toolbox::effect::Write;
-use deskhand_toolbox::{Code, ToolError, files};
+use deskhand_toolbox::files;
 use deskhand_vision::difference;
 
 use super::failure::png;
 use super::runner::Runner;
-use crate::Result;
 use crate::format::{Snapshot, Values, template};
 use crate::plan::Instruction;
+use crate::{Result, failed};
 
 /// How long a picture is given to settle, and to become like the stored one.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(3);
-
-fn failed(message: String) -> ToolError {
-    ToolError::new(Code::ActionFailed, message)
-}
 
 impl Runner<'_, '_> {
     pub(super) async fn screenshot(
@@ -47,7 +43,7 @@ impl Runner<'_, '_> {
             None => driver.view().await?.front().map(|pane| pane.window.bounds),
         };
         let area = area.ok_or_else(|| {
-            failed("What the snapshot is of is not on screen. Scroll to it first.".into())
+            failed("What the snapshot is of is not on screen. Scroll to it first.")
         })?;
         let deadline = Instant::now() + SETTLE_TIMEOUT;
         let (now, compared) = loop {

@@ -1,11 +1,11 @@
 //! Hands a step without a hint to the configured model, or else to the caller.
 
-use deskhand_toolbox::{Code, Image, Output, ToolError, mentions};
+use deskhand_toolbox::{Image, Output, mentions};
 
 use super::runner::{Progress, Runner};
 use crate::format::{Values, template};
 use crate::plan::Instruction;
-use crate::{ModelRequest, Result, draft};
+use crate::{ModelRequest, Result, draft, failed};
 
 /// A step with one of these words depends on the situation, so it never gets hints, whatever the model says.
 const SITUATIONAL_WORDS: &[&str] = &[
@@ -71,12 +71,10 @@ impl Runner<'_, '_> {
             verdicts: &["DONE", "DECIDED", "FAILED"],
         };
         let log_start = self.scripts.step_log.len(self.call.caller());
-        let failed = |why: String| {
-            ToolError::new(Code::ActionFailed, format!("The model did not get it done: {why}"))
-        };
-        let (verdict, reason) = model.run(request, self.call.toolbox()).await.map_err(failed)?;
+        let not_done = |why: String| failed(format!("The model did not get it done: {why}"));
+        let (verdict, reason) = model.run(request, self.call.toolbox()).await.map_err(not_done)?;
         if verdict == "FAILED" {
-            return Err(failed(reason));
+            return Err(not_done(reason));
         }
         let done = self.scripts.step_log.take_since(self.call.caller(), log_start);
         let remark = if done.is_empty() { "the model did nothing" } else { "done by the model" };

@@ -91,18 +91,17 @@ impl<'a> RowClassifier<'a> {
             })
         };
         let first = normalise_width(filled().next().unwrap_or_default());
-        // A firm may be called Total.
+        // The word alone is not enough, since a firm may be called Total.
         if TOTAL.is_match(&first) && self.records > 0 {
-            match () {
-                () if adds_up() && (has_gap || next.is_none() || self.records > 1) => {
-                    return RowKind::Other(OtherRow::Totals);
-                }
-                // A formula that was never calculated has no value.
-                () if has_gap && filled().skip(1).all(|text| amount(text.into()) == Some(0.0)) => {
-                    return RowKind::Other(OtherRow::Totals);
-                }
-                () if has_gap || next.is_none() => return RowKind::Doubtful(OtherRow::Totals),
-                () => {}
+            let is_sum = adds_up() && (has_gap || next.is_none() || self.records > 1);
+            // A formula that was never calculated has no value.
+            let is_uncalculated =
+                has_gap && filled().skip(1).all(|text| amount(text.into()) == Some(0.0));
+            if is_sum || is_uncalculated {
+                return RowKind::Other(OtherRow::Totals);
+            }
+            if has_gap || next.is_none() {
+                return RowKind::Doubtful(OtherRow::Totals);
             }
         }
         let is_unit = |text: &str| UNIT.is_match(&normalise_width(text));
@@ -123,22 +122,21 @@ impl<'a> RowClassifier<'a> {
                 .zip(0..)
                 .all(|(text, column)| text.is_empty() || amount(row.cell(column)).is_some())
         };
-        match () {
-            () if self.records == 0 && filled().all(is_unit) && is_over_number() => {
-                RowKind::Other(OtherRow::Units)
+        if self.records == 0 && is_over_number() {
+            match filled().all(is_unit) {
+                true => RowKind::Other(OtherRow::Units),
+                false => RowKind::Doubtful(OtherRow::Units),
             }
-            () if self.records == 0 && is_over_number() => RowKind::Doubtful(OtherRow::Units),
-            () if self.records > 1 && has_gap && has_only_numbers() && adds_up() => {
-                RowKind::Doubtful(OtherRow::Totals)
-            }
-            () if has_gap
-                && used().count() > 1
-                && is_note()
-                && filled().skip(1).all(|text| normalise_width(text).contains(':')) =>
-            {
-                RowKind::Doubtful(OtherRow::Note)
-            }
-            () => RowKind::Record,
+        } else if self.records > 1 && has_gap && has_only_numbers() && adds_up() {
+            RowKind::Doubtful(OtherRow::Totals)
+        } else if has_gap
+            && used().count() > 1
+            && is_note()
+            && filled().skip(1).all(|text| normalise_width(text).contains(':'))
+        {
+            RowKind::Doubtful(OtherRow::Note)
+        } else {
+            RowKind::Record
         }
     }
 }
@@ -150,9 +148,8 @@ pub(super) fn corruption_of(cell: Cell<'_>) -> Option<BadValue> {
         pattern(r"^(#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?)|#{4,}|Err:5\d\d)$")
     });
     let is_long = matches!(cell.value, Some(Value::Number(number)) if number.abs() >= LOSES_DIGITS);
-    match () {
-        () if is_long || ROUNDED.is_match(cell.text) => Some(BadValue::Rounded),
-        () if ERROR.is_match(cell.text) => Some(BadValue::FormulaError),
-        () => None,
+    if is_long || ROUNDED.is_match(cell.text) {
+        return Some(BadValue::Rounded);
     }
+    ERROR.is_match(cell.text).then_some(BadValue::FormulaError)
 }

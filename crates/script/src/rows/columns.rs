@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use deskhand_table::{Row, Sheet, normalise_width};
 
 use super::fault::Fault;
-use crate::Data;
 use crate::format::{Params, Spelling, Type};
 
 /// The header is looked for in this many rows.
@@ -55,14 +54,18 @@ pub(super) fn unique<'a>(headings: impl Iterator<Item = &'a str>, taken: &[&str]
 }
 
 /// Matches headings with a script's parameters, and with the user's `--map`.
-pub(super) struct ColumnMatcher<'a>(pub &'a Params, pub &'a Data);
+pub(super) struct ColumnMatcher<'a> {
+    pub params: &'a Params,
+    /// Pairs of a column and the parameter that it gives.
+    pub map: &'a [(String, String)],
+}
 
 impl ColumnMatcher<'_> {
     /// Returns how well a heading fits its parameter (higher is better), and that parameter. An empty name marks the
     /// column as unused.
     fn param_of(&self, heading: &str) -> Option<(u8, &str)> {
         let (whole, stem) = (normalise_heading(heading), stem(heading));
-        let (params, map) = (|| self.0.keys(), || self.1.map.iter());
+        let (params, map) = (|| self.params.keys(), || self.map.iter());
         let mapped = map()
             .find(|(column, _)| normalise_heading(column) == whole)
             .or_else(|| map().find(|(column, _)| normalise_heading(column) == stem));
@@ -90,8 +93,8 @@ impl ColumnMatcher<'_> {
 
     /// Returns the columns under `header`, with names that differ from those in `taken`, and the faults of the match.
     pub(super) fn columns(&self, header: &Row<'_>, taken: &[&str]) -> (Vec<Column>, Vec<Fault>) {
-        let (params, mut faults) = (self.0, Vec::new());
-        for (column, param) in &self.1.map {
+        let (params, mut faults) = (self.params, Vec::new());
+        for (column, param) in self.map {
             if !param.is_empty() && !params.contains_key(param) {
                 let known = params.keys().cloned().collect();
                 faults.push(Fault::UnknownParameter { name: param.clone(), known });

@@ -126,14 +126,13 @@ fn list_rows(rows: &[u64]) -> String {
 
 /// The names that the steps give to what they read or ask for, and that are no secrets.
 fn outputs_of(plan: &Plan) -> Vec<String> {
-    let is_secret =
-        |name: &String| plan.script.front_matter.params.get(name).is_some_and(|param| param.secret);
     let own = plan
         .instructions_of(Phase::Steps)
         .iter()
         .filter(|instruction| instruction.script.path == plan.script.path);
-    let names =
-        own.filter_map(|instruction| instruction.hint()?.result()).filter(|name| !is_secret(name));
+    let names = own
+        .filter_map(|instruction| instruction.hint()?.result())
+        .filter(|name| !plan.script.is_secret(name));
     names.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 
@@ -209,7 +208,6 @@ impl Rows {
             .collect();
         let results =
             Results::new(file, columns::unique(header.into_iter(), &results::OWN_COLUMNS));
-        let (attempt_ids, other_attempts, queue, current, results_error) = Default::default();
         Ok(Self {
             source,
             data: data.clone(),
@@ -225,14 +223,14 @@ impl Rows {
             outputs,
             gives_verdicts: !plan.range_of(Phase::IfInterrupted).is_empty() && !data.is_dry_run,
             identities,
-            attempt_ids,
-            other_attempts,
-            queue,
-            current,
+            attempt_ids: Vec::new(),
+            other_attempts: HashMap::new(),
+            queue: VecDeque::new(),
+            current: BTreeMap::new(),
             began: Instant::now(),
             ended: 0,
             done: 0,
-            results_error,
+            results_error: None,
         })
     }
 

@@ -7,8 +7,8 @@ use deskhand_toolbox::Call;
 
 use super::columns::ColumnMatcher;
 use super::table::Table;
+use crate::fields;
 use crate::format::{Param, Params, Spelling};
-use crate::{Data, fields};
 
 /// Returns each record as a value. The script uses the columns that are named in `used`.
 pub(crate) fn records(
@@ -18,8 +18,7 @@ pub(crate) fn records(
     call: &Call<'_>,
 ) -> Result<Vec<String>, String> {
     let mut params: Params = used.into_iter().map(|name| (name, Param::default())).collect();
-    let data = Data::default();
-    let matcher = ColumnMatcher(&params, &data);
+    let matcher = ColumnMatcher { params: &params, map: &[] };
     let is_heading = |text: &str| params.is_empty() || matcher.is_heading(text);
     let mut sheets = deskhand_table::read(path, Options::default(), &is_heading)
         .map_err(|error| error.to_string())?;
@@ -29,7 +28,7 @@ pub(crate) fn records(
     if params.is_empty() {
         params.extend(first.iter().map(|name| (name.clone(), Param::default())));
     }
-    let matcher = ColumnMatcher(&params, &data);
+    let matcher = ColumnMatcher { params: &params, map: &[] };
     let fitting = sheets.into_iter().filter_map(|sheet| {
         let (header, _) = matcher.find_header(&sheet)?;
         Some((header, sheet))

@@ -31,10 +31,7 @@ const REWRITE_PAUSE: Duration = Duration::from_secs(5);
 /// Pairs of a column and its text.
 pub(super) type Cells = Vec<(String, String)>;
 
-/// A function that computes a row's identity from its cells and its version 1 hash, and the hash of the values that are
-/// given beside the table.
-pub(super) type Identify<'a> = (&'a dyn Fn(&Cells, Option<u64>) -> Identity, u64);
-
+#[derive(Default)]
 pub(super) struct Results {
     pub path: PathBuf,
     /// The columns that follow [`OWN_COLUMNS`].
@@ -72,18 +69,7 @@ fn numbers_in(token: &str) -> Option<Vec<u64>> {
 
 impl Results {
     pub(super) fn new(path: PathBuf, columns: impl IntoIterator<Item = String>) -> Self {
-        let (notes, own_lines, stamp, tail, tail_start, rewritten_at) = Default::default();
-        Self {
-            path,
-            columns: columns.into_iter().collect(),
-            notes,
-            own_lines,
-            stamp,
-            tail,
-            tail_start,
-            rewritten_at,
-            was_running: false,
-        }
+        Self { path, columns: columns.into_iter().collect(), ..Self::default() }
     }
 
     /// Adds or removes the column [`RUNNING`], as of the next rewrite.
@@ -95,10 +81,14 @@ impl Results {
     }
 
     /// Adds the user's verdicts to the journal, and any attempts that the journal lacks, as it does on another machine.
+    ///
+    /// A line of version 1 holds no identity. `identify` computes that from the line's cells and its hash, and `given` is
+    /// the hash of the values that are given beside the table.
     pub(super) fn merge(
         &mut self,
         journal: &mut Journal,
-        (identify, given): Identify<'_>,
+        identify: &dyn Fn(&Cells, Option<u64>) -> Identity,
+        given: u64,
     ) -> Result<()> {
         let file = self.path.display();
         self.rewritten_at = Some(Instant::now());

@@ -1,5 +1,6 @@
 //! Verdicts on the rows that the app may or may not hold. The user gives them, or the steps under If interrupted do.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use deskhand_step::quote;
@@ -105,21 +106,15 @@ impl Rows {
     ) -> Result<(String, bool)> {
         self.reconcile(call)?;
         let given = self.source.given();
+        let in_table: HashSet<_> = self.attempt_ids.iter().flatten().copied().collect();
         let is_unsure = |attempt: &&Attempt| {
             attempt.status().is_unsure()
+                && in_table.contains(&attempt.id)
                 && attempt.standing == Standing::Current
                 && (attempt.given == given || !self.source.key.is_empty())
         };
-        let in_table: std::collections::HashSet<_> =
-            self.attempt_ids.iter().flatten().copied().collect();
-        let unsure: Vec<_> = self
-            .journal
-            .attempts
-            .values()
-            .filter(is_unsure)
-            .filter(|attempt| in_table.contains(&attempt.id))
-            .cloned()
-            .collect();
+        let unsure = self.journal.attempts.values().filter(is_unsure);
+        let unsure: Vec<_> = unsure.cloned().collect();
         let named_rows = || verdicts.stored.iter().chain(&verdicts.not_stored);
         if let Some(rows) =
             named_rows().find(|rows| !unsure.iter().any(|attempt| rows.contains(&attempt.row)))

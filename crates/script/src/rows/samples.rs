@@ -36,7 +36,8 @@ impl Sample {
     }
 }
 
-/// The number of the first row that gives each of its parameters its default, or else all but one of many.
+/// The number of the first row whose values are the script's defaults. If there is none, one value may differ, provided
+/// that [`LEAST_EQUAL`] others are equal.
 pub(super) fn sample_row(table: &Table, params: &Params) -> Option<u64> {
     let bound =
         table.columns.iter().zip(0..).filter_map(|(column, at)| Some((column.param.as_ref()?, at)));
@@ -105,4 +106,50 @@ pub(super) fn likely_parameters(table: &Table, params: &Params) -> HashMap<usize
 
 fn only<T>(mut all: impl Iterator<Item = T>) -> Option<T> {
     all.next().filter(|_| all.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Data;
+    use crate::format::Script;
+
+    const SCRIPT: &str = "---
+params:
+  payee: { default: Ann }
+  memo: { default: Rent }
+  amount: { default: \"12.50\", type: number }
+  date: { default: \"2026-01-31\", type: date }
+---
+## Steps
+1. [key:enter]
+";
+
+    /// The sample row of a CSV file with these lines, of which the first is row 1.
+    fn sample_row_in(lines: &[&str]) -> Option<u64> {
+        let params = Script::parse("a.md".as_ref(), SCRIPT.into()).front_matter.params;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.csv");
+        std::fs::write(&path, lines.join("\n")).unwrap();
+        let table = Table::open_batch(&path, &params, &Data::default(), Spelling::default());
+        sample_row(&table.unwrap(), &params)
+    }
+
+    #[test]
+    fn the_recorded_row_is_found_in_any_spelling_and_with_one_slip() {
+        let header = "payee,memo,amount,date";
+        let same = "ann,Rent,12.5,2026/1/31";
+        let one_slip = "Ann,Rnet,12.50,2026-01-31";
+        let two_slips = "Ann,Rnet,13.50,2026-01-31";
+        assert_eq!(sample_row_in(&[header, one_slip, same, same]), Some(3));
+        assert_eq!(sample_row_in(&[header, two_slips, one_slip]), Some(3));
+        assert_eq!(sample_row_in(&[header, two_slips]), None);
+    }
+
+    #[test]
+    fn a_table_of_three_columns_must_match_in_all() {
+        let header = "payee,memo,amount";
+        assert_eq!(sample_row_in(&[header, "Ann,Rent,12.50"]), Some(2));
+        assert_eq!(sample_row_in(&[header, "Ann,Rnet,12.50"]), None);
+    }
 }

@@ -28,7 +28,7 @@ impl Source {
     /// Joins them, and adds to the table's faults those of the match.
     pub(super) fn new(mut table: Table, plan: &Plan, request: &Request) -> Self {
         let (front, columns) = (&plan.script.front_matter, table.parameters());
-        let is_public = |name: &String| front.params.get(name).is_some_and(|param| !param.secret);
+        let is_public = |name: &String| plan.script.is_public(name);
         let in_use: Vec<_> = [Phase::Before, Phase::Steps]
             .into_iter()
             .flat_map(|phase| plan.parameters_of(phase))
@@ -81,9 +81,7 @@ impl Source {
             .filter_map(|name| Some((name.clone(), table.position(name)?)))
             .collect();
         let part = |name: &String| match table.position(name) {
-            _ if front.params.get(name).is_some_and(|param| param.secret) => {
-                Err(Fault::SecretKey(name.clone()))
-            }
+            _ if plan.script.is_secret(name) => Err(Fault::SecretKey(name.clone())),
             None if !is_public(name) => Err(Fault::NoKeyColumn(name.clone())),
             column => Ok((name.clone(), column)),
         };
@@ -163,6 +161,6 @@ impl Source {
                 .and_then(|hash| by_v1_hash.get(&hash).copied())
                 .unwrap_or_else(|| self.identity(cell))
         };
-        results.merge(journal, (&identify, self.given()))
+        results.merge(journal, &identify, self.given())
     }
 }

@@ -1,4 +1,4 @@
-//! The text of a dry run, and the report at its end.
+//! The reports on a batch: of a dry run, of a run that has ended or was stopped, and of a merge.
 
 use deskhand_step::quote;
 use deskhand_toolbox::{Call, RowStatus, abridge};
@@ -151,10 +151,7 @@ impl Rows {
     /// Where each parameter comes from, and the first rows as they would be entered.
     pub(crate) fn dry_run_report(&self, plan: &Plan, given: &Values, call: &Call<'_>) -> String {
         let (table, params) = (&self.source.table, &plan.script.front_matter.params);
-        let show = |name: &String, value: &String| match params
-            .get(name)
-            .is_some_and(|param| param.secret)
-        {
+        let show = |name: &String, value: &String| match plan.script.is_secret(name) {
             true => "(secret)".into(),
             false => quote(&abridge(value, 200)),
         };

@@ -37,7 +37,7 @@ impl Table {
         data: &Data,
         spelling: Spelling,
     ) -> Result<Self, Fault> {
-        let matcher = ColumnMatcher(params, data);
+        let matcher = ColumnMatcher { params, map: &data.map };
         let options = Options { sheet: data.sheet.as_deref(), encoding: data.encoding.as_deref() };
         let sheets = deskhand_table::read(path, options, &|text| matcher.is_heading(text))?;
         let (sheet, header, doubt) = choose(sheets, &matcher)?;
@@ -223,7 +223,7 @@ fn choose(
     });
     let widest = tops.rev().max_by_key(|&(at, index)| sheets[at].row(index).texts().len());
     let fault = Fault::NoHeader {
-        parameters: matcher.0.keys().cloned().collect(),
+        parameters: matcher.params.keys().cloned().collect(),
         found: widest.map_or("nothing".into(), |(at, index)| in_brief(&sheets[at].row(index))),
     };
     match widest {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 
 use deskhand_process::Job;
-use deskhand_toolbox::{Call, Code, Event, Outcome, RowStatus, ToolError};
+use deskhand_toolbox::{Call, Event, Outcome, RowStatus, ToolError};
 use futures_util::future::join_all;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use tokio::sync::Mutex;
 use super::message::{Greeting, Message};
 use crate::arguments::Arguments;
 use crate::rows::Rows;
-use crate::{Caller, Data, Request, Result, Scripts, invalid};
+use crate::{Caller, Data, Request, Result, Scripts, failed, invalid};
 
 /// A batch that has been checked, and whose rows workers are to run.
 pub struct Coordinator {
@@ -44,23 +44,21 @@ impl Scripts {
     ) -> Result<Coordinator> {
         let plan = self.plan_for(request, Caller::User, call).await?;
         if let Some((export, file)) = plan.exports(0..plan.instructions.len()).next() {
-            let (script, line) =
-                (call.workspace().show(&export.script.path), export.script_step().line);
-            return invalid(format!(
-                "{script}:{line}: with --jobs, each job would write {file} over the others'. Export in a script of its own, after the batch."
-            ));
+            let problem = format!(
+                "with --jobs, each job would write {file} over the others'. Export in a script of its own, after the batch."
+            );
+            return invalid(format!("{}: {problem}", export.location(call)));
         }
         let mut rows = self.rows_for(data, &plan, request, Caller::User, call).await?;
         Arguments::gather_public(&plan, request, rows.parameters(), call).await?;
         rows.start(call).await?;
-        let (texts, notices) = Default::default();
         Ok(Coordinator {
             state: State {
                 rows,
                 keeps_going: request.keep_going,
                 is_closed: false,
-                texts,
-                notices,
+                texts: HashMap::new(),
+                notices: HashSet::new(),
             }
             .into(),
             workers: Vec::new(),
@@ -153,7 +151,7 @@ impl Coordinator {
 }
 
 fn broken(error: &io::Error) -> ToolError {
-    ToolError::new(Code::ActionFailed, format!("Cannot run a job: {error}."))
+    failed(format!("Cannot run a job: {error}."))
 }
 
 /// Serves `worker` until it ends. If it fails, the error is what it printed.
@@ -182,7 +180,7 @@ async fn serve(
         "" => format!("A job ended unexpectedly, with {status}."),
         printed => printed.into(),
     };
-    Err(ToolError::new(Code::ActionFailed, message))
+    Err(failed(message))
 }
 
 async fn converse(

@@ -4,15 +4,15 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_toolbox::{Answer, Asker, Code, Question, ToolError};
+use deskhand_toolbox::{Answer, Asker, Question, ToolError};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 use tokio::sync::Mutex;
 
 use super::message::{Greeting, Message};
-use crate::Result;
 use crate::format::Values;
 use crate::rows::{NextRow, RowEnd};
+use crate::{Result, failed};
 
 /// The connection to the process that started this one, which gives it rows and answers its questions.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub struct Worker {
 }
 
 fn lost(error: io::Error) -> ToolError {
-    ToolError::new(Code::ActionFailed, format!("The run that started this job is gone: {error}."))
+    failed(format!("The run that started this job is gone: {error}."))
 }
 
 async fn receive<T: DeserializeOwned>(lines: &mut Lines<BufReader<Stdin>>) -> io::Result<T> {

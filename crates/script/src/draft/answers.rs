@@ -6,7 +6,7 @@ use deskhand_step::{Action, Fields};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::params::{MIN_PART_CHARS, Params};
+use super::params::{MIN_PART_CHARS, occurs_in, unused_name};
 use super::step_log::{Called, Entry, Request};
 use crate::fields;
 use crate::format::{Hint, template};
@@ -15,7 +15,7 @@ use crate::format::{Hint, template};
 const MAX_VALUE_BYTES: usize = 1000;
 
 /// An answer that later entries use.
-pub(super) struct Tie {
+pub(super) struct UsedAnswer {
     /// The name that the answer gets.
     pub name: String,
     /// Each placeholder's name, and the value that it had.
@@ -96,21 +96,21 @@ fn is_taken((key, text): &(&str, String), (path, value): &(String, String)) -> b
     match value.chars().count() >= MIN_PART_CHARS {
         true => {
             text == value
-                || (value.contains(|c: char| c.is_ascii_digit()) && Params::is_in(value, text))
+                || (value.contains(|c: char| c.is_ascii_digit()) && occurs_in(value, text))
         }
         false => text == value && key.to_lowercase().ends_with(&field),
     }
 }
 
-/// Returns the ties, by the index of the entry that got the answer.
-pub(super) fn find(task: &str, entries: &[Entry]) -> HashMap<usize, Tie> {
-    let (mut ties, mut wanted) = (HashMap::<usize, Tie>::new(), Vec::new());
+/// Returns the answers that later entries use, each by the index of the entry that got it.
+pub(super) fn find_used(task: &str, entries: &[Entry]) -> HashMap<usize, UsedAnswer> {
+    let (mut used, mut wanted) = (HashMap::<usize, UsedAnswer>::new(), Vec::new());
     for (index, entry) in entries.iter().enumerate().rev() {
         if let Entry::Call(called) = entry {
             // An answer may repeat what the task or an earlier step has said.
             let is_new = |value: &str| {
                 let mut earlier = entries[..=index].iter().flat_map(inputs);
-                !Params::is_in(value, task) && !earlier.any(|(_, text)| Params::is_in(value, &text))
+                !occurs_in(value, task) && !earlier.any(|(_, text)| occurs_in(value, &text))
             };
             let mut values = values_in(called);
             values.retain(|value| {
@@ -118,16 +118,16 @@ pub(super) fn find(task: &str, entries: &[Entry]) -> HashMap<usize, Tie> {
             });
             if !values.is_empty() {
                 wanted.retain(|(_, text)| values.iter().all(|(_, value)| value != text));
-                let name = name_for(called, |name| ties.values().any(|tie| tie.name == name));
+                let name = name_for(called, |name| used.values().any(|answer| answer.name == name));
                 values.iter_mut().for_each(|(path, _)| path.insert_str(0, &name));
-                ties.insert(index, Tie { name, values });
+                used.insert(index, UsedAnswer { name, values });
             }
         }
-        if entry.is_repeated() || ties.contains_key(&index) {
+        if entry.is_repeated() || used.contains_key(&index) {
             wanted.extend(inputs(entry));
         }
     }
-    ties
+    used
 }
 
 fn name_for(called: &Called, is_taken: impl Fn(&str) -> bool) -> String {
@@ -135,5 +135,5 @@ fn name_for(called: &Called, is_taken: impl Fn(&str) -> bool) -> String {
         Request::Tool(call) => call.tool.trim_start_matches("get_").replace('-', "_") + "_result",
         Request::Command(_) => "output".into(),
     };
-    super::params::unused_name(if template::is_name(&stem) { &stem } else { "result" }, is_taken)
+    unused_name(if template::is_name(&stem) { &stem } else { "result" }, is_taken)
 }

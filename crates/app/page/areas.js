@@ -24,7 +24,7 @@ const t = translator({
 });
 
 /** @type {Area[]} The areas in which work is done. */
-export const doing = [
+export const workAreas = [
   { id: "begin", icon: "home", title: () => t("Begin"), load: () => import("./begin/index.js") },
   { id: "record", icon: "record", title: () => t("Record"), load: () => import("./record/index.js") },
   { id: "scripts", icon: "script", title: () => t("Scripts"), load: () => import("./scripts/index.js") },
@@ -32,8 +32,8 @@ export const doing = [
   { id: "ask", icon: "chat", title: () => t("Ask"), load: () => import("./ask/index.js") },
 ];
 
-/** @type {Area[]} The areas in which it is looked after. */
-export const keeping = [
+/** @type {Area[]} The areas in which that work is scheduled, reviewed and set up. */
+export const upkeepAreas = [
   { id: "schedules", icon: "clock", title: () => t("Schedules"), load: () => import("./schedules/index.js") },
   { id: "runs", icon: "history", title: () => t("Past runs"), load: () => import("./runs/index.js") },
   { id: "settings", icon: "settings", title: () => t("Settings"), load: () => import("./settings/index.js") },
@@ -41,5 +41,5 @@ export const keeping = [
 
 /** The area called `id`, or else the start page. @param {string | undefined} id */
 export function areaOf(id) {
-  return [...doing, ...keeping].find((area) => area.id === id) ?? doing[0];
+  return [...workAreas, ...upkeepAreas].find((area) => area.id === id) ?? workAreas[0];
 }

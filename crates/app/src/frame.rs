@@ -28,7 +28,7 @@ pub(crate) fn routes(app: &App) -> Router {
         .route("/questions/{id}", post(answer))
         .route(
             "/jobs/{id}/stop",
-            post(async |app: State<App>, Path(id): Path<u64>| app.stop_job(id)),
+            post(async |app: State<App>, Path(id): Path<u64>| app.jobs.stop(id)),
         )
         .route("/quit", post(async |app: State<App>| app.quit.cancel()))
         .with_state(app.clone())

@@ -3,7 +3,6 @@
 use deskhand_config::{Config, RuntimeOptions, ToolRuntime, ToolSet, WatchMode};
 use deskhand_script::{EFFECTS, Scripts};
 use deskhand_toolbox::{Call, Event, tr};
-use serde::Serialize;
 use tokio::sync::oneshot;
 
 use crate::app::App;
@@ -42,12 +41,10 @@ impl Job {
     }
 }
 
-/// A job whose tools have started.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Started {
-    pub id: u64,
-    /// The id of its trace.
-    pub trace: String,
+/// The address of a script's page in `area`, for a job's link.
+pub(crate) fn link_to(area: &str, script: &str) -> String {
+    let encoded: String = url::form_urlencoded::byte_serialize(script.as_bytes()).collect();
+    format!("/{area}/{}", encoded.replace('+', "%20"))
 }
 
 /// The settings and the tools, for the length of one piece of work.
@@ -102,12 +99,12 @@ impl App {
         &self,
         job: Job,
         work: impl AsyncFnOnce(&Work) + Send + 'static,
-    ) -> ApiResult<Started> {
+    ) -> ApiResult<()> {
         let (app, (sender, started)) = (self.clone(), oneshot::channel());
         self.spawn(async move || {
             let mut sender = Some(sender);
             let mut report = |result| _ = sender.take().map(|sender| sender.send(result));
-            if let Err(error) = app.perform(job, |started| report(Ok(started)), work).await {
+            if let Err(error) = app.perform(job, || report(Ok(())), work).await {
                 report(Err(error));
             }
         });
@@ -121,11 +118,7 @@ impl App {
         work: impl AsyncFnOnce(&Work) -> ApiResult<T> + Send + 'static,
     ) -> ApiResult<T> {
         let app = self.clone();
-        self.detached(async move || app.perform(job, drop, work).await?).await
-    }
-
-    pub(crate) fn stop_job(&self, id: u64) {
-        self.jobs.stop(id);
+        self.detached(async move || app.perform(job, || {}, work).await?).await
     }
 
     /// Returns the result of `task`, which runs to its end even if the request is dropped.
@@ -147,13 +140,13 @@ impl App {
     async fn perform<T>(
         &self,
         Job { label, options }: Job,
-        on_start: impl FnOnce(Started),
+        on_start: impl FnOnce(),
         work: impl AsyncFnOnce(&Work) -> T,
     ) -> ApiResult<T> {
         let listing = self.jobs.add(label.clone())?;
         let tools = self.start_tools(options).await?;
         tools.runtime.trace.set_title(&label.title);
-        on_start(Started { id: listing.id, trace: tools.runtime.trace.id() });
+        on_start();
         let pass_on_stop = async {
             listing.stop.cancelled().await;
             tools.runtime.toolbox.stop_signal().trigger();

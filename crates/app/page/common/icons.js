@@ -12,7 +12,6 @@ const PATHS = {
   check: "M5 12.5l4.5 4.5L19 7.5",
   clock: `${RING}M12 7v5l3.5 2`,
   close: "M6 6l12 12M18 6L6 18",
-  copy: "M10 8h9a1 1 0 0 1 1 1v10a1 1 0 0 1-1 1H9a1 1 0 0 1-1-1V9a1 1 0 0 1 1-1zM4 15V5a1 1 0 0 1 1-1h10",
   done: `${RING}M8 12.5l3 3 5-6`,
   down: "M12 5v14M6 13l6 6 6-6",
   download: "M12 4v11M7 10.5l5 5 5-5M5 20h14",

@@ -16,7 +16,7 @@ const RETRY_MS = 400;
  * @param {string} path
  * @param {number} [refreshMs]
  */
-export function usePicture(path, refreshMs) {
+function usePicture(path, refreshMs) {
   const [source, setSource] = useState("");
   const attempts = useMemo(() => ({ left: RETRIES }), [path]);
   usePolling(

@@ -1,6 +1,6 @@
 // The navigation, the running jobs, and the buttons for the whole window.
 
-import { doing, keeping } from "../areas.js";
+import { upkeepAreas, workAreas } from "../areas.js";
 import {
   api,
   Button,
@@ -79,7 +79,7 @@ export function Sidebar({ current }) {
       h("img", { src: "/page/icon.svg", alt: "" }),
       h("span", null, "Deskhand"),
     ),
-    h("nav", { "aria-label": t("Areas") }, doing.map(link), h("hr", null), keeping.map(link)),
+    h("nav", { "aria-label": t("Areas") }, workAreas.map(link), h("hr", null), upkeepAreas.map(link)),
     h(
       "ul",
       { class: "jobs", "aria-label": t("Running now") },

@@ -132,11 +132,6 @@ function Body({ run: { trace, story, live, isRead } }) {
   return h("div", { class: "run" }, h(Card, null, content), live && h(LiveSide, { live }));
 }
 
-/** The steps and the screen of a run, for an area that has its own heading and Stop. @param {{ trace: string }} props */
-export function RunView({ trace }) {
-  return h(Body, { run: useRun(trace) });
-}
-
 /**
  * A whole page for a run. The frame shows the questions of the app's own runs, unless the page `isWatching`.
  * @param {{ trace: string, isWatching?: boolean, children?: import("../common/ui.js").Children }} props

@@ -17,7 +17,7 @@ import { t } from "./texts.js";
 /** @param {{ name: string, onClose: () => void }} props */
 function RenameDialog({ name: old, onClose }) {
   const [name, setName] = useState(old);
-  /** What goes by the old name. The user is told that once, and may then go on. */
+  /** What the new name would break. The user is warned once, and may then go on. */
   const [losses, setLosses] = useState(/** @type {string[]} */ ([]));
   const rename = useAction(
     async () => {

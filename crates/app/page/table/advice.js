@@ -2,9 +2,9 @@
 
 import { api, Button, Dialog, h, Notice, url, useAction, useState } from "../common/ui.js";
 import { currentMap, Spelling, StartAfresh } from "./match.js";
-import { leaveOut } from "./row.js";
+import { leaveOut, sendVerdict } from "./row.js";
 import { t } from "./texts.js";
-import { Findings, Screen } from "./trouble.js";
+import { Findings, WithScreen } from "./trouble.js";
 
 /** @import { Batch, Row, Table, Trouble, View } from "./types.js" */
 /** @typedef {{ batch: Batch, table: Table }} Props */
@@ -87,11 +87,7 @@ function Faults({ batch, table, row }) {
 /** @param {Props} props */
 function MayBeNew({ batch, table }) {
   const judge = useAction(async (/** @type {boolean} */ isStored) => {
-    await api.post(url`table/${batch.script}/verdicts`, {
-      choices: batch.view.choices,
-      rows: table.may_be_new,
-      is_stored: isStored,
-    });
+    await sendVerdict(batch, table.may_be_new, isStored);
     batch.reload();
   });
   const actions = [
@@ -142,14 +138,7 @@ function RunTrouble({ batch, trouble }) {
       h(
         Dialog,
         { title, isWide: Boolean(trouble.picture), onClose: () => setOpen(false) },
-        trouble.picture
-          ? h(
-              "div",
-              { class: "table-evidence" },
-              facts,
-              h("div", null, h(Screen, { script: batch.script, trouble })),
-            )
-          : facts,
+        h(WithScreen, { script: batch.script, trouble }, facts),
       ),
   ];
 }

@@ -150,7 +150,7 @@ export function FileBar({ batch: { choices, choose, isRunning }, table, file }) 
       h(
         "span",
         { class: "muted small clip" },
-        t("As it was at {time}", { time: formatTime(new Date(choices.dropped).toISOString()) }),
+        t("As it was at {time}", { time: formatTime(choices.dropped) }),
       ),
     sheet,
     encoding,

@@ -3,7 +3,7 @@
 import { api, Button, Dialog, h, Notice, url, useAction } from "../common/ui.js";
 import { Spelling } from "./match.js";
 import { t } from "./texts.js";
-import { Findings, Screen } from "./trouble.js";
+import { Findings, WithScreen } from "./trouble.js";
 
 /** @import { Batch, Kind, Row, Table, View } from "./types.js" */
 
@@ -25,16 +25,17 @@ export function leaveOut({ choices, choose }, rows, isLeftOut) {
   choose({ left_out: isLeftOut ? [...others, ...rows] : others });
 }
 
+/** Tells the server whether the app holds the rows. @param {Batch} batch @param {number[]} rows @param {boolean} isStored */
+export function sendVerdict({ script, view }, rows, isStored) {
+  return api.post(url`table/${script}/verdicts`, { choices: view.choices, rows, is_stored: isStored });
+}
+
 /** @param {{ batch: Batch, table: Table, row: Row, onClose: () => void }} props */
 export function RowDialog({ batch, table, row, onClose }) {
   const { script, choices, isRunning } = batch;
   const { number, trouble, remedy } = row;
   const judge = useAction(async (/** @type {boolean} */ isStored) => {
-    await api.post(url`table/${script}/verdicts`, {
-      choices: batch.view.choices,
-      rows: [number],
-      is_stored: isStored,
-    });
+    await sendVerdict(batch, [number], isStored);
     const view = /** @type {View} */ (await api.post(url`table/${script}/preview`, choices));
     const next = view.table?.first_to_check;
     batch.reload();
@@ -126,8 +127,6 @@ export function RowDialog({ batch, table, row, onClose }) {
       onClose,
       actions: row.takes_verdict ? verdict : others,
     },
-    trouble?.picture
-      ? h("div", { class: "table-evidence" }, facts, h("div", null, h(Screen, { script, trouble })))
-      : facts,
+    h(WithScreen, { script, trouble }, facts),
   );
 }

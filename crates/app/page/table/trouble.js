@@ -28,14 +28,16 @@ export function Findings({ trouble }) {
   ];
 }
 
-/** @param {{ script: string, trouble: import("./types.js").Trouble }} props */
-export function Screen({ script, trouble }) {
-  return (
-    trouble.picture &&
-    h(Picture, {
-      path: url`table/${script}/pictures/${trouble.picture}`,
-      alt: t("The screen at that moment"),
-      isZoomable: true,
-    })
-  );
+/**
+ * Puts the picture of the screen beside its children, if the trouble has one.
+ * @param {{ script: string, trouble: import("./types.js").Trouble | null, children?: import("../common/ui.js").Children }} props
+ */
+export function WithScreen({ script, trouble, children }) {
+  if (!trouble?.picture) return children;
+  const picture = h(Picture, {
+    path: url`table/${script}/pictures/${trouble.picture}`,
+    alt: t("The screen at that moment"),
+    isZoomable: true,
+  });
+  return h("div", { class: "table-evidence" }, children, h("div", null, picture));
 }

@@ -212,7 +212,7 @@ async fn approve(
     app.detached(add).await
 }
 
-/// Returns what may be left of it.
+/// Returns a warning for each part of the schedule that could not be removed.
 async fn remove(app: State<App>, Path(name): Path<String>) -> ApiResult<Json<Vec<String>>> {
     let folder = store(&app)?.find(&name)?;
     app.detached(async move || Ok(Json(localize_all(deskhand_schedule::remove(&folder).await?))))

@@ -6,15 +6,13 @@ use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use deskhand_schedule::{Schedule, Store};
-use deskhand_script::{
-    Caller, Edit, Ending, Library, MAX_SCRIPT_BYTES, Outline, Overview, Part, Request,
-};
+use deskhand_script::{Caller, Edit, Library, MAX_SCRIPT_BYTES, Outline, Overview, Part, Request};
 use deskhand_toolbox::{Code, ToolError, files, localize, tr};
 use serde::{Deserialize, Serialize};
 
 use crate::app::App;
 use crate::error::{ApiError, ApiResult};
-use crate::work::{Job, Work};
+use crate::work::{Job, Work, link_to};
 
 /// A request about the `version` of a script that the page shows.
 #[derive(Deserialize)]
@@ -104,7 +102,7 @@ async fn delete(app: State<App>, Path(name): Path<String>) -> ApiResult<()> {
 #[derive(Deserialize)]
 struct Renaming {
     name: String,
-    /// Whether the user has agreed to what goes by the old name.
+    /// Whether the user has accepted the [`losses`].
     is_confirmed: bool,
 }
 
@@ -121,25 +119,34 @@ async fn rename(
     app.with_tools(async move |work: &Work| {
         let library = &work.scripts().library;
         library.check_free(&name)?;
-        let runs_it = |schedule: Schedule| schedule.script.file_stem().is_some_and(|own| own == old.as_str());
-        let schedules = schedules.all().into_iter().filter(|one| one.load().ok().flatten().is_some_and(runs_it));
-        let schedules = schedules.map(|one| {
-            tr!("The schedule {name} will fail until you add it again.", name = one.name())
-        });
-        let callers = library.callers_of(&old).into_iter().map(|name| {
-            tr!("The script {name} runs it by its old name, which you must change there.", name)
-        });
-        let rows = work.scripts().has_run_batches(&old, &work.call())?.then(|| {
-            tr!("Deskhand forgets which rows it has entered, so a table that you run again is entered twice.")
-        });
-        let losses = rows.into_iter().chain(schedules).chain(callers);
-        let losses: Vec<_> = losses.filter(|_| !is_confirmed).collect();
+        let losses = if is_confirmed { Vec::new() } else { losses(&old, &schedules, work)? };
         if losses.is_empty() {
             library.rename(&old, &name)?;
         }
         Ok(Json(losses))
     })
     .await
+}
+
+/// A sentence on each thing that knows a script by its `old` name, and would break if that changed.
+fn losses(old: &str, schedules: &Store, work: &Work) -> Result<Vec<String>, ToolError> {
+    let mut losses = Vec::new();
+    if work.scripts().has_run_batches(old, &work.call())? {
+        losses.push(tr!(
+            "Deskhand forgets which rows it has entered, so a table that you run again is entered twice."
+        ));
+    }
+    let runs_it = |schedule: Schedule| schedule.script.file_stem().is_some_and(|own| own == old);
+    for folder in schedules.all() {
+        if folder.load().ok().flatten().is_some_and(runs_it) {
+            let name = folder.name();
+            losses.push(tr!("The schedule {name} will fail until you add it again.", name));
+        }
+    }
+    losses.extend(work.scripts().library.callers_of(old).into_iter().map(|name| {
+        tr!("The script {name} runs it by its old name, which you must change there.", name)
+    }));
+    Ok(losses)
 }
 
 async fn picture(
@@ -165,29 +172,20 @@ async fn edit(
     .await
 }
 
-fn link_to(name: &str) -> String {
-    let encoded: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
-    format!("/scripts/{}", encoded.replace('+', "%20"))
-}
-
 async fn try_out(
     app: State<App>,
     Path(name): Path<String>,
     Json(About { version, what }): Json<About<Trial>>,
 ) -> ApiResult<Json<Report>> {
     let file = app.config()?.library().open(&name)?.expect_version(&version)?;
-    let job = Job::on_desktop(tr!("Trying {name}", name), link_to(&name));
+    let job = Job::on_desktop(tr!("Trying {name}", name), link_to("scripts", &name));
     let request = Request { script: file.path(), part: what.part, ..Request::default() };
     app.run(job, async move |work: &Work| {
         let (scripts, call) = (work.scripts(), work.call());
         let run = async {
             let mut run = scripts.prepare(request, Caller::User, &call).await?;
-            match scripts.advance(&mut run, &call).await {
-                Ending::Failed(error) => Err(error),
-                Ending::Done(_) | Ending::Paused(_) => {
-                    Ok(Report::Done { trace: work.runtime.trace.id() })
-                }
-            }
+            scripts.advance(&mut run, &call).await.into_result()?;
+            Ok::<_, ToolError>(Report::Done { trace: work.runtime.trace.id() })
         };
         let ran = work.until_stopped(run).await;
         Ok(Json(ran.map_or(Report::Stopped, |ran| ran.unwrap_or_else(Report::from))))
@@ -207,7 +205,7 @@ async fn pick(
     }
     let file = app.config()?.library().open(&name)?.expect_version(&version)?;
     let opening = file.opening_for(line)?;
-    let job = Job::on_desktop(tr!("Waiting for you to point"), link_to(&name));
+    let job = Job::on_desktop(tr!("Waiting for you to point"), link_to("scripts", &name));
     app.run(job, async move |work: &Work| {
         let picked =
             work.until_stopped(work.scripts().desktop()?.pick(&work.call(), opening)).await;

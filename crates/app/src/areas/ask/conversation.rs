@@ -86,7 +86,7 @@ impl Conversation {
 
     pub(super) fn stop(&self) {
         if let Some(id) = *lock(&self.job) {
-            self.app.stop_job(id);
+            self.app.jobs.stop(id);
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::routing::get;
 use axum::{Json, Router};
-use deskhand_script::{Caller, Ending};
+use deskhand_script::Caller;
 use deskhand_toolbox::{Event, ToolError, tr};
 use example::{Example, Table};
 use serde::Serialize;
@@ -15,7 +15,7 @@ use serde::Serialize;
 use crate::app::App;
 use crate::error::ApiResult;
 use crate::published::Published;
-use crate::work::{Job, Started, Work};
+use crate::work::{Job, Work};
 
 /// The pause before each step, so that a person can follow.
 const PAUSE: Duration = Duration::from_millis(450);
@@ -48,7 +48,7 @@ pub(super) fn routes(app: &App) -> Router {
         .with_state(app.clone())
 }
 
-async fn run(State(app): State<App>) -> ApiResult<Json<Started>> {
+async fn run(State(app): State<App>) -> ApiResult<()> {
     let progress = Published::new(&app, "example", Progress::default());
     let listener = progress.clone();
     let mut job =
@@ -70,15 +70,13 @@ async fn run(State(app): State<App>) -> ApiResult<Json<Started>> {
         });
         progress.change(|progress| progress.ending = ending);
     };
-    Ok(Json(app.start(job, work).await?))
+    app.start(job, work).await
 }
 
 /// Runs the example as any batch is run, and returns what the form has stored.
 async fn enter_rows(work: &Work) -> Result<Table, ToolError> {
     let (scripts, call, files) = (work.scripts(), work.call(), Example::new().write()?);
     let mut run = scripts.prepare(files.request(), Caller::User, &call).await?;
-    match scripts.advance(&mut run, &call).await {
-        Ending::Failed(error) => Err(error),
-        Ending::Done(_) | Ending::Paused(_) => files.stored(),
-    }
+    scripts.advance(&mut run, &call).await.into_result()?;
+    files.stored()
 }

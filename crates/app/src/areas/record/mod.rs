@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::app::App;
 use crate::error::ApiResult;
 use crate::published::Published;
-use crate::work::{Job, Started, Work};
+use crate::work::{Job, Work};
 
 /// The most steps that the page is sent while recording. The script gets all.
 const MAX_SHOWN_STEPS: usize = 200;
@@ -100,7 +100,7 @@ async fn choices(app: State<App>) -> ApiResult<Json<Value>> {
     })))
 }
 
-async fn start(State(app): State<App>, Json(start): Json<Start>) -> ApiResult<Json<Started>> {
+async fn start(State(app): State<App>, Json(start): Json<Start>) -> ApiResult<()> {
     let (config, name) = (app.config()?, start.name.trim().trim_end_matches(".md").to_owned());
     config.library().check_free(&name)?;
     let progress = Progress {
@@ -118,7 +118,7 @@ async fn start(State(app): State<App>, Json(start): Json<Start>) -> ApiResult<Js
         let phase = record(work, &window, &progress, &name, start.page.as_deref()).await;
         progress.change(|progress| progress.phase = phase);
     };
-    Ok(Json(app.start(job, work).await?))
+    app.start(job, work).await
 }
 
 /// Records until the user stops or closes the window, and then saves what there is. After a closing, its name says

@@ -7,7 +7,7 @@ mod choices;
 mod rows;
 mod run;
 mod view;
-pub(super) mod wording;
+mod wording;
 mod workbooks;
 
 use std::collections::HashMap;
@@ -85,8 +85,7 @@ fn plain_name(name: &str) -> ApiResult<&str> {
 }
 
 async fn scripts(area: State<Area>) -> ApiResult<Json<Vec<Value>>> {
-    let all =
-        area.app.with_tools(async |work: &Work| Ok(work.scripts().library.descriptions())).await?;
+    let all = area.app.config()?.library().descriptions();
     let entry = |(name, description)| json!({"name": name, "description": description});
     Ok(Json(all.into_iter().map(entry).collect()))
 }

@@ -13,7 +13,7 @@ use super::rows::Trouble;
 use super::{Area, Choices};
 use crate::error::ApiResult;
 use crate::window;
-use crate::work::{Job, Work};
+use crate::work::{Job, Work, link_to};
 
 /// The draft that says whether a batch stops when the window is closed.
 const STOPS_ON_CLOSE: &str = "table_stops_on_close";
@@ -62,7 +62,7 @@ pub(super) async fn start(
     let (app, listener) = (area.app.clone(), area.clone());
     let table = choices.file.as_deref().and_then(|file| std::path::Path::new(file).file_name());
     let title = table.map_or(script.clone(), |table| format!("{script} · {}", table.display()));
-    let job = Job::on_desktop(title.clone(), format!("/table/{script}"))
+    let job = Job::on_desktop(title.clone(), link_to("table", &script))
         .listen(move |event| listener.follow(event));
     let work = async move |work: &Work| {
         let (has_table, trace) = (request.data.is_some(), work.runtime.trace.id());
@@ -86,7 +86,7 @@ pub(super) async fn start(
             (run.outcome, run.problem, run.row, run.index) = (Some(outcome), problem, None, None)
         });
     };
-    app.start(job, work).await.map(drop)
+    app.start(job, work).await
 }
 
 /// Runs `request` as `script run` does. Returns how it ended, and what went wrong outside its rows, with the report.
@@ -216,7 +216,7 @@ pub(super) fn ending(area: &Area, script: &str, app: Option<&str>) -> Option<Tro
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Order {
+pub(super) enum Command {
     Pause,
     Resume,
     Stop,
@@ -227,15 +227,15 @@ pub(super) enum Order {
 pub(super) async fn control(
     area: State<Area>,
     Path(script): Path<String>,
-    Json(order): Json<Order>,
+    Json(command): Json<Command>,
 ) {
     let mut run = lock(&area.run);
     let Some(own) = run.as_ref().filter(|run| run.script == script) else { return };
-    match order {
-        Order::Pause => own.control.pause(),
-        Order::Resume => own.control.resume(),
-        Order::Stop => own.control.stop(),
-        Order::Dismiss => {
+    match command {
+        Command::Pause => own.control.pause(),
+        Command::Resume => own.control.resume(),
+        Command::Stop => own.control.stop(),
+        Command::Dismiss => {
             run.take_if(|run| run.outcome.is_some());
             area.app.publish("table", &*run);
         }

@@ -197,7 +197,7 @@ pub(super) fn step(label: &str, words: &str) -> String {
 }
 
 /// Says what went wrong, and what to do about it. `app` is the one that the script starts in.
-pub(in crate::areas) fn problem(problem: &Problem, app: Option<&str>) -> String {
+pub(super) fn problem(problem: &Problem, app: Option<&str>) -> String {
     match &problem.cause {
         Cause::Step(code) => failure(*code, problem.step.is_some(), app),
         Cause::Scripted(reason) => reason.clone(),

@@ -143,14 +143,16 @@ fn pointer_report(action: &str, receipt: &Receipt, point: Point) -> Value {
 async fn wheel(driver: &mut Driver<'_>, point: Point, right: i32, up: i32) -> Outcome<Receipt> {
     let vertical = if up > 0 { Direction::Up } else { Direction::Down };
     let horizontal = if right > 0 { Direction::Right } else { Direction::Left };
-    let mut receipt = None;
-    for (direction, notches) in [(vertical, up.unsigned_abs()), (horizontal, right.unsigned_abs())]
-    {
-        if (1..=1000).contains(&notches) {
-            receipt = Some(driver.act(Action::Scroll(Some(at(point)), direction, notches)).await?);
-        }
+    let turns = [(vertical, up.unsigned_abs()), (horizontal, right.unsigned_abs())];
+    let out_of_range = || invalid("Give --dx or --dy, from -1000 to 1000 and not 0.");
+    if turns.iter().any(|&(_, notches)| notches > 1000) {
+        return Err(out_of_range());
     }
-    receipt.ok_or_else(|| invalid("Give --dx or --dy, from -1000 to 1000 and not 0."))
+    let mut receipt = None;
+    for (direction, notches) in turns.into_iter().filter(|&(_, notches)| notches > 0) {
+        receipt = Some(driver.act(Action::Scroll(Some(at(point)), direction, notches)).await?);
+    }
+    receipt.ok_or_else(out_of_range)
 }
 
 impl Ui<'_> {

@@ -41,3 +41,13 @@ pub(crate) unsafe fn destroy<T>(handle: *mut T) {
         Ok(())
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_failure() {
+        assert_eq!(catch_panic::<()>(|| panic!("on purpose")), Err(PANIC_MESSAGE.into()));
+    }
+}

@@ -88,14 +88,3 @@ impl Drop for Worker {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_panic_is_a_failure() {
-        assert_eq!(
-            crate::boundary::catch_panic::<()>(|| panic!("on purpose")),
-            Err(super::PANIC_MESSAGE.into())
-        );
-    }
-}

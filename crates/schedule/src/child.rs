@@ -29,7 +29,7 @@ pub(crate) struct ScriptRun<'a> {
     pub file: Option<&'a Path>,
     /// Variables with their values from the keychain.
     pub secrets: &'a [(String, String)],
-    /// The turn at the desktop.
+    /// The lock that lets only one schedule use the desktop at a time.
     pub turn: &'a Lock,
 }
 
@@ -121,14 +121,10 @@ async fn supervise(
     };
     let errors = errors.join("\n");
     let report = report.unwrap_or_else(|| errors.trim_start_matches("deskhand: ").into());
-    (
-        status,
-        if report.is_empty() && status != Status::Done {
-            tr!("Deskhand was killed during the run.")
-        } else {
-            report
-        },
-    )
+    if report.is_empty() && status != Status::Done {
+        return (status, tr!("Deskhand was killed during the run."));
+    }
+    (status, report)
 }
 
 /// Returns the child's exit code, and whether `stop` came first.

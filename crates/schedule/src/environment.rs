@@ -24,7 +24,7 @@ const STORED: [&str; 13] = [
 ];
 
 /// The variables of this process that a schedule stores. `DISPLAY` only tells which of several desktops is meant.
-pub fn current_environment() -> BTreeMap<String, String> {
+pub(crate) fn current_environment() -> BTreeMap<String, String> {
     let names = STORED.into_iter().chain(["DISPLAY"]);
     names.filter_map(|name| Some((name.into(), std::env::var(name).ok()?))).collect()
 }

@@ -15,7 +15,7 @@ impl ScheduleFolder {
     }
 
     /// The name as it is typed in a command.
-    pub fn quoted_name(&self) -> String {
+    pub(crate) fn quoted_name(&self) -> String {
         let name = self.name();
         if name.contains(' ') { format!("\"{name}\"") } else { name }
     }

@@ -62,7 +62,7 @@ pub struct Entry {
     pub file: Option<String>,
     /// The script's report, or the cause and the next step.
     pub text: String,
-    /// How the rows ended that it entered from a table.
+    /// How the rows ended, if it ran on a table.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<RowCounts>,
 }

@@ -235,9 +235,9 @@ impl Runner<'_> {
         let since = Timestamp::now();
         (self.state.running, self.state.obstacle) =
             (Some(Running { since, file: file.clone() }), None);
-        arrival.inspect(|arrival| {
-            self.state.files.history.begin(&arrival.content, &arrival.path, since)
-        });
+        if let Some(Arrival { content, path, .. }) = arrival {
+            self.state.files.history.begin(content, path, since);
+        }
         self.state.save(self.folder)?;
 
         let run = ScriptRun {
@@ -350,7 +350,7 @@ impl Runner<'_> {
         self.send_notifications().await
     }
 
-    /// Whether a notification of this status came too lately for another. A short interval may fail all night.
+    /// Whether a notification of this status came too recently for another. A short interval may fail all night.
     fn is_too_soon(&mut self, status: Status) -> bool {
         let is_interval = matches!(self.schedule.trigger, Trigger::Every(_));
         if self.mode == RunMode::Now || !is_interval || status == Status::Blocked {

@@ -25,7 +25,7 @@ pub(crate) struct State {
     pub running: Option<Running>,
     /// What last kept a run from starting, and when the user was told.
     pub obstacle: Option<(String, Timestamp)>,
-    /// The statuses that the user was lately told of, and when.
+    /// The statuses that the user was recently told of, and when.
     pub recent: Vec<(Status, Timestamp)>,
     /// The notifications that no desktop has taken yet.
     pub unsent: Vec<Notification>,

@@ -69,7 +69,7 @@ impl Schedule {
     }
 
     /// Every variable whose value the keychain has.
-    pub fn keychain_variables(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn keychain_variables(&self) -> impl Iterator<Item = &String> {
         self.secrets.iter().chain(&self.kept_variables)
     }
 }
@@ -132,7 +132,7 @@ impl Store {
 
 impl ScheduleFolder {
     /// Whether the schedule has been added, and not removed since.
-    pub fn has_schedule(&self) -> bool {
+    pub(crate) fn has_schedule(&self) -> bool {
         self.0.join(SCHEDULE_FILE).is_file()
     }
 
@@ -142,12 +142,12 @@ impl ScheduleFolder {
     }
 
     /// Stores `schedule`, which approves it.
-    pub fn save(&self, schedule: &Schedule) -> Result<()> {
+    pub(crate) fn save(&self, schedule: &Schedule) -> Result<()> {
         write_json(&self.0.join(SCHEDULE_FILE), schedule)
     }
 
     /// Withdraws the approval. The log stays, and so does the record of files, so that none is entered again later.
-    pub fn delete(&self) -> Result<()> {
+    pub(crate) fn delete(&self) -> Result<()> {
         let path = self.0.join(SCHEDULE_FILE);
         fs::remove_file(&path).map_err(|error| files::failure("delete", &path, &error))
     }

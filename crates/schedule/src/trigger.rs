@@ -113,7 +113,12 @@ impl Trigger {
     }
 
     /// The first time later than `after`, for a schedule that was `added` then. A file trigger has none.
-    pub fn next(&self, added: Timestamp, after: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
+    pub(crate) fn next(
+        &self,
+        added: Timestamp,
+        after: Timestamp,
+        zone: &TimeZone,
+    ) -> Option<Timestamp> {
         match *self {
             Self::At(time) => {
                 let days = std::iter::successors(Some(zone.to_datetime(after).date()), |day| {

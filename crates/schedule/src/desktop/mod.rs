@@ -7,6 +7,8 @@ mod session;
 
 use deskhand_toolbox::tr;
 #[cfg(target_os = "linux")]
+use screen_lock::is_locked;
+#[cfg(target_os = "linux")]
 pub(crate) use session::join_session;
 
 /// Fails, with the reason for the user, if nobody is logged in or the screen is locked.
@@ -22,9 +24,6 @@ pub(crate) async fn check_available() -> Result<(), String> {
         false => Ok(()),
     }
 }
-
-#[cfg(target_os = "linux")]
-use screen_lock::is_locked;
 
 #[cfg(windows)]
 async fn is_locked() -> bool {

@@ -28,7 +28,7 @@ const MAX_OPEN: SignedDuration = SignedDuration::from_mins(15);
 const CHUNK_BYTES: u64 = 1 << 20;
 
 /// The files that match a schedule's pattern.
-pub struct Inbox {
+pub(crate) struct Inbox {
     pattern: String,
     /// The deepest folder that holds every match.
     folder: PathBuf,
@@ -127,7 +127,7 @@ fn hash_content(path: &Path) -> std::io::Result<String> {
 
 impl Inbox {
     /// The files that `pattern` matches. It starts at `workspace`, unless it is absolute or starts with `~`.
-    pub fn new(pattern: &str, workspace: &Workspace) -> Result<Self> {
+    pub(crate) fn new(pattern: &str, workspace: &Workspace) -> Result<Self> {
         let parts: Vec<_> = Path::new(pattern).iter().collect();
         let has_wildcard =
             |part: &&std::ffi::OsStr| part.to_string_lossy().contains(['*', '?', '[']);
@@ -151,12 +151,12 @@ impl Inbox {
     }
 
     /// The folder that is watched, which need not exist.
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         &self.folder
     }
 
     /// The files that match now, whether or not they have fully arrived.
-    pub fn matches(&self) -> Vec<PathBuf> {
+    pub(crate) fn matches(&self) -> Vec<PathBuf> {
         let options = MatchOptions {
             case_sensitive: false,
             require_literal_leading_dot: true,

@@ -26,11 +26,11 @@ async fn in_time<T>(request: impl Future<Output = Result<T, String>>) -> Result<
 }
 
 /// The secrets of one schedule, by the names of their variables.
-pub struct Keychain(String);
+pub(crate) struct Keychain(String);
 
 impl Keychain {
     /// The secrets of the schedule in `folder`.
-    pub fn of(folder: &ScheduleFolder) -> Self {
+    pub(crate) fn of(folder: &ScheduleFolder) -> Self {
         Self(folder.id())
     }
 
@@ -39,14 +39,14 @@ impl Keychain {
     }
 
     /// Reads a secret, if it is there. This does not unlock the keychain.
-    pub async fn get(&self, variable: &str) -> Result<Option<String>> {
+    pub(crate) async fn get(&self, variable: &str) -> Result<Option<String>> {
         in_time(system::get(self.account(variable))).await.map_err(|why| {
             failure(tr!("The keychain cannot be read: {why}. Log in to the desktop, and unlock the keychain.", why))
         })
     }
 
     /// Stores a secret. The system may ask the user to unlock the keychain.
-    pub async fn set(&self, variable: &str, value: &str) -> Result<()> {
+    pub(crate) async fn set(&self, variable: &str, value: &str) -> Result<()> {
         in_time(system::set(self.account(variable), value.into())).await.map_err(|why| {
             failure(tr!(
                 "The keychain cannot keep {variable}: {why}. {advice}",
@@ -58,7 +58,7 @@ impl Keychain {
     }
 
     /// Deletes a secret, if it is there.
-    pub async fn delete(&self, variable: &str) -> Result<()> {
+    pub(crate) async fn delete(&self, variable: &str) -> Result<()> {
         let account = self.account(variable);
         in_time(system::delete(account.clone())).await.map_err(|why| {
             failure(format!(

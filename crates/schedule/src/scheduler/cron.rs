@@ -9,8 +9,7 @@ use crate::command::output;
 use crate::trigger::Wake;
 
 pub(super) fn is_available() -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .any(|folder| folder.join("crontab").is_file())
+    which::which("crontab").is_ok()
 }
 
 /// Whether no cron daemon runs. That cannot be told where the processes of other users are hidden.

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use deskhand_toolbox::files;
-use deskhand_toolbox::tr;
+use deskhand_toolbox::{files, tr};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::ScheduleFolder;
@@ -70,7 +69,7 @@ impl Job {
 
 impl Scheduler {
     /// This system's own scheduler.
-    pub async fn detect() -> Result<Self> {
+    pub(crate) async fn detect() -> Result<Self> {
         match std::env::consts::OS {
             "windows" => Ok(Self::TaskScheduler),
             "macos" => Ok(Self::Launchd),
@@ -83,12 +82,12 @@ impl Scheduler {
     }
 
     /// Whether it is known to wake nothing at present. Cron takes a job even while its daemon is not running.
-    pub fn is_stopped(self) -> bool {
+    pub(crate) fn is_stopped(self) -> bool {
         self == Self::Cron && cron::is_stopped()
     }
 
     /// Has the scheduler start `program` for the schedule in `folder`, in place of any earlier job of that.
-    pub async fn install(
+    pub(crate) async fn install(
         self,
         folder: &ScheduleFolder,
         program: &Path,
@@ -112,7 +111,7 @@ impl Scheduler {
     }
 
     /// Has the scheduler forget the schedule in `folder`.
-    pub async fn uninstall(self, folder: &ScheduleFolder) -> Result<()> {
+    pub(crate) async fn uninstall(self, folder: &ScheduleFolder) -> Result<()> {
         let (id, _lock) = (folder.id(), lock_schedulers(folder).await?);
         let removed = match self {
             Self::Systemd => systemd::uninstall(&id).await,

@@ -27,6 +27,11 @@ fn count(element: &BytesStart<'_>, name: &str) -> u32 {
     attribute(element, name).and_then(|count| count.parse().ok()).unwrap_or(1)
 }
 
+/// The `count` rows or columns that come after `previous`.
+fn following(previous: &Range<u32>, count: u32) -> Range<u32> {
+    previous.end..previous.end.saturating_add(count)
+}
+
 impl DisplayedCells {
     /// Reads the displayed texts and the merged cells of the sheet at `index`.
     pub(super) fn read(file: &[u8], index: usize) -> Result<Self, Box<dyn std::error::Error>> {
@@ -45,10 +50,7 @@ impl DisplayedCells {
                     "table:table" => sheets += 1,
                     _ if sheets != index + 1 => {}
                     "table:table-row" => {
-                        rows = rows.end
-                            ..rows
-                                .end
-                                .saturating_add(count(&element, "table:number-rows-repeated"));
+                        rows = following(&rows, count(&element, "table:number-rows-repeated"));
                         columns = 0..0;
                         if attribute(&element, "table:visibility")
                             .is_some_and(|state| state != "visible")
@@ -58,7 +60,7 @@ impl DisplayedCells {
                     }
                     "table:table-cell" | "table:covered-table-cell" => {
                         let repeats = count(&element, "table:number-columns-repeated");
-                        columns = columns.end..columns.end.saturating_add(repeats);
+                        columns = following(&columns, repeats);
                         text = attribute(&element, "office:value-type")
                             .filter(|kind| kind != "string")
                             .map(|_| String::new());

@@ -3,6 +3,7 @@
 use deskhand_geometry::Rect;
 use image::{Rgb, RgbImage};
 
+use crate::areas::points;
 use crate::pixels::{area_of, contrast};
 use crate::regions::regions;
 use crate::{Error, Result};
@@ -70,8 +71,7 @@ pub fn difference(stored: &[u8], now: &RgbImage) -> Result<Difference> {
     let mut count = 0;
     const RED: Rgb<u8> = Rgb([220, 0, 0]);
     for area in changes(&stored, now) {
-        let rows = area.y as u32..area.bottom() as u32;
-        for at in rows.flat_map(|y| (area.x as u32..area.right() as u32).map(move |x| (x, y))) {
+        for at in points(area).map(|(x, y)| (x as u32, y as u32)) {
             if contrast(stored[at].0, now[at].0) > NOISE && marked[at] != RED {
                 marked[at] = RED;
                 count += 1;

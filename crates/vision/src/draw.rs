@@ -3,6 +3,7 @@
 use deskhand_geometry::{Point, Rect};
 use image::{Rgb, RgbImage, imageops};
 
+use crate::areas::sides;
 use crate::pixels::{area_of, crop};
 
 const BLACK: [u8; 3] = [0; 3];
@@ -45,23 +46,15 @@ pub fn pointer(picture: &mut RgbImage, tip: Point) {
 /// Draws a thick line around `area`.
 pub fn frame(picture: &mut RgbImage, area: Rect) {
     const WIDTH: i32 = 3;
-    let outer = area.grow(WIDTH, WIDTH);
-    let (across, down) = (Rect { height: WIDTH, ..outer }, Rect { width: WIDTH, ..outer });
-    for side in
-        [across, down, across.shift(0, area.height + WIDTH), down.shift(area.width + WIDTH, 0)]
-    {
+    for side in sides(area.grow(WIDTH, WIDTH), WIDTH) {
         fill(picture, side, MARK);
     }
 }
 
 /// Frames each area, and writes its number at its corner.
 pub fn marks(picture: &mut RgbImage, marks: &[(Rect, u64)]) {
-    for &(area, _) in marks {
-        let (across, down) = (Rect { height: 1, ..area }, Rect { width: 1, ..area });
-        for side in [across, down, across.shift(0, area.height - 1), down.shift(area.width - 1, 0)]
-        {
-            fill(picture, side, MARK);
-        }
+    for side in marks.iter().flat_map(|&(area, _)| sides(area, 1)) {
+        fill(picture, side, MARK);
     }
     for &(area, number) in marks {
         let digits = number.to_string().into_bytes();

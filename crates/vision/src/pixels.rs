@@ -1,4 +1,4 @@
-//! Basic operations on pixels and areas, which the other modules share.
+//! Basic operations on pictures and colours, which the other modules share.
 
 use deskhand_geometry::Rect;
 use fast_image_resize::images::{TypedImage, TypedImageRef};
@@ -68,52 +68,10 @@ pub(crate) fn is_highlight(colour: [u8; 3], usual: [u8; 3]) -> bool {
     chroma(usual) < 60 && (contrast(colour, usual) > 30 || chroma(colour) > chroma(usual) + 14)
 }
 
-/// The most common of `colours`, or white if there is none.
-pub(crate) fn commonest(colours: impl IntoIterator<Item = [u8; 3]>) -> [u8; 3] {
-    let mut all: Vec<_> = colours
-        .into_iter()
-        .map(|[red, green, blue]| u32::from_be_bytes([0, red, green, blue]))
-        .collect();
-    all.sort_unstable();
-    let most = all.chunk_by(u32::eq).max_by_key(|alike| alike.len());
-    let [_, red, green, blue] = most.map_or(u32::MAX, |alike| alike[0]).to_be_bytes();
-    [red, green, blue]
-}
-
 /// The colours of the pixels in `area`, row by row.
 pub(crate) fn colours(picture: &RgbImage, area: Rect) -> impl Iterator<Item = [u8; 3]> + Clone {
     let area = area.intersect(area_of(picture)).unwrap_or_default();
     let (pixels, width) = (picture.as_raw().as_chunks::<3>().0, picture.width() as usize);
     let row = move |y| &pixels[y as usize * width..][area.x as usize..area.right() as usize];
     (area.y..area.bottom()).flat_map(row).copied()
-}
-
-/// The smallest rectangle around all of `areas`.
-pub(crate) fn span(areas: impl IntoIterator<Item = Rect>) -> Rect {
-    areas.into_iter().reduce(Rect::union).unwrap_or_default()
-}
-
-/// Sorts `things` in reading order: rows from the top, and each row from the left.
-pub fn sort_for_reading<T>(things: &mut [T], place: impl Fn(&T) -> Rect) {
-    things.sort_by_key(|thing| place(thing).centre().y);
-    let mut rest = things;
-    while let [first, ..] = rest {
-        let bottom = place(first).bottom();
-        let (row, after) = rest
-            .split_at_mut(rest.partition_point(|thing| place(thing).centre().y < bottom).max(1));
-        row.sort_by_key(|thing| place(thing).x);
-        rest = after;
-    }
-}
-
-/// Joins areas that overlap, until none does.
-pub(crate) fn merge(areas: impl IntoIterator<Item = Rect>) -> Vec<Rect> {
-    let mut merged: Vec<Rect> = Vec::new();
-    for mut area in areas {
-        while let Some(index) = merged.iter().position(|other| other.intersect(area).is_some()) {
-            area = area.union(merged.swap_remove(index));
-        }
-        merged.push(area);
-    }
-    merged
 }

@@ -9,7 +9,8 @@ use deskhand_geometry::Rect;
 use image::{ImageReader, Limits, RgbImage};
 use rayon::prelude::*;
 
-use crate::pixels::{area_of, flatten, resize, sort_for_reading};
+use crate::areas::sort_for_reading;
+use crate::pixels::{area_of, flatten, resize};
 use crate::{Error, Result};
 
 const SIDES: std::ops::RangeInclusive<u32> = 6..=1024;

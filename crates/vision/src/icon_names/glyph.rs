@@ -5,8 +5,8 @@
 use deskhand_geometry::Rect;
 use image::RgbImage;
 
-use crate::area_of;
-use crate::pixels::colour;
+use crate::pixels::{area_of, colour};
+use crate::statistics::median;
 
 /// The side of a glyph.
 pub(super) const SIDE: usize = 24;
@@ -110,9 +110,7 @@ fn is_plain(picture: &RgbImage, area: Rect) -> bool {
 }
 
 fn median_of_outline(picture: &RgbImage, area: Rect) -> [u8; 3] {
-    let mut colours: Vec<_> = outline(area).map(|(x, y)| colour(picture, x, y)).collect();
-    colours.sort_unstable();
-    colours[colours.len() / 2]
+    median(outline(area).map(|(x, y)| colour(picture, x, y))).unwrap_or_default()
 }
 
 /// The outermost points of `area`.

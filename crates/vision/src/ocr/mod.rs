@@ -25,7 +25,8 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 use text::{Ink, Recogniser};
 
-use crate::pixels::{area_of, crop, merge, sort_for_reading, span};
+use crate::areas::{merge, sort_for_reading, span};
+use crate::pixels::{area_of, crop};
 use crate::{IconNames, Result};
 
 const MAX_REMEMBERED_DRAWINGS: usize = 1_000;
@@ -70,6 +71,7 @@ impl Ocr {
         if let Some(earlier) = earlier {
             keep_places(&mut found, earlier);
         }
+        // Where two labels could own the same control, it goes to the first in reading order.
         sort_for_reading(&mut found.labels, |label| label.bounds);
         sort_for_reading(&mut found.icons, |icon| icon.bounds);
         Ok(controls::page(picture, &layout, found))

@@ -3,9 +3,10 @@
 use deskhand_geometry::Rect;
 use image::RgbImage;
 
+use crate::areas::span;
 use crate::ocr::layout::Index;
 use crate::ocr::page::{Field, Kind, Label};
-use crate::pixels::{colour, contrast, span};
+use crate::pixels::{colour, contrast};
 
 /// Forms align their boxes, so a short label may be this many times its height away from its box.
 const MAX_GAP: i32 = 16;

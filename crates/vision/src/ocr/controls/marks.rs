@@ -6,7 +6,7 @@ use image::RgbImage;
 use crate::ocr::labels::is_square;
 use crate::ocr::layout::Index;
 use crate::ocr::page::{Kind, Label};
-use crate::pixels::{area_of, chroma, colour, contrast, crop};
+use crate::pixels::{area_of, chroma, colour, colours, contrast};
 use crate::regions::regions;
 
 /// The least contrast between an outline and the background.
@@ -20,8 +20,11 @@ pub(super) fn attach(picture: &RgbImage, labels: &mut [Label]) -> Vec<Rect> {
     let words = Index::new(words.map(|label| label.bounds));
     let attach = |label: &mut Label| {
         let (place, kind, is_on) = mark_before(picture, label.bounds)?;
-        let is_free = !words.areas_at(place).any(|word| word.contains(place.centre()));
-        is_free.then(|| (label.kind, label.is_on) = (kind, is_on)).map(|()| place)
+        if words.areas_at(place).any(|word| word.contains(place.centre())) {
+            return None;
+        }
+        (label.kind, label.is_on) = (kind, is_on);
+        Some(place)
     };
     labels
         .iter_mut()
@@ -40,16 +43,10 @@ fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, Kind, bool)> {
         height: height * 3,
     };
     let area = area.intersect(area_of(picture))?;
-    // A focus ring may run just before the label, so the background is the most common colour there.
-    let near = [2, 1, 3].into_iter().flat_map(|back| (-1..=1).map(move |down| (back, down)));
-    let near: Vec<_> =
-        near.map(|(back, down)| colour(picture, label.x - back, label.centre().y + down)).collect();
-    let background =
-        *near.iter().rev().max_by_key(|&one| near.iter().filter(|&other| other == one).count())?;
+    let background = background_before(picture, label)?;
     let is_drawn = |x, y| contrast(colour(picture, x, y), background) > MIN_OUTLINE_CONTRAST;
-    let drawn: Vec<_> = crop(picture, area)
-        .pixels()
-        .map(|pixel| contrast(pixel.0, background) > MIN_OUTLINE_CONTRAST)
+    let drawn: Vec<_> = colours(picture, area)
+        .map(|own| contrast(own, background) > MIN_OUTLINE_CONTRAST)
         .collect();
     let shapes = regions(&drawn, area.width as usize, |&is_drawn| is_drawn);
     let is_near = |place: &Rect| {
@@ -87,15 +84,26 @@ fn mark_before(picture: &RgbImage, label: Rect) -> Option<(Rect, Kind, bool)> {
     if left.abs_diff(right) > 40 || is_fenced_off {
         return None;
     }
-    let inside = place.grow(-place.width / 4, -place.height / 4);
-    let colours: Vec<_> = crop(picture, inside).pixels().map(|pixel| pixel.0).collect();
-    // Some toolkits draw no tick, and fill the box with a colour or a dark shade.
+    let is_round = insets[0].0 as i32 * 5 >= place.width;
+    let kind = if is_round { Kind::RadioButton } else { Kind::Checkbox };
+    Some((place, kind, is_filled(picture, place, background)))
+}
+
+/// The most common colour just before `label`, where a focus ring may run too.
+fn background_before(picture: &RgbImage, label: Rect) -> Option<[u8; 3]> {
+    let near = [2, 1, 3].into_iter().flat_map(|back| (-1..=1).map(move |down| (back, down)));
+    let near: Vec<_> =
+        near.map(|(back, down)| colour(picture, label.x - back, label.centre().y + down)).collect();
+    near.iter().rev().max_by_key(|&one| near.iter().filter(|&other| other == one).count()).copied()
+}
+
+/// Whether `mark` holds a tick or a dot. Some toolkits draw neither, and fill it with a colour or a dark shade.
+fn is_filled(picture: &RgbImage, mark: Rect, background: [u8; 3]) -> bool {
+    let inside: Vec<_> = colours(picture, mark.grow(-mark.width / 4, -mark.height / 4)).collect();
     let is_dark = |colour: [u8; 3]| {
         colour.iter().zip(background).all(|(&own, background)| background.saturating_sub(own) > 60)
     };
-    let is_on = colours
+    inside
         .iter()
-        .any(|&colour| contrast(colour, colours[0]) > 60 || chroma(colour) > 80 || is_dark(colour));
-    let is_round = insets[0].0 as i32 * 5 >= place.width;
-    Some((place, if is_round { Kind::RadioButton } else { Kind::Checkbox }, is_on))
+        .any(|&colour| contrast(colour, inside[0]) > 60 || chroma(colour) > 80 || is_dark(colour))
 }

@@ -13,6 +13,8 @@ use super::labels::Findings;
 use super::layout::{Index, Layout};
 use super::page::{IconButton, Label, Page};
 use super::tables;
+use crate::areas::sort_for_reading;
+use crate::pixels::area_of;
 
 /// The least height and width of a box that holds a text.
 const MIN_BOX: (i32, i32) = (12, 20);
@@ -46,8 +48,9 @@ pub(super) fn page(picture: &RgbImage, layout: &Layout, mut found: Findings) -> 
         !arrows.contains(&icon.bounds)
             || !fields.iter().any(|field| fields::ends_with(field.bounds, icon.bounds))
     });
+    // The tables' labels were set aside, so the reading order has to be restored.
     labels.append(&mut in_tables);
-    crate::pixels::sort_for_reading(&mut labels, |label| label.bounds);
+    sort_for_reading(&mut labels, |label| label.bounds);
     Page { labels, fields, switches, icons: found.icons, tables }
 }
 
@@ -76,7 +79,7 @@ fn drop_item_icons(icons: &mut Vec<IconButton>, labels: &[Label]) {
 
 /// Finds the plain rectangles, which may be input boxes, buttons or highlights.
 fn boxes(picture: &RgbImage, layout: &Layout) -> Index {
-    let inside = crate::area_of(picture).grow(-2, -2);
+    let inside = area_of(picture).grow(-2, -2);
     let boxes = layout.plain_areas.iter().filter(|region| {
         let area @ Rect { width, height, .. } = region.bounds;
         let is_straight = |y| {

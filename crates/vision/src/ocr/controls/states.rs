@@ -1,8 +1,11 @@
 //! Tells by their colours which labels look disabled, and which look selected.
 
+use deskhand_geometry::Rect;
+
 use crate::ocr::layout::Index;
 use crate::ocr::page::{Kind, Label};
-use crate::pixels::is_highlight;
+use crate::pixels::{chroma, is_highlight};
+use crate::statistics::quantile;
 
 /// A control's label is faint below this share of the usual contrast, in percent. Hints are often as faint as that,
 /// so any other text must be below the second share.
@@ -10,18 +13,17 @@ const FAINT_CONTROL: u32 = 62;
 const FAINT_TEXT: u32 = 36;
 
 pub(super) fn mark_faint(labels: &mut [Label], boxes: &Index) {
-    let mut strengths: Vec<_> = labels.iter().map(|label| u32::from(label.strength)).collect();
-    strengths.sort_unstable();
-    let Some(&usual) = strengths.get(strengths.len() * 4 / 5) else { return };
+    let strengths = labels.iter().map(|label| u32::from(label.strength));
+    let Some(usual) = quantile(strengths, 4, 5) else { return };
     for label in labels.iter_mut().filter(|label| label.strength > 0) {
         let text = label.bounds;
-        let is_button = |face: deskhand_geometry::Rect| {
+        let is_button = |face: Rect| {
             face.encloses(text)
                 && face.height <= text.height * 4
                 && face.centre().x.abs_diff(text.centre().x) <= 12
         };
         let is_control = label.kind != Kind::Text || boxes.areas_at(text).any(is_button);
-        let is_on_colour = crate::pixels::chroma(label.background) > 60;
+        let is_on_colour = chroma(label.background) > 60;
         let least = if is_control && !is_on_colour { FAINT_CONTROL } else { FAINT_TEXT };
         label.is_faint = u32::from(label.strength) * 100 < usual * least;
     }

@@ -15,6 +15,7 @@ use super::layout::Index;
 use super::page::{IconButton, Label};
 use super::text::{Effort, Ink, MIN_CONFIDENCE, Recogniser, SURE, Stretch};
 use crate::Result;
+use crate::statistics::median;
 
 /// The least height of a text, in pixels.
 const MIN_HEIGHT: i32 = 5;
@@ -75,9 +76,7 @@ impl Findings {
     /// Guesses what the icons are. One that looks like a character is a label if it has the size of one, unless it is
     /// a sign that also has a name, as a cross does.
     pub(super) fn name_icons<'a>(&mut self, name_of: impl Fn(Rect) -> Option<&'a str>) {
-        let mut heights: Vec<_> = self.labels.iter().map(|label| label.bounds.height).collect();
-        heights.sort_unstable();
-        let usual = heights.get(heights.len() / 2).copied();
+        let usual = median(self.labels.iter().map(|label| label.bounds.height));
         for mut icon in std::mem::take(&mut self.icons) {
             icon.guess = name_of(icon.bounds).map(String::from);
             let is_label = |sign: &Label| {
@@ -182,14 +181,19 @@ impl Findings {
         };
         if is_text {
             self.labels.push(label);
-            return self.ornaments.extend(&reading.icons);
+            self.ornaments.extend(&reading.icons);
+            return;
         }
         reading.icons.iter().for_each(|&icon| self.add_icon(icon));
         if is_lone {
             self.add_icon(label.bounds);
-            self.signs.extend(Some(label).filter(|_| reading.confidence() >= SURE));
+            if reading.confidence() >= SURE {
+                self.signs.push(label);
+            }
         } else {
-            self.unread.extend(Some(label.bounds).filter(|line| line.width >= line.height * 3));
+            if label.bounds.width >= label.bounds.height * 3 {
+                self.unread.push(label.bounds);
+            }
             words(reading.ink, glyphs, 4)
                 .into_iter()
                 .for_each(|icon| self.add_icon(reading.ink.bounds(icon)));

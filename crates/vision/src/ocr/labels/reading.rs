@@ -28,11 +28,11 @@ impl<'a> Reading<'a> {
     }
 
     pub(super) fn glyphs(&self) -> Range<usize> {
-        self.pieces[0].glyphs.start..self.pieces[self.pieces.len() - 1].glyphs.end
+        glyphs_of(&self.pieces)
     }
 
     fn text(&self) -> String {
-        self.pieces.iter().map(|piece| piece.text.as_str()).collect()
+        text_of(&self.pieces)
     }
 
     /// The least confidence of its pieces. How many dots it ends with does not matter.
@@ -44,10 +44,7 @@ impl<'a> Reading<'a> {
         let dots = Some(self.pieces.iter().rev().take_while(is_dot).count()).filter(|&dots| {
             dots < self.pieces.len() && ["..", "…"].iter().any(|end| self.text().ends_with(end))
         });
-        self.pieces[..self.pieces.len() - dots.unwrap_or(0)]
-            .iter()
-            .map(|piece| piece.confidence)
-            .fold(1.0, f32::min)
+        least_confidence(&self.pieces[..self.pieces.len() - dots.unwrap_or(0)])
     }
 
     /// The mean confidence of its pieces, each weighted by its width.
@@ -121,14 +118,10 @@ impl<'a> Reading<'a> {
 
     /// Whether the square shape that was read as `own` is an icon, and not the first character of `rest`.
     fn is_icon(&self, own: &[Piece], rest: &[Piece], gap: i32) -> bool {
-        let bounds = |pieces: &[Piece]| {
-            self.ink.bounds(pieces[0].glyphs.start..pieces[pieces.len() - 1].glyphs.end)
-        };
+        let bounds = |pieces: &[Piece]| self.ink.bounds(glyphs_of(pieces));
         let (square, text) = (bounds(own), bounds(rest));
-        let spelt =
-            |pieces: &[Piece]| pieces.iter().map(|piece| piece.text.as_str()).collect::<String>();
-        let (sign, after) = (spelt(own), spelt(rest));
-        let confidence = own.iter().map(|piece| piece.confidence).fold(1.0, f32::min);
+        let (sign, after) = (text_of(own), text_of(rest));
+        let confidence = least_confidence(own);
         let is_apart = gap >= (text.height / 4).max(4);
         let is_taller = (square.y < text.y && square.bottom() > text.bottom())
             || square.height >= bounds(&rest[..rest.len().min(2)]).height + 3
@@ -233,4 +226,17 @@ impl<'a> Reading<'a> {
         let own = step(start);
         own > MIN_HUE_CONTRAST && others.all(|other| (step(other), other) <= (own, start))
     }
+}
+
+/// The glyphs that `pieces` cover. There must be at least one piece.
+fn glyphs_of(pieces: &[Piece]) -> Range<usize> {
+    pieces[0].glyphs.start..pieces[pieces.len() - 1].glyphs.end
+}
+
+fn text_of(pieces: &[Piece]) -> String {
+    pieces.iter().map(|piece| piece.text.as_str()).collect()
+}
+
+fn least_confidence(pieces: &[Piece]) -> f32 {
+    pieces.iter().map(|piece| piece.confidence).fold(1.0, f32::min)
 }

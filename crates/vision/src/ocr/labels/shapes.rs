@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use deskhand_geometry::Rect;
 
+use crate::areas::span;
 use crate::ocr::text::Ink;
-use crate::pixels::{contrast, span};
+use crate::pixels::contrast;
+use crate::statistics::quantile;
 
 /// The least side of an icon, in pixels.
 pub(super) const MIN_ICON_SIDE: i32 = 7;
@@ -25,9 +27,8 @@ pub(super) fn phrases(ink: &Ink) -> Vec<Range<usize>> {
     };
     let kept: Vec<_> = (0..ink.glyphs.len()).filter(|at| !is_separator(at)).collect();
     // One tall icon must not make every gap seem small.
-    let mut heights: Vec<_> = ink.glyphs.iter().map(|glyph| glyph.bounds.height).collect();
-    heights.sort_unstable();
-    let widest = (letters.height + 1).min(heights[heights.len() * 3 / 4] * 3 / 2).max(12);
+    let usual = quantile(ink.glyphs.iter().map(|glyph| glyph.bounds.height), 3, 4).unwrap_or(0);
+    let widest = (letters.height + 1).min(usual * 3 / 2).max(12);
     let phrases = kept.chunk_by(|&one, &next| one + 1 == next && ink.gap_before(next) <= widest);
     phrases.map(|phrase| phrase[0]..phrase[0] + phrase.len()).collect()
 }

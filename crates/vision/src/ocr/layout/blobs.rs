@@ -6,6 +6,7 @@ use image::RgbImage;
 use super::edges::Edges;
 use super::index::Index;
 use super::mask::Mask;
+use crate::areas::sides;
 use crate::pixels::{area_of, colour, colours, contrast};
 use crate::regions::{Corners, Region, Run, connect};
 
@@ -50,8 +51,11 @@ fn borders(picture: &RgbImage, edges: &Edges) -> Edges {
     let mut borders = Edges { horizontal: blank.clone(), vertical: blank };
     let (mut level, mut upright) = (edges.horizontal_lines(0), edges.vertical_lines());
     for line in dotted_lines(picture, edges) {
-        if line.width > line.height { &mut borders.horizontal } else { &mut borders.vertical }
-            .fill(line);
+        if line.width > line.height {
+            borders.horizontal.fill(line);
+        } else {
+            borders.vertical.fill(line);
+        }
     }
     // A letter may stand close along a border, so only a line across one counts as meeting it.
     let branches_off = |line: &Rect, across: &Mask| {
@@ -131,9 +135,7 @@ fn is_small_button(picture: &RgbImage, blob: Rect, ink: &Mask, index: &Index) ->
     }
     let inside = blob.grow(-3, -3);
     let is_side = |side: Rect| ink.count(side) * 2 >= side.width.max(side.height);
-    let sides = [blob.y, blob.bottom() - 1].map(|y| Rect { y, height: 1, ..blob });
-    let ends = [blob.x, blob.right() - 1].map(|x| Rect { x, width: 1, ..blob });
-    if !sides.into_iter().chain(ends).all(is_side) {
+    if !sides(blob, 1).into_iter().all(is_side) {
         return false;
     }
     let Some(label) =

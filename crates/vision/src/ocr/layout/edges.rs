@@ -7,8 +7,9 @@ use deskhand_geometry::Rect;
 use image::RgbImage;
 
 use super::mask::{Mask, WORD};
+use crate::areas::span;
 use crate::compare::differ;
-use crate::pixels::{area_of, contrast, span};
+use crate::pixels::{area_of, contrast};
 use crate::regions::{Corners, Region, Run, connect};
 
 /// The contrasts between neighbouring pixels above which there is an edge.

@@ -2,7 +2,7 @@
 
 use deskhand_geometry::Rect;
 
-use crate::pixels::span;
+use crate::areas::span;
 
 /// The side of a grid cell, in pixels.
 const CELL: i32 = 32;

@@ -40,7 +40,7 @@ pub(super) fn read(source: &Source<'_>, row: Rect, columns: Range<i32>) -> Cell 
             || text.bottom() >= source.picture.bottom()
             || [text.y, text.bottom()].into_iter().any(touches_rule)
     };
-    let ornaments = source.found.ornaments.iter().copied().filter(|&shape| is_inside(shape));
+    let ornaments = source.ornaments.areas_at(bounds).filter(|&shape| is_inside(shape));
     let shapes: Vec<_> = ornaments.chain(icons.iter().map(|icon| icon.bounds)).collect();
     // What was left out beside a number as an icon may be a sign or a digit.
     let number = labels.iter().find(|label| label.text.contains(|c: char| c.is_ascii_digit()));

@@ -5,8 +5,8 @@ use std::ops::Range;
 use deskhand_geometry::Rect;
 
 use super::Source;
+use crate::areas::span;
 use crate::ocr::page::Label;
-use crate::pixels::span;
 
 /// How far below the headings texts are searched for gutters, in the headings' heights.
 const DEPTH: i32 = 16;

@@ -12,7 +12,9 @@ use image::RgbImage;
 use super::labels::Findings;
 use super::layout::{Edges, Index, Layout};
 use super::page::{Cell, Kind, Label, Table, TableRow};
-use crate::pixels::{area_of, commonest, contrast, is_highlight, span};
+use crate::areas::span;
+use crate::pixels::{area_of, contrast, is_highlight};
+use crate::statistics::commonest;
 
 /// The narrowest table, in pixels.
 const MIN_WIDTH: i32 = 100;
@@ -27,6 +29,7 @@ struct Source<'a> {
     found: &'a Findings,
     labels: Index,
     icons: Index,
+    ornaments: Index,
 }
 
 pub(super) fn find(picture: &RgbImage, layout: &Layout, found: &Findings) -> Vec<Table> {
@@ -38,6 +41,7 @@ pub(super) fn find(picture: &RgbImage, layout: &Layout, found: &Findings) -> Vec
         found,
         labels: Index::new(found.labels.iter().map(|label| label.bounds)),
         icons: Index::new(found.icons.iter().map(|icon| icon.bounds)),
+        ornaments: Index::new(found.ornaments.iter().copied()),
     };
     let implied: Vec<_> =
         layout.plain_areas.iter().filter_map(|area| source.implied_rule(area.bounds)).collect();

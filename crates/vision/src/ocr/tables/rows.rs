@@ -5,8 +5,8 @@ use std::ops::Range;
 use deskhand_geometry::Rect;
 
 use super::{Source, line_up, slice};
+use crate::areas::span;
 use crate::ocr::page::Label;
-use crate::pixels::span;
 
 /// The most lines of text in one row.
 const MAX_LINES: usize = 4;

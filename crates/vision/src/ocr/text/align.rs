@@ -69,9 +69,11 @@ pub(super) fn align(ink: &Ink, glyphs: Range<usize>, characters: &[Character]) -
     best[0].0 = 0.0;
     for at in 0..best.len() {
         let (glyph, character, so_far) = (glyphs.start + at / columns, at % columns, best[at].0);
-        let Some(next) = Some(glyph).filter(|_| so_far.is_finite()) else { continue };
+        if !so_far.is_finite() {
+            continue;
+        }
         let is_far =
-            next < glyphs.end && character < characters.len() && line.is_far(next, character);
+            glyph < glyphs.end && character < characters.len() && line.is_far(glyph, character);
         let parts = (2..=MAX_GLYPHS).map(|count| (count, 1));
         let pieces =
             (1..=MAX_CHARACTERS).map(|count| (1, count)).chain(parts).take_while(|_| !is_far);
@@ -79,7 +81,9 @@ pub(super) fn align(ink: &Ink, glyphs: Range<usize>, characters: &[Character]) -
             if glyph + taken <= glyphs.end && character + read < columns {
                 let cost = so_far + line.cost(glyph..glyph + taken, character..character + read);
                 let to = &mut best[at + taken * columns + read];
-                *to = if cost < to.0 { (cost, taken, read) } else { *to };
+                if cost < to.0 {
+                    *to = (cost, taken, read);
+                }
             }
         }
     }

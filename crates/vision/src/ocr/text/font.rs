@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::align::{MAX_GLYPHS, Piece, is_wide};
 use super::ink::Ink;
+use crate::statistics::median;
 
 /// Only a character that was read with this confidence is learnt.
 const MIN_CONFIDENCE: f32 = 0.95;
@@ -73,7 +74,11 @@ impl Font {
             if shape.agreeing == 0 {
                 shape.text.clone_from(&piece.text);
             }
-            *if shape.text == piece.text { &mut shape.agreeing } else { &mut shape.differing } += 1;
+            if shape.text == piece.text {
+                shape.agreeing += 1;
+            } else {
+                shape.differing += 1;
+            }
             if last.is_some() {
                 shape.before.note(ink.gap_before(piece.glyphs.start), piece.is_after_space);
             }
@@ -211,9 +216,7 @@ fn is_space(left: &Gaps, right: &Gaps, gap: i32, height: i32) -> Option<bool> {
 
 /// The row on which most of the line's glyphs stand.
 fn baseline(ink: &Ink) -> i32 {
-    let mut bottoms: Vec<_> = ink.glyphs.iter().map(|glyph| glyph.bounds.bottom()).collect();
-    bottoms.sort_unstable();
-    bottoms[bottoms.len() / 2]
+    median(ink.glyphs.iter().map(|glyph| glyph.bounds.bottom())).unwrap_or(0)
 }
 
 /// Identifies the glyphs of one piece. A small one is also told by its level, as a dash is from an underscore.

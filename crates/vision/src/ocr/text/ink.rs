@@ -7,8 +7,10 @@ use deskhand_geometry::Rect;
 use image::{GrayImage, Luma, Rgb, RgbImage};
 
 use super::clean;
+use crate::areas::{points, sides, span};
 use crate::ocr::layout::Line;
-use crate::pixels::{area_of, colour, colours, commonest, contrast, span};
+use crate::pixels::{area_of, colour, colours, contrast};
+use crate::statistics::commonest;
 
 /// Pixels this close to the background count as such. A button's face may be shaded by so much.
 const MAX_SHADE: u8 = 14;
@@ -51,9 +53,7 @@ impl Ink {
         let rows: Vec<_> = (area.y..area.bottom()).map(of_row).collect();
         let mut levels = GrayImage::new(area.width as u32, area.height as u32);
         for blob in line.blobs.iter().filter_map(|blob| blob.intersect(area)) {
-            let places =
-                (blob.y..blob.bottom()).flat_map(|y| (blob.x..blob.right()).map(move |x| (x, y)));
-            for ((x, y), colour) in places.zip(colours(picture, blob)) {
+            for ((x, y), colour) in points(blob).zip(colours(picture, blob)) {
                 let level = Luma([level(colour, rows[(y - area.y) as usize])]);
                 levels.put_pixel((x - area.x) as u32, (y - area.y) as u32, level);
             }
@@ -89,9 +89,7 @@ impl Ink {
 
     fn glyph(&self, picture: &RgbImage, bounds: Rect, threshold: u8) -> Glyph {
         let (mut shape, mut sums, mut weights) = (vec![bounds.width as u8], [0; 3], 1);
-        for (x, y) in (bounds.y..bounds.bottom())
-            .flat_map(|y| (bounds.x..bounds.right()).map(move |x| (x, y)))
-        {
+        for (x, y) in points(bounds) {
             let level = Some(self.level_at(x, y)).filter(|&level| level > threshold).unwrap_or(0);
             shape.push(level);
             let (weight, colour) = (u64::from(level).pow(2), colour(picture, x, y));
@@ -154,10 +152,8 @@ fn background_of(picture: &RgbImage, area: Rect) -> Option<[u8; 3]> {
         let plain = colours(picture, area).filter(|&own| contrast(own, *background) <= MAX_SHADE);
         plain.count() * 100 >= (area.width * area.height) as usize * MIN_BACKGROUND
     };
-    let rows = [area.y, area.bottom() - 1].map(|y| Rect { y, height: 1, ..area });
-    let ends = [area.x, area.right() - 1].map(|x| Rect { x, width: 1, ..area });
     let mut around: Vec<_> =
-        rows.into_iter().chain(ends).flat_map(|side| colours(picture, side)).collect();
+        sides(area, 1).into_iter().flat_map(|side| colours(picture, side)).collect();
     let middle = around.len() / 2;
     let (_, &mut median, _) =
         around.select_nth_unstable_by_key(middle, |&colour| level(colour, [0; 3]));

@@ -24,6 +24,7 @@ use network::{Network, Scale};
 use super::page::Label;
 use crate::Result;
 use crate::pixels::crop;
+use crate::statistics::quantile;
 
 const QUICK: Scale = Scale { rows: 30, columns: 27, is_packed: true };
 const CAREFUL: Scale = Scale { rows: 26, columns: 36, is_packed: true };
@@ -210,10 +211,8 @@ impl Stretch<'_> {
 
 /// Corrects what the glyphs show better than the network does, such as spaces and the width of a comma.
 fn tidy(ink: &Ink, pieces: &mut [Piece]) {
-    let mut gaps: Vec<_> =
-        pieces.iter().skip(1).map(|piece| ink.gap_before(piece.glyphs.start)).collect();
-    gaps.sort_unstable();
-    let (Some(&usual), Some(last)) = (gaps.get(gaps.len() / 3), pieces.last()) else { return };
+    let gaps = pieces.iter().skip(1).map(|piece| ink.gap_before(piece.glyphs.start));
+    let (Some(usual), Some(last)) = (quantile(gaps, 1, 3), pieces.last()) else { return };
     let height = ink.bounds(pieces[0].glyphs.start..last.glyphs.end).height;
     for at in 1..pieces.len() {
         let gap = ink.gap_before(pieces[at].glyphs.start);

@@ -102,7 +102,6 @@ impl Activity for PageActivity {
         let is_open = |request: &&Request| {
             follows_input(&state, request) && !state.is_paused(&request.session)
         };
-        let Request { method, address, .. } = state.requests.values().find(is_open)?;
-        Some(format!("{method} {}", address.split('?').next().unwrap_or_default()))
+        state.requests.values().find(is_open).map(Request::summary)
     }
 }

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use deskhand_platform::{Error, Result};
-use serde_json::Value;
+use deskhand_toolbox::lock;
+use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 use tokio::time::{Instant, timeout_at};
 
 use crate::connection::{BROWSER, Connection};
-use crate::lock;
 use crate::problems::Problems;
 use crate::profile::Logins;
 use crate::state::State;
@@ -85,16 +85,19 @@ impl Client {
         }
     }
 
+    /// Closes the tab of `session`. The browser ends with its last tab, so the logins are stored first.
+    pub(crate) fn close_tab(&self, session: &str) {
+        self.save_logins();
+        self.connection.send(session, "Page.close", json!({}));
+    }
+
     /// Stores the cookies, which the browser would forget on closing or write only later.
     pub(crate) fn save_logins(&self) {
         let logins = self.logins.clone();
-        self.connection.send_then(
-            BROWSER,
-            "Storage.getCookies",
-            Value::Object(Default::default()),
-            move |reply| {
-                reply.iter().for_each(|reply| logins.save(&reply["cookies"]));
-            },
-        );
+        self.connection.send_then(BROWSER, "Storage.getCookies", json!({}), move |reply| {
+            if let Ok(reply) = reply {
+                logins.save(&reply["cookies"]);
+            }
+        });
     }
 }

@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, mpsc};
 
 use deskhand_platform::{Error, Result};
+use deskhand_toolbox::lock;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{lock, text};
+use crate::text;
 
 /// The session of messages that are for the browser itself, and for none of its pages.
 pub(crate) const BROWSER: &str = "";

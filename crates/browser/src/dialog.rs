@@ -5,7 +5,7 @@ use deskhand_step::Role;
 use serde_json::json;
 
 use crate::client::Client;
-use crate::state::Dialog;
+use crate::state::{Dialog, DialogKind};
 
 /// The parts that take requests. Each is the end of its handle.
 const ANSWER: &str = "answer";
@@ -31,10 +31,10 @@ pub(crate) fn takes_one_file() -> Error {
 
 impl Dialog {
     pub(crate) fn title(&self) -> &'static str {
-        match self.kind.as_str() {
-            "file" => "Choose a file",
-            "beforeunload" => "Leave the page? Changes may not be saved",
-            _ => "The page says",
+        match self.kind {
+            DialogKind::Files { .. } => "Choose a file",
+            DialogKind::BeforeUnload => "Leave the page? Changes may not be saved",
+            DialogKind::Alert | DialogKind::Confirm | DialogKind::Prompt => "The page says",
         }
     }
 
@@ -44,7 +44,6 @@ impl Dialog {
             states,
             ..Node::new(Handle(format!("web:dialog {} {key}", self.id.0).into()), role, name.into())
         };
-        let kind = self.kind.as_str();
         let answer = Node {
             value: Some(self.answer.clone()),
             ..part(ANSWER, Role::TextField, "Answer", States::FOCUSED)
@@ -52,10 +51,11 @@ impl Dialog {
         let parts = [
             (!self.message.is_empty())
                 .then(|| part("message", Role::StaticText, &self.message, States::empty())),
-            (kind == "prompt").then_some(answer),
-            (kind == "file").then(|| part(ANSWER, Role::Button, "File", States::TAKES_FILES)),
-            (kind != "file").then(|| part(OK, Role::Button, OK, States::DEFAULT)),
-            (kind != "alert").then(|| part(CANCEL, Role::Button, CANCEL, States::empty())),
+            (self.kind == DialogKind::Prompt).then_some(answer),
+            self.asks_for_files().then(|| part(ANSWER, Role::Button, "File", States::TAKES_FILES)),
+            (!self.asks_for_files()).then(|| part(OK, Role::Button, OK, States::DEFAULT)),
+            (self.kind != DialogKind::Alert)
+                .then(|| part(CANCEL, Role::Button, CANCEL, States::empty())),
         ];
         let height = area.height / parts.len() as i32;
         let place = |(node, line): (Node, i32)| Node {
@@ -77,11 +77,13 @@ impl Dialog {
         match (part_of(element), request) {
             (button @ (OK | CANCEL), Request::Press) => self.close(client, button == OK),
             (ANSWER, Request::SetText(text)) => self.edit(client, |answer| *answer = text.into()),
-            (ANSWER, Request::SetFiles([_, _, ..])) if !self.takes_several => {
-                return Err(takes_one_file());
-            }
-            (ANSWER, Request::SetFiles(files)) => {
-                let files = json!({"files": files, "backendNodeId": self.file_input});
+            (ANSWER, Request::SetFiles(files))
+                if let DialogKind::Files { input, takes_several } = &self.kind =>
+            {
+                if files.len() > 1 && !takes_several {
+                    return Err(takes_one_file());
+                }
+                let files = json!({"files": files, "backendNodeId": input});
                 self.close(client, true);
                 client.call(&self.session, "DOM.setFileInputFiles", files).await?;
             }
@@ -94,11 +96,9 @@ impl Dialog {
     pub(crate) fn edit(&self, client: &Client, change: impl FnOnce(&mut String)) {
         client.update(|state| {
             state.changes += 1;
-            state
-                .tab(self.id)
-                .ok()
-                .and_then(|tab| tab.dialog.as_mut())
-                .map(|dialog| change(&mut dialog.answer))
+            if let Some(dialog) = state.tab(self.id).ok().and_then(|tab| tab.dialog.as_mut()) {
+                change(&mut dialog.answer);
+            }
         });
     }
 
@@ -110,7 +110,7 @@ impl Dialog {
             tab.dialog = None;
             Some(tab.session.clone())
         });
-        if let Some(session) = tab_session.filter(|_| self.file_input.is_none()) {
+        if let Some(session) = tab_session.filter(|_| !self.asks_for_files()) {
             client.connection.send(
                 &session,
                 "Page.handleJavaScriptDialog",

@@ -3,17 +3,21 @@
 use std::time::Instant;
 
 use deskhand_platform::{Point, Rect, WindowId};
+use deskhand_toolbox::lock;
 use serde_json::{Value, json};
 use url::Url;
 
 use crate::client::Client;
 use crate::connection::{BROWSER, Message};
 use crate::problems::{describe_console_error, describe_exception};
-use crate::state::{Dialog, Document, Load, Request, State, Tab};
-use crate::{downloads, listener, lock, script, text};
+use crate::state::{Dialog, DialogKind, Document, Load, Request, State, Tab};
+use crate::{downloads, listener, script, text};
 
 /// The kinds of request whose answers change what a page shows.
 const AWAITED_REQUESTS: [&str; 5] = ["Document", "XHR", "Fetch", "Script", "Stylesheet"];
+
+/// The first tab's viewport, until its page has told the real one.
+const FIRST_VIEWPORT: Rect = Rect { x: 0, y: 0, width: 1280, height: 720 };
 
 /// Has each new tab or frame wait until it has been prepared.
 pub(crate) fn auto_attach() -> Value {
@@ -74,32 +78,7 @@ fn attach(client: &Client, parent: &str, params: &Value) {
         state.sessions.insert(session.into(), id);
         state.addresses.insert(text(&target["targetId"]).into(), text(&target["url"]).into());
         if is_tab {
-            // A tab that the user opens does not take the steps.
-            let is_popup = target["openerId"].is_string();
-            let viewport = state
-                .front()
-                .map_or(Rect { x: 0, y: 0, width: 1280, height: 720 }, |front| front.viewport);
-            let load = if is_popup
-                && params["waitingForDebugger"] == true
-                && target["url"] != "about:blank"
-            {
-                Load::Requested
-            } else {
-                Load::Complete
-            };
-            let tab = Tab {
-                id,
-                target: text(&target["targetId"]).into(),
-                session: session.into(),
-                title: String::new(),
-                viewport,
-                load,
-                unhandled: 0,
-                dialog: None,
-                last_read: None,
-            };
-            state.tabs.insert(if is_popup { 0 } else { state.tabs.len() }, tab);
-            state.changes += 1;
+            add_tab(state, id, params);
         }
         state.input.is_claimed
     });
@@ -122,6 +101,28 @@ fn attach(client: &Client, parent: &str, params: &Value) {
     send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
     send("Target.setAutoAttach", auto_attach());
     send("Runtime.runIfWaitingForDebugger", json!({}));
+}
+
+/// Adds the tab that `params` says has been attached. A popup comes to the front, but a tab that the user opens does
+/// not take the steps.
+fn add_tab(state: &mut State, id: WindowId, params: &Value) {
+    let target = &params["targetInfo"];
+    let is_popup = target["openerId"].is_string();
+    let is_loading =
+        is_popup && params["waitingForDebugger"] == true && target["url"] != "about:blank";
+    let tab = Tab {
+        id,
+        target: text(&target["targetId"]).into(),
+        session: text(&params["sessionId"]).into(),
+        title: String::new(),
+        viewport: state.front().map_or(FIRST_VIEWPORT, |front| front.viewport),
+        load: if is_loading { Load::Requested } else { Load::Complete },
+        unhandled: 0,
+        dialog: None,
+        last_read: None,
+    };
+    state.tabs.insert(if is_popup { 0 } else { state.tabs.len() }, tab);
+    state.changes += 1;
 }
 
 fn detach(client: &Client, session: &str) {
@@ -173,17 +174,15 @@ fn apply_download(client: &Client, event: &str, params: &Value) {
         ("downloadProgress", end @ ("completed" | "canceled"))
             if let Some(name) = state.downloads.remove(download) =>
         {
-            state.notify(
-                match (end == "completed")
-                    .then(|| downloads::finish(&client.downloads, download, &name))
-                {
-                    Some(Ok(path)) => format!("Downloaded {}", path.display()),
-                    Some(Err(error)) => {
-                        format!("The download of {name} could not be given its name: {error}")
-                    }
-                    None => format!("The download of {name} failed"),
-                },
-            );
+            let saved =
+                (end == "completed").then(|| downloads::finish(&client.downloads, download, &name));
+            state.notify(match saved {
+                Some(Ok(path)) => format!("Downloaded {}", path.display()),
+                Some(Err(error)) => {
+                    format!("The download of {name} could not be given its name: {error}")
+                }
+                None => format!("The download of {name} failed"),
+            });
         }
         _ => {}
     });
@@ -200,26 +199,17 @@ fn set_load(state: &mut State, session: &str, frame: Option<&str>, load: Load) {
     state.changes += 1;
 }
 
+fn open_dialog(state: &mut State, session: &str, kind: DialogKind, params: &Value) {
+    let id = WindowId(state.next_number());
+    let [message, answer] = ["message", "defaultPrompt"].map(|key| text(&params[key]).into());
+    if let Some(tab) = state.tab_of(session) {
+        tab.dialog = Some(Dialog { id, session: session.into(), kind, message, answer });
+    }
+    state.changes += 1;
+}
+
 fn apply_page(client: &Client, session: &str, event: &str, params: &Value) {
     let frame = params["frameId"].as_str().unwrap_or(text(&params["frame"]["id"]));
-    let open_dialog = |state: &mut State, kind: &str, file_input| {
-        let (id, [message, answer]) = (
-            WindowId(state.next_number()),
-            ["message", "defaultPrompt"].map(|key| text(&params[key]).into()),
-        );
-        if let Some(tab) = state.tab_of(session) {
-            tab.dialog = Some(Dialog {
-                id,
-                session: session.into(),
-                kind: kind.into(),
-                message,
-                answer,
-                file_input,
-                takes_several: params["mode"] == "selectMultiple",
-            });
-        }
-        state.changes += 1;
-    };
     client.update(|state| match event {
         "frameStartedLoading" => set_load(state, session, Some(frame), Load::Requested),
         "frameNavigated" => {
@@ -246,11 +236,25 @@ fn apply_page(client: &Client, session: &str, event: &str, params: &Value) {
                 state.addresses.remove(frame);
             }
         }
-        "javascriptDialogOpening" => open_dialog(state, text(&params["type"]), None),
-        "fileChooserOpened" => open_dialog(state, "file", Some(params["backendNodeId"].clone())),
+        "javascriptDialogOpening" => {
+            let kind = match text(&params["type"]) {
+                "alert" => DialogKind::Alert,
+                "prompt" => DialogKind::Prompt,
+                "beforeunload" => DialogKind::BeforeUnload,
+                _ => DialogKind::Confirm,
+            };
+            open_dialog(state, session, kind, params);
+        }
+        "fileChooserOpened" => {
+            let input = params["backendNodeId"].clone();
+            let takes_several = params["mode"] == "selectMultiple";
+            open_dialog(state, session, DialogKind::Files { input, takes_several }, params);
+        }
         "javascriptDialogClosed" => {
             listener::report_answer(state, client.pid, session, params["result"] == true);
-            state.tab_of(session).into_iter().for_each(|tab| tab.dialog = None);
+            if let Some(tab) = state.tab_of(session) {
+                tab.dialog = None;
+            }
             state.changes += 1;
         }
         _ => {}
@@ -266,23 +270,7 @@ fn apply_page(client: &Client, session: &str, event: &str, params: &Value) {
 fn apply_runtime(client: &Client, session: &str, event: &str, params: &Value) {
     match event {
         "executionContextCreated" if params["context"]["name"] == script::WORLD => {
-            client.update(|state| {
-                let (context, frame) = (
-                    params["context"]["id"].as_i64().unwrap_or_default(),
-                    text(&params["context"]["auxData"]["frameId"]),
-                );
-                let document = Document {
-                    number: state.next_number(),
-                    session: session.into(),
-                    context,
-                    owner: None,
-                    corner: Point::default(),
-                };
-                if state.listener.is_some() {
-                    script::send(client, &document, "listen");
-                }
-                state.documents.insert(frame.into(), document);
-            })
+            client.update(|state| add_document(client, state, session, &params["context"]))
         }
         "executionContextDestroyed" | "executionContextsCleared" => client.update(|state| {
             let context = params["executionContextId"].as_i64();
@@ -290,32 +278,9 @@ fn apply_runtime(client: &Client, session: &str, event: &str, params: &Value) {
                 document.session == session && context.is_none_or(|id| id == document.context)
             });
         }),
-        "bindingCalled" if params["name"] == script::BINDING => client.update(|state| {
-            let message: Value = serde_json::from_str(text(&params["payload"])).unwrap_or_default();
-            let is_sender = |(_, document): &(&String, &Document)| {
-                document.session == session && params["executionContextId"] == document.context
-            };
-            let Some((frame, document)) = state
-                .documents
-                .iter()
-                .find(is_sender)
-                .map(|(frame, document)| (frame.clone(), document.clone()))
-            else {
-                return;
-            };
-            if message["input"].is_object() {
-                return listener::report(state, client.pid, &document, &message["input"]);
-            }
-            if let Some(tab) = state.tabs.iter_mut().find(|tab| tab.target == frame) {
-                let [width, height] = ["width", "height"]
-                    .map(|side| message["page"][side].as_i64().unwrap_or_default() as i32);
-                tab.title = text(&message["page"]["title"]).into();
-                tab.viewport = Some(Rect { x: 0, y: 0, width, height })
-                    .filter(|size| !size.is_empty())
-                    .unwrap_or(tab.viewport);
-            }
-            state.changes += 1;
-        }),
+        "bindingCalled" if params["name"] == script::BINDING => {
+            client.update(|state| apply_script_message(state, client.pid, session, params))
+        }
         "exceptionThrown" => lock(&client.problems)
             .add(&format!("Uncaught {}", describe_exception(&params["exceptionDetails"]))),
         "consoleAPICalled" if params["type"] == "error" => {
@@ -323,6 +288,44 @@ fn apply_runtime(client: &Client, session: &str, event: &str, params: &Value) {
         }
         _ => {}
     }
+}
+
+/// Adds the document in which `context`, a world of ours, has been made.
+fn add_document(client: &Client, state: &mut State, session: &str, context: &Value) {
+    let document = Document {
+        number: state.next_number(),
+        session: session.into(),
+        context: context["id"].as_i64().unwrap_or_default(),
+        owner: None,
+        corner: Point::default(),
+    };
+    if state.listener.is_some() {
+        script::send(client, &document, "listen");
+    }
+    state.documents.insert(text(&context["auxData"]["frameId"]).into(), document);
+}
+
+/// Applies a message from the page's script, which tells of the user's input or of a change in the page.
+fn apply_script_message(state: &mut State, pid: u32, session: &str, params: &Value) {
+    let message: Value = serde_json::from_str(text(&params["payload"])).unwrap_or_default();
+    let is_sender = |(_, document): &(&String, &Document)| {
+        document.session == session && params["executionContextId"] == document.context
+    };
+    let Some((frame, document)) = state.documents.iter().find(is_sender) else { return };
+    if message["input"].is_object() {
+        let document = document.clone();
+        return listener::report(state, pid, &document, &message["input"]);
+    }
+    if let Some(tab) = state.tabs.iter_mut().find(|tab| tab.target == *frame) {
+        let page = &message["page"];
+        let [width, height] =
+            ["width", "height"].map(|side| page[side].as_i64().unwrap_or_default() as i32);
+        tab.title = text(&page["title"]).into();
+        if width > 0 && height > 0 {
+            tab.viewport = Rect { x: 0, y: 0, width, height };
+        }
+    }
+    state.changes += 1;
 }
 
 fn apply_network(client: &Client, session: &str, event: &str, params: &Value) {
@@ -361,9 +364,8 @@ fn apply_network(client: &Client, session: &str, event: &str, params: &Value) {
             if let Some(request) = request.filter(|request| {
                 is_data && !request.is_overdue && request.awaited_since > state.input.last_at
             }) {
-                let path = request.address.split('?').next().unwrap_or_default();
                 state.input.answered.get_or_insert_with(|| {
-                    format!("{} {path}, answered with {status}", request.method)
+                    format!("{}, answered with {status}", request.summary())
                 });
             }
         }

@@ -7,13 +7,14 @@ use deskhand_platform::{
     Button, Clip, ClipKind, Clipboard, Error, Input, Point, PointerEvent, Result, WindowId,
 };
 use deskhand_step::{Chord, Direction, Key, Modifier, NamedKey};
+use deskhand_toolbox::lock;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::client::Client;
 use crate::connection::BROWSER;
 use crate::state::Dialog;
-use crate::{Web, keys, lock};
+use crate::{Web, keys};
 
 /// How far a notch of the wheel scrolls, in pixels.
 const NOTCH: i32 = 100;
@@ -54,14 +55,27 @@ impl Client {
         self.dispatch("Input.dispatchMouseEvent", event)
     }
 
+    /// Presses or releases `button`. A release drops what is being dragged.
+    fn send_button(self: &Arc<Self>, button: Button, is_down: bool) -> Result<()> {
+        let (name, bit) = describe(button);
+        let count = self.update(|state| {
+            let input = &mut state.input;
+            input.buttons = if is_down { input.buttons | bit } else { input.buttons & !bit };
+            input.clicks = input.clicks.saturating_add(is_down.into());
+            input.clicks.max(1)
+        });
+        if is_down || !self.send_drag(&["drop"])? {
+            let kind = if is_down { "mousePressed" } else { "mouseReleased" };
+            self.send_mouse(kind, json!({"button": name, "clickCount": count}))?;
+        }
+        self.state().input.dragged = None;
+        Ok(())
+    }
+
     /// Sends `kinds` of drag event if something is being dragged, and says whether it is.
     fn send_drag(self: &Arc<Self>, kinds: &[&str]) -> Result<bool> {
-        let (Some(data), Point { x, y }) = ({
-            let input = &self.state().input;
-            (input.dragged.clone(), input.pointer)
-        }) else {
-            return Ok(false);
-        };
+        let Some(data) = self.state().input.dragged.clone() else { return Ok(false) };
+        let Point { x, y } = self.state().input.pointer;
         let send = |kind| {
             self.dispatch(
                 "Input.dispatchDragEvent",
@@ -127,6 +141,7 @@ impl Client {
         }
     }
 
+    /// The dialog that takes the keys for `window`, which is that dialog or its tab.
     fn dialog_at(&self, window: WindowId) -> Result<Option<Dialog>> {
         Ok(self.state().tab(window)?.dialog.clone())
     }
@@ -140,10 +155,7 @@ impl Client {
             Key::Char('r') if holds(Modifier::Mod) => {
                 self.connection.send(&session, "Page.reload", json!({}))
             }
-            Key::Char('w') if holds(Modifier::Mod) => {
-                self.save_logins();
-                self.connection.send(&session, "Page.close", json!({}))
-            }
+            Key::Char('w') if holds(Modifier::Mod) => self.close_tab(&session),
             Key::Char('t') if holds(Modifier::Mod) => self.open_tab().await?,
             Key::Named(way @ (NamedKey::Left | NamedKey::Right)) if holds(Modifier::Alt) => {
                 let history = self.call(&session, "Page.getNavigationHistory", json!({})).await?;
@@ -166,7 +178,7 @@ impl Client {
     }
 
     /// Opens an empty tab in front.
-    pub(crate) async fn open_tab(&self) -> Result<()> {
+    async fn open_tab(&self) -> Result<()> {
         let target =
             self.call(BROWSER, "Target.createTarget", json!({"url": "about:blank"})).await?;
         self.update(|state| state.tabs.sort_by_key(|tab| target["targetId"] != tab.target));
@@ -177,7 +189,9 @@ impl Client {
 #[async_trait]
 impl Input for Web {
     fn claim(&self) -> Result<bool> {
-        self.client().iter().for_each(|client| client.set_claimed(true));
+        if let Ok(client) = self.client() {
+            client.set_claimed(true);
+        }
         Ok(true)
     }
 
@@ -230,24 +244,8 @@ impl Input for Web {
         client.update(|state| state.begin_input(true));
         for &event in events {
             match event {
-                PointerEvent::Down(button) | PointerEvent::Up(button) => {
-                    let ((name, bit), is_down) =
-                        (describe(button), matches!(event, PointerEvent::Down(_)));
-                    let count = client.update(|state| {
-                        let input = &mut state.input;
-                        input.buttons =
-                            if is_down { input.buttons | bit } else { input.buttons & !bit };
-                        input.clicks = input.clicks.saturating_add(is_down.into());
-                        input.clicks.max(1)
-                    });
-                    if is_down || !client.send_drag(&["drop"])? {
-                        client.send_mouse(
-                            if is_down { "mousePressed" } else { "mouseReleased" },
-                            json!({"button": name, "clickCount": count}),
-                        )?;
-                    }
-                    client.state().input.dragged = None;
-                }
+                PointerEvent::Down(button) => client.send_button(button, true)?,
+                PointerEvent::Up(button) => client.send_button(button, false)?,
                 PointerEvent::Wheel(direction) => {
                     let (x, y) = match direction {
                         Direction::Up => (0, -NOTCH),

@@ -169,13 +169,13 @@ impl Drop for Instance {
         if !block_until(DOWNLOAD_LIMIT, || is_idle(&self.client.state())) {
             tracing::warn!(names = ?self.client.state().downloads.values(), "downloads did not finish");
         }
-        let (client, logins) = (self.client.clone(), self.client.logins.clone());
+        let client = self.client.clone();
         self.client.connection.send_then(BROWSER, "Storage.getCookies", json!({}), move |reply| {
             // A browser that never had a page has not been given the stored cookies yet.
-            reply
-                .iter()
-                .filter(|_| client.state().filter.is_some())
-                .for_each(|reply| logins.save(&reply["cookies"]));
+            let had_page = client.state().filter.is_some();
+            if had_page && let Ok(reply) = reply {
+                client.logins.save(&reply["cookies"]);
+            }
             client.connection.send(BROWSER, "Browser.close", json!({}));
         });
         block_until(CLOSE_LIMIT, || self.job.exit_status().is_some());

@@ -31,10 +31,11 @@ mod windows;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use client::Client;
 use deskhand_platform::{Browser, Clipboard, Error, NoApps, NoOverlay, Platform, Result};
+use deskhand_toolbox::lock;
 pub use executable::find_executable;
 use instance::Instance;
 use problems::Problems;
@@ -99,10 +100,6 @@ pub fn connect(
         apps: Box::new(NoApps),
     };
     (platform, Arc::new(web))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A string of the protocol's, or an empty one where the field is missing.

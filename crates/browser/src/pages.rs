@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use deskhand_platform::{AddressFilter, Browser, Error, Handle, PendingJpeg, Result, Window};
+use deskhand_toolbox::lock;
 use serde_json::json;
 use tokio::time::Instant;
 use url::Url;
 
+use crate::Web;
+use crate::client::{ANSWER_LIMIT, Client};
 use crate::element::split_handle;
 use crate::instance::Instance;
 use crate::problems::{describe_exception, describe_value};
 use crate::state::{Load, State};
-use crate::{Web, lock};
 
 /// How long a server is given to send a page.
 const PAGE_LIMIT: Duration = Duration::from_secs(45);
@@ -21,6 +23,14 @@ const LOAD_LIMIT: Duration = Duration::from_secs(5);
 
 /// Writes a value as JSON, and an element as its markup.
 const SERIALIZE: &str = "function () { return JSON.stringify(this, (_, value) => value instanceof Element ? value.outerHTML : value instanceof NodeList || value instanceof Set || value instanceof Map ? [...value] : value) }";
+
+/// Notes that the front tab is about to be acted on, and returns its session.
+fn begin_in_front(client: &Client) -> Result<String> {
+    client.update(|state| {
+        state.begin_input(true);
+        state.front().map(|tab| tab.session.clone())
+    })
+}
 
 #[async_trait]
 impl Browser for Web {
@@ -36,11 +46,8 @@ impl Browser for Web {
             *lock(&self.0.instance) = Some(instance);
         }
         let (client, deadline) = (self.client()?, Instant::now() + PAGE_LIMIT);
-        let session = client.update(|state| {
-            state.filter = Some(filter);
-            state.begin_input(true);
-            state.front().map(|tab| tab.session.clone())
-        })?;
+        client.state().filter = Some(filter);
+        let session = begin_in_front(&client)?;
         let was_paused = client.state().is_paused(&session);
         let is_asking = |state: &State| !was_paused && state.is_paused(&session);
         match client.call_by(deadline, &session, "Page.navigate", json!({"url": address})).await {
@@ -92,11 +99,8 @@ impl Browser for Web {
 
     async fn evaluate(&self, source: &str) -> Result<String> {
         let client = self.client()?;
-        let session = client.update(|state| {
-            state.begin_input(true);
-            state.front().map(|tab| tab.session.clone())
-        })?;
-        let timeout = crate::client::ANSWER_LIMIT.as_millis() as u64;
+        let session = begin_in_front(&client)?;
+        let timeout = ANSWER_LIMIT.as_millis() as u64;
         let evaluation = json!({"expression": source, "replMode": true, "awaitPromise": true, "timeout": timeout});
         let mut reply = client.call(&session, "Runtime.evaluate", evaluation).await?;
         if reply["result"]["subtype"] == "promise" {

@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use deskhand_toolbox::lock;
 use serde_json::{Value, json};
-
-use crate::lock;
 
 const MAIN: &str = "profile";
 /// The most browsers that run at once.

@@ -10,6 +10,8 @@ use deskhand_step::{Modifier, Role};
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
+use crate::connection::BROWSER;
+
 /// No more notices than this wait to be read.
 const MAX_NOTICES: usize = 10;
 
@@ -91,18 +93,42 @@ pub(crate) struct Request {
     pub is_overdue: bool,
 }
 
-/// An `alert`, `confirm` or `prompt`, a question before the page is left, or a request for files.
+impl Request {
+    /// Its method and its address, without the query.
+    pub(crate) fn summary(&self) -> String {
+        format!("{} {}", self.method, self.address.split('?').next().unwrap_or_default())
+    }
+}
+
+/// One of the browser's own dialogs.
 #[derive(Clone)]
 pub(crate) struct Dialog {
     pub id: WindowId,
     pub session: String,
-    /// The protocol's word for the kind, or `file`.
-    pub kind: String,
+    pub kind: DialogKind,
     pub message: String,
     pub answer: String,
-    /// The input element that asks for files.
-    pub file_input: Option<Value>,
-    pub takes_several: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    /// The question before a page is left.
+    BeforeUnload,
+    /// A request for files, which the element `input` has made.
+    Files {
+        input: Value,
+        takes_several: bool,
+    },
+}
+
+impl Dialog {
+    /// A request for files is the only dialog during which the page's scripts go on.
+    pub(crate) fn asks_for_files(&self) -> bool {
+        matches!(self.kind, DialogKind::Files { .. })
+    }
 }
 
 #[derive(Default)]
@@ -144,6 +170,11 @@ impl State {
         self.tabs.iter_mut().find(is_it).ok_or(Error::Gone)
     }
 
+    /// The dialog that is the window `id`, or `None` if that window is a tab.
+    pub(crate) fn dialog(&mut self, id: WindowId) -> Result<Option<Dialog>> {
+        Ok(self.tab(id)?.dialog.clone().filter(|dialog| dialog.id == id))
+    }
+
     pub(crate) fn tab_of(&mut self, session: &str) -> Option<&mut Tab> {
         self.tab(*self.sessions.get(session)?).ok()
     }
@@ -158,12 +189,12 @@ impl State {
             self.sessions.get(session).and_then(|id| self.tabs.iter().find(|tab| tab.id == *id));
         own.into_iter()
             .chain(self.tabs.first())
-            .any(|tab| tab.dialog.as_ref().is_some_and(|dialog| dialog.file_input.is_none()))
+            .any(|tab| tab.dialog.as_ref().is_some_and(|dialog| !dialog.asks_for_files()))
     }
 
     /// Whether the page has handled all input, or has stopped in the midst of it to show a dialog.
     pub(crate) fn has_handled_input(&self) -> bool {
-        self.tabs.first().is_none_or(|front| front.unhandled == 0) || self.is_paused("")
+        self.tabs.first().is_none_or(|front| front.unhandled == 0) || self.is_paused(BROWSER)
     }
 
     /// The frame and the document with this number.
@@ -174,6 +205,7 @@ impl State {
     pub(crate) fn notify(&mut self, text: String) {
         let handle = Handle(format!("web:notice {}", self.next_number()).into());
         self.notices.truncate(MAX_NOTICES - 1);
+        self.notices_read = self.notices_read.min(self.notices.len());
         self.notices.push(Node { states: States::TOAST, ..Node::new(handle, Role::Status, text) });
         self.changes += 1;
     }
@@ -183,5 +215,20 @@ impl State {
         (self.input.last_at, self.input.answered) = (Some(Instant::now()), None);
         self.input.awaits_frame |= awaits_frame;
         self.notices.drain(..std::mem::take(&mut self.notices_read).min(self.notices.len()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unread_notice_outlasts_the_next_input_even_if_the_list_was_full() {
+        let mut state = State::default();
+        (0..MAX_NOTICES).for_each(|number| state.notify(format!("old {number}")));
+        state.notices_read = state.notices.len();
+        state.notify("new".into());
+        state.begin_input(false);
+        assert_eq!(Vec::from_iter(state.notices.iter().map(|notice| &*notice.name)), ["new"]);
     }
 }

@@ -86,6 +86,13 @@ impl<'a> Element<'a> {
         })
     }
 
+    /// The id of the frame that this `iframe` element holds.
+    async fn frame_id(&self) -> Result<String> {
+        let object = json!({"objectId": self.client.object_of(&self.document, self.key).await?});
+        let reply = self.client.call(&self.document.session, "DOM.describeNode", object).await?;
+        Ok(text(&reply["node"]["frameId"]).into())
+    }
+
     /// Checks each frame around the element too, since the page may have put something over it.
     async fn cover(&self, window: &Window, point: Point) -> Result<Cover> {
         let Placement { corner, scale, .. } = self.placement(window).await?;
@@ -151,8 +158,9 @@ impl Reader<'_> {
         match Box::pin(self.frame(&node.handle, depth)).await {
             Ok((page, title)) => {
                 (node.children, node.unread, node.note) = (page.children, page.unread, page.note);
-                node.name =
-                    if node.name.is_empty() { title } else { std::mem::take(&mut node.name) };
+                if node.name.is_empty() {
+                    node.name = title;
+                }
             }
             Err(Error::Gone) => node.states |= States::LOADING,
             Err(error) => node.note = Some(format!("not read: {error}")),
@@ -167,11 +175,7 @@ impl Reader<'_> {
         let known = client.state().frames.get(owner).cloned();
         let frame = match known {
             Some(frame) => frame,
-            None => {
-                let object =
-                    json!({"objectId": client.object_of(&element.document, element.key).await?});
-                text(&client.call(&element.document.session, "DOM.describeNode", object).await?["node"]["frameId"]).into()
-            }
+            None => element.frame_id().await?,
         };
         let (document, placement) = (
             client.document_in(&element.document.session, &frame).await?,
@@ -179,11 +183,9 @@ impl Reader<'_> {
         );
         client.update(|state| {
             state.frames.insert(owner.clone(), frame.clone());
-            state
-                .documents
-                .get_mut(&frame)
-                .into_iter()
-                .for_each(|own| (own.owner, own.corner) = (Some(owner.clone()), placement.corner));
+            if let Some(own) = state.documents.get_mut(&frame) {
+                (own.owner, own.corner) = (Some(owner.clone()), placement.corner);
+            }
         });
         self.document(&frame, &document, placement, depth).await
     }
@@ -199,21 +201,13 @@ impl Reader<'_> {
         let read = match load {
             Load::Crashed => Err(Error::Refused("the page has crashed. Open it again".into())),
             Load::Requested => Err(Error::Gone),
-            _ => {
-                async {
-                    self.document(
-                        &frame,
-                        &client.document_in(&session, &frame).await?,
-                        placement,
-                        0,
-                    )
-                    .await
-                }
-                .await
-            }
+            _ => match client.document_in(&session, &frame).await {
+                Ok(document) => self.document(&frame, &document, placement, 0).await,
+                Err(error) => Err(error),
+            },
         };
         let mut state = client.state();
-        let (is_paused, is_waiting) = (state.is_paused(&session), !state.downloads.is_empty());
+        let (is_paused, is_downloading) = (state.is_paused(&session), !state.downloads.is_empty());
         let tab = state.tab(id)?;
         let blank = |note| Node {
             note,
@@ -232,10 +226,10 @@ impl Reader<'_> {
             Err(error) => return Err(error),
         };
         page.states.set(States::LOADING, is_pending);
-        let remarks = [(is_pending, "; still loading"), (is_waiting, "; a download is running")];
-        page.note.iter_mut().for_each(|note| {
-            note.extend(remarks.iter().filter(|(holds, _)| *holds).map(|(_, remark)| *remark))
-        });
+        if let Some(note) = &mut page.note {
+            note.extend(is_pending.then_some("; still loading"));
+            note.extend(is_downloading.then_some("; a download is running"));
+        }
         page.children.splice(..0, state.notices.iter().cloned());
         state.notices_read = state.notices.len();
         Ok((page, is_pending))
@@ -244,8 +238,7 @@ impl Reader<'_> {
 
 /// The dialog that is `window`, if it is one.
 fn dialog_of(client: &Client, window: &Window) -> Result<Option<Dialog>> {
-    let dialog = client.state().tab(window.id)?.dialog.clone();
-    Ok(dialog.filter(|dialog| dialog.id == window.id))
+    client.state().dialog(window.id)
 }
 
 #[async_trait]
@@ -258,10 +251,8 @@ impl Tree for Web {
     async fn read(&self, windows: &[Window], scope: Scope) -> Result<TreeSnapshot> {
         let Ok(client) = self.client() else { return Ok(TreeSnapshot::default()) };
         client.state().input.clicks = 0;
-        let (mut trees, first) = (
-            TreeSnapshot::default(),
-            windows.iter().find(|window| window.kind == WindowKind::Normal),
-        );
+        let mut trees = TreeSnapshot::default();
+        let first = windows.iter().find(|window| window.kind == WindowKind::Normal);
         for window in windows {
             let handle = |part| Handle(format!("web:{part} {}", window.id.0).into());
             let root = |content| Node {

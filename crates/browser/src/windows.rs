@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::Web;
-use crate::connection::BROWSER;
+use crate::connection::{BROWSER, Connection};
 use crate::state::{State, Tab};
 
 impl Tab {
@@ -51,6 +51,16 @@ impl Tab {
     }
 }
 
+/// Makes the browser's window, which `outer` describes, so many pixels wider and higher.
+fn grow_window(connection: &Connection, outer: &Value, (wider, higher): (i32, i32)) {
+    let side = |key, by: i32| outer["bounds"][key].as_i64().unwrap_or_default() + i64::from(by);
+    let size = json!({"width": side("width", wider), "height": side("height", higher)});
+    for bounds in [json!({"windowState": "normal"}), size] {
+        let params = json!({"windowId": outer["windowId"], "bounds": bounds});
+        connection.send(BROWSER, "Browser.setWindowBounds", params);
+    }
+}
+
 #[async_trait]
 impl Windows for Web {
     fn list(&self) -> Result<Vec<Window>> {
@@ -85,15 +95,12 @@ impl Windows for Web {
 
     fn close(&self, window: &Window) -> Result<()> {
         let client = self.client()?;
-        let (session, dialog) =
-            client.state().tab(window.id).map(|tab| (tab.session.clone(), tab.dialog.clone()))?;
-        match dialog.filter(|dialog| dialog.id == window.id) {
-            Some(dialog) => dialog.close(&client, false),
-            // The browser ends with its last tab.
-            None => {
-                client.save_logins();
-                client.connection.send(&session, "Page.close", json!({}));
-            }
+        let dialog = client.state().dialog(window.id)?;
+        if let Some(dialog) = dialog {
+            dialog.close(&client, false);
+        } else {
+            let session = client.state().tab(window.id)?.session.clone();
+            client.close_tab(&session);
         }
         Ok(())
     }
@@ -102,15 +109,15 @@ impl Windows for Web {
         let WindowChange::Place { size: Some((width, height)), corner: None } = change else {
             return Err(Error::Refused("a page takes only a size, such as 1280x720".into()));
         };
-        let (client, old) = (self.client()?, window.bounds);
-        let (target, sender) = (client.state().tab(window.id)?.target.clone(), client.clone());
-        client.connection.send_then(BROWSER, "Browser.getWindowForTarget", json!({"targetId": target}), move |reply| {
-            let Ok(outer) = reply else { return };
-            let side = |key, by: i32| outer["bounds"][key].as_i64().unwrap_or_default() + i64::from(by);
-            let size = json!({"width": side("width", i32::from(width) - old.width), "height": side("height", i32::from(height) - old.height)});
-            let place = |bounds: Value| json!({"windowId": outer["windowId"], "bounds": bounds});
-            sender.connection.send(BROWSER, "Browser.setWindowBounds", place(json!({"windowState": "normal"})));
-            sender.connection.send(BROWSER, "Browser.setWindowBounds", place(size));
+        let client = self.client()?;
+        let target = json!({"targetId": client.state().tab(window.id)?.target});
+        let growth =
+            (i32::from(width) - window.bounds.width, i32::from(height) - window.bounds.height);
+        let sender = client.clone();
+        client.connection.send_then(BROWSER, "Browser.getWindowForTarget", target, move |reply| {
+            if let Ok(outer) = reply {
+                grow_window(&sender.connection, &outer, growth);
+            }
         });
         Ok(())
     }

@@ -1,7 +1,7 @@
 // Cells, rows, groups and dialogs: their names, and whether an outline needs them at all.
 
 import { ancestry, classOf, squeeze, styleOf } from "./dom.js";
-import { hasOnClass } from "./fields.js";
+import { hasDisabledClass, hasOnClass } from "./fields.js";
 import { fitsOneLine, flatten, has, isWords, mark, nameByText } from "./items.js";
 import { bareLabel, nearbyLabel } from "./names.js";
 import { isBackdrop } from "./roles.js";
@@ -34,7 +34,7 @@ function finishCell(element, item) {
   if (classes) {
     mark(item, "SELECTED", hasOnClass(element));
     if (/(^|[\s-])(prev|next|other)-month/.test(classes)) item.note = "other month";
-    mark(item, "DISABLED", /(^|[\s_-])disabled($|\s)/.test(classes));
+    mark(item, "DISABLED", hasDisabledClass(element));
   }
   return finishText(item);
 }

@@ -1,8 +1,8 @@
 // Buttons, links and the like: their names and states, and which of their parts an outline keeps.
 
-import { classOf, squeeze, textsIn } from "./dom.js";
+import { classOf, hasAlphanumeric, squeeze, textsIn } from "./dom.js";
 import { colourName } from "./drawings.js";
-import { hasOnClass } from "./fields.js";
+import { hasDisabledClass, hasOnClass } from "./fields.js";
 import { fitsOneLine, has, isWords, mark, nameByText } from "./items.js";
 import { iconName, markupName } from "./names.js";
 import { markedRole } from "./roles.js";
@@ -28,7 +28,7 @@ function controlNote(element, item) {
     const hidden = [...element.querySelectorAll("[role=menuitem]")].map((one) => squeeze(one.textContent));
     return hidden.length ? `holds: ${hidden.join(" | ")}` : undefined;
   }
-  if (item.name && !/[\p{L}\p{N}]/u.test(item.name))
+  if (item.name && !hasAlphanumeric(item.name))
     return (item.name.length === 1 && /[<>«»‹›+-]/.test(item.name) ? "" : markupName(element)) || undefined;
   const isBlank =
     !element.childElementCount && !squeeze(element.textContent) && element.localName !== "input";
@@ -47,7 +47,7 @@ function nameControl(element, item, isMarked) {
     (part) => part.role !== "image" || (part !== first && (part.note || (isRow && part.name))),
   );
   // A sign such as × says less than a title does.
-  if (!/[\p{L}\p{N}]/u.test(item.name))
+  if (!hasAlphanumeric(item.name))
     item.name = squeeze(element.getAttribute("title")) || item.name || iconName(element);
 }
 
@@ -78,7 +78,7 @@ export function finishControl(element, item) {
   mark(item, "CHECKABLE", !!isChecked);
   mark(item, "CHECKED", isChecked === "true");
   mark(item, "SELECTED", !isChecked && looksSelected(element, item));
-  mark(item, "DISABLED", /(^|[\s_-])disabled($|\s)/.test(classOf(element)));
+  mark(item, "DISABLED", hasDisabledClass(element));
   // A pager may disable a link by the item that it is alone in.
   mark(item, "DISABLED", element.matches("li.disabled > :only-child"));
   mark(item, "EXPANDER", element.localName === "summary");

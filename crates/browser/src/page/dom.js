@@ -117,6 +117,11 @@ export function squeeze(text) {
     .trim();
 }
 
+/** Whether `text` has a letter or a digit, and is more than signs. @param {string} text */
+export function hasAlphanumeric(text) {
+  return /[\p{L}\p{N}]/u.test(text);
+}
+
 /** The properties that every element is asked for. Each reading of a computed style is slow. @param {Element} element */
 export function styleOf(element) {
   const all = getComputedStyle(element);

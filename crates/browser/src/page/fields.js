@@ -211,6 +211,11 @@ export function hasOnClass(element) {
   return ON_CLASS.test(classOf(element));
 }
 
+/** Whether `element` is drawn as disabled, in a page that says so only by a class. @param {Element} element */
+export function hasDisabledClass(element) {
+  return /(^|[\s_-])disabled($|\s)/.test(classOf(element));
+}
+
 /** @param {Element} field @param {string} role @param {Element} box */
 function fieldName(field, role, box) {
   const isBox = role === "checkbox" || role === "radiobutton";

@@ -1,7 +1,7 @@
 // Ties keys to what items stand for, and not to their elements: a page may replace an element with a like one, or reuse
 // one for another record.
 
-import { elementOf, hasGone, passId, renewId } from "./dom.js";
+import { elementOf, hasAlphanumeric, hasGone, passId, renewId } from "./dom.js";
 import { flatten } from "./items.js";
 
 /** @typedef {import("./items.js").Item} Item */
@@ -17,7 +17,7 @@ let lastKeys = new Map();
 function wordsIn(item) {
   const isWords =
     ["statictext", "cell", "heading", "link", "listitem", "checkbox"].includes(item.role) &&
-    /[\p{L}\p{N}]/u.test(item.name);
+    hasAlphanumeric(item.name);
   return (isWords ? item.name : "") + (item.children ?? []).map(wordsIn).join("|");
 }
 
@@ -32,7 +32,7 @@ function describe(items, row, keys) {
   for (const item of items.filter((one) => one.role !== "alert" && one.role !== "status")) {
     const own = ROWS.has(item.role) ? wordsIn(item) : "";
     // A sign such as a star changes with its control's state.
-    const name = /[\p{L}\p{N}]/u.test(item.name) ? item.name : "";
+    const name = hasAlphanumeric(item.name) ? item.name : "";
     const kind = `${item.role} ${name}`;
     counts.set(kind, (counts.get(kind) ?? 0) + 1);
     const description = `${row || (own || item.role === "statictext" ? "" : before)}\n${kind}\n${own || (row ? counts.get(kind) : "")}`;

@@ -1,6 +1,6 @@
 // The names by which a person would call a page's controls.
 
-import { ancestry, classOf, squeeze, textsIn } from "./dom.js";
+import { ancestry, classOf, hasAlphanumeric, squeeze, textsIn } from "./dom.js";
 
 export const FIELDS =
   "input:not([type=hidden]),select,textarea,[contenteditable=''],[contenteditable=true]," +
@@ -85,9 +85,7 @@ export function nearbyLabel(box) {
         if (control?.checkVisibility()) return "";
       }
       const texts = before instanceof Element ? textsIn(before) : before instanceof Text ? [before.data] : [];
-      const text = texts
-        .map((piece) => bareLabel(squeeze(piece)))
-        .find((piece) => /[\p{L}\p{N}]/u.test(piece));
+      const text = texts.map((piece) => bareLabel(squeeze(piece))).find(hasAlphanumeric);
       if (!text) continue;
       range.selectNode(before);
       const isMarked =
@@ -127,7 +125,7 @@ export function followingLabel(box) {
         return "";
       const text =
         after instanceof Element ? textsIn(after)[0] : after instanceof Text && squeeze(after.data);
-      if (text) return text.length <= MAX_LABEL_LENGTH && /[\p{L}\p{N}]/u.test(text) ? text : "";
+      if (text) return text.length <= MAX_LABEL_LENGTH && hasAlphanumeric(text) ? text : "";
     }
     if (outer.parentElement?.matches("td,th")) break;
   }

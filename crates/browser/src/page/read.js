@@ -23,7 +23,16 @@ import { describeField, drawnBox, dropdownsIn, fieldRole, hasOnClass, listsIn, o
 import { keepKeys, renewReusedRows } from "./identity.js";
 import { Content, flatten, has, mark, nameByText } from "./items.js";
 import { givenName, iconName, knownHeaders } from "./names.js";
-import { clickableRole, growing, isBackdrop, isClickable, isToast, isVirtual, markedRole } from "./roles.js";
+import {
+  clickableRole,
+  growing,
+  isBackdrop,
+  isClickable,
+  isToast,
+  isVirtual,
+  markedRole,
+  toastText,
+} from "./roles.js";
 import { rowsNear } from "./rows.js";
 import { virtualPartOf } from "./tables.js";
 import { observe, takeUnreadToasts } from "./watch.js";
@@ -226,7 +235,7 @@ class Reader {
     const [item, inner] = [this.itemFor(element, "alert", place), new Content()];
     this.addChildren(element, style, place, inner);
     const children = flatten(inner.items).filter((part) => part.role === "button" || part.role === "link");
-    const name = textsIn(element, (part) => part.matches("button,a")).join(" ");
+    const name = toastText(element);
     if (name) content.add({ ...item, name, states: ["TOAST"], children });
   }
 

@@ -1,6 +1,6 @@
 // The roles of elements that are no fields, from their markup and else from how they look.
 
-import { ancestry, classOf, overlap, viewport } from "./dom.js";
+import { ancestry, classOf, overlap, textsIn, viewport } from "./dom.js";
 
 /** @param {Record<string, string>} groups Each of our roles, with the words that stand for it. */
 function table(groups) {
@@ -89,6 +89,11 @@ export function isToast(element) {
   return (
     !!floats && !element.querySelector("input,select,textarea") && floats.clientHeight < innerHeight * 0.9
   );
+}
+
+/** What `toast` says, without the words of its buttons and links. @param {Element} toast */
+export function toastText(toast) {
+  return textsIn(toast, (part) => part.matches("button,a")).join(" ");
 }
 
 /** Whether `element` lies over the whole window, as the backdrop of a dialog does. @param {Element} element @param {import("./dom.js").Style} style */

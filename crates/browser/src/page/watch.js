@@ -1,13 +1,13 @@
 // Watches the page: tells Deskhand when it changes, waits until it is still, and notes toasts that may go unread.
 
-import { ancestry, classOf, idOf, textsIn } from "./dom.js";
-import { growing, isToast } from "./roles.js";
+import { ancestry, classOf, idOf } from "./dom.js";
+import { growing, isToast, toastText } from "./roles.js";
 
 /** How long a page may keep changing before it is read anyway, in milliseconds. */
 const MAX_WAIT = 500;
 /** An animation that lasts longer is part of the page, and no transition between two of its states. */
 const MAX_TRANSITION = 700;
-/** A timer that a frame stands in for, since a hidden frame is never drawn. */
+/** How long a frame is waited for, in milliseconds, since a hidden page draws none. */
 const FRAME_TIME = 50;
 const MAX_UNREAD_TOASTS = 10;
 const TRANSITION_CLASS = /-(enter|leave|appear)(-(from|to|active|start|prepare))?($|\s)/;
@@ -17,7 +17,7 @@ let [changes, isAnnounced, isRestless, title] = [0, false, false, ""];
 let sideEvents = 0;
 /** @type {import("./items.js").Item[]} */
 let unreadToasts = [];
-/** The elements that have got such a class. @type {Set<Element>} */
+/** The elements that have got a class for a transition. @type {Set<Element>} */
 const marked = new Set();
 /** @type {WeakSet<Node>} */
 const observed = new WeakSet();
@@ -76,7 +76,7 @@ function noteToasts(element) {
   ];
   const inner = candidates.slice(0, 6).find((one) => one && isToast(one));
   const toast = inner && ancestry(inner, 4).findLast(isToast);
-  const name = toast && textsIn(toast, (part) => part.matches("button,a")).join(" ");
+  const name = toast && toastText(toast);
   if (!toast || !name) return;
   const key = String(idOf(toast));
   const others = unreadToasts.filter((old) => old.key !== key).slice(1 - MAX_UNREAD_TOASTS);

@@ -1,7 +1,7 @@
 //! Sends requests and receives their replies, one at a time.
 
 use std::io::{BufReader, ErrorKind, Read, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::decode::{Caches, Decoder};
 use crate::encode::{Encoder, header};
@@ -41,10 +41,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Connection {
-    pub(crate) fn open(stream: Box<dyn Stream>) -> Result<Arc<Self>> {
+    pub(crate) fn open(stream: Box<dyn Stream>) -> Result<Self> {
         let mut wire = Wire { stream: BufReader::new(stream), caches: Caches::default() };
         wire.accept_properties()?;
-        Ok(Arc::new(Self { wire: Mutex::new(Some(wire)), releases: Mutex::default() }))
+        Ok(Self { wire: Mutex::new(Some(wire)), releases: Mutex::default() })
     }
 
     pub(crate) fn is_open(&self) -> bool {

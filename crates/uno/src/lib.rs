@@ -21,7 +21,7 @@ pub use object::{Object, Office};
 #[cfg(target_os = "linux")]
 pub use pipe::connect;
 
-/// Connects to the LibreOffice that runs as the process `pid`. Only Linux has a way to yet.
+/// Connects to the LibreOffice that runs as the process `pid`. Only Linux can do that so far.
 #[cfg(not(target_os = "linux"))]
 pub fn connect(_pid: u32) -> Result<Office> {
     Err(Error::Io(std::io::ErrorKind::Unsupported.into()))

@@ -23,7 +23,7 @@ pub struct Office {
 
 /// What the objects of one connection share.
 struct Shared {
-    connection: Arc<Connection>,
+    connection: Connection,
     /// The id of the factory that wraps an object so that it can be called by name. It is never released.
     invocations: OnceLock<String>,
 }

@@ -127,7 +127,9 @@ impl RunHandle {
     pub fn all(all: &Path) -> Vec<Self> {
         let alive = |folder: PathBuf| {
             if File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_ok()) {
-                age(&folder).filter(|age| *age > LOCK_GRACE).map(|_| fs::remove_dir_all(&folder));
+                if age(&folder).is_some_and(|age| age > LOCK_GRACE) {
+                    let _ = fs::remove_dir_all(&folder);
+                }
                 return None;
             }
             let status =

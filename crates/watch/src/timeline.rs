@@ -27,7 +27,6 @@ impl Summary {
                 (self.title, self.model, self.outcome) = (abridge(task, 200), model.clone(), None)
             }
             Event::TurnFinished { usage, .. } => self.usage += *usage,
-            Event::Acted { .. } => self.steps += 1,
             Event::TaskFinished { outcome, .. } => self.outcome = Some(*outcome),
             Event::ScriptFinished { outcome, .. } if self.model.is_empty() => {
                 self.outcome = Some(*outcome)
@@ -165,6 +164,7 @@ fn redacted(event: Event) -> Option<Event> {
 
 /// Renders a trace as one HTML file, with the pictures in `folder`. `is_redacted` omits the pictures and all free text.
 pub fn export(mut entries: Vec<Entry>, folder: &Path, is_redacted: bool) -> String {
+    // Redacting turns steps into notices, so they are counted first.
     let steps =
         entries.iter().filter(|entry| matches!(entry.envelope.event, Event::Acted { .. })).count();
     if is_redacted {
@@ -176,9 +176,8 @@ pub fn export(mut entries: Vec<Entry>, folder: &Path, is_redacted: bool) -> Stri
             })
             .collect();
     }
-    let mut summary = Summary::default();
+    let mut summary = Summary { steps, ..Summary::default() };
     entries.iter().for_each(|entry| summary.add(&entry.envelope.event));
-    summary.steps = steps;
     document(
         "Deskhand trace",
         html! {

@@ -216,17 +216,51 @@ mod tests {
 
     use super::*;
     use crate::WindowId;
+    use crate::uia::tests::window;
 
-    #[test]
-    fn a_window_that_does_not_answer_fails_only_an_app_that_has_no_other() {
-        let dialog = || {
+    /// An app whose first window has a tree, whose second does not answer, and whose others have closed.
+    struct App;
+
+    impl TreeSource for App {
+        fn check(&self) -> Result<()> {
+            Ok(())
+        }
+
+        fn read(&self, window: &Window, _: Scope) -> Result<TreeSnapshot> {
             let root = Node::new(Handle("dialog".into()), Role::Window, String::new());
-            Ok(TreeSnapshot { roots: vec![(WindowId(2), root)], ..TreeSnapshot::default() })
-        };
-        let both = join(vec![Err(Error::Unresponsive), dialog()]).unwrap();
+            match window.id {
+                WindowId(1) => {
+                    Ok(TreeSnapshot { roots: vec![(window.id, root)], ..TreeSnapshot::default() })
+                }
+                WindowId(2) => Err(Error::Unresponsive),
+                _ => Err(Error::Gone),
+            }
+        }
+
+        fn cell(&self, _: &Window, _: &Handle, _: &str) -> Result<Node> {
+            Err(Error::Unsupported)
+        }
+
+        fn selection(&self, _: &Window, _: &Handle) -> Result<Selection> {
+            Err(Error::Unsupported)
+        }
+
+        fn perform(&self, _: &Window, _: &Handle, _: Request<'_>) -> Result<()> {
+            Err(Error::Unsupported)
+        }
+    }
+
+    async fn read(ids: &[u32]) -> Result<TreeSnapshot> {
+        let windows: Vec<_> = ids.iter().map(|&id| window(id, "app")).collect();
+        BlockingTree(Arc::new(App)).read(&windows, Scope::default()).await
+    }
+
+    #[tokio::test]
+    async fn a_window_that_does_not_answer_fails_only_an_app_that_has_no_other() {
+        let both = read(&[2, 1]).await.unwrap();
         assert_eq!((both.roots.len(), both.truncated), (1, true));
         assert_eq!(both.cause.unwrap(), "the window does not answer");
-        assert!(join(vec![dialog(), Err(Error::Gone)]).unwrap().pending);
-        assert_eq!(join(vec![Err(Error::Unresponsive)]).unwrap_err(), Error::Unresponsive);
+        assert!(read(&[1, 3]).await.unwrap().pending);
+        assert_eq!(read(&[2]).await.unwrap_err(), Error::Unresponsive);
     }
 }

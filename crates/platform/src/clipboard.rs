@@ -1,16 +1,50 @@
-//! [`Clipboard`] on top of `arboard`. On Linux the content lives in the process that set it.
+//! The clipboard, which `arboard` reaches on every OS. On Linux the content lives in the process that set it.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use arboard::ImageData;
 use image::RgbaImage;
 
-use crate::{Clip, ClipKind, Clipboard, Error, Result, lock};
+use crate::{Error, Result, lock};
 
 /// How long the system may take to offer what was put on the clipboard.
 const OFFER_LIMIT: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(2);
+
+/// The content of the clipboard.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each variant is the content")]
+pub enum Clip {
+    Text(String),
+    Picture(RgbaImage),
+    Files(Vec<PathBuf>),
+}
+
+/// The format in which to read the clipboard.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "one for each kind of `Clip`")]
+pub enum ClipKind {
+    Text,
+    Picture,
+    Files,
+}
+
+/// Reads and writes the system clipboard.
+pub trait Clipboard: Send + Sync {
+    /// Returns the content, if the clipboard holds any of that kind.
+    fn get(&self, kind: ClipKind) -> Result<Option<Clip>>;
+
+    /// Replaces the content. On some systems the content is lost when this process exits.
+    fn set(&self, clip: &Clip) -> Result<()>;
+
+    /// Replaces the content, and blocks for as long as the content depends on this process.
+    fn hold(&self, clip: &Clip) -> Result<()>;
+
+    /// Empties the clipboard.
+    fn clear(&self) -> Result<()>;
+}
 
 /// Connects on first use, and keeps the connection open so that other apps can paste the content.
 #[derive(Default)]
@@ -46,13 +80,10 @@ impl Clipboard for SystemClipboard {
                     .map(Clip::Picture)
                 }),
             };
-            clip.or_else(|error| {
-                if matches!(error, arboard::Error::ContentNotAvailable) {
-                    Ok(None)
-                } else {
-                    Err(error)
-                }
-            })
+            match clip {
+                Err(arboard::Error::ContentNotAvailable) => Ok(None),
+                clip => clip,
+            }
         })
     }
 

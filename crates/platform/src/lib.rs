@@ -7,7 +7,6 @@
 
 mod apps;
 #[cfg(any(test, not(target_os = "linux")))]
-#[cfg_attr(target_os = "linux", allow(dead_code, reason = "on Linux only the tests use it"))]
 mod blocking_tree;
 mod browser;
 mod clipboard;
@@ -33,16 +32,19 @@ mod sought;
 mod tap;
 pub mod test_window;
 mod tree;
-pub mod uia;
+#[cfg(any(windows, test))]
+mod uia;
 mod window;
 #[cfg(windows)]
 mod windows;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use apps::{Apps, InstalledApp, NoApps};
 pub use browser::{AddressFilter, Browser, PendingJpeg, WEB_APP};
+pub use clipboard::{Clip, ClipKind, Clipboard};
 pub use deskhand_geometry::{Point, Rect};
 pub use input::{Button, Input, PointerEvent};
 #[cfg(target_os = "linux")]
@@ -55,7 +57,7 @@ pub use no_offscreen::PrivateDesktop;
 pub use overlay::{NoOverlay, Overlay, OverlayGuard};
 pub use purpose::{Purpose, is_launcher_file, is_terminal_app};
 pub use rows::{MAX_ROWS, Row, Rows, RowsEnd, RowsFrom};
-pub use screen::{Clip, ClipKind, Clipboard, Screen};
+pub use screen::Screen;
 pub use sought::{Keyword, Prefix, Sought};
 pub use tree::{
     Activity, Content, Cover, Fidelity, Handle, Node, Request, Scope, Selection, States, Tree,
@@ -81,6 +83,13 @@ fn state_file(name: &str) -> PathBuf {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A hash that is the same in every process of one build. `deskhand ui` relies on that for handles and window ids.
+fn hashed(parts: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parts.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// Opens the settings page for a missing permission, and returns instructions for each. Only macOS has any.

@@ -11,6 +11,10 @@ pub(crate) const OUTLINE_RGB: [u8; 3] = [0xff, 0x7a, 0x1a];
 #[cfg(not(target_os = "macos"))]
 pub(crate) const OUTLINE_PIXELS: i32 = 2;
 
+/// The window class by which every Deskhand process tells an overlay from an app's popup.
+#[cfg(not(target_os = "macos"))]
+pub(crate) const CLASS: &str = "deskhand-overlay";
+
 /// Keeps an overlay on the screen until it is dropped.
 pub type OverlayGuard = Box<dyn Send + Sync>;
 

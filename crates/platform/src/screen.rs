@@ -1,8 +1,6 @@
-//! The screen's pixels, and the clipboard.
+//! The screen's geometry and pixels.
 
-use std::path::PathBuf;
-
-use image::{RgbImage, RgbaImage};
+use image::RgbImage;
 
 use crate::{Rect, Result};
 
@@ -19,37 +17,4 @@ pub trait Screen: Send + Sync {
 
     /// The pixels of `area`, which lies within [`Self::bounds`].
     fn capture(&self, area: Rect) -> Result<RgbImage>;
-}
-
-/// The content of the clipboard.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each variant is the content")]
-pub enum Clip {
-    Text(String),
-    Picture(RgbaImage),
-    Files(Vec<PathBuf>),
-}
-
-/// The format in which to read the clipboard.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[expect(missing_docs, reason = "one for each kind of `Clip`")]
-pub enum ClipKind {
-    Text,
-    Picture,
-    Files,
-}
-
-/// Reads and writes the system clipboard.
-pub trait Clipboard: Send + Sync {
-    /// Returns the content, if the clipboard holds any of that kind.
-    fn get(&self, kind: ClipKind) -> Result<Option<Clip>>;
-
-    /// Replaces the content. On some systems the content is lost when this process exits.
-    fn set(&self, clip: &Clip) -> Result<()>;
-
-    /// Replaces the content, and blocks for as long as the content depends on this process.
-    fn hold(&self, clip: &Clip) -> Result<()>;
-
-    /// Empties the clipboard.
-    fn clear(&self) -> Result<()>;
 }

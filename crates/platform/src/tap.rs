@@ -48,11 +48,11 @@ impl TapContext {
         let typed = character
             .filter(|c| is_typing && !is_withheld && !c.is_control())
             .map(UserInput::Character);
-        typed
-            .or(chord.map(UserInput::Chord))
-            .filter(|_| self.wants_all || is_withheld)
-            .into_iter()
-            .for_each(|input| self.report(input));
+        if let Some(input) = typed.or(chord.map(UserInput::Chord))
+            && (self.wants_all || is_withheld)
+        {
+            self.report(input);
+        }
         is_withheld
     }
 }
@@ -83,13 +83,11 @@ fn start(tap: fn(TapContext), withheld: &[Chord], wants_all: bool) -> Result<Run
 
 impl<D: Device + Clone + 'static, W: Windows + Clone + 'static> Listener for TapListener<D, W> {
     fn listen(&self, withheld: &Chord) -> Result<UnboundedReceiver<InputEvent>> {
-        let (events, system, (report, input_events)) = (
-            start(self.tap, std::slice::from_ref(withheld), true)?,
-            self.windows.clone(),
-            unbounded_channel(),
-        );
+        let (listening, events) = start(self.tap, std::slice::from_ref(withheld), true)?;
+        let (report, input_events) = unbounded_channel();
+        let system = self.windows.clone();
         std::thread::spawn(move || {
-            let (_listening, events) = events;
+            let _listening = listening;
             while !report.is_closed() {
                 let (at, input) = match events.recv_timeout(POLL_INTERVAL) {
                     Err(RecvTimeoutError::Timeout) => continue,
@@ -117,14 +115,12 @@ impl<D: Device + Clone + 'static, W: Windows + Clone + 'static> Listener for Tap
     }
 
     fn hotkeys(&self, chords: &[Chord]) -> Result<UnboundedReceiver<HotkeyEvent>> {
-        let (events, device, chords, (report, hotkeys)) = (
-            start(self.tap, chords, false)?,
-            self.device.clone(),
-            chords.to_vec(),
-            unbounded_channel(),
-        );
+        let (listening, events) = start(self.tap, chords, false)?;
+        let (report, hotkeys) = unbounded_channel();
+        let (device, chords) = (self.device.clone(), chords.to_vec());
         std::thread::spawn(move || {
-            let ((_listening, events), mut was_in_corner) = (events, true);
+            let _listening = listening;
+            let mut was_in_corner = true;
             while !report.is_closed() {
                 let hotkey = match events.recv_timeout(POLL_INTERVAL) {
                     Ok((_, UserInput::Chord(pressed))) => chords
@@ -142,7 +138,9 @@ impl<D: Device + Clone + 'static, W: Windows + Clone + 'static> Listener for Tap
                             .then_some(HotkeyEvent::Corner)
                     }
                 };
-                hotkey.into_iter().for_each(|hotkey| _ = report.send(hotkey));
+                if let Some(hotkey) = hotkey {
+                    let _ = report.send(hotkey);
+                }
             }
         });
         Ok(hotkeys)

@@ -1,13 +1,12 @@
 //! Converts xa11y's elements to [`Node`]s.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use deskhand_step::Role;
 use xa11y_core::{ElementData, Role as Native, Toggled};
 
-use crate::{Handle, Node, Rect, Scope, States};
+use crate::{Handle, Node, Rect, Scope, States, hashed};
 
 const MAX_ELEMENTS: usize = 5000;
 const MAX_DEPTH: usize = 80;
@@ -283,13 +282,6 @@ impl<'a> Walk<'a> {
             parent.children.push(node);
         }
     }
-}
-
-/// The hash is the same in every process of one build, which `deskhand ui` relies on.
-fn hashed(parts: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    parts.hash(&mut hasher);
-    hasher.finish()
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use offscreen::PrivateDesktop;
 pub use test_window::show_test_window;
 
-use crate::{Permission, Platform, Result, clipboard, lock};
+use crate::{Permission, Platform, Result, clipboard};
 
 fn is_wayland() -> bool {
     std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty())

@@ -135,7 +135,9 @@ impl Windows for Quartz {
 
     fn activate(&self, window: &Window) -> Result<()> {
         let (provider, element) = element_of(window)?.ok_or(Error::Gone)?;
-        window.minimized.then(|| provider.restore(&element)).transpose()?;
+        if window.minimized {
+            provider.restore(&element)?;
+        }
         Ok(provider.activate(&element)?)
     }
 

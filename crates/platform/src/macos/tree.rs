@@ -30,11 +30,10 @@ pub(super) struct AxSource(ElementCache);
 
 /// Sets `AXManualAccessibility`, without which Electron publishes no tree. Other apps ignore the attribute.
 fn enable_accessibility(pid: u32) {
-    let Some(app) =
-        Some(AXUIElementCreateApplication(pid.cast_signed())).filter(|app| !app.is_null())
-    else {
+    let app = AXUIElementCreateApplication(pid.cast_signed());
+    if app.is_null() {
         return;
-    };
+    }
     // SAFETY: the element is new and so ours, and all three arguments outlive the call.
     unsafe {
         let app = CFType::wrap_under_create_rule(app);
@@ -74,9 +73,10 @@ impl TreeSource for AxSource {
 
     fn read(&self, window: &Window, scope: Scope) -> Result<TreeSnapshot> {
         // An open menu's items are in the menu bar's tree.
-        let Some((provider, root)) =
-            (window.kind != WindowKind::Popup).then(|| element_of(window)).transpose()?.flatten()
-        else {
+        if window.kind == WindowKind::Popup {
+            return Ok(TreeSnapshot::default());
+        }
+        let Some((provider, root)) = element_of(window)? else {
             return Ok(TreeSnapshot::default());
         };
         // The menu bar is the app's, and is shown as part of its active window. It answers only while the app is in front.

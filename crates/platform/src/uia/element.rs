@@ -4,15 +4,13 @@ use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use strum::FromRepr;
 
 use crate::{Error, Rect, Result, WindowId};
 
 /// UI Automation's control types, in the order of their ids.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, FromRepr)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, FromRepr)]
 #[repr(i32)]
-#[expect(missing_docs, reason = "these are UI Automation's own names")]
 pub enum ControlType {
     Button = 50000,
     Calendar,
@@ -59,8 +57,7 @@ pub enum ControlType {
 }
 
 /// The state of a checkbox, a switch or a toggle button.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the three states")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Toggle {
     Off,
     On,
@@ -68,8 +65,7 @@ pub enum Toggle {
 }
 
 /// What Win32 says of an element that is a window of its own.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct NativeWindow {
     /// The standard class that the window's class is built on, in lower case.
     pub base_class: String,
@@ -81,21 +77,10 @@ pub struct NativeWindow {
     pub dpi: u32,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Rect")]
-struct StoredRect {
-    x: i32,
-    y: i32,
-    width: i32,
-    height: i32,
-}
-
 /// An element and its descendants, as they were when they were fetched.
 ///
-/// A pattern's property is `None` where the element lacks that pattern. Of the texts, `name`, `help`, `value` and `text`
-/// may hold the user's content, and in some apps so may `automation_id`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+/// A pattern's property is `None` where the element lacks that pattern.
+#[derive(Debug, Clone, Default)]
 pub struct Element {
     /// The kind of control.
     pub control_type: ControlType,
@@ -114,7 +99,6 @@ pub struct Element {
     /// The numbers that tell it from every other element on the desktop, if its app gives any.
     pub runtime_id: Vec<i32>,
     /// Its area in physical pixels, which is empty if it has none.
-    #[serde(with = "StoredRect")]
     pub bounds: Rect,
     /// Whether it is disabled.
     pub is_disabled: bool,
@@ -158,11 +142,9 @@ pub struct Element {
     pub scrolled: Option<f64>,
     /// A document's text or a dropdown's choice. It takes further calls, so it is fetched only where `value` is not enough.
     pub text: Option<String>,
-    /// A cell's formula, or its constant, as Excel gives it. It is the user's content, and is never stored.
-    #[serde(skip)]
+    /// A cell's formula, or its constant, as Excel gives it.
     pub formula: Option<String>,
     /// A cell's number format in Excel.
-    #[serde(skip)]
     pub number_format: Option<String>,
     /// What Win32 says of it, if it is a window.
     pub window: Option<NativeWindow>,
@@ -170,8 +152,7 @@ pub struct Element {
     pub is_partial: bool,
     /// Its children in the control view.
     pub children: Vec<Element>,
-    /// The element in its app. A stored record has none.
-    #[serde(skip)]
+    /// The element in its app, if it can be asked again.
     pub live: Option<Live>,
 }
 
@@ -234,7 +215,6 @@ pub enum Depth {
 
 /// A method of one of an element's patterns.
 #[derive(Debug, Clone, PartialEq)]
-#[expect(missing_docs, reason = "most are named after UI Automation's methods")]
 pub enum Action {
     Invoke,
     /// Posts a click to a Win32 button, and does not wait for its handler.

@@ -1,7 +1,6 @@
 //! Converts [`Element`]s to [`Node`]s, and remembers which element each node stands for.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use deskhand_step::Role;
 
@@ -9,17 +8,12 @@ use super::element::{ControlType, Element};
 use super::roles::{self, Place};
 use super::sheet::{GRID_CLASS, Sheet};
 use super::{canvas, shapes};
-use crate::{Handle, Node, Scope, States, Window, WindowKind};
+use crate::{Handle, Node, Scope, States, Window, WindowKind, hashed};
 
 const MAX_NODES: usize = 20_000;
 /// The toolkits whose elements keep their runtime id for as long as they live. The others are served by a proxy, which
 /// may make new objects for each request.
 const LASTING_IDS: [&str; 6] = ["WPF", "XAML", "Chrome", "Gecko", "Qt", "DirectUI"];
-
-/// The tree that a window has, whose element is `root`.
-pub fn to_node(root: &Element, window: &Window, scope: Scope) -> Node {
-    Conversion::new(scope).window(root, window)
-}
 
 /// The element behind a node.
 #[derive(Clone)]
@@ -37,13 +31,6 @@ pub(super) struct Conversion {
     pub sources: HashMap<Handle, Source>,
     pub sheets: HashMap<Handle, Sheet>,
     pub is_truncated: bool,
-}
-
-/// The hash is the same in every process of one build, which `deskhand ui` relies on.
-fn hashed(parts: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    parts.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn handle(key: u64) -> Handle {

@@ -9,7 +9,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::hwnd::Hwnd;
 use super::menus;
-use super::naming::{caption, handle};
+use super::naming::{Part, caption, handle};
 use crate::{Error, Node, Request, Result, Scope, States};
 
 const MAX_TEXT: usize = 10_000;
@@ -31,9 +31,26 @@ enum ControlKind {
     ScrollBar,
 }
 
-/// Each list type's messages: item count, current selection, an item's length, an item's text, and set selection.
-const COMBO: [u32; 5] = [CB_GETCOUNT, CB_GETCURSEL, CB_GETLBTEXTLEN, CB_GETLBTEXT, CB_SETCURSEL];
-const LIST: [u32; 5] = [LB_GETCOUNT, LB_GETCURSEL, LB_GETTEXTLEN, LB_GETTEXT, LB_SETCURSEL];
+/// The messages by which one kind of list is read.
+struct ListMessages {
+    count: u32,
+    selection: u32,
+    item_length: u32,
+    item_text: u32,
+}
+
+const COMBO: ListMessages = ListMessages {
+    count: CB_GETCOUNT,
+    selection: CB_GETCURSEL,
+    item_length: CB_GETLBTEXTLEN,
+    item_text: CB_GETLBTEXT,
+};
+const LIST: ListMessages = ListMessages {
+    count: LB_GETCOUNT,
+    selection: LB_GETCURSEL,
+    item_length: LB_GETTEXTLEN,
+    item_text: LB_GETTEXT,
+};
 
 fn kind_of(control: Hwnd) -> Option<ControlKind> {
     Some(match control.base_class().to_lowercase().as_str() {
@@ -62,7 +79,7 @@ pub(super) fn is_all_classic(window: Hwnd) -> bool {
 pub(super) fn canvas(control: Hwnd, number: usize, area: crate::Rect) -> Node {
     Node {
         bounds: Some(area),
-        ..Node::new(handle(control, 'p', number), Role::Canvas, String::new())
+        ..Node::new(handle(control, Part::Pixels, number), Role::Canvas, String::new())
     }
 }
 
@@ -74,7 +91,7 @@ pub(super) fn menu_nodes(window: Hwnd, scope: Scope) -> Vec<Node> {
 }
 
 pub(super) fn read(window: Hwnd, scope: Scope) -> Result<Node> {
-    let mut root = Node::new(handle(window, 'w', 0), Role::Window, window.title());
+    let mut root = Node::new(handle(window, Part::Whole, 0), Role::Window, window.title());
     root.children = menu_nodes(window, scope);
     let has_menu_only = window.class() == menus::POPUP_CLASS && !root.children.is_empty();
     if window.children().next().is_none() && !has_menu_only {
@@ -139,11 +156,11 @@ fn text(control: Hwnd) -> Result<(String, States)> {
 
 fn describe(control: Hwnd, kind: ControlKind, scope: Scope) -> Result<Option<Node>> {
     let (style, (text, states)) = (control.long(GWL_STYLE).cast_signed(), text(control)?);
-    let named = |role| Node::new(handle(control, 'w', 0), role, caption(&text));
+    let named = |role| Node::new(handle(control, Part::Whole, 0), role, caption(&text));
     let holding = |role, value: String| Node {
         value: Some(value),
         states,
-        ..Node::new(handle(control, 'w', 0), role, String::new())
+        ..Node::new(handle(control, Part::Whole, 0), role, String::new())
     };
     let flag = |is_set: bool, state: States| if is_set { state } else { States::empty() };
     Ok(Some(match (kind, style & BS_TYPEMASK) {
@@ -189,11 +206,8 @@ fn describe(control: Hwnd, kind: ControlKind, scope: Scope) -> Result<Option<Nod
         }
         (ControlKind::ListBox, _) => Node {
             children: items(control, LIST, Role::ListItem)?,
-            states: match control.send(LIST[0], 0, 0)? > MAX_ITEMS {
-                true => States::INCOMPLETE,
-                false => States::empty(),
-            },
-            ..Node::new(handle(control, 'w', 0), Role::List, String::new())
+            states: flag(control.send(LB_GETCOUNT, 0, 0)? > MAX_ITEMS, States::INCOMPLETE),
+            ..Node::new(handle(control, Part::Whole, 0), Role::List, String::new())
         },
         (ControlKind::ComboBox, _) => {
             let has_texts = style & (CBS_OWNERDRAWFIXED | CBS_OWNERDRAWVARIABLE) == 0
@@ -209,8 +223,8 @@ fn describe(control: Hwnd, kind: ControlKind, scope: Scope) -> Result<Option<Nod
     }))
 }
 
-fn items(list: Hwnd, [count, choice, length, text, _]: [u32; 5], role: Role) -> Result<Vec<Node>> {
-    let (chosen, area) = (list.send(choice, 0, 0)?, list.client_area());
+fn items(list: Hwnd, messages: ListMessages, role: Role) -> Result<Vec<Node>> {
+    let (chosen, area) = (list.send(messages.selection, 0, 0)?, list.client_area());
     let rows = if role == Role::ListItem {
         let height = list.send(LB_GETITEMHEIGHT, 0, 0)? as f64 * super::screen::dpi_stretch(list);
         Some((list.send(LB_GETTOPINDEX, 0, 0)?, height))
@@ -219,7 +233,8 @@ fn items(list: Hwnd, [count, choice, length, text, _]: [u32; 5], role: Role) -> 
     };
     let item = |index: isize| {
         let at = index.cast_unsigned();
-        let mut node = Node::new(handle(list, 'i', at), role, list.item_text([length, text], at)?);
+        let text = list.item_text([messages.item_length, messages.item_text], at)?;
+        let mut node = Node::new(handle(list, Part::Item, at), role, text);
         node.bounds = rows.and_then(|(top, height)| {
             let y = area.y + ((index - top) as f64 * height) as i32;
             crate::Rect { y, height: height as i32, ..area }.intersect(area)
@@ -228,7 +243,7 @@ fn items(list: Hwnd, [count, choice, length, text, _]: [u32; 5], role: Role) -> 
         node.states.set(States::SELECTED, index == chosen);
         Ok(node)
     };
-    (0..list.send(count, 0, 0)?.min(MAX_ITEMS)).map(item).collect()
+    (0..list.send(messages.count, 0, 0)?.min(MAX_ITEMS)).map(item).collect()
 }
 
 /// Tells the control's parent of a change, as the control does when a person makes it.
@@ -241,31 +256,33 @@ fn notify(control: Hwnd, code: u32) -> Result<()> {
 }
 
 pub(super) fn perform(
-    (control, part, number): (Hwnd, char, usize),
+    (control, part, number): (Hwnd, Part, usize),
     request: Request<'_>,
 ) -> Result<()> {
     match (part, kind_of(control), request) {
-        ('c', _, Request::Press) if control.menu().is_some() && !menus::is_any_open(control) => {
+        (Part::Command, _, Request::Press)
+            if control.menu().is_some() && !menus::is_any_open(control) =>
+        {
             control.post(WM_COMMAND, number, 0)
         }
         // Posted, since the click may open a modal dialog and not return.
-        ('w', Some(ControlKind::Button), Request::Press) => control.post(BM_CLICK, 0, 0),
-        ('w', Some(kind), Request::Focus) => {
+        (Part::Whole, Some(ControlKind::Button), Request::Press) => control.post(BM_CLICK, 0, 0),
+        (Part::Whole, Some(kind), Request::Focus) => {
             // SAFETY: the call dereferences none of its arguments.
             control.attached(|| _ = unsafe { SetFocus(control.raw()) });
-            (kind == ControlKind::Edit)
-                .then(|| control.send(EM_SETSEL, i32::MAX as usize, i32::MAX as isize))
-                .transpose()
-                .map(drop)
+            if kind == ControlKind::Edit {
+                control.send(EM_SETSEL, i32::MAX as usize, i32::MAX as isize)?;
+            }
+            Ok(())
         }
         // Unlike WM_SETTEXT, this marks the text as changed, respects the length limit and can be undone.
-        ('w', Some(ControlKind::Edit), Request::SetText(text)) => {
+        (Part::Whole, Some(ControlKind::Edit), Request::SetText(text)) => {
             control.send(EM_SETSEL, 0, -1)?;
             control
                 .send_text(EM_REPLACESEL, 1, &text.replace("\r\n", "\n").replace('\n', "\r\n"))
                 .map(drop)
         }
-        ('w', Some(ControlKind::Trackbar), Request::SetNumber(value)) => {
+        (Part::Whole, Some(ControlKind::Trackbar), Request::SetNumber(value)) => {
             control.send(TBM_SETPOS, 1, value as isize)?;
             let position = ((value as usize) << 16 | SB_THUMBPOSITION as usize) & 0xffff_ffff;
             control.ancestor(GA_PARENT).ok_or(Error::Gone)?.post(
@@ -274,14 +291,14 @@ pub(super) fn perform(
                 control.0.cast_signed(),
             )
         }
-        ('i', Some(ControlKind::ComboBox), Request::Select) => {
-            control.send(COMBO[4], number, 0)?;
+        (Part::Item, Some(ControlKind::ComboBox), Request::Select) => {
+            control.send(CB_SETCURSEL, number, 0)?;
             [CBN_SELENDOK, CBN_SELCHANGE].into_iter().try_for_each(|code| notify(control, code))
         }
-        ('i', Some(ControlKind::ListBox), Request::Select) => {
-            control.send(LIST[4], number, 0).and_then(|_| notify(control, LBN_SELCHANGE))
+        (Part::Item, Some(ControlKind::ListBox), Request::Select) => {
+            control.send(LB_SETCURSEL, number, 0).and_then(|_| notify(control, LBN_SELCHANGE))
         }
-        ('i', Some(ControlKind::ListBox), Request::Reveal) => {
+        (Part::Item, Some(ControlKind::ListBox), Request::Reveal) => {
             control.send(LB_SETTOPINDEX, number, 0).map(drop)
         }
         _ => Err(Error::Unsupported),

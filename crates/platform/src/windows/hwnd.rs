@@ -74,11 +74,18 @@ impl Hwnd {
         self.long(GWL_STYLE) & style == style
     }
 
-    /// The ids of the window's thread and process. Both are 0 once the window has gone.
-    pub(super) fn thread_and_process(self) -> (u32, u32) {
+    /// The id of the window's thread, which is 0 once the window has gone.
+    pub(super) fn thread(self) -> u32 {
+        // SAFETY: the call takes a null pointer where no process id is wanted.
+        unsafe { GetWindowThreadProcessId(self.raw(), null_mut()) }
+    }
+
+    /// The id of the window's process, which is 0 once the window has gone.
+    pub(super) fn pid(self) -> u32 {
         let mut pid = 0;
         // SAFETY: the pointer is to a local.
-        (unsafe { GetWindowThreadProcessId(self.raw(), &mut pid) }, pid)
+        unsafe { GetWindowThreadProcessId(self.raw(), &mut pid) };
+        pid
     }
 
     pub(super) fn class(self) -> String {
@@ -129,7 +136,7 @@ impl Hwnd {
         let mut info =
             GUITHREADINFO { cbSize: size_of::<GUITHREADINFO>() as u32, ..Default::default() };
         // SAFETY: the pointer is to a local that states its size.
-        unsafe { GetGUIThreadInfo(self.thread_and_process().0, &mut info) };
+        unsafe { GetGUIThreadInfo(self.thread(), &mut info) };
         Self::of(info.hwndFocus)
     }
 
@@ -225,7 +232,7 @@ impl Hwnd {
             // SAFETY: the message is a local, and the rest are values. Asking for a message gives this thread its queue.
             unsafe {
                 PeekMessageW(&mut MSG::default(), null_mut(), 0, 0, PM_NOREMOVE);
-                AttachThreadInput(GetCurrentThreadId(), self.thread_and_process().0, on.into());
+                AttachThreadInput(GetCurrentThreadId(), self.thread(), on.into());
             }
         };
         attach(true);

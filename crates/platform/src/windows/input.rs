@@ -64,9 +64,7 @@ pub(super) fn held_modifiers(is_down: impl Fn(VIRTUAL_KEY) -> bool) -> Vec<Modif
 /// The layout of the window in front.
 pub(super) fn layout() -> HKL {
     // SAFETY: the call dereferences none of its arguments.
-    unsafe {
-        GetKeyboardLayout(Hwnd::foreground().map_or(0, |window| window.thread_and_process().0))
-    }
+    unsafe { GetKeyboardLayout(Hwnd::foreground().map_or(0, |window| window.thread())) }
 }
 
 fn send(events: &[INPUT]) -> Result<()> {
@@ -181,7 +179,9 @@ impl Device for Injector {
             }
             _ => [MOUSEEVENTF_RIGHTUP, MOUSEEVENTF_RIGHTDOWN],
         };
-        down.then(|| self.check_under_pointer()).transpose()?;
+        if down {
+            self.check_under_pointer()?;
+        }
         send(&[mouse(if down { press } else { release }, 0)])
     }
 
@@ -224,7 +224,9 @@ impl Device for Injector {
                 }
             },
         };
-        down.then(|| self.prepare_foreground()).transpose()?;
+        if down {
+            self.prepare_foreground()?;
+        }
         let mut events: Vec<_> = is_shifted
             .then_some(VK_SHIFT)
             .into_iter()

@@ -11,7 +11,7 @@ use windows_sys::Win32::Graphics::Dwm::{
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::hwnd::{Hwnd, rect, top_level};
-use super::{menus, overlay, process};
+use super::{menus, process};
 use crate::{Error, Point, Rect, Result, Window, WindowId, WindowKind, Windows};
 
 const SHELL_CLASSES: [&str; 4] = ["Progman", "WorkerW", "Shell_TrayWnd", "Shell_SecondaryTrayWnd"];
@@ -47,7 +47,7 @@ fn describe(window: Hwnd, active: Option<Hwnd>) -> Option<Window> {
     let is_hidden = dwm_attribute::<u32>(window, DWMWA_CLOAKED).is_some_and(|cloaked| cloaked != 0)
         || window.area().height < 3;
     if is_hidden
-        || class == overlay::CLASS
+        || class == crate::overlay::CLASS
         || class == "SysShadow"
         || (extended & WS_EX_TRANSPARENT != 0 && extended & WS_EX_LAYERED != 0)
     {
@@ -63,9 +63,9 @@ fn describe(window: Hwnd, active: Option<Hwnd>) -> Option<Window> {
     let inner = window
         .children()
         .filter(|_| class == "ApplicationFrameWindow")
-        .map(|child| child.thread_and_process().1)
-        .find(|&pid| pid != window.thread_and_process().1);
-    let pid = inner.unwrap_or(window.thread_and_process().1);
+        .map(|child| child.pid())
+        .find(|&pid| pid != window.pid());
+    let pid = inner.unwrap_or(window.pid());
     Some(Window {
         id: WindowId(window.0 as u64),
         pid,
@@ -91,6 +91,13 @@ fn describe(window: Hwnd, active: Option<Hwnd>) -> Option<Window> {
             && window.has_style(WS_CAPTION)
             && !window.has_style(WS_DISABLED),
     })
+}
+
+/// Whether `window` leaves a message unanswered for `limit`.
+fn is_silent(window: Hwnd, limit: Duration) -> bool {
+    // SAFETY: `WM_NULL` has no parameters.
+    let answer = unsafe { window.send_raw(WM_NULL, 0, 0, limit.as_millis() as u32) };
+    answer == Err(Error::Unresponsive)
 }
 
 #[async_trait]
@@ -170,8 +177,7 @@ impl Windows for TopLevel {
         tokio::time::sleep(INPUT_READ_DELAY).await;
         let mut silent = windows.to_vec();
         let ping = move || {
-            // SAFETY: `WM_NULL` has no parameters.
-            silent.retain(|window| unsafe { Hwnd(window.0 as usize).send_raw(WM_NULL, 0, 0, limit.as_millis() as u32) } == Err(Error::Unresponsive));
+            silent.retain(|window| is_silent(Hwnd(window.0 as usize), limit));
             silent
         };
         tokio::task::spawn_blocking(ping).await.map_err(|error| Error::Failed(error.to_string()))

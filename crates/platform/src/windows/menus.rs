@@ -7,7 +7,7 @@ use windows_sys::Win32::Foundation::RECT;
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::hwnd::{Hwnd, rect, top_level};
-use super::naming::{caption, handle};
+use super::naming::{Part, caption, handle};
 use super::text_from;
 use crate::{Node, Rect, Scope, States};
 
@@ -52,7 +52,7 @@ pub(super) fn read(window: Hwnd, scope: Scope) -> Option<Vec<Node>> {
         window.menu(),
         top_level()
             .into_iter()
-            .filter(|other| other.thread_and_process().1 == window.thread_and_process().1)
+            .filter(|other| other.pid() == window.pid())
             .filter_map(shown_by)
             .collect(),
     );
@@ -93,12 +93,14 @@ impl MenuReader {
             let mut node = match inner {
                 _ if info.fType & MFT_SEPARATOR != 0 => return None,
                 Some(inner) => {
-                    Node::new(handle(self.window, 'm', inner as usize), Role::Menu, name)
+                    Node::new(handle(self.window, Part::Menu, inner as usize), Role::Menu, name)
                 }
                 // An item of an open menu is clicked, which also closes the menu.
-                None => {
-                    Node::new(handle(self.window, 'c', info.wID as usize), Role::MenuItem, name)
-                }
+                None => Node::new(
+                    handle(self.window, Part::Command, info.wID as usize),
+                    Role::MenuItem,
+                    name,
+                ),
             };
             node.bounds = Some(rect(area)).filter(|area| shows && !area.is_empty());
             node.states.set(States::OFFSCREEN, !shows);
@@ -125,8 +127,5 @@ fn count(menu: HMENU) -> u32 {
 }
 
 pub(super) fn is_any_open(window: Hwnd) -> bool {
-    top_level().into_iter().any(|other| {
-        other.thread_and_process().1 == window.thread_and_process().1
-            && other.class() == POPUP_CLASS
-    })
+    top_level().into_iter().any(|other| other.pid() == window.pid() && other.class() == POPUP_CLASS)
 }

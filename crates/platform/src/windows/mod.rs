@@ -73,7 +73,12 @@ fn wide(text: &str) -> Vec<u16> {
 fn text_from(capacity: usize, fill: impl FnOnce(*mut u16, i32)) -> String {
     let mut buffer = vec![0; capacity + 1];
     fill(buffer.as_mut_ptr(), buffer.len() as i32);
-    String::from_utf16_lossy(buffer.split(|&unit| unit == 0).next().unwrap_or_default())
+    text_of(&buffer)
+}
+
+/// Decodes UTF-16 up to the first zero.
+fn text_of(units: &[u16]) -> String {
+    String::from_utf16_lossy(units.split(|&unit| unit == 0).next().unwrap_or_default())
 }
 
 /// Builds an error from the last Win32 error code.

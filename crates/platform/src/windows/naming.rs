@@ -3,13 +3,32 @@
 use super::hwnd::Hwnd;
 use crate::Handle;
 
-/// Builds the handle for a `part` of a control: `w` itself, `i` an item, `m` a menu, `c` a command, `p` pixels.
-pub(super) fn handle(control: Hwnd, part: char, number: usize) -> Handle {
+/// What a node stands for, of its control or its window.
+#[derive(Clone, Copy, strum::Display, strum::EnumString)]
+pub(super) enum Part {
+    #[strum(serialize = "w")]
+    Whole,
+    /// An item of a list, by its index.
+    #[strum(serialize = "i")]
+    Item,
+    /// A submenu, by its handle.
+    #[strum(serialize = "m")]
+    Menu,
+    /// A menu's item, by its command id.
+    #[strum(serialize = "c")]
+    Command,
+    /// An area that is read from its pixels.
+    #[strum(serialize = "p")]
+    Pixels,
+}
+
+/// Builds the handle for a `part` of a control.
+pub(super) fn handle(control: Hwnd, part: Part, number: usize) -> Handle {
     Handle(format!("w{} {part} {number}", control.0).into())
 }
 
 /// The inverse of [`handle`].
-pub(super) fn parts(handle: &Handle) -> Option<(Hwnd, char, usize)> {
+pub(super) fn parts(handle: &Handle) -> Option<(Hwnd, Part, usize)> {
     let mut words = handle.0.strip_prefix('w')?.split(' ');
     Some((
         Hwnd(words.next()?.parse().ok()?),

@@ -12,11 +12,8 @@ use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::screen::Bitmap;
 use super::wide;
-use crate::overlay::{OUTLINE_PIXELS, OUTLINE_RGB};
+use crate::overlay::{CLASS, OUTLINE_PIXELS, OUTLINE_RGB};
 use crate::{Overlay, OverlayGuard, Point, Rect, Result};
-
-/// The window class by which every Deskhand process tells an overlay from an app's popup.
-pub(super) const CLASS: &str = "deskhand-overlay";
 
 pub(super) struct OverlayLayer;
 

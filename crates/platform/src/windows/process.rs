@@ -17,6 +17,8 @@ use super::hwnd::Hwnd;
 use super::{failed, text_from};
 use crate::{Error, Result};
 
+const LOCKED: &str = "the screen is locked, disconnected or shows a prompt for administrator rights; the user must return to the desktop";
+
 fn open(pid: u32, access: u32) -> Option<OwnedHandle> {
     // SAFETY: a handle that is not null is ours to close.
     unsafe {
@@ -81,7 +83,7 @@ fn is_elevated(pid: u32) -> bool {
 
 /// Fails if the window's process has more rights than we do, since Windows silently drops input to it.
 pub(super) fn check_reachable(window: Hwnd) -> Result<()> {
-    match is_elevated(window.thread_and_process().1) && !is_elevated(std::process::id()) {
+    match is_elevated(window.pid()) && !is_elevated(std::process::id()) {
         true => Err(Error::Failed(format!(
             "{:?} runs as administrator, so Windows keeps Deskhand out. Start that app normally, or Deskhand as administrator",
             window.title()
@@ -99,10 +101,11 @@ pub fn check_unlocked() -> Result<()> {
             .map(|desktop| CloseDesktop(desktop))
             .is_some()
     };
-    match is_open && !Hwnd::foreground().is_some_and(|window| names(window.thread_and_process().1).iter().any(|name| name == "LockApp")) {
-        true => Ok(()),
-        false => Err(Error::Unavailable("the screen is locked, disconnected or shows a prompt for administrator rights; the user must return to the desktop".into())),
+    let is_lock_screen = |window: Hwnd| names(window.pid()).iter().any(|name| name == "LockApp");
+    if is_open && !Hwnd::foreground().is_some_and(is_lock_screen) {
+        return Ok(());
     }
+    Err(Error::Unavailable(LOCKED.into()))
 }
 
 pub(super) fn kill(pid: u32) -> Result<()> {

@@ -81,11 +81,11 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 fn has_window(pid: u32) -> bool {
-    top_level().iter().any(|window| window.thread_and_process().1 == pid)
+    top_level().iter().any(|window| window.pid() == pid)
 }
 
 fn in_front() -> Option<u32> {
-    Hwnd::foreground().map(|window| window.thread_and_process().1)
+    Hwnd::foreground().map(|window| window.pid())
 }
 
 fn runs(pid: u32) -> bool {

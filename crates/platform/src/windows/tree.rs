@@ -85,7 +85,7 @@ impl TreeSource for WindowsSource {
 
     fn read(&self, window: &Window, scope: Scope) -> Result<TreeSnapshot> {
         let handle = Hwnd::from(window);
-        if handle.thread_and_process().0 == 0 {
+        if handle.thread() == 0 {
             return Err(Error::Gone);
         }
         process::check_reachable(handle)?;

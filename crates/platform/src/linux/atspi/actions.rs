@@ -40,20 +40,7 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
     let offers = object.call::<Vec<String>>(ACCESSIBLE, "GetInterfaces", &()).await?;
     let offers = |interface| offers.iter().any(|offered| offered == interface);
     match request {
-        Request::Press if offers(ACTION) => {
-            let is_late = app.toolkit == Toolkit::Gtk4
-                && matches!(object.role().await?, Native::Button | Native::ToggleButton);
-            match do_action(&object, &CLICKS).await {
-                Err(Error::Unsupported) if app.toolkit == Toolkit::Gtk4 => {
-                    do_action(&matching_descendant(object).await?, &CLICKS).await
-                }
-                done => done,
-            }?;
-            if is_late {
-                tokio::time::sleep(GTK4_PRESS_DELAY).await;
-            }
-            Ok(())
-        }
+        Request::Press if offers(ACTION) => press(object).await,
         Request::Expand if offers(ACTION) => do_action(&object, &EXPANDS).await,
         Request::Select => select(&object).await,
         Request::SelectText(start, end) if offers(TEXT) => match Editor::of(&object).await {
@@ -107,6 +94,21 @@ pub(super) async fn perform(app: &App, element: &Handle, request: Request<'_>) -
     }
 }
 
+async fn press(object: Object<'_>) -> Result<()> {
+    let is_gtk4 = object.app.toolkit == Toolkit::Gtk4;
+    let is_late = is_gtk4 && matches!(object.role().await?, Native::Button | Native::ToggleButton);
+    match do_action(&object, &CLICKS).await {
+        Err(Error::Unsupported) if is_gtk4 => {
+            do_action(&matching_descendant(object).await?, &CLICKS).await?
+        }
+        done => done?,
+    }
+    if is_late {
+        tokio::time::sleep(GTK4_PRESS_DELAY).await;
+    }
+    Ok(())
+}
+
 async fn insert_text(field: &Object<'_>, text: &str) -> Result<()> {
     let (caret, selections) = tokio::try_join!(
         field.property::<i32>(TEXT, "CaretOffset"),
@@ -128,10 +130,7 @@ async fn put_caret_last(field: &Object<'_>) {
 async fn do_action(object: &Object<'_>, wanted: &[&str]) -> Result<()> {
     // `GetActions` would be one call, but it aborts the apps of Ubuntu 22.04.
     let count: i32 = object.property(ACTION, "NActions").await?;
-    let name = |index: i32| async move {
-        object.call::<String>(ACTION, "GetName", &index).await.unwrap_or_default()
-    };
-    let names = join_all((0..count.min(16)).map(name)).await;
+    let names = join_all((0..count.min(16)).map(|index| object.action_name(index))).await;
     let index = wanted
         .iter()
         .find_map(|click| names.iter().position(|name| name.eq_ignore_ascii_case(click)));
@@ -159,7 +158,7 @@ async fn select(object: &Object<'_>) -> Result<()> {
     if object.app.toolkit.is_browser() {
         return do_action(object, &CLICKS).await;
     }
-    let index: i32 = object.call(ACCESSIBLE, "GetIndexInParent", &()).await?;
+    let index = object.index_in_parent().await?;
     let mut holder = object.parent().await?;
     // A GTK dropdown's options sit in a menu, but it is the dropdown that selects.
     if let Ok(outer) = holder.parent().await

@@ -16,8 +16,7 @@ use super::action_connection::ActionConnection;
 use super::caller::Caller;
 use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, ROOT};
 use super::wire::Method;
-use crate::linux::lock;
-use crate::{Error, Handle, Result};
+use crate::{Error, Handle, Result, lock};
 
 /// The toolkits whose quirks are handled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -15,8 +15,7 @@ use zbus::zvariant::{DynamicType, Type};
 
 use super::socket;
 use super::wire::{self, FIXED_HEADER, Method, Reply};
-use crate::linux::lock;
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 
 /// The calls that have no reply yet, by serial number. It is `None` once the connection has closed.
 type Waiting = Arc<Mutex<Option<HashMap<u32, oneshot::Sender<Reply>>>>>;

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 
 use super::object::Object;
-use super::protocol::{Address, EMBEDDED, HYPERLINK, HYPERTEXT, TEXT};
+use super::protocol::{EMBEDDED, TEXT};
 use super::selection;
 use crate::{Error, Rect, Result, Selection};
 
@@ -30,7 +30,7 @@ impl<'a> Editor<'a> {
         if !field.app.toolkit.is_browser() || field.child_count().await == 0 {
             return None;
         }
-        let own = field.call::<String>(TEXT, "GetText", &(0, -1)).await.ok()?;
+        let own = field.raw_text().await.ok()?;
         if !own.contains(EMBEDDED) {
             return None;
         }
@@ -91,15 +91,14 @@ fn shown(stored: char) -> Option<char> {
 
 /// The object that is embedded in the text of `holder` at `index`, and whether it takes lines of its own.
 async fn embedded<'a>(holder: &Object<'a>, index: i32) -> Result<(Object<'a>, bool)> {
-    let link = holder.follow(holder.call::<Address>(HYPERTEXT, "GetLink", &index).await?)?;
-    let object = holder.follow(link.call::<Address>(HYPERLINK, "GetObject", &0).await?)?;
+    let object = holder.embedded(index).await?;
     let is_block = object.attribute("display").await.is_some_and(|how| !how.starts_with("inline"));
     Ok((object, is_block))
 }
 
 fn characters_of(holder: Object<'_>, depth: u8) -> BoxFuture<'_, Vec<Character<'_>>> {
     async move {
-        let text = holder.call::<String>(TEXT, "GetText", &(0, -1)).await.unwrap_or_default();
+        let text = holder.raw_text().await.unwrap_or_default();
         let holder = Arc::new(holder);
         let read = async |index| {
             let (object, is_block) =

@@ -4,7 +4,7 @@ use atspi_common::State;
 use futures_util::future::join_all;
 
 use super::app::{App, Toolkit};
-use super::object::Object;
+use super::object::{Object, is_placed};
 use crate::{Error, Point, Rect, Result, Window, WindowId, WindowKind};
 
 /// How a toolkit's coordinates map to the screen's pixels.
@@ -87,7 +87,7 @@ impl Placement {
 
     /// Converts `extents` to screen pixels. Returns `None` for the values by which toolkits mean "no position".
     pub(super) fn on_screen(self, extents: Rect) -> Option<Rect> {
-        (!extents.is_empty() && extents.x > i32::MIN / 2).then(|| Rect {
+        (!extents.is_empty() && is_placed(extents)).then(|| Rect {
             x: self.origin.x.saturating_add(self.in_pixels(extents.x)),
             y: self.origin.y.saturating_add(self.in_pixels(extents.y)),
             width: self.in_pixels(extents.width),
@@ -170,8 +170,7 @@ pub(super) async fn pair<'a>(app: &'a App, windows: &[Window]) -> Result<(Vec<Fr
         states.ok().filter(|states| states.contains(State::Showing))?;
         Some(Candidate { object, name, extents: extents.ok()? })
     };
-    let candidates = join_all(app.root().children().await?.into_iter().map(describe)).await;
-    let mut candidates: Vec<_> = candidates.into_iter().collect();
+    let mut candidates = join_all(app.root().children().await?.into_iter().map(describe)).await;
     let mut pairs = Vec::new();
     for (index, candidate) in candidates.iter().enumerate() {
         let Some(candidate) = candidate else { continue };

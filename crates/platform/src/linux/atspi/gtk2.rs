@@ -3,7 +3,7 @@
 use atspi_common::{Role as Native, State};
 
 use super::app::Toolkit;
-use super::object::Object;
+use super::object::{Object, is_placed};
 use super::protocol::ACTION;
 use crate::{Node, Rect, States};
 
@@ -15,7 +15,9 @@ pub(super) struct CList {
 impl CList {
     /// Recognises a `CList`, which differs from a tree view in that its cells have no action.
     pub(super) async fn of(table: &Object<'_>) -> Option<Self> {
-        let table = Some(table).filter(|table| table.app.toolkit == Toolkit::Gtk2)?;
+        if table.app.toolkit != Toolkit::Gtk2 {
+            return None;
+        }
         let cell = table.cell_at(0, 0).await.ok()?;
         if cell.property::<i32>(ACTION, "NActions").await != Ok(0) || cell.child_count().await > 0 {
             return None;
@@ -28,7 +30,9 @@ impl CList {
     }
 
     pub(super) async fn around(cell: &Object<'_>) -> Option<Self> {
-        let cell = Some(cell).filter(|cell| cell.app.toolkit == Toolkit::Gtk2)?;
+        if cell.app.toolkit != Toolkit::Gtk2 {
+            return None;
+        }
         Self::of(&cell.parent().await.ok()?).await
     }
 
@@ -52,7 +56,7 @@ pub(super) async fn is_open(menu: &Object<'_>, popups: &[Rect]) -> bool {
     }
     for index in 0..MAX_HIDDEN {
         let Ok(item) = menu.child(index).await else { break };
-        if let Some(place) = item.extents().await.ok().filter(|place| place.x > i32::MIN / 2) {
+        if let Some(place) = item.extents().await.ok().filter(|&place| is_placed(place)) {
             let gaps = |popup: &Rect| {
                 [place.x - popup.x, place.y - popup.y, popup.right() - place.right()]
             };
@@ -70,7 +74,7 @@ pub(super) async fn is_in_open_menu(object: &Object<'_>, popups: &[Rect]) -> boo
     let is_in = async {
         let menu = object.parent().await.ok()?;
         let (role, place) = tokio::join!(menu.role(), object.extents());
-        let middle = place.ok().filter(|place| place.x > i32::MIN / 2)?.centre();
+        let middle = place.ok().filter(|&place| is_placed(place))?.centre();
         Some(
             role == Ok(Native::Menu)
                 && popups.iter().any(|popup| popup.contains(middle))

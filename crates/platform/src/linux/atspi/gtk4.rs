@@ -114,7 +114,7 @@ pub(super) async fn reveal_row(object: &Object<'_>) -> Result<()> {
 
 /// Whether `item` opens a menu of the menu bar. Until it is opened, it looks like any other menu item.
 pub(super) async fn is_in_menu_bar(item: &Object<'_>) -> bool {
-    async { item.parent().await?.role().await }.await == Ok(Native::MenuBar)
+    item.parent_role().await == Ok(Native::MenuBar)
 }
 
 /// Returns a dropdown's value, which is the only label in its button that has a size.

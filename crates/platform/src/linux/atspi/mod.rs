@@ -46,10 +46,9 @@ use tokio::sync::OnceCell;
 use zbus::Connection;
 
 use super::bridges::without_tree;
-use super::lock;
 use crate::{
     Activity, Cover, Error, Fidelity, Handle, Node, Point, Rect, Request, Result, Rows, RowsFrom,
-    Scope, Selection, Tree, TreeSnapshot, Window, WindowKind,
+    Scope, Selection, Tree, TreeSnapshot, Window, WindowKind, lock,
 };
 
 pub(super) const REGISTRY: &str = "org.a11y.atspi.Registry";

@@ -9,14 +9,17 @@ use zbus::zvariant::{DynamicType, OwnedValue, Type};
 
 use super::app::App;
 use super::protocol::{
-    ACCESSIBLE, Address, COMPONENT, EMBEDDED, NULL_PATH, ON_SCREEN, ROOT, TABLE, TEXT,
+    ACCESSIBLE, ACTION, Address, COMPONENT, EMBEDDED, HYPERLINK, HYPERTEXT, NULL_PATH, ON_SCREEN,
+    ROOT, TABLE, TEXT,
 };
 use crate::{Error, Handle, Point, Rect, Result};
 
 /// Deeper than any real tree. The limit also ends a cycle.
-const MAX_DEPTH: usize = 120;
+pub(super) const MAX_DEPTH: usize = 120;
 /// The row number that stands for a table's header.
 pub(super) const HEADER_ROW: i32 = -1;
+/// Only a spreadsheet has this many columns.
+pub(super) const SHEET_COLUMNS: i32 = 1024;
 
 #[derive(Clone)]
 pub(super) struct Object<'a> {
@@ -80,15 +83,19 @@ impl<'a> Object<'a> {
     pub(super) async fn at(&self, point: Point) -> Self {
         let mut object = self.clone();
         for _ in 0..MAX_DEPTH {
-            let hit = object
-                .call(COMPONENT, "GetAccessibleAtPoint", &(point.x, point.y, ON_SCREEN))
-                .await;
-            match hit.and_then(|hit| object.follow(hit)) {
+            match object.child_at(point).await {
                 Ok(inner) if inner.path != object.path => object = inner,
                 _ => break,
             }
         }
         object
+    }
+
+    /// The answer to one hit test, which may have further objects within it.
+    pub(super) async fn child_at(&self, point: Point) -> Result<Self> {
+        self.follow(
+            self.call(COMPONENT, "GetAccessibleAtPoint", &(point.x, point.y, ON_SCREEN)).await?,
+        )
     }
 
     /// The object at `address`, unless the address is null or belongs to another process.
@@ -142,6 +149,14 @@ impl<'a> Object<'a> {
         self.follow(self.property(ACCESSIBLE, "Parent").await?)
     }
 
+    pub(super) async fn parent_role(&self) -> Result<Role> {
+        self.parent().await?.role().await
+    }
+
+    pub(super) async fn index_in_parent(&self) -> Result<i32> {
+        self.call(ACCESSIBLE, "GetIndexInParent", &()).await
+    }
+
     pub(super) async fn child_count(&self) -> usize {
         self.property::<i32>(ACCESSIBLE, "ChildCount")
             .await
@@ -155,6 +170,20 @@ impl<'a> Object<'a> {
 
     pub(super) async fn child(&self, index: i32) -> Result<Self> {
         self.follow(self.call(ACCESSIBLE, "GetChildAtIndex", &index).await?)
+    }
+
+    /// The object that the placeholder number `index` in this one's text stands for.
+    pub(super) async fn embedded(&self, index: i32) -> Result<Self> {
+        let link = self.follow(self.call(HYPERTEXT, "GetLink", &index).await?)?;
+        self.follow(link.call(HYPERLINK, "GetObject", &0).await?)
+    }
+
+    /// How many rows and columns this table has.
+    pub(super) async fn table_size(&self) -> Result<(i32, i32)> {
+        tokio::try_join!(
+            self.property::<i32>(TABLE, "NRows"),
+            self.property::<i32>(TABLE, "NColumns")
+        )
     }
 
     pub(super) async fn cell_at(&self, row: i32, column: i32) -> Result<Self> {
@@ -178,6 +207,16 @@ impl<'a> Object<'a> {
     /// The text up to the character `end`; -1 stands for its length.
     pub(super) async fn text(&self, end: i32) -> Result<String> {
         Ok(self.call::<String>(TEXT, "GetText", &(0, end)).await?.replace(EMBEDDED, ""))
+    }
+
+    /// The whole text, with a placeholder for each embedded object.
+    pub(super) async fn raw_text(&self) -> Result<String> {
+        self.call(TEXT, "GetText", &(0, -1)).await
+    }
+
+    /// The name of an action, which is empty if the object has none at `index`.
+    pub(super) async fn action_name(&self, index: i32) -> String {
+        self.call(ACTION, "GetName", &index).await.unwrap_or_default()
     }
 
     pub(super) async fn attributes(&self) -> HashMap<String, String> {
@@ -206,6 +245,11 @@ impl<'a> Object<'a> {
         let (_, targets) = relations.into_iter().find(|(kind, _)| *kind == relation)?;
         self.follow(targets.into_iter().next()?).ok()
     }
+}
+
+/// Whether `extents` are a real place. A toolkit gives a hidden object a position near the least integer.
+pub(super) fn is_placed(extents: Rect) -> bool {
+    extents.x > i32::MIN / 2
 }
 
 /// Splits a handle into its path, and the row and column after it.

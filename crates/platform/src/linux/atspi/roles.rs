@@ -206,6 +206,11 @@ pub(super) fn without_markup(label: &str) -> Option<String> {
     Some(html_escape::decode_html_entities(&text).split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
+/// Whether `character` is one for private use, as the glyphs of an icon font are.
+pub(super) fn is_icon_glyph(character: char) -> bool {
+    ('\u{e000}'..='\u{f8ff}').contains(&character)
+}
+
 /// The first paragraph of a tooltip names its control.
 pub(super) fn tooltip_name(tooltip: &str) -> String {
     let mut paragraphs = tooltip.split_inclusive("</p>").filter_map(without_markup);

@@ -7,8 +7,8 @@ use futures_util::future::{join_all, try_join_all};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::app::Toolkit;
-use super::object::Object;
-use super::protocol::{ACCESSIBLE, ACTION, TABLE, VALUE};
+use super::object::{Object, SHEET_COLUMNS};
+use super::protocol::{ACCESSIBLE, VALUE};
 use super::roles;
 use super::scrolling::vertical_bar;
 use super::send::set_number;
@@ -16,8 +16,6 @@ use crate::{Error, MAX_ROWS, Result, Row, Rows, RowsEnd, RowsFrom};
 
 /// How many rows are read at once.
 const BATCH_SIZE: usize = 32;
-/// Only a spreadsheet has this many columns.
-const SHEET_COLUMNS: i32 = 1024;
 
 struct Table<'t, 'a> {
     object: &'t Object<'a>,
@@ -33,13 +31,7 @@ pub(super) async fn read(object: &Object<'_>, from: RowsFrom<'_>) -> Result<Opti
     let (states, role) = tokio::try_join!(object.states(), object.role())?;
     let is_on_demand = states.contains(State::ManagesDescendants)
         || (toolkit, role) == (Toolkit::Swing, Native::Table);
-    let size = async || {
-        tokio::try_join!(
-            object.property::<i32>(TABLE, "NRows"),
-            object.property::<i32>(TABLE, "NColumns")
-        )
-    };
-    let (count, width) = match size().await {
+    let (count, width) = match object.table_size().await {
         Ok((count, width)) if is_on_demand && !toolkit.is_browser() && width < SHEET_COLUMNS => {
             (count, width)
         }
@@ -76,10 +68,10 @@ pub(super) async fn read(object: &Object<'_>, from: RowsFrom<'_>) -> Result<Opti
     let Some((top, last)) = rows.rows.first().zip(rows.rows.last()) else { return Ok(Some(rows)) };
     let [top_index, last_index] = [top, last].map(|row| row.key.parse().unwrap_or_default());
     // Rows that were added, removed or sorted meanwhile have moved the others.
-    rows.is_loading =
-        size().await?.0 < count || table.row(top_index).await?.is_none_or(|(now, _)| now != *top);
+    rows.is_loading = object.table_size().await?.0 < count
+        || table.row(top_index).await?.is_none_or(|(now, _)| now != *top);
     table.find_end(&mut rows, last_index, matches!(from, RowsFrom::Row(_))).await?;
-    if size().await?.0 > count {
+    if object.table_size().await?.0 > count {
         rows.end = RowsEnd::Unbuilt;
     }
     Ok(Some(rows))
@@ -181,13 +173,7 @@ impl Table<'_, '_> {
 
     /// Whether `cell` is ticked, if it is a box. GTK tells an empty box from an empty cell only by its first action.
     async fn tick_of(&self, cell: &Object<'_>) -> Result<Option<bool>> {
-        if self.toolkit.has_classic_widgets()
-            && cell
-                .call::<String>(ACTION, "GetName", &0)
-                .await
-                .ok()
-                .is_none_or(|name| name != "toggle")
-        {
+        if self.toolkit.has_classic_widgets() && cell.action_name(0).await != "toggle" {
             return Ok(None);
         }
         let states = cell.states().await?;

@@ -8,19 +8,18 @@ use std::time::{Duration, Instant};
 use atspi_common::{Role as Native, State};
 
 use super::app::Toolkit;
-use super::object::{Object, split_handle};
+use super::object::{MAX_DEPTH, Object, is_placed, split_handle};
 use super::protocol::{TABLE, VALUE};
 use super::send::set_number;
 use crate::{Error, Handle, Rect, Result};
 
-const MAX_ANCESTORS: usize = 120;
 const MAX_PAGES: usize = 2000;
 const SLOWEST_FRAME: Duration = Duration::from_millis(250);
 
 /// The ancestors up to the window or the menu, nearest first.
 pub(super) async fn ancestors<'a>(object: &Object<'a>) -> Vec<(Object<'a>, Native)> {
     let mut found: Vec<(Object<'a>, Native)> = Vec::new();
-    while found.len() < MAX_ANCESTORS
+    while found.len() < MAX_DEPTH
         && let Ok(parent) = found.last().map_or(object, |(last, _)| last).parent().await
         && let Ok(role) = parent.role().await
         && !matches!(
@@ -43,7 +42,7 @@ pub(super) async fn ancestors<'a>(object: &Object<'a>) -> Vec<(Object<'a>, Nativ
 /// The web page that `object` is, or is in.
 pub(super) async fn page_of<'a>(object: &Object<'a>) -> Option<Object<'a>> {
     let mut object = Some(object.clone()).filter(|object| object.app.toolkit.is_browser())?;
-    for _ in 0..MAX_ANCESTORS {
+    for _ in 0..MAX_DEPTH {
         let (role, outer) = tokio::join!(object.role(), object.parent());
         if role == Ok(Native::DocumentWeb) {
             return Some(object);
@@ -58,7 +57,7 @@ pub(super) async fn shown_part(
     object: &Object<'_>,
     ancestors: &[(Object<'_>, Native)],
 ) -> Option<Rect> {
-    let mut shown = object.extents().await.ok().filter(|extents| extents.x > i32::MIN / 2)?;
+    let mut shown = object.extents().await.ok().filter(|&extents| is_placed(extents))?;
     for &(ref ancestor, role) in ancestors {
         // Qt's scroll area has no role of its own, but every Qt widget clips its children.
         let clips = role == Native::ScrollPane

@@ -29,8 +29,7 @@ pub(super) async fn editor_of<'a>(spinner: &Object<'a>) -> Option<Object<'a>> {
 
 /// Whether `object` is an item of a menu bar's menu, whose position Swing reports from the wrong origin.
 pub(super) async fn is_misplaced(object: &Object<'_>) -> bool {
-    let parent = async { object.parent().await?.role().await };
-    parent.await == Ok(Native::Menu)
+    object.parent_role().await == Ok(Native::Menu)
 }
 
 /// Whether `popup` only repeats the items of an open menu of the menu bar.

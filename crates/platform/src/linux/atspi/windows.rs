@@ -1,13 +1,12 @@
 //! Lists windows through AT-SPI, for Wayland compositors that offer no window list.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use atspi_common::{Role, State};
 use futures_util::future::join_all;
 
 use super::{Atspi, process_of, registered, with_timeout};
-use crate::{Rect, Result, Window, WindowId, WindowKind};
+use crate::{Rect, Result, Window, WindowId, WindowKind, hashed};
 
 /// An app that takes longer is left out, so that it holds up no other.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
@@ -39,9 +38,7 @@ impl Atspi {
                 tokio::join!(frame.states(), frame.name(), frame.extents(), frame.role());
             let (Ok(states), Ok(extents), Ok(role)) = (states, extents, role) else { continue };
             windows.extend(states.contains(State::Showing).then(|| Window {
-                id: WindowId(
-                    BuildHasherDefault::<DefaultHasher>::new().hash_one(frame.handle()) >> 16,
-                ),
+                id: WindowId(hashed(frame.handle()) >> 16),
                 pid,
                 app: vec![name.clone()],
                 kind: match role {

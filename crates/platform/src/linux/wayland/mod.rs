@@ -44,9 +44,10 @@ pub(super) fn connect() -> Result<Platform> {
         },
         input: match virtual_input::VirtualDevice::offered_by(&compositor) {
             Some(device) => Box::new(DeviceInput::new(device)),
-            None => {
-                Box::new(DeviceInput::new(portal::PortalDevice(portal.clone(), compositor.clone())))
-            }
+            None => Box::new(DeviceInput::new(portal::PortalDevice {
+                portal: portal.clone(),
+                compositor: compositor.clone(),
+            })),
         },
         screen: Box::new(Outputs {
             screencopy: Screencopy::offered_by(&compositor),

@@ -23,12 +23,15 @@ const SERVICE: &str = "org.freedesktop.portal.Desktop";
 const PATH: &str = "/org/freedesktop/portal/desktop";
 const REMOTE: &str = "org.freedesktop.portal.RemoteDesktop";
 const REQUEST: &str = "org.freedesktop.portal.Request";
+const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
 const SCREENSHOT: &str = "org.freedesktop.portal.Screenshot";
 /// How long the user gets to answer the desktop's question.
 const CONSENT_LIMIT: Duration = Duration::from_secs(55);
 const TOKEN_FILE: &str = "portal-token";
 const KEYBOARD_AND_POINTER: u32 = 3;
 const UNTIL_REVOKED: u32 = 2;
+
+const NO_INPUT_SHARED: &str = "the desktop shares its screen but not its input; try again, and switch on remote interaction in its question";
 
 type Options = HashMap<&'static str, Value<'static>>;
 type Results = HashMap<String, OwnedValue>;
@@ -67,14 +70,34 @@ fn new_token() -> String {
     format!("deskhand{}_{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
+/// The monitors that the user shares, from the results of a session's start.
+fn shared_monitors(mut started: Results) -> Vec<(u32, Rect)> {
+    let streams: Vec<(u32, Results)> =
+        started.remove("streams").and_then(|streams| streams.try_into().ok()).unwrap_or_default();
+    let monitor = |(stream, mut properties): (u32, Results)| {
+        let [(x, y), (width, height)] = ["position", "size"].map(|key| {
+            properties
+                .remove(key)
+                .and_then(|pair| <(i32, i32)>::try_from(pair).ok())
+                .unwrap_or_default()
+        });
+        (stream, Rect { x, y, width, height })
+    };
+    streams.into_iter().map(monitor).collect()
+}
+
 impl Portal {
+    async fn bus(&self) -> Result<&Connection> {
+        self.bus.get_or_try_init(Connection::session).await.map_err(portal_error)
+    }
+
     async fn call(
         &self,
         interface: &str,
         method: &str,
         body: &(impl serde::Serialize + DynamicType + Sync),
     ) -> Result<zbus::Message> {
-        let bus = self.bus.get_or_try_init(Connection::session).await.map_err(portal_error)?;
+        let bus = self.bus().await?;
         tokio::time::timeout(
             CONSENT_LIMIT,
             bus.call_method(Some(SERVICE), PATH, Some(interface), method, body),
@@ -91,7 +114,7 @@ impl Portal {
         method: &str,
         body: &(impl serde::Serialize + DynamicType + Sync),
     ) -> Result<Results> {
-        let bus = self.bus.get_or_try_init(Connection::session).await.map_err(portal_error)?;
+        let bus = self.bus().await?;
         let rule =
             MatchRule::builder().msg_type(zbus::message::Type::Signal).interface(REQUEST)?.build();
         let mut answers = MessageStream::for_match_rule(rule, bus, None).await?;
@@ -117,77 +140,55 @@ impl Portal {
         )))
     }
 
-    async fn start_session(&self) -> Result<Session> {
-        let created = self
-            .request(
-                REMOTE,
-                "CreateSession",
-                &(Options::from([("session_handle_token", new_token().into())]),),
-            )
-            .await?;
-        let path = created
+    async fn create_session(&self) -> Result<OwnedObjectPath> {
+        let options = Options::from([("session_handle_token", new_token().into())]);
+        let created = self.request(REMOTE, "CreateSession", &(options,)).await?;
+        created
             .get("session_handle")
             .and_then(|path| OwnedObjectPath::try_from(path.downcast_ref::<&str>().ok()?).ok())
-            .ok_or_else(|| portal_error("it gave no session"))?;
+            .ok_or_else(|| portal_error("it gave no session"))
+    }
+
+    /// Asks for the keyboard, the pointer and the monitors, and returns the results of the session's start.
+    async fn ask_for_input(&self, session: &OwnedObjectPath) -> Result<Results> {
+        let token_file = crate::state_file(TOKEN_FILE);
         let mut devices = Options::from([
             ("types", KEYBOARD_AND_POINTER.into()),
             ("persist_mode", UNTIL_REVOKED.into()),
         ]);
-        devices.extend(
-            std::fs::read_to_string(crate::state_file(TOKEN_FILE))
-                .ok()
-                .map(|token| ("restore_token", token.into())),
-        );
-        self.request(REMOTE, "SelectDevices", &(&path, devices)).await?;
+        if let Ok(token) = std::fs::read_to_string(&token_file) {
+            devices.insert("restore_token", token.into());
+        }
+        self.request(REMOTE, "SelectDevices", &(session, devices)).await?;
         // The pointer can be put only on a monitor that is shared.
-        self.request(
-            "org.freedesktop.portal.ScreenCast",
-            "SelectSources",
-            &(&path, Options::from([("types", 1_u32.into()), ("multiple", true.into())])),
-        )
-        .await?;
-        let mut started = self.request(REMOTE, "Start", &(&path, "", Options::new())).await?;
+        let sources = Options::from([("types", 1_u32.into()), ("multiple", true.into())]);
+        self.request(SCREEN_CAST, "SelectSources", &(session, sources)).await?;
+        let started = self.request(REMOTE, "Start", &(session, "", Options::new())).await?;
+
+        let given = started.get("devices").and_then(|given| given.downcast_ref::<u32>().ok());
+        if given.is_none_or(|given| given & KEYBOARD_AND_POINTER == 0) {
+            let _ = std::fs::remove_file(token_file);
+            return Err(Error::Unavailable(NO_INPUT_SHARED.into()));
+        }
         // A restore token is valid once. If the new token cannot be stored, the user is asked again.
-        let _ = started
-            .get("restore_token")
-            .and_then(|token| token.downcast_ref::<&str>().ok())
-            .map(|token| std::fs::write(crate::state_file(TOKEN_FILE), token));
-        if started
-            .get("devices")
-            .and_then(|given| given.downcast_ref::<u32>().ok())
-            .is_none_or(|given| given & KEYBOARD_AND_POINTER == 0)
+        if let Some(token) =
+            started.get("restore_token").and_then(|token| token.downcast_ref::<&str>().ok())
         {
-            let _ = std::fs::remove_file(crate::state_file(TOKEN_FILE));
-            return Err(Error::Unavailable("the desktop shares its screen but not its input; try again, and switch on remote interaction in its question".into()));
+            let _ = std::fs::write(token_file, token);
         }
-        let streams: Vec<(u32, Results)> = started
-            .remove("streams")
-            .and_then(|streams| streams.try_into().ok())
-            .unwrap_or_default();
-        let monitors = streams.into_iter().map(|(stream, mut properties)| {
-            let [(x, y), (width, height)] = ["position", "size"].map(|key| {
-                properties
-                    .remove(key)
-                    .and_then(|pair| <(i32, i32)>::try_from(pair).ok())
-                    .unwrap_or_default()
-            });
-            (stream, Rect { x, y, width, height })
-        });
+        Ok(started)
+    }
+
+    async fn start_session(&self) -> Result<Session> {
+        let path = self.create_session().await?;
+        let monitors = shared_monitors(self.ask_for_input(&path).await?);
         // GNOME loses the first key of a session.
+        let shift = symbol(Key::Modifier(Modifier::Shift)).raw().cast_signed();
         for state in [1_u32, 0] {
-            self.call(
-                REMOTE,
-                "NotifyKeyboardKeysym",
-                &(
-                    &path,
-                    Options::new(),
-                    symbol(Key::Modifier(Modifier::Shift)).raw().cast_signed(),
-                    state,
-                ),
-            )
-            .await?;
+            self.call(REMOTE, "NotifyKeyboardKeysym", &(&path, Options::new(), shift, state))
+                .await?;
         }
-        Ok(Session { monitors: monitors.collect(), path })
+        Ok(Session { path, monitors })
     }
 
     pub(super) fn screenshot(self: &Arc<Self>) -> Result<RgbImage> {
@@ -212,7 +213,10 @@ impl Portal {
     }
 }
 
-pub(super) struct PortalDevice(pub Arc<Portal>, pub Arc<Compositor>);
+pub(super) struct PortalDevice {
+    pub portal: Arc<Portal>,
+    pub compositor: Arc<Compositor>,
+}
 
 impl PortalDevice {
     fn notify<B: serde::Serialize + DynamicType + Send + Sync + 'static>(
@@ -220,8 +224,8 @@ impl PortalDevice {
         method: &'static str,
         body: impl FnOnce(Session) -> Result<B>,
     ) -> Result<()> {
-        let (portal, body) = match &*lock(&self.0.session) {
-            Consent::Given(session) => (self.0.clone(), body(session.clone())?),
+        let (portal, body) = match &*lock(&self.portal.session) {
+            Consent::Given(session) => (self.portal.clone(), body(session.clone())?),
             _ => return Err(Error::Unavailable("the desktop has not allowed input yet".into())),
         };
         // The user can end the session at any time. The next step then asks for a new one.
@@ -237,7 +241,7 @@ impl PortalDevice {
 
 impl Device for PortalDevice {
     fn is_ready(&self) -> Result<bool> {
-        let (mut consent, portal) = (lock(&self.0.session), self.0.clone());
+        let (mut consent, portal) = (lock(&self.portal.session), self.portal.clone());
         match std::mem::replace(&mut *consent, Consent::Asked) {
             Consent::Unasked => background::spawn(async move {
                 let started = portal.start_session().await;
@@ -253,11 +257,11 @@ impl Device for PortalDevice {
     }
 
     fn screen(&self) -> Result<Rect> {
-        self.1.bounds()
+        self.compositor.bounds()
     }
 
     fn pointer(&self) -> Result<Point> {
-        Ok(lock(&self.0.pointer).unwrap_or(UNKNOWN_POSITION))
+        Ok(lock(&self.portal.pointer).unwrap_or(UNKNOWN_POSITION))
     }
 
     fn move_to(&self, point: Point, _: &HeldInput) -> Result<()> {
@@ -279,7 +283,7 @@ impl Device for PortalDevice {
                 f64::from(point.y - monitor.y),
             ))
         })?;
-        *lock(&self.0.pointer) = Some(point);
+        *lock(&self.portal.pointer) = Some(point);
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use image::RgbImage;
+use wayland_client::protocol::wl_output::WlOutput;
 use wayland_client::protocol::wl_shm::{Format, WlShm};
 use wayland_client::{Connection, Dispatch, QueueHandle, WEnum, delegate_noop};
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
@@ -19,11 +20,38 @@ use crate::{Rect, Result, lock};
 
 const FRAME_LIMIT: Duration = Duration::from_secs(3);
 
+/// How a frame's pixels lie in its buffer.
+#[derive(Clone, Copy)]
+struct Layout {
+    format: Format,
+    width: u32,
+    height: u32,
+    stride: u32,
+}
+
+impl Layout {
+    fn decode(self, bytes: &[u8], is_upside_down: bool) -> Result<RgbImage> {
+        let channels = match self.format {
+            Format::Xrgb8888 | Format::Argb8888 => [2, 1, 0],
+            Format::Xbgr8888 | Format::Abgr8888 => [0, 1, 2],
+            other => {
+                return Err(failed(format!(
+                    "its pictures are {other:?}, and Deskhand needs 8 bits a colour"
+                )));
+            }
+        };
+        Ok(RgbImage::from_fn(self.width, self.height, |x, y| {
+            let row = if is_upside_down { self.height - 1 - y } else { y };
+            let start = (row * self.stride + x * 4) as usize;
+            channels.map(|channel| bytes[start + channel]).into()
+        }))
+    }
+}
+
 /// What the compositor has reported of one frame.
 #[derive(Default, Clone, Copy)]
 struct CaptureState {
-    /// The buffer's format, width, height and stride.
-    layout: Option<(Format, u32, u32, u32)>,
+    layout: Option<Layout>,
     is_upside_down: bool,
     is_ready: Option<bool>,
 }
@@ -45,74 +73,62 @@ impl Screencopy {
         compositor: &Compositor,
         area: Rect,
     ) -> Result<Vec<(Rect, RgbImage)>> {
-        let (Self { manager, memory }, queue) = (self, &compositor.handle);
         let mut parts = Vec::new();
         for (output, place) in compositor.outputs()? {
-            let Some(part) = place.intersect(area) else { continue };
-            let state = Arc::new(Mutex::new(CaptureState::default()));
-            let frame = manager.capture_output_region(
-                0,
-                &output,
-                part.x - place.x,
-                part.y - place.y,
-                part.width,
-                part.height,
-                queue,
-                state.clone(),
-            );
-            let (format, width, height, stride) = compositor
-                .sync(|_| lock(&state).layout)?
-                .ok_or_else(|| failed("it offers no picture"))?;
-            let (file, mut bytes) = (shared_file()?, vec![0; (stride * height) as usize]);
-            file.set_len(bytes.len() as u64).map_err(failed)?;
-            let pool = memory.create_pool(file.as_fd(), bytes.len() as i32, queue, ());
-            let buffer = pool.create_buffer(
-                0,
-                width.cast_signed(),
-                height.cast_signed(),
-                stride.cast_signed(),
-                format,
-                queue,
-                (),
-            );
-            frame.copy(&buffer);
-            let start = Instant::now();
-            let copied = loop {
-                match compositor.sync(|_| *lock(&state))? {
-                    CaptureState { is_ready: None, .. } if start.elapsed() < FRAME_LIMIT => {
-                        std::thread::sleep(Duration::from_millis(2))
-                    }
-                    frame => break frame,
-                }
-            };
-            frame.destroy();
-            buffer.destroy();
-            pool.destroy();
-            let order = match format {
-                _ if copied.is_ready != Some(true) => {
-                    return Err(failed("it gave no picture; is the screen off?"));
-                }
-                Format::Xrgb8888 | Format::Argb8888 => [2, 1, 0],
-                Format::Xbgr8888 | Format::Abgr8888 => [0, 1, 2],
-                other => {
-                    return Err(failed(format!(
-                        "its pictures are {other:?}, and Deskhand needs 8 bits a colour"
-                    )));
-                }
-            };
-            file.read_exact_at(&mut bytes, 0).map_err(failed)?;
-            let pixel = |x, y| {
-                order
-                    .map(|channel| {
-                        bytes[(if copied.is_upside_down { height - 1 - y } else { y } * stride
-                            + x * 4
-                            + channel) as usize]
-                    })
-                    .into()
-            };
-            parts.push((part, RgbImage::from_fn(width, height, pixel)));
+            if let Some(part) = place.intersect(area) {
+                parts.push((part, self.copy(compositor, &output, part.shift(-place.x, -place.y))?));
+            }
         }
         Ok(parts)
+    }
+
+    /// The pixels of `region`, which counts from the corner of `output`.
+    fn copy(&self, compositor: &Compositor, output: &WlOutput, region: Rect) -> Result<RgbImage> {
+        let (Rect { x, y, width, height }, queue) = (region, &compositor.handle);
+        let state = Arc::new(Mutex::new(CaptureState::default()));
+        let frame = self.manager.capture_output_region(
+            0,
+            output,
+            x,
+            y,
+            width,
+            height,
+            queue,
+            state.clone(),
+        );
+        let layout = compositor
+            .sync(|_| lock(&state).layout)?
+            .ok_or_else(|| failed("it offers no picture"))?;
+
+        let (file, mut bytes) = (shared_file()?, vec![0; (layout.stride * layout.height) as usize]);
+        file.set_len(bytes.len() as u64).map_err(failed)?;
+        let pool = self.memory.create_pool(file.as_fd(), bytes.len() as i32, queue, ());
+        let [width, height, stride] =
+            [layout.width, layout.height, layout.stride].map(u32::cast_signed);
+        let buffer = pool.create_buffer(0, width, height, stride, layout.format, queue, ());
+        frame.copy(&buffer);
+        let copied = await_copy(compositor, &state)?;
+        frame.destroy();
+        buffer.destroy();
+        pool.destroy();
+
+        if copied.is_ready != Some(true) {
+            return Err(failed("it gave no picture; is the screen off?"));
+        }
+        file.read_exact_at(&mut bytes, 0).map_err(failed)?;
+        layout.decode(&bytes, copied.is_upside_down)
+    }
+}
+
+/// Returns the frame's state once the compositor has copied it or failed to, or the time is up.
+fn await_copy(compositor: &Compositor, state: &Mutex<CaptureState>) -> Result<CaptureState> {
+    let start = Instant::now();
+    loop {
+        let now = compositor.sync(|_| *lock(state))?;
+        if now.is_ready.is_some() || start.elapsed() >= FRAME_LIMIT {
+            return Ok(now);
+        }
+        std::thread::sleep(Duration::from_millis(2));
     }
 }
 
@@ -128,7 +144,7 @@ impl Dispatch<ZwlrScreencopyFrameV1, Arc<Mutex<CaptureState>>> for ClientState {
         let mut state = lock(state);
         match event {
             Event::Buffer { format: WEnum::Value(format), width, height, stride } => {
-                state.layout = Some((format, width, height, stride))
+                state.layout = Some(Layout { format, width, height, stride })
             }
             Event::Flags { flags: WEnum::Value(flags) } => {
                 state.is_upside_down = flags.contains(Flags::YInvert)

@@ -28,10 +28,10 @@ fn rect(json: &Value) -> Rect {
 /// Adds the windows at and below `node`, the most recently focused first.
 fn collect_windows(node: &Value, windows: &mut Vec<Window>) {
     if let Some(pid) = node["pid"].as_u64() {
-        let (frame, id) = (
-            rect(&node["rect"]),
-            node["app_id"].as_str().or(node["window_properties"]["class"].as_str()),
-        );
+        let (frame, inner) = (rect(&node["rect"]), rect(&node["window_rect"]));
+        let id = node["app_id"].as_str().or(node["window_properties"]["class"].as_str());
+        // `rect` already excludes the title bar, while the offset in `window_rect` includes it.
+        let top = if node["border"] == "normal" { 0 } else { inner.y };
         windows.push(Window {
             id: WindowId(node["id"].as_u64().unwrap_or_default()),
             pid: pid as u32,
@@ -42,13 +42,7 @@ fn collect_windows(node: &Value, windows: &mut Vec<Window>) {
             } else {
                 WindowKind::Normal
             },
-            // `rect` already excludes the title bar, while the offset in `window_rect` includes it.
-            bounds: Rect {
-                x: frame.x + rect(&node["window_rect"]).x,
-                y: frame.y
-                    + if node["border"] == "normal" { 0 } else { rect(&node["window_rect"]).y },
-                ..rect(&node["window_rect"])
-            },
+            bounds: Rect { x: frame.x + inner.x, y: frame.y + top, ..inner },
             frame,
             placed: true,
             active: node["focused"] == true,

@@ -64,16 +64,9 @@ fn stroke(key: Key) -> Option<(u32, bool)> {
             });
         }
         Key::Modifier(modifier) => MODIFIERS.iter().find(|(own, ..)| *own == modifier)?.1,
-        Key::Function(number) => {
-            u32::from(number)
-                + if number <= 10 {
-                    58
-                } else if number <= 12 {
-                    76
-                } else {
-                    170
-                }
-        }
+        Key::Function(number @ ..=10) => 58 + u32::from(number),
+        Key::Function(number @ 11..=12) => 76 + u32::from(number),
+        Key::Function(number) => 170 + u32::from(number),
         Key::Named(name) => {
             let all = [
                 (Escape, 1),

@@ -28,8 +28,8 @@ use super::keymap::{self, KEYBOARD, Keymap, Stroke};
 use super::user::UserInputTracker;
 use super::{Display, UNPINGABLE_WAIT};
 use crate::device_input::is_corner;
-use crate::linux::{input_method, lock};
-use crate::{Button, Error, Input, Point, PointerEvent, Result, WindowId};
+use crate::linux::input_method;
+use crate::{Button, Error, Input, Point, PointerEvent, Result, WindowId, lock};
 
 /// How many characters are sent before the app must catch up.
 const BURST: usize = 48;

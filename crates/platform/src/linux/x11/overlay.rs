@@ -12,11 +12,8 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::Display;
-use crate::overlay::{OUTLINE_PIXELS, OUTLINE_RGB};
+use crate::overlay::{CLASS, OUTLINE_PIXELS, OUTLINE_RGB};
 use crate::{Overlay, OverlayGuard, Point, Rect, Result};
-
-/// The window class by which every Deskhand process tells an overlay from an app's popup.
-pub(super) const CLASS: &str = "deskhand-overlay";
 
 pub(crate) struct OverlayLayer(pub Arc<Display>);
 

@@ -205,7 +205,7 @@ impl Windows for Ewmh {
         let mut windows: Vec<_> = described
             .filter(|window| {
                 window.kind != WindowKind::Popup
-                    || (window.bounds.height > 10 && window.app[0] != super::overlay::CLASS)
+                    || (window.bounds.height > 10 && window.app[0] != crate::overlay::CLASS)
             })
             .collect();
         // A panel that fails to answer has just gone, and its icons with it.

@@ -2,10 +2,13 @@
 
 use super::{element, outline, window};
 use crate::uia::ControlType::*;
-use crate::uia::{
-    Element, JavaObject, NativeWindow, Toggle, add_painted_labels, tidy_swing, to_node,
-};
+use crate::uia::nodes::Conversion;
+use crate::uia::{Element, JavaObject, NativeWindow, Toggle, add_painted_labels, tidy_swing};
 use crate::{Node, Rect, Scope, WindowKind};
+
+fn to_node(root: &Element, window: &crate::Window, scope: Scope) -> Node {
+    Conversion::new(scope).window(root, window)
+}
 
 fn read_with(scope: Scope, children: impl IntoIterator<Item = Element>) -> Node {
     to_node(&element(Pane, "App").with(children).laid_out(), &window(1, "app"), scope)
@@ -220,17 +223,6 @@ fn a_handle_follows_its_element_and_not_its_position() {
     let twins = handles(vec![lasting("Play"), lasting("Stop")]);
     assert_ne!(twins[0], twins[1], "an app may give two elements one id");
     assert_eq!(handles(vec![lasting("Pause")])[0], twins[0]);
-}
-
-#[test]
-fn a_stored_record_reads_as_it_did_and_may_leave_out_what_is_usual() {
-    let root = element(Window, "App").with([element(Edit, "Name").holding("Ann")]).laid_out();
-    let read = |root: &Element| to_node(root, &window(1, "app"), Scope::default());
-    let stored = serde_json::from_str(&serde_json::to_string(&root).unwrap()).unwrap();
-    assert_eq!(read(&stored), read(&root));
-    let short: Element =
-        serde_json::from_str(r#"{"children": [{"control_type": "Button"}]}"#).unwrap();
-    assert_eq!(outline(&read(&short.laid_out())), "button");
 }
 
 #[test]

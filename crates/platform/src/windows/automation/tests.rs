@@ -22,6 +22,12 @@ fn serve(id: u32, children: impl IntoIterator<Item = Element>) -> (&'static App,
     (App::serve(own.id, element(Pane, "App").with(children)), own, reader)
 }
 
+/// All that `record` says of its element and of those below it.
+fn properties(record: &Element) -> String {
+    let own = Element { children: Vec::new(), live: None, ..record.clone() };
+    format!("{own:?} [{}]", record.children.iter().map(properties).collect::<String>())
+}
+
 #[test]
 fn every_property_arrives_in_the_record_but_a_password() {
     let full = Element {
@@ -52,10 +58,15 @@ fn every_property_arrives_in_the_record_but_a_password() {
     let (app, own, _) = serve(1, children.clone());
     let mut wanted = element(Pane, "App").with(children).laid_out();
     wanted.children[1].value = None;
-    let json = |record: &Element| serde_json::to_value(record).unwrap();
-    assert_eq!(json(&Automation.window(own.id, Depth::Subtree).unwrap()), json(&wanted));
+    assert_eq!(
+        properties(&Automation.window(own.id, Depth::Subtree).unwrap()),
+        properties(&wanted)
+    );
     wanted.children[0].children.clear();
-    assert_eq!(json(&Automation.window(own.id, Depth::Children).unwrap()), json(&wanted));
+    assert_eq!(
+        properties(&Automation.window(own.id, Depth::Children).unwrap()),
+        properties(&wanted)
+    );
     assert_eq!(*lock(&app.log), [""; 0]);
     let types = [(Button, UIA_ButtonControlTypeId), (Custom, UIA_CustomControlTypeId)];
     for (own, id) in types.into_iter().chain([(AppBar, UIA_AppBarControlTypeId)]) {

@@ -12,7 +12,7 @@ use windows_sys::Win32::System::LibraryLoader::{
 
 use crate::uia::JavaObject;
 use crate::windows::hwnd::{Hwnd, pump};
-use crate::windows::{text_from, wide};
+use crate::windows::{text_from, text_of, wide};
 use crate::{Error, Rect, Result};
 
 const LIBRARY: &str = "WindowsAccessBridge-64.dll";
@@ -79,10 +79,6 @@ fn library() -> Option<PathBuf> {
     let usual = usual.into_iter().filter_map(|(variable, folder)| under(variable, folder));
     let folders = usual.chain(std::env::split_paths(&path));
     folders.map(|folder| folder.join(LIBRARY)).find(|file| file.is_absolute() && file.is_file())
-}
-
-fn text_of(units: &[u16]) -> String {
-    String::from_utf16_lossy(units.split(|&unit| unit == 0).next().unwrap_or_default())
 }
 
 impl Bridge {

@@ -12,7 +12,7 @@ use super::dropdown::selected;
 use super::{Context, Reader, WalkResult, long_list, table, tree_rows, value};
 use crate::linux::atspi::app::Toolkit;
 use crate::linux::atspi::object::Object;
-use crate::linux::atspi::protocol::{ACCESSIBLE, ACTION};
+use crate::linux::atspi::protocol::ACCESSIBLE;
 use crate::linux::atspi::{gtk2, gtk4, roles, swing};
 use crate::{Node, States};
 
@@ -231,8 +231,7 @@ impl<'a> Reader<'a> {
                     && node.children.is_empty()
                     && self.app.toolkit.has_classic_widgets() =>
             {
-                let action = object.call::<String>(ACTION, "GetName", &0).await;
-                node.states.set(States::CHECKABLE, action.is_ok_and(|name| name == "toggle"));
+                node.states.set(States::CHECKABLE, object.action_name(0).await == "toggle");
             }
             Role::StaticText if node.name.is_empty() => {
                 node.name = object.text(-1).await.unwrap_or_default().trim().into()
@@ -254,12 +253,16 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
+        if node.name.is_empty() {
+            self.find_name(object, node).await;
+        }
+    }
+
+    /// Names an element that has no name of its own after a hidden dropdown, its label or its tooltip.
+    async fn find_name(&self, object: &Object<'_>, node: &mut Node) {
         let may_be_dropdown = node.role == Role::TextField
             || (node.role == Role::Button && node.states.contains(States::CHECKABLE));
-        if node.name.is_empty()
-            && may_be_dropdown
-            && matches!(self.app.toolkit, Toolkit::Gtk3 | Toolkit::LibreOffice)
-        {
+        if may_be_dropdown && matches!(self.app.toolkit, Toolkit::Gtk3 | Toolkit::LibreOffice) {
             self.adopt_hidden_dropdown(object, node).await;
         }
         let is_pressed = matches!(node.role, Role::Button | Role::Checkbox | Role::RadioButton);

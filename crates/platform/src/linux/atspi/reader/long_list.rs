@@ -9,7 +9,7 @@ use futures_util::{StreamExt, stream};
 use super::{BATCH_SIZE, Context, Reader, WalkResult, page_search};
 use crate::linux::atspi::app::Toolkit;
 use crate::linux::atspi::object::Object;
-use crate::linux::atspi::protocol::{ACCESSIBLE, HYPERLINK, HYPERTEXT};
+use crate::linux::atspi::protocol::HYPERTEXT;
 use crate::linux::atspi::{gtk4, roles};
 use crate::{Handle, Keyword, Result, Sought};
 
@@ -36,12 +36,8 @@ impl<'o, 'a> Items<'o, 'a> {
 
     async fn get(&self, index: usize) -> Result<Object<'a>> {
         let (list, index) = (self.list, index as i32);
-        let linked = async {
-            let link = list.follow(list.call(HYPERTEXT, "GetLink", &index).await?)?;
-            list.follow(link.call(HYPERLINK, "GetObject", &0).await?)
-        };
         if self.are_links
-            && let Ok(item) = linked.await
+            && let Ok(item) = list.embedded(index).await
         {
             return Ok(item);
         }
@@ -64,7 +60,7 @@ impl<'o, 'a> Items<'o, 'a> {
         let element = Object::of(self.list.app, &Handle(element.into())).await.ok()?;
         let chain = element.self_and_ancestors().await;
         let item = &chain.windows(2).find(|pair| pair[1].path == self.list.path)?[0];
-        item.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()).await.ok()?.try_into().ok()
+        item.index_in_parent().await.ok()?.try_into().ok()
     }
 
     async fn with_text(&self, keyword: &Keyword) -> Vec<usize> {

@@ -101,6 +101,14 @@ impl WalkResult {
     fn inside(self, node: Node) -> Node {
         Node { children: self.nodes, unread: self.unread, ..node }
     }
+
+    /// A row whose cells are the groups among these nodes.
+    fn into_row(self, handle: Handle) -> Node {
+        let mut row = self.inside(Node::new(handle, Role::Row, String::new()));
+        let cells = row.children.iter_mut().filter(|part| part.role == Role::Group);
+        cells.for_each(|cell| cell.role = Role::Cell);
+        row
+    }
 }
 
 impl From<Node> for WalkResult {
@@ -275,41 +283,14 @@ impl<'a> Reader<'a> {
             {
                 return WalkResult::default();
             }
-            let Ok(mut states) = object.states().await else { return WalkResult::default() };
-            if !states.contains(State::Showing)
-                && states.contains(State::Visible)
-                && gtk2::is_in_open_menu(&object, self.popups).boxed().await
+            let Ok(states) = self.true_states(&object, context).await else {
+                return WalkResult::default();
+            };
+            if !roles::is_showing(states, self.app.toolkit)
+                && !context.wanted
+                && let Some(found) = self.pass_over(&object, states, context).await
             {
-                states.insert(State::Showing);
-            }
-            if context.in_page && states.intersects(State::Checkable | State::HasPopup) {
-                states = self.with_true_showing(&object, states, context).boxed().await;
-            }
-            if !roles::is_showing(states, self.app.toolkit) && !context.wanted {
-                let is_scrolled_away =
-                    context.scrolls && self.is_visible(&object, states, context).await;
-                if !(is_scrolled_away && self.scope.offscreen) {
-                    let native = if is_scrolled_away && !context.in_long_list {
-                        object.role().await.ok()
-                    } else {
-                        None
-                    };
-                    if let Some(native) = native.filter(|_| context.in_page)
-                        && let Some(found) =
-                            self.read_unseen(&object, native, states, context).boxed().await
-                    {
-                        return found;
-                    }
-                    // GTK 3 reports a viewport as not showing once it is scrolled by a page, and
-                    // likewise a page whose tab is out of view.
-                    let may_hold_shown = native == Some(Native::Viewport)
-                        || (native == Some(Native::PageTab) && states.contains(State::Selected));
-                    if !may_hold_shown {
-                        // A scroll bar that is not needed is hidden in just the way that a row is.
-                        let counts = is_scrolled_away && native != Some(Native::ScrollBar);
-                        return WalkResult { nodes: Vec::new(), unread: counts.into() };
-                    }
-                }
+                return found;
             }
             match object.role().await {
                 Ok(native) => self.visit(&object, native, states, context).await,
@@ -317,6 +298,48 @@ impl<'a> Reader<'a> {
             }
         }
         .boxed()
+    }
+
+    /// The states of `object`, corrected where its toolkit is wrong about whether it shows.
+    async fn true_states(&self, object: &Object<'a>, context: Context) -> Result<StateSet> {
+        let mut states = object.states().await?;
+        if !states.contains(State::Showing)
+            && states.contains(State::Visible)
+            && gtk2::is_in_open_menu(object, self.popups).boxed().await
+        {
+            states.insert(State::Showing);
+        }
+        if context.in_page && states.intersects(State::Checkable | State::HasPopup) {
+            states = self.with_true_showing(object, states, context).boxed().await;
+        }
+        Ok(states)
+    }
+
+    /// What an object that does not show adds to its parent, or `None` if it must be visited all the same.
+    async fn pass_over(
+        &self,
+        object: &Object<'a>,
+        states: StateSet,
+        context: Context,
+    ) -> Option<WalkResult> {
+        let is_scrolled_away = context.scrolls && self.is_visible(object, states, context).await;
+        if is_scrolled_away && self.scope.offscreen {
+            return None;
+        }
+        let native =
+            if is_scrolled_away && !context.in_long_list { object.role().await.ok() } else { None };
+        if let Some(native) = native.filter(|_| context.in_page)
+            && let Some(found) = self.read_unseen(object, native, states, context).boxed().await
+        {
+            return Some(found);
+        }
+        // GTK 3 reports a viewport as not showing once it is scrolled by a page, and likewise a page whose tab is out
+        // of view.
+        let may_hold_shown = native == Some(Native::Viewport)
+            || (native == Some(Native::PageTab) && states.contains(State::Selected));
+        // A scroll bar that is not needed is hidden in just the way that a row is.
+        let counts = is_scrolled_away && native != Some(Native::ScrollBar);
+        (!may_hold_shown).then(|| WalkResult { nodes: Vec::new(), unread: counts.into() })
     }
 
     /// Whether `object` would show if it were scrolled to. Qt and Swing do not set `Visible` on such list items.
@@ -359,23 +382,7 @@ impl<'a> Reader<'a> {
             Some(Role::Combobox) => matches!(role, Role::Menu | Role::List),
             parent => parent == Some(Role::MenuItem) && role == Role::Menu,
         };
-        let treatment = match (self.app.toolkit, native) {
-            (Toolkit::Swing, Native::Label)
-                if let Some(role) = swing::item_role(context.parent) =>
-            {
-                Treatment::Keep(role)
-            }
-            (Toolkit::Swing, Native::PopupMenu) if swing::is_repeat(object).await => {
-                Treatment::Drop
-            }
-            _ if context.in_page
-                && let Some(own) =
-                    page::treatment(object, native, states, context).boxed().await =>
-            {
-                own
-            }
-            (toolkit, _) => roles::treatment(native, states, toolkit),
-        };
+        let treatment = self.treatment(object, native, states, context).await;
         if matches!(treatment, Treatment::Unwrap | Treatment::KeepIfNamed(_))
             && let Some(canvas) = self.as_canvas(object, states, inside).await
         {
@@ -387,21 +394,17 @@ impl<'a> Reader<'a> {
             Treatment::KeepIfNamed(role) => {
                 let (name, found) =
                     tokio::join!(self.name(object), self.unwrap(object, native, inside));
+                if self.is_layout_row(object, &found, context).await {
+                    return found.into_row(object.handle()).into();
+                }
                 // A GTK 3 popover is a modal panel.
                 let is_modal = states.contains(State::Modal);
-                if self.is_layout_row(object, &found, context).await {
-                    let mut row =
-                        found.inside(Node::new(object.handle(), Role::Row, String::new()));
-                    let cells = row.children.iter_mut().filter(|part| part.role == Role::Group);
-                    cells.for_each(|cell| cell.role = Role::Cell);
-                    row.into()
-                } else if found.nodes.is_empty() || (name.is_empty() && !is_modal) {
-                    found
-                } else {
-                    let mut group = found.inside(Node::new(object.handle(), role, name));
-                    group.states.set(States::MODAL, is_modal);
-                    group.into()
+                if found.nodes.is_empty() || (name.is_empty() && !is_modal) {
+                    return found;
                 }
+                let mut group = found.inside(Node::new(object.handle(), role, name));
+                group.states.set(States::MODAL, is_modal);
+                group.into()
             }
             // A submenu is the item that opens it and the list that opens. They are one element.
             Treatment::Keep(role) if is_list_of_parent(role) => {
@@ -434,6 +437,32 @@ impl<'a> Reader<'a> {
                     self.element(object, node, states, Context { parent: Some(role), ..inside });
                 element.boxed().await.map(WalkResult::from).unwrap_or_default()
             }
+        }
+    }
+
+    async fn treatment(
+        &self,
+        object: &Object<'_>,
+        native: Native,
+        states: StateSet,
+        context: Context,
+    ) -> Treatment {
+        match (self.app.toolkit, native) {
+            (Toolkit::Swing, Native::Label)
+                if let Some(role) = swing::item_role(context.parent) =>
+            {
+                Treatment::Keep(role)
+            }
+            (Toolkit::Swing, Native::PopupMenu) if swing::is_repeat(object).await => {
+                Treatment::Drop
+            }
+            _ if context.in_page
+                && let Some(own) =
+                    page::treatment(object, native, states, context).boxed().await =>
+            {
+                own
+            }
+            (toolkit, _) => roles::treatment(native, states, toolkit),
         }
     }
 

@@ -12,6 +12,7 @@ use zbus::zvariant::OwnedValue;
 use crate::Keyword;
 use crate::linux::atspi::object::Object;
 use crate::linux::atspi::protocol::{Address, COLLECTION};
+use crate::linux::atspi::roles::is_icon_glyph;
 
 const NAME: &str = "Name";
 const CHILD_COUNT: &str = "ChildCount";
@@ -54,7 +55,7 @@ impl Part {
 
     /// Whether the name has more than spaces and the glyphs of an icon font.
     fn is_named(&self) -> bool {
-        self.name.contains(|c: char| !c.is_whitespace() && !('\u{e000}'..='\u{f8ff}').contains(&c))
+        self.name.contains(|c: char| !c.is_whitespace() && !is_icon_glyph(c))
     }
 
     /// Whether a read would find no more than the name, if the object has the role `native`.

@@ -13,8 +13,8 @@ use futures_util::{FutureExt, StreamExt, stream};
 use super::{BATCH_SIZE, Context, Reader, WalkResult, table_search};
 use crate::linux::atspi::app::{App, Toolkit};
 use crate::linux::atspi::gtk2::CList;
-use crate::linux::atspi::object::{HEADER_ROW, Object, split_handle};
-use crate::linux::atspi::protocol::{ACCESSIBLE, COMPONENT, ON_SCREEN, TABLE};
+use crate::linux::atspi::object::{HEADER_ROW, Object, SHEET_COLUMNS, split_handle};
+use crate::linux::atspi::protocol::TABLE;
 use crate::{Error, Handle, Node, Point, Rect, Result, Scope, States};
 
 /// A table with no more rows than this is read whole, without looking for those on screen.
@@ -23,8 +23,6 @@ const FEW_ROWS: i32 = 40;
 const UNSEARCHED_ROWS: i32 = 100;
 const MAX_ROWS: i32 = 20_000;
 const MAX_COLUMNS: i32 = 64;
-/// Only a spreadsheet has this many columns.
-const SHEET_COLUMNS: i32 = 1024;
 
 /// The handle of the cell at `address`, such as `B7`.
 pub(crate) fn cell_handle(sheet: &Handle, address: &str) -> Result<Handle> {
@@ -60,10 +58,7 @@ pub(super) async fn rows<'a>(
     table: &Object<'a>,
     context: Context,
 ) -> WalkResult {
-    let (Ok(rows), Ok(columns)) = tokio::join!(
-        table.property::<i32>(TABLE, "NRows"),
-        table.property::<i32>(TABLE, "NColumns")
-    ) else {
+    let Ok((rows, columns)) = table.table_size().await else {
         // Not a table after all: a long list, whose items are fetched one by one.
         let count = limited(reader, table.child_count().await as i32);
         let items =
@@ -168,21 +163,14 @@ async fn read_row<'a>(
     cells.into_iter().map(placed).collect()
 }
 
-async fn cell_at_point<'a>(table: &Object<'a>, point: Point) -> Result<Object<'a>> {
-    table.follow(
-        table.call(COMPONENT, "GetAccessibleAtPoint", &(point.x, point.y, ON_SCREEN)).await?,
-    )
-}
-
 /// The row in the middle of the table's area, and how many rows the area has room for.
 async fn middle_row(table: &Object<'_>) -> Result<(i32, i32)> {
     let area = table.extents().await?;
     // A table's columns may fill only its start, and Qt's row headers, which are no cells, grow with their numbers.
     for inset in [40, 120, area.width / 2] {
         let point = Point { x: area.x + inset.min(area.width / 2), ..area.centre() };
-        let Ok(cell) = cell_at_point(table, point).await else { continue };
-        let (index, extents) =
-            tokio::join!(cell.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()), cell.extents());
+        let Ok(cell) = table.child_at(point).await else { continue };
+        let (index, extents) = tokio::join!(cell.index_in_parent(), cell.extents());
         let middle = table.call(TABLE, "GetRowAtIndex", &index?).await?;
         return Ok((middle, area.height / extents?.height.max(8)));
     }
@@ -217,8 +205,7 @@ fn sheet_cell(sheet: &Handle, row: i32, column: i32, text: String) -> Node {
 async fn sheet(table: &Object<'_>, scope: Scope) -> Result<WalkResult> {
     let area: Rect = table.extents().await?;
     let corner = |x, y| async move {
-        parse_address(&cell_at_point(table, Point { x, y }).await?.name().await)
-            .ok_or(Error::Unsupported)
+        parse_address(&table.child_at(Point { x, y }).await?.name().await).ok_or(Error::Unsupported)
     };
     let (first, last) = tokio::try_join!(
         corner(area.x + 2, area.y + 2),

@@ -6,7 +6,6 @@ use futures_util::{StreamExt, stream};
 use super::BATCH_SIZE;
 use crate::linux::atspi::app::{App, Toolkit};
 use crate::linux::atspi::object::Object;
-use crate::linux::atspi::protocol::ACTION;
 use crate::linux::atspi::roles;
 use crate::{Node, States};
 
@@ -79,8 +78,7 @@ async fn indent(app: &App, row: &Node, column: usize) -> Option<i32> {
 pub(super) async fn merge_gtk4_expander(app: &App, item: &mut Node) -> Option<()> {
     let [group @ Node { role: Role::Group, .. }] = item.children.as_slice() else { return None };
     let expander = Object::of(app, &group.handle).await.ok()?;
-    let action = expander.call::<String>(ACTION, "GetName", &0).await.ok()?;
-    if !action.starts_with("listitem.") {
+    if !expander.action_name(0).await.starts_with("listitem.") {
         return None;
     }
     let (native, states) = tokio::try_join!(expander.role(), expander.states()).ok()?;

@@ -7,8 +7,7 @@ use deskhand_step::{Role, normalise};
 use super::markup::{Markup, Part, handles_clicks, parts_of};
 use crate::linux::atspi::object::Object;
 use crate::linux::atspi::reader::{Context, Reader};
-use crate::linux::lock;
-use crate::{Node, Rect, States};
+use crate::{Node, Rect, States, lock};
 
 /// How many wrappers may lie around an input within its box.
 const MAX_WRAPPERS: usize = 6;

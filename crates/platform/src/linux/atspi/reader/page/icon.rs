@@ -6,6 +6,7 @@ use deskhand_step::Role;
 use super::markup::{Markup, handles_clicks, parts_of};
 use crate::Node;
 use crate::linux::atspi::object::Object;
+use crate::linux::atspi::roles::is_icon_glyph;
 
 /// The words after which a class name says what an icon shows, as in `el-icon-edit` or `fa-trash`.
 const ICON_PREFIXES: [&str; 12] = [
@@ -56,8 +57,7 @@ fn may_be_icon_name(word: &str) -> bool {
 
 /// Names an unnamed control after its title or its icon, and takes an icon's name off one such as "search 搜索".
 pub(super) async fn name_control(object: &Object<'_>, node: &mut Node) {
-    // An icon font's glyphs are characters for private use.
-    node.name = node.name.replace(|c| ('\u{e000}'..='\u{f8ff}').contains(&c), "").trim().into();
+    node.name = node.name.replace(is_icon_glyph, "").trim().into();
     if node.name.is_empty() {
         let (title, parts) = tokio::join!(object.label("Description"), parts_of(object));
         node.name = Some(title)

@@ -8,7 +8,6 @@ use futures_util::future::{BoxFuture, join_all};
 
 use crate::linux::atspi::app::Toolkit;
 use crate::linux::atspi::object::Object;
-use crate::linux::atspi::protocol::ACTION;
 
 /// The parts of one control lie no deeper than this, and are no more than this in one place.
 const MAX_PART_DEPTH: u8 = 6;
@@ -36,7 +35,7 @@ impl Markup {
 
 /// Whether the page listens for clicks on `object` itself.
 pub(super) async fn handles_clicks(object: &Object<'_>) -> bool {
-    object.call::<String>(ACTION, "GetName", &0).await.is_ok_and(|action| action == "click")
+    object.action_name(0).await == "click"
 }
 
 /// One of the objects that a control is built from.

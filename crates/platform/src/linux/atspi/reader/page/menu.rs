@@ -5,7 +5,6 @@ use deskhand_step::Role;
 
 use super::markup::Markup;
 use crate::linux::atspi::object::Object;
-use crate::linux::atspi::protocol::ACCESSIBLE;
 use crate::{Node, States};
 
 /// Whether a wrapper is the title of a submenu.
@@ -19,7 +18,7 @@ pub(super) async fn infer_expansion(title: &Object<'_>, item: &mut Node, states:
         return;
     }
     let next = async {
-        let index: i32 = title.call(ACCESSIBLE, "GetIndexInParent", &()).await?;
+        let index = title.index_in_parent().await?;
         title.parent().await?.child(index + 1).await?.role().await
     };
     let is_open =

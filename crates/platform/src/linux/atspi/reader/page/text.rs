@@ -25,7 +25,7 @@ impl Reader<'_> {
         // Chromium splits a sentence at each change of style. It reads as one text.
         if found.nodes.len() > 1
             && found.nodes.iter().all(|node| node.role == Role::StaticText)
-            && let Ok(text) = object.call::<String>(TEXT, "GetText", &(0, -1)).await
+            && let Ok(text) = object.raw_text().await
             && !text.is_empty()
             && !text.contains(EMBEDDED)
         {
@@ -42,7 +42,7 @@ impl Reader<'_> {
         mut found: WalkResult,
         context: Context,
     ) -> WalkResult {
-        let text = container.call::<String>(TEXT, "GetText", &(0, -1)).await.unwrap_or_default();
+        let text = container.raw_text().await.unwrap_or_default();
         let runs = runs_of(&text);
         let node = |suffix: String, name: String, bounds: Option<Rect>| {
             let handle = Handle(format!("{}#text{suffix}", container.handle().0).into());
@@ -104,7 +104,7 @@ pub(super) async fn join_item(object: &Object<'_>, item: &mut Node) {
     if item.name.is_empty()
         && item.children.len() > 1
         && item.children.iter().all(|part| part.role == Role::StaticText)
-        && let Ok(text) = object.call::<String>(TEXT, "GetText", &(0, -1)).await
+        && let Ok(text) = object.raw_text().await
         && text.starts_with(BULLETS)
         && !text.contains(EMBEDDED)
     {

@@ -9,8 +9,7 @@ use super::icon;
 use super::markup::{Markup, parts_of};
 use crate::linux::atspi::object::Object;
 use crate::linux::atspi::reader::{Context, Reader, WalkResult};
-use crate::linux::lock;
-use crate::{Node, States};
+use crate::{Node, States, lock};
 
 /// A toast or a dropdown's list lies over the page, and so within few wrappers.
 const MAX_POPUP_DEPTH: u8 = 6;

@@ -60,6 +60,8 @@ impl<'a> Reader<'a> {
         let opens_panel = matches!(markup.get("haspopup"), "dialog" | "grid");
         let Some((outer, extents)) = box_of(input).await else { return };
         let parts = parts_of(&outer).await;
+        // In Chromium, inline markup such as `strong` has no parts.
+        let Some(Part { markup: box_markup, .. }) = parts.first() else { return };
         let has_word = |words: &[&str]| parts.iter().any(|part| part.markup.has_word(words));
         let is_read_only = node.states.contains(States::READONLY);
         let is_dropdown = node.role == Role::Combobox;
@@ -71,24 +73,24 @@ impl<'a> Reader<'a> {
             node.role = Role::TextField;
             node.states |= States::PICKER;
             // Ant Design's picker is read-only until its panel opens, and drops a text that is not entered.
-            if parts[0].markup.has_word(&["ant"]) {
+            if box_markup.has_word(&["ant"]) {
                 node.states = (node.states - States::READONLY) | States::NEEDS_ENTER;
             }
         } else if markup.get("xml-roles") == "combobox"
             || (is_read_only && has_word(&DROPDOWN_WORDS))
-            || parts[0].markup.has_word(&["cascader"])
+            || box_markup.has_word(&["cascader"])
         {
             if !is_dropdown {
                 node.states.set(States::EDITABLE, !is_read_only);
                 node.states -= States::READONLY;
             }
             // The input of a searchable dropdown may be read-only until its list opens.
-            if parts[0].markup.has_word(&["search", "filterable"]) {
+            if box_markup.has_word(&["search", "filterable"]) {
                 node.states |= States::EDITABLE;
             }
             node.role = Role::Combobox;
             node.bounds = node.bounds.and(self.on_screen(extents, context));
-            show_choice(node, &parts);
+            show_choice(node, box_markup, &parts);
         } else {
             return;
         }
@@ -97,7 +99,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Gives `dropdown` the value and the placeholder that the `parts` of its box show.
-fn show_choice(dropdown: &mut Node, parts: &[Part]) {
+fn show_choice(dropdown: &mut Node, box_markup: &Markup, parts: &[Part]) {
     let label = normalise(&dropdown.name);
     let texts = parts.iter().filter(|part| {
         part.text.contains(char::is_alphanumeric)
@@ -108,7 +110,7 @@ fn show_choice(dropdown: &mut Node, parts: &[Part]) {
     });
     let (hints, choices): (Vec<_>, Vec<_>) = texts.partition(|part| is_placeholder(part));
     let has_tags = !choices.is_empty() && parts.iter().any(|part| part.markup.has_word(&["tag"]));
-    let is_multiple = has_tags || parts[0].markup.has_word(&["multiple", "multi"]);
+    let is_multiple = has_tags || box_markup.has_word(&["multiple", "multi"]);
     dropdown.states.set(States::MULTISELECT, is_multiple);
     let is_open = dropdown.states.contains(States::EXPANDED);
     // The browser reports the focus on the option that the arrow keys would choose.

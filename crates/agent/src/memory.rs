@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use deskhand_toolbox::trace::Traces;
 use deskhand_toolbox::{
     Call, Code, Detail, DynTool, EffectKind, Event, Output, Tool, ToolError, ToolKind, effect,
-    files,
+    files, one_line,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -135,9 +135,7 @@ pub fn addition(file: &str, text: &str, call: &Call<'_>) -> Result<effect::Write
     let mut new = old.clone().unwrap_or_default();
     let end = if new.ends_with(b"\r\n") { "\r\n" } else { "\n" };
     let start = if new.is_empty() || new.ends_with(b"\n") { "" } else { end };
-    new.extend(
-        format!("{start}- {}{end}", text.split_whitespace().collect::<Vec<_>>().join(" ")).bytes(),
-    );
+    new.extend(format!("{start}- {}{end}", one_line(text)).bytes());
     Ok(effect::Write { path, old, new })
 }
 

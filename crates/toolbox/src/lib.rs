@@ -10,6 +10,7 @@
 mod context_size;
 mod detail;
 mod diff;
+mod digest;
 pub mod effect;
 mod error;
 mod event;
@@ -19,10 +20,13 @@ mod language;
 mod names;
 mod open_questions;
 mod output;
+mod patterns;
 mod prompts;
 mod question;
 mod secrets;
 mod seen_files;
+mod shorten;
+mod spool;
 mod stop_signal;
 pub mod text;
 mod tool_kind;
@@ -32,6 +36,7 @@ mod user;
 
 pub use detail::Detail;
 pub use diff::diff_parts;
+pub use digest::{digest, fingerprint};
 pub use effect::{Change, Effect, EffectKind, Permit};
 pub use error::{Code, Delivery, ToolError};
 pub use event::{CallId, Envelope, Event, Events, Outcome, RowStatus, Shot, Tokens, without_text};
@@ -41,13 +46,16 @@ pub use gate::{
     Rules, Safety, has_plain_repository, may_hold_key, mentions,
 };
 pub use language::{language, localize, set_language, translate};
-pub use names::{Patterns, digest, fingerprint, portable_name};
+pub use names::portable_name;
 pub use open_questions::{OpenQuestions, Response, ShowsQuestions, Wanted};
-pub use output::{EMPTY_RESULT, Image, MAX_OUTPUT_BYTES, NO_OUTPUT, Output, Spool, abridge};
+pub use output::{EMPTY_RESULT, Image, MAX_OUTPUT_BYTES, NO_OUTPUT, Output};
+pub use patterns::Patterns;
 pub use prompts::{Prompt, Prompts};
 pub use question::{Answer, Decision, Question};
 pub use secrets::{MASK, Secrets};
 pub use seen_files::{Reading, SeenFiles};
+pub use shorten::{abridge, one_line};
+pub use spool::Spool;
 pub use stop_signal::StopSignal;
 pub use tool_kind::ToolKind;
 pub use toolbox::{

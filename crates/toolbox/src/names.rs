@@ -1,7 +1,4 @@
-//! Portable tool names, content hashes, and wildcard patterns for names.
-
-use serde::Deserialize;
-use wildmatch::WildMatch;
+//! Tool names that every model service accepts.
 
 const MAX_NAME_BYTES: usize = 64;
 
@@ -23,45 +20,6 @@ pub fn portable_name(parts: &[&str]) -> String {
         .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     let stem = joined.chars().map(|c| if is_allowed(c) { c } else { '_' });
     format!("{}_{hash:08x}", stem.take(MAX_NAME_BYTES - 9).collect::<String>())
-}
-
-/// The first 128 bits of the SHA-256 of `content`. The hash is cryptographic so that nobody can craft a collision.
-pub fn digest(content: &[u8]) -> u128 {
-    let digest = ring::digest::digest(&ring::digest::SHA256, content);
-    digest.as_ref().first_chunk().copied().map_or(0, u128::from_be_bytes)
-}
-
-/// The [`digest`], in 32 hex digits.
-pub fn fingerprint(content: impl AsRef<[u8]>) -> String {
-    format!("{:032x}", digest(content.as_ref()))
-}
-
-/// A list of case-insensitive name patterns, with the wildcards `*` and `?`.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(from = "Vec<String>")]
-pub struct Patterns(Vec<WildMatch>);
-
-impl From<Vec<String>> for Patterns {
-    fn from(names: Vec<String>) -> Self {
-        Self(names.iter().map(|name| WildMatch::new_case_insensitive(name)).collect())
-    }
-}
-
-impl Patterns {
-    /// Whether any pattern matches `name`.
-    pub fn matches(&self, name: &str) -> bool {
-        self.0.iter().any(|pattern| pattern.matches(name))
-    }
-
-    /// The patterns, as text.
-    pub fn texts(&self) -> Vec<String> {
-        self.0.iter().map(ToString::to_string).collect()
-    }
-
-    /// Whether the list has no patterns.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 #[cfg(test)]

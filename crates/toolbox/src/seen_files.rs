@@ -10,7 +10,7 @@ use crate::text::Encoding;
 /// How much of one version of a file a caller has been shown.
 #[derive(Debug, Clone, Copy)]
 pub struct Reading {
-    /// The [`crate::digest`] of that version.
+    /// The [`crate::digest()`] of that version.
     pub digest: u128,
     /// The encoding that the file was decoded with.
     pub encoding: &'static Encoding,

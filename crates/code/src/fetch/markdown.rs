@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use deskhand_toolbox::one_line;
 use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::node::Node;
 use htmd::options::{BulletListMarker, HrStyle, NestingDepthLimit, Options};
@@ -107,10 +108,6 @@ fn all_but_main(handlers: &dyn Handlers, element: &Element) -> Option<HandlerRes
         true => None,
         false => handlers.fallback(element),
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A link gets a whole address, which can be fetched. One within the page is only its text.

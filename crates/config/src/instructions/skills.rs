@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deskhand_toolbox::{Rules, abridge};
+use deskhand_toolbox::{Rules, abridge, one_line};
 use serde_json::Value;
 
 use super::file::{self, MAX_FILE_BYTES};
@@ -73,7 +73,7 @@ impl Skill {
             abridge(line.trim_start_matches('#'), MAX_FIRST_LINE_CHARS)
         };
         let description = field(front, "description").unwrap_or_else(first_line);
-        let words = description.split_whitespace().collect::<Vec<_>>().join(" ");
+        let words = one_line(&description);
         let is_listed = field(front, "disable-model-invocation").as_deref() != Some("true");
         Self { name, description: abridge(&words, MAX_DESCRIPTION_CHARS), file, is_listed }
     }

@@ -71,7 +71,10 @@ impl Event {
         let mut event = self.clone();
         match &mut event {
             Self::CallStarted { summary, arguments, operates: true, .. } => {
-                summary.truncate(if redact_text(arguments) { 0 } else { summary.len() });
+                let had_text = redact_text(arguments);
+                if had_text {
+                    summary.clear();
+                }
             }
             Self::Step { step, .. } => *step = without_text(step.clone()),
             Self::Question(question) if question.on_desktop => question.detail.clear(),

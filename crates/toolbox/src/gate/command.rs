@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Tree};
 
 /// A longer line never counts as plain: see [`CommandLine::is_plain`].
 const MAX_PLAIN_BYTES: usize = 10_000;
@@ -68,6 +68,12 @@ pub(super) struct CommandLine {
     others: Vec<String>,
 }
 
+fn syntax_tree(text: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    parser.parse(text, None)
+}
+
 fn unquoted(text: &str) -> String {
     shlex::split(text).map_or_else(|| text.into(), |words| words.join(" "))
 }
@@ -103,16 +109,10 @@ impl CommandLine {
             && !text.contains(is_odd)
             && !text.contains("\\\n")
             && !text.contains("\n\\");
-        let (mut line, mut parser, text) =
-            (Self { is_plain, ..Self::default() }, Parser::new(), &text.replace("\\\n", ""));
-        let Some(tree) = parser
-            .set_language(&tree_sitter_bash::LANGUAGE.into())
-            .ok()
-            .and_then(|()| parser.parse(text, None))
-        else {
-            return Self::default();
-        };
-        line.is_plain &= !tree.root_node().has_error();
+        let text = &text.replace("\\\n", "");
+        let Some(tree) = syntax_tree(text) else { return Self::default() };
+        let mut line =
+            Self { is_plain: is_plain && !tree.root_node().has_error(), ..Self::default() };
         let mut pending = vec![tree.root_node()];
         while let Some(node) = pending.pop() {
             if line.visit(node, text) {
@@ -181,19 +181,12 @@ impl CommandLine {
     pub(super) fn runs(&self, rule: &[String]) -> bool {
         let Some((wanted, arguments)) = rule.split_first() else { return false };
         self.parts.iter().any(|part| {
-            let starts = if part.first().is_some_and(|first| LAUNCHERS.contains(&&*program(first)))
-            {
-                part.len()
-            } else {
-                part.len().min(1)
-            };
-            (0..starts).filter(|&start| program(&part[start]) == program(wanted)).any(|start| {
-                let rest = &part[start + 1..];
-                let is_option = |at: &usize| {
-                    rest[*at].starts_with('-') || (*at > 0 && rest[at - 1].starts_with('-'))
-                };
-                (0..=(0..rest.len()).take_while(is_option).count())
-                    .any(|skipped| rest[skipped..].starts_with(arguments))
+            let is_launched =
+                part.first().is_some_and(|first| LAUNCHERS.contains(&&*program(first)));
+            let starts = if is_launched { part.len() } else { part.len().min(1) };
+            (0..starts).any(|start| {
+                program(&part[start]) == program(wanted)
+                    && starts_after_options(&part[start + 1..], arguments)
             })
         })
     }
@@ -214,6 +207,14 @@ impl CommandLine {
         });
         moves.map(|part| part.get(1).map_or("~", String::as_str))
     }
+}
+
+/// Whether `words` start with `wanted`, after any number of their leading options. An option may have a value.
+fn starts_after_options(words: &[String], wanted: &[String]) -> bool {
+    let is_option =
+        |&at: &usize| words[at].starts_with('-') || (at > 0 && words[at - 1].starts_with('-'));
+    let options = (0..words.len()).take_while(is_option).count();
+    (0..=options).any(|skipped| words[skipped..].starts_with(wanted))
 }
 
 /// The script that `part` hands to another shell.

@@ -35,7 +35,7 @@ pub use repository::{Repository, has_plain_repository};
 pub use rules::{RuleContext, Rules};
 pub use safety::{NamedSecret, Safety};
 
-use crate::{Answer, Code, Effect, EffectKind, ToolError, User, lock};
+use crate::{Answer, Code, Decision, Effect, EffectKind, ToolError, User, lock};
 
 /// Who approves a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -142,6 +142,8 @@ impl Gate {
         &self.user
     }
 
+    /// Fails unless `effect` is allowed or approved. `declared` are the tool's effects, and `call` holds the approvals
+    /// that last for its call.
     pub(crate) async fn authorize(
         &self,
         effect: Effect<'_>,
@@ -184,43 +186,49 @@ impl Gate {
             let decision = self.user.decide(question).await;
             // The user may have switched the mode while the question was open.
             self.rules.check_mode(effect)?;
-            let scope = match decision.as_ref().map(|decision| decision.answer) {
-                Some(Answer::Once) => call,
-                Some(Answer::Always) if let Grant::Command(command) = &grant => {
-                    let remembered = &self.rules.protected_paths.remembered;
-                    remembered
-                        .store([remembered.all(), vec![self.rules.rule_for(command)]].concat())?;
+            let Some(Decision { answer, reason }) = decision else {
+                return unattended(&grant, &title, setting, approver);
+            };
+            let scope = match answer {
+                Answer::Once => call,
+                Answer::Always if let Grant::Command(command) = &grant => {
+                    self.rules.remember(command)?;
                     call
                 }
-                Some(Answer::Always) => &self.always,
-                Some(Answer::No) => {
-                    let next = match decision.and_then(|decision| decision.reason) {
-                        Some(reason) => format!("The user says: {reason}"),
-                        None => {
-                            "Do not get round this; go on without it, or stop and say so.".into()
-                        }
-                    };
-                    let message = format!("The user said no to: {title}\n{next}");
-                    return Err(ToolError::new(Code::PolicyDenied, message));
-                }
-                None if matches!(grant, Grant::Unconfined(_)) => {
-                    return limits::refusal(
-                        "Leaving the sandbox needs approval, and nobody is there to ask.",
-                    );
-                }
-                None => {
-                    let client = match approver {
-                        Approver::User => "",
-                        Approver::Host => " An MCP client with elicitation is asked instead.",
-                    };
-                    let message = format!(
-                        "This needs approval, and nobody is there to ask: {title} The user can start Deskhand with --yes{setting}.{client}"
-                    );
-                    return Err(ToolError::new(Code::PolicyDenied, message));
-                }
+                Answer::Always => &self.always,
+                Answer::No => return declined(&title, reason),
             };
             lock(scope).given.insert(grant);
         }
         Ok(())
     }
+}
+
+/// The refusal for a question that the user has answered with no.
+fn declined(title: &str, reason: Option<String>) -> Result<(), ToolError> {
+    let next = match reason {
+        Some(reason) => format!("The user says: {reason}"),
+        None => "Do not get round this; go on without it, or stop and say so.".into(),
+    };
+    Err(ToolError::new(Code::PolicyDenied, format!("The user said no to: {title}\n{next}")))
+}
+
+/// The refusal for a question that nobody is there to answer. `setting` comes from [`question::setting`].
+fn unattended(
+    grant: &Grant,
+    title: &str,
+    setting: &str,
+    approver: Approver,
+) -> Result<(), ToolError> {
+    if matches!(grant, Grant::Unconfined(_)) {
+        return limits::refusal("Leaving the sandbox needs approval, and nobody is there to ask.");
+    }
+    let client = match approver {
+        Approver::User => "",
+        Approver::Host => " An MCP client with elicitation is asked instead.",
+    };
+    let message = format!(
+        "This needs approval, and nobody is there to ask: {title} The user can start Deskhand with --yes{setting}.{client}"
+    );
+    Err(ToolError::new(Code::PolicyDenied, message))
 }

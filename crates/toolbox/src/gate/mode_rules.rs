@@ -32,7 +32,7 @@ impl Rules {
 
     fn can_isolate(&self) -> bool {
         self.why_not_isolating().is_none()
-            && self.protected_paths.isolation_works.is_some_and(|works| works())
+            && self.context.isolation_works.is_some_and(|works| works())
     }
 
     /// What in these rules keeps the sandbox from isolating commands, even on a system that can.
@@ -49,7 +49,7 @@ impl Rules {
     }
 
     /// The mode and what the sandbox allows, for the model's prompt.
-    pub fn describe_for_model(&self) -> String {
+    pub(super) fn describe_for_model(&self) -> String {
         match self.mode() {
             Mode::Plan => "Mode: plan. Only read and look, then propose a plan; every change is refused.",
             Mode::Ask => "Mode: ask. Edits, and commands that do more than read, need approval.",

@@ -67,25 +67,15 @@ pub(super) fn candidates(word: &str, folder: &str, workspace: &Workspace) -> Vec
     let resolve = |path: PathBuf| workspace.resolve(&path.to_string_lossy()).ok();
     let mut paths: Vec<_> = placed.chain(url).filter_map(resolve).collect();
     if let Some(pattern) = paths.first().filter(|_| word.contains(['*', '?', '['])) {
-        let as_a_shell = glob::MatchOptions {
-            require_literal_leading_dot: !cfg!(windows),
+        // A shell matches a hidden file only by a pattern that starts with a dot. With this option `glob` would skip
+        // such a file even then.
+        let name = pattern.file_name().unwrap_or_default().to_string_lossy();
+        let options = glob::MatchOptions {
+            require_literal_leading_dot: !cfg!(windows) && !name.starts_with('.'),
             ..glob::MatchOptions::new()
         };
-        let (folder, name) = (
-            pattern.parent().unwrap_or(pattern),
-            pattern.file_name().unwrap_or_default().to_string_lossy(),
-        );
-        // With this option `glob` skips every hidden file, even for a pattern that starts with a dot.
-        let options = glob::MatchOptions {
-            require_literal_leading_dot: as_a_shell.require_literal_leading_dot
-                && !name.starts_with('.'),
-            ..as_a_shell
-        };
-        let found =
-            glob::glob_with(&folder.join(&*name).to_string_lossy().replace("**", "*"), options)
-                .into_iter()
-                .flatten()
-                .flatten();
+        let found = glob::glob_with(&pattern.to_string_lossy().replace("**", "*"), options);
+        let found = found.into_iter().flatten().flatten();
         paths.extend(found.take(MAX_EXPANDED).filter_map(resolve).collect::<Vec<_>>());
     }
     paths

@@ -1,7 +1,7 @@
 //! The text of the gate's approval prompts.
 
 use super::fetch::site_of;
-use super::{Grant, Rules};
+use super::{Grant, Rule, Rules};
 use crate::effect::{Confinement, Operate, Remote};
 use crate::{Effect, Question, tr};
 
@@ -77,9 +77,7 @@ fn always(grant: &Grant, rules: &Rules) -> Option<String> {
         Grant::DangerWord { word, app } => tr!("\"{word}\" in {app}", word, app),
         Grant::Command(command) => {
             return Some(match rules.rule_for(command) {
-                super::Rule::Line(_) => {
-                    tr!("this very line, in this project")
-                }
+                Rule::Line(_) => tr!("this very line, in this project"),
                 start => tr!("{start}, in this project", start),
             });
         }

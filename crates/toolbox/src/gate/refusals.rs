@@ -138,11 +138,10 @@ impl Rules {
 
     /// Refuses a text that names a host which is denied, or missing from `only_hosts`.
     pub fn check_hosts(&self, text: &str) -> Result<(), ToolError> {
-        for Limits { hosts: lists, .. } in self
-            .limits
-            .iter()
-            .filter(|limits| !limits.hosts.deny.is_empty() || !limits.hosts.only.is_empty())
-        {
+        for Limits { hosts: lists, .. } in &self.limits {
+            if lists.deny.is_empty() && lists.only.is_empty() {
+                continue;
+            }
             hosts::hosts_in(text).try_for_each(|host| lists.check("hosts", &[host]))?;
             // Skipped for a rule that denies all hosts, which would match every dotted file name.
             if !lists.deny.matches("") {

@@ -20,7 +20,7 @@ use crate::{Code, Effect, Patterns, Permit, ToolError, Workspace};
 /// These paths control which programs run, so each write to them needs its own approval, even after "always".
 const EXECUTION_CONFIG: [&str; 3] = [".git", ".mcp.json", ".deskhand/config.toml"];
 
-/// Deskhand's own paths, with the remembered approvals and the secrets that [`Rules`] needs beside `[safety]`.
+/// What [`Rules`] needs to know beside the `[safety]` settings.
 #[derive(Default)]
 pub struct RuleContext {
     /// Folders outside the workspace that the model may read without approval, such as the user's skills.
@@ -56,7 +56,7 @@ pub struct Rules {
     pub(super) limits: Vec<Limits>,
     pub(super) protected: ProtectedMatcher,
     pub(super) unprotected: GlobSet,
-    pub(super) protected_paths: RuleContext,
+    pub(super) context: RuleContext,
 }
 
 impl Rules {
@@ -64,7 +64,7 @@ impl Rules {
     pub fn new(
         files: &[Safety],
         workspace: Workspace,
-        protected_paths: RuleContext,
+        context: RuleContext,
     ) -> Result<Self, String> {
         let all = |list: fn(&Safety) -> &Vec<String>| {
             files.iter().flat_map(list).cloned().collect::<Vec<_>>()
@@ -119,10 +119,10 @@ impl Rules {
                 .filter_map(|file| file.mode)
                 .fold(Mode::Auto, Mode::min),
             limits: files.iter().map(limits).collect::<Result<_, String>>()?,
-            protected: ProtectedMatcher::new(&protected_paths.own, &workspace),
+            protected: ProtectedMatcher::new(&context.own, &workspace),
             unprotected: paths::compile(&all(|file| &file.unprotect_paths), &workspace)?,
             workspace,
-            protected_paths,
+            context,
         })
     }
 
@@ -138,12 +138,12 @@ impl Rules {
 
     /// See [`RuleContext::library`].
     pub fn library(&self) -> &[PathBuf] {
-        &self.protected_paths.library
+        &self.context.library
     }
 
     /// See [`RuleContext::own`].
     pub fn own_paths(&self) -> &[PathBuf] {
-        &self.protected_paths.own
+        &self.context.own
     }
 
     /// The files and folders that the rules of `deny_paths` start from, apart from those that apply anywhere.
@@ -158,7 +158,7 @@ impl Rules {
 
     /// See [`RuleContext::withheld`].
     pub fn withheld(&self) -> &[OsString] {
-        &self.protected_paths.withheld
+        &self.context.withheld
     }
 
     /// The secret called `name`, if it is meant for the app that `permit` is for. Where the field's `site` is known,
@@ -169,7 +169,7 @@ impl Rules {
         permit: &Permit<Operate>,
         site: Option<&str>,
     ) -> Result<&str, ToolError> {
-        match self.protected_paths.secrets.get(name) {
+        match self.context.secrets.get(name) {
             Some(secret) if let Some(site) = site => match secret.sites.matches(site) {
                 true => Ok(&secret.value),
                 false => refusal(&format!(
@@ -198,18 +198,12 @@ impl Rules {
         let is_execution_config = |path: &Path| {
             path.ancestors().any(|part| EXECUTION_CONFIG.iter().any(|name| part.ends_with(name)))
         };
+        let is_in_library =
+            |path: &Path| self.library().iter().any(|folder| path.starts_with(folder));
         let grant = match effect {
             Effect::Look(_) => None,
             Effect::Read(read) if inside(&read.path) || listed(&read.path) => None,
-            Effect::Read(read)
-                if self
-                    .protected_paths
-                    .library
-                    .iter()
-                    .any(|folder| read.path.starts_with(folder)) =>
-            {
-                None
-            }
+            Effect::Read(read) if is_in_library(&read.path) => None,
             Effect::Read(read) => Some(Grant::Read(read.path.clone())),
             Effect::Write(write) if is_execution_config(&write.path) => {
                 Some(Grant::Write(write.path.clone()))
@@ -254,8 +248,7 @@ impl Rules {
 
     /// Whether `command` needs no approval. Read-only commands qualify only if they run `in_workspace`.
     fn allows(&self, command: &str, in_workspace: bool) -> bool {
-        let (line, remembered) =
-            (CommandLine::parse(command), self.protected_paths.remembered.all());
+        let (line, remembered) = (CommandLine::parse(command), self.context.remembered.all());
         let is_listed = |part: &[String]| self.is_allowlisted(part, &remembered);
         let are_all_allowed = || match in_workspace {
             true => self.parts_beyond_reading(&line).all(is_listed),
@@ -271,8 +264,15 @@ impl Rules {
         self.allow_commands.iter().chain(starts).any(|rule| part.starts_with(rule))
     }
 
+    /// Stores the user's "always" for `command`.
+    pub(super) fn remember(&self, command: &str) -> Result<(), ToolError> {
+        let mut rules = self.context.remembered.all();
+        rules.push(self.rule_for(command));
+        self.context.remembered.store(rules)
+    }
+
     pub(super) fn rule_for(&self, command: &str) -> Rule {
-        let remembered = self.protected_paths.remembered.all();
+        let remembered = self.context.remembered.all();
         let line = CommandLine::parse(command);
         let open =
             self.parts_beyond_reading(&line).filter(|part| !self.is_allowlisted(part, &remembered));

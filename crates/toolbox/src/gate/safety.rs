@@ -45,12 +45,11 @@ pub struct Safety {
 impl Safety {
     /// A copy with only the settings that make the rules stricter.
     pub fn restrictions_only(&self) -> Self {
-        let (allow_commands, allow_paths, allow_hosts, unprotect_paths) = Default::default();
         Self {
-            allow_commands,
-            allow_paths,
-            allow_hosts,
-            unprotect_paths,
+            allow_commands: Vec::new(),
+            allow_paths: Vec::new(),
+            allow_hosts: Vec::new(),
+            unprotect_paths: Vec::new(),
             sandbox: self.sandbox.filter(|&is_on| is_on),
             mode: self.mode.filter(|&mode| mode != Mode::Auto),
             only_tightens: true,

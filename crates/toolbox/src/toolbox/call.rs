@@ -13,7 +13,7 @@ use crate::{
 
 /// The most details that one call keeps. A script that runs over a long table would report thousands.
 const MAX_DETAILS: usize = 200;
-/// The same for the paths that it touches.
+/// The most touched paths that one call keeps.
 const MAX_TOUCHED: usize = 1000;
 
 /// A call in progress. A tool uses it to ask for permits and to report to the user.
@@ -35,8 +35,16 @@ impl Toolbox {
     /// Starts a call without a tool, for a front end that acts directly. The call may ask for `effects`. It is not
     /// announced, so its events carry no call id.
     pub fn begin<'a>(&'a self, id: &'a str, effects: &'a [EffectKind]) -> Call<'a> {
-        let (grants, details, printed, touched, notes) = Default::default();
-        Call { id, effects, toolbox: self, grants, details, printed, touched, notes }
+        Call {
+            id,
+            effects,
+            toolbox: self,
+            grants: Mutex::default(),
+            details: Mutex::default(),
+            printed: Mutex::default(),
+            touched: Mutex::default(),
+            notes: Mutex::default(),
+        }
     }
 }
 

@@ -53,6 +53,26 @@ pub struct CallReport {
     pub notes: String,
 }
 
+impl CallReport {
+    /// The event that ends the call `id`.
+    fn to_event(&self, id: &str, elapsed: Duration) -> Event {
+        let (text, images, error) = match &self.result {
+            Ok(output) => (&output.text, output.images.len(), None),
+            Err(error) => (&error.message, 0, Some(error)),
+        };
+        Event::CallFinished {
+            id: id.into(),
+            ok: error.is_none(),
+            text: text.clone(),
+            images,
+            code: error.map(|error| error.code),
+            delivery: error.and_then(|error| error.delivery),
+            elapsed_ms: elapsed.as_millis() as u64,
+            details: self.details.clone(),
+        }
+    }
+}
+
 /// A set of tools whose effects go through one [`Gate`]. Clones share the tools and the gate.
 #[derive(Clone)]
 pub struct Toolbox {
@@ -106,11 +126,9 @@ impl Toolbox {
     pub fn with_tools(self, tools: impl IntoIterator<Item = Box<dyn DynTool>>) -> Self {
         let entry = |tool: Box<dyn DynTool>| {
             let mut spec = tool.spec();
-            self.prompts
-                .0
-                .get(&spec.name)
-                .into_iter()
-                .for_each(|own| spec.description.clone_from(own));
+            if let Some(own) = self.prompts.0.get(&spec.name) {
+                spec.description.clone_from(own);
+            }
             (spec, tool.into())
         };
         Self {
@@ -280,36 +298,36 @@ impl Toolbox {
         };
         let ended = self.stop_signal.run_until_triggered(work).await;
         let output = std::mem::take(&mut *crate::lock(&call.printed));
-        let mut result = ended.unwrap_or_else(|mut stopped| {
+        let result = ended.unwrap_or_else(|mut stopped| {
             stopped.message.extend((!output.is_empty()).then(|| printed::describe(&output)));
             Err(stopped)
         });
+        let report = self.report_on(&call, kind, result);
+        self.events.emit(report.to_event(id, start.elapsed()));
+        report
+    }
+
+    /// Masks and truncates the `result` of `call`, and adds the hooks' notes to it.
+    fn report_on(
+        &self,
+        call: &Call<'_>,
+        kind: ToolKind,
+        mut result: Result<Output, ToolError>,
+    ) -> CallReport {
         let (text, data) = match &mut result {
             Ok(output) => (&mut output.text, &mut output.data),
             Err(error) => (&mut error.message, &mut error.data),
         };
-        data.iter_mut().for_each(|data| self.events.secrets().mask_json(data));
+        if let Some(data) = data {
+            self.events.secrets().mask_json(data);
+        }
         *text = self.events.masked(text);
         if self.truncates {
             self.spool.fit(text, self.max_output_bytes());
         }
         let notes = call.take_notes();
         text.push_str(&notes);
-        let (error, details) = (result.as_ref().err(), call.take_details());
-        self.events.emit(Event::CallFinished {
-            id: id.into(),
-            ok: result.is_ok(),
-            text: result
-                .as_ref()
-                .map_or_else(|error| &error.message, |output| &output.text)
-                .clone(),
-            images: result.as_ref().map_or(0, |output| output.images.len()),
-            code: error.map(|error| error.code),
-            delivery: error.and_then(|error| error.delivery),
-            elapsed_ms: start.elapsed().as_millis() as u64,
-            details: details.clone(),
-        });
-        CallReport { kind, result, details, notes }
+        CallReport { kind, result, details: call.take_details(), notes }
     }
 
     async fn find(&self, name: &str) -> Result<Option<(Spec, Arc<dyn DynTool>)>, ToolError> {

@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-/// Also takes line breaks and tabs inside strings, single quotes, and a comma before a closing bracket.
+/// Bounds the depth to which the JSON5 parser recurses.
+const MAX_BRACKETS: usize = 128;
+
+/// Parses `text`. Beyond JSON, this takes line breaks and tabs inside strings, single quotes, and a comma before a closing bracket.
 pub(super) fn parse(text: &str) -> Option<Value> {
     let strict = serde_json::from_str(text).or_else(|_| serde_json::from_str(&escape_breaks(text)));
     // JSON5 drops a backslash that starts no escape, which would change a Windows path or a pattern.
     let is_safe = !text.contains('\\') && text.matches(['[', '{']).count() <= MAX_BRACKETS;
     strict.ok().or_else(|| json5::from_str(is_safe.then_some(text)?).ok())
 }
-
-/// Bounds the depth to which the JSON5 parser recurses.
-const MAX_BRACKETS: usize = 128;
 
 fn escape_breaks(text: &str) -> String {
     let (mut escaped, mut is_in_string, mut is_after_backslash) = (String::new(), false, false);

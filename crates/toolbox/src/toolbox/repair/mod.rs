@@ -65,9 +65,9 @@ impl Repair {
                     self.fields(fields, properties, schema);
                 }
                 for (key, value) in &mut *fields {
-                    object(properties, key)
-                        .into_iter()
-                        .for_each(|schema| self.value(value, schema));
+                    if let Some(schema) = object(properties, key) {
+                        self.value(value, schema);
+                    }
                 }
                 if self.kind != ToolKind::Remote {
                     hoist(fields, properties);
@@ -107,10 +107,13 @@ impl Repair {
         let is_complete =
             list(schema, "required").filter_map(Value::as_str).all(|key| fields.contains_key(key));
         for (key, value) in others {
-            match () {
-                () if names::is_remark(&key) || is_default(&key, &value) => {}
-                () if is_complete && self.kind.only_reads() => self.ignored.push(key),
-                () => drop(fields.insert(key, value)),
+            if names::is_remark(&key) || is_default(&key, &value) {
+                continue;
+            }
+            if is_complete && self.kind.only_reads() {
+                self.ignored.push(key);
+            } else {
+                fields.insert(key, value);
             }
         }
     }
@@ -156,7 +159,7 @@ fn list_for<'a>(
 /// Whether a field that we do not have asks for nothing, as `"append": false` and `"workdir": "."` do.
 fn is_default(key: &str, value: &Value) -> bool {
     match value {
-        Value::Bool(is_on) => !is_on && key != "overwrite" || *is_on && key == "overwrite",
+        Value::Bool(is_on) => *is_on == (key == "overwrite"),
         Value::String(text) if key == "encoding" => text.eq_ignore_ascii_case("utf-8"),
         Value::String(text) => ["", ".", "./"].contains(&text.as_str()),
         Value::Array(items) => items.is_empty(),

@@ -117,10 +117,12 @@ impl Model {
         let mut reply =
             self.send(sent, is_prompted, &mut |update| filter.pass(update, progress)).await?;
         reply.text = after_thinking(&reply.text).into();
-        let in_text = match () {
-            () if is_prompted => Some(text_calls::extract(&reply.text, request.tools)),
-            () if request.tools.is_empty() || !reply.calls.is_empty() => None,
-            () => text_calls::extract_stray(&reply.text, request.tools),
+        let in_text = if is_prompted {
+            Some(text_calls::extract(&reply.text, request.tools))
+        } else if request.tools.is_empty() || !reply.calls.is_empty() {
+            None
+        } else {
+            text_calls::extract_stray(&reply.text, request.tools)
         };
         if let Some((text, calls)) = in_text {
             reply = Reply { text, calls, verbatim: Vec::new(), origin: None, ..reply };

@@ -17,6 +17,8 @@ use crate::{Api, Endpoint, ModelError, Progress, Reply, Request, Secret, ToolCal
 
 const MAX_STREAM_BYTES: usize = 256 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
+const MAX_LISTING_BYTES: usize = 16 << 20;
+const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 /// The context size that is assumed until the service reports an overflow.
 const DEFAULT_CONTEXT_TOKENS: u64 = 128_000;
 /// After this long, a model that made no native tool calls is probed again. Its server may have been updated.
@@ -64,48 +66,40 @@ impl Model {
         self.learnt.context_tokens.fetch_min(tokens, Ordering::Relaxed);
     }
 
+    /// The style of tool calls that is set, or that has been detected. It is [`ToolCalls::Auto`] until then.
     pub(crate) fn tool_calls(&self) -> ToolCalls {
-        let remembered = || {
-            let cache = self.endpoint.tool_calls_cache.as_ref()?;
-            let is_recent = cache
-                .metadata()
-                .ok()?
-                .modified()
-                .ok()?
-                .elapsed()
-                .is_ok_and(|age| age < PROMPTED_CACHE_TTL);
-            std::fs::read_to_string(cache)
-                .ok()?
-                .parse()
-                .ok()
-                .filter(|&style| is_recent || style == ToolCalls::Native)
-        };
         match self.endpoint.tool_calls {
             ToolCalls::Auto => {
-                self.learnt.style.get().copied().or_else(remembered).unwrap_or_default()
+                self.learnt.style.get().copied().or_else(|| self.cached_style()).unwrap_or_default()
             }
             set => set,
         }
     }
 
+    /// The style that an earlier run has detected.
+    fn cached_style(&self) -> Option<ToolCalls> {
+        let cache = self.endpoint.tool_calls_cache.as_ref()?;
+        let written = cache.metadata().and_then(|file| file.modified()).ok()?;
+        let is_recent = written.elapsed().is_ok_and(|age| age < PROMPTED_CACHE_TTL);
+        let style: ToolCalls = std::fs::read_to_string(cache).ok()?.parse().ok()?;
+        (is_recent || style == ToolCalls::Native).then_some(style)
+    }
+
     /// Caches the detected style of tool calls. A failed write only means that the next run probes again.
     pub(crate) fn remember(&self, style: ToolCalls) {
-        let _ = (
-            self.learnt.style.set(style),
-            self.endpoint
-                .tool_calls_cache
-                .as_ref()
-                .map(|cache| std::fs::write(cache, style.to_string())),
-        );
+        self.learnt.style.get_or_init(|| style);
+        if let Some(cache) = &self.endpoint.tool_calls_cache {
+            let _ = std::fs::write(cache, style.to_string());
+        }
     }
 
     /// Lists the models that the service offers.
     pub async fn list_models(&self) -> Result<Vec<String>, ModelError> {
-        let get = self.http.get(self.endpoint.url_of("/models")).timeout(Duration::from_secs(30));
+        let get = self.http.get(self.endpoint.url_of("/models")).timeout(LISTING_TIMEOUT);
         let response =
             get.send().await.map_err(|error| ModelError::Unreachable(root_cause(&error)))?;
         let status = response.status();
-        let body = body_up_to(response, 16 << 20).await.unwrap_or_default();
+        let body = body_up_to(response, MAX_LISTING_BYTES).await.unwrap_or_default();
         if !status.is_success() {
             return Err(
                 self.mask_keys(ModelError::from_response(status, &String::from_utf8_lossy(&body)))

@@ -27,27 +27,14 @@ fn request(server: &Url, path: &str, body: Option<Value>) -> Option<reqwest::Req
 
 async fn ask(server: &Url, path: &str, body: Option<Value>) -> Option<Value> {
     let limit = if body.is_some() { LOAD_TIMEOUT } else { QUERY_TIMEOUT };
-    request(server, path, body)?
-        .timeout(limit)
-        .send()
-        .await
-        .ok()?
-        .error_for_status()
-        .ok()?
-        .json()
-        .await
-        .ok()
+    let response = request(server, path, body)?.timeout(limit).send().await.ok()?;
+    response.error_for_status().ok()?.json().await.ok()
 }
 
 async fn all_models(server: &Url) -> Option<Vec<String>> {
     let tags = ask(server, "/api/tags", None).await?;
-    Some(
-        tags["models"]
-            .as_array()?
-            .iter()
-            .filter_map(|model| Some(model["name"].as_str()?.into()))
-            .collect(),
-    )
+    let models = tags["models"].as_array()?;
+    Some(models.iter().filter_map(|model| Some(model["name"].as_str()?.into())).collect())
 }
 
 /// The chat models of the Ollama at `server`, newest first, or `None` if none runs there.
@@ -104,15 +91,27 @@ async fn pull_until_stalled(
     }
 }
 
+/// The context size of `model`, if that is loaded. The outer `None` means that no Ollama answers.
 async fn loaded_context(server: &Url, model: &str) -> Option<Option<u64>> {
     let running = ask(server, "/api/ps", None).await?;
-    Some(
-        running["models"]
-            .as_array()?
-            .iter()
-            .find(|one| one["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(model)))
-            .and_then(|one| one["context_length"].as_u64()),
-    )
+    let is_it =
+        |one: &&Value| one["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(model));
+    let loaded = running["models"].as_array()?.iter().find(is_it);
+    Some(loaded.and_then(|one| one["context_length"].as_u64()))
+}
+
+/// The context size that a model was trained for, by what `/api/show` has `shown` of it.
+fn trained_context(shown: &Value) -> Option<u64> {
+    let facts = shown["model_info"].as_object()?.iter();
+    facts
+        .filter(|(key, _)| key.split('.').skip(1).eq(["context_length"]))
+        .find_map(|(_, size)| size.as_u64())
+}
+
+/// The context size that a model's own parameters ask for.
+fn own_context(shown: &Value) -> Option<u64> {
+    let mut parameters = shown["parameters"].as_str()?.lines();
+    parameters.find_map(|line| line.strip_prefix("num_ctx")?.trim().parse().ok())
 }
 
 /// Sets `endpoint` to the real context size, or to a copy of the model with the size that the settings want. Ollama
@@ -127,10 +126,7 @@ pub async fn fit_context(endpoint: &mut Endpoint) -> Option<String> {
     };
     let loaded = loaded_context(server, &model).await?;
     let shown = ask(server, "/api/show", Some(json!({"model": model}))).await.unwrap_or_default();
-    let facts = shown["model_info"].as_object().into_iter().flatten();
-    let trained = facts
-        .filter(|(key, _)| key.split('.').skip(1).eq(["context_length"]))
-        .find_map(|(_, size)| size.as_u64());
+    let trained = trained_context(&shown);
     // Ollama never gives a model more than it was trained for, whatever it is asked for or reports.
     let capped = |size: u64| size.min(trained.unwrap_or(u64::MAX));
     endpoint.context_tokens = endpoint.context_tokens.map(capped);
@@ -149,8 +145,7 @@ pub async fn fit_context(endpoint: &mut Endpoint) -> Option<String> {
             loaded_context(server, &model).await?
         }
     };
-    let mut parameters = shown["parameters"].as_str().unwrap_or_default().lines();
-    let own = parameters.find_map(|line| line.strip_prefix("num_ctx")?.trim().parse().ok());
+    let own = own_context(&shown);
     let in_cloud = trained.filter(|_| shown["remote_host"].is_string() || model.ends_with("cloud"));
     let actual = capped(loaded.or(own).or(in_cloud).or(trained.map(|_| DEFAULT_CONTEXT))?);
     if let Some((wanted, name)) = raised {

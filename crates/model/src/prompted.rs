@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::text_calls::{CLOSE, OPEN};
-use crate::{Message, Reply, Request, ToolCall, ToolDef};
+use crate::{Message, Reply, Request, ToolCall, ToolDef, ToolResult};
 
 /// Follows each of the user's messages. By then a small model has lost sight of its tools, and says that it cannot act.
 const CUE: &str = include_str!("../prompts/cue.md");
@@ -27,30 +27,16 @@ pub(crate) fn messages(history: &[Message]) -> Vec<Message> {
     for message in history {
         let (text, mut images) = match message {
             Message::Assistant(reply) => {
-                let call = |call: &ToolCall| {
-                    format!(
-                        "\n{OPEN}\n{{\"name\": {}, \"arguments\": {}}}\n{CLOSE}",
-                        json!(call.name),
-                        call.input_text()
-                    )
-                };
-                let text = (reply.text.clone() + &reply.calls.iter().map(call).collect::<String>())
-                    .trim()
-                    .into();
+                let calls: String = reply.calls.iter().map(call_text).collect();
+                let text = format!("{}{calls}", reply.text).trim().into();
                 messages.push(Message::Assistant(Reply { text, ..Reply::default() }));
                 continue;
             }
             Message::User(text, images) => (format!("{text}\n\n{}", CUE.trim()), images.clone()),
             Message::Results(results) => {
-                // The closing tag is escaped, so that a result cannot end its own block and pose as the user.
-                let texts = results.iter().map(|result| {
-                    format!(
-                        "<tool_result>\n{}\n</tool_result>",
-                        result.text.replace("</tool_result", "<\\/tool_result")
-                    )
-                });
+                let texts: Vec<_> = results.iter().map(result_text).collect();
                 (
-                    texts.collect::<Vec<_>>().join("\n"),
+                    texts.join("\n"),
                     results.iter().flat_map(|result| result.images.clone()).collect(),
                 )
             }
@@ -65,4 +51,15 @@ pub(crate) fn messages(history: &[Message]) -> Vec<Message> {
         }
     }
     messages
+}
+
+fn call_text(call: &ToolCall) -> String {
+    let (name, arguments) = (json!(call.name), call.input_text());
+    format!("\n{OPEN}\n{{\"name\": {name}, \"arguments\": {arguments}}}\n{CLOSE}")
+}
+
+/// The closing tag is escaped, so that a result cannot end its own block and pose as the user.
+fn result_text(result: &ToolResult) -> String {
+    let text = result.text.replace("</tool_result", "<\\/tool_result");
+    format!("<tool_result>\n{text}\n</tool_result>")
 }

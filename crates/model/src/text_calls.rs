@@ -71,32 +71,37 @@ fn unwrapped(mut text: &str) -> &str {
 fn read_markup(text: &str) -> Option<(ToolCall, usize)> {
     let rest = text.strip_prefix(OPEN).filter(|rest| !rest.trim_start().starts_with(['{', '[']))?;
     let inner = rest.split_once(CLOSE)?.0;
-    let (name, arguments): (_, Option<Map<_, _>>) =
-        match inner.trim_start().strip_prefix("<function=") {
-            Some(function) => {
-                let (name, parameters) = function.split_once('>')?;
-                let argument = |part: &str| {
-                    let (key, value) = part.split_once("</parameter>")?.0.split_once('>')?;
-                    let value = value.strip_prefix('\n').unwrap_or(value);
-                    Some((key.trim().to_owned(), value.strip_suffix('\n').unwrap_or(value).into()))
-                };
-                (name, parameters.split("<parameter=").skip(1).map(argument).collect())
-            }
-            None => {
-                let argument = |part: &str| {
-                    let (key, rest) = part.split_once("</arg_key>")?;
-                    let value = rest.split_once("<arg_value>")?.1.split_once("</arg_value>")?.0;
-                    Some((key.trim().to_owned(), value.into()))
-                };
-                let mut parts = inner.split("<arg_key>");
-                (parts.next()?, parts.map(argument).collect())
-            }
-        };
+    let (name, arguments) = match inner.trim_start().strip_prefix("<function=") {
+        Some(function) => read_qwen(function)?,
+        None => read_glm(inner)?,
+    };
     let name = Some(name.trim()).filter(|name| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
     })?;
-    let call = ToolCall::read(&Value::Null, &name.into(), &arguments?.into());
+    let call = ToolCall::read(&Value::Null, &name.into(), &arguments.into());
     Some((call, OPEN.len() + inner.len() + CLOSE.len()))
+}
+
+/// Reads the tool's name and its arguments from what follows `<function=`.
+fn read_qwen(function: &str) -> Option<(&str, Map<String, Value>)> {
+    let (name, parameters) = function.split_once('>')?;
+    let argument = |part: &str| {
+        let (key, value) = part.split_once("</parameter>")?.0.split_once('>')?;
+        let value = value.strip_prefix('\n').unwrap_or(value);
+        Some((key.trim().to_owned(), Value::from(value.strip_suffix('\n').unwrap_or(value))))
+    };
+    Some((name, parameters.split("<parameter=").skip(1).map(argument).collect::<Option<_>>()?))
+}
+
+/// Reads the tool's name, and the pairs of `<arg_key>` and `<arg_value>` that follow it.
+fn read_glm(call: &str) -> Option<(&str, Map<String, Value>)> {
+    let argument = |part: &str| {
+        let (key, rest) = part.split_once("</arg_key>")?;
+        let value = rest.split_once("<arg_value>")?.1.split_once("</arg_value>")?.0;
+        Some((key.trim().to_owned(), Value::from(value)))
+    };
+    let mut parts = call.split("<arg_key>");
+    Some((parts.next()?, parts.map(argument).collect::<Option<_>>()?))
 }
 
 fn read_json(

@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use serde_json::{Map, Value, json};
 
-use super::content;
-use super::{Sink, Stream, append, count, list, stop_for, text};
+use super::{Sink, Stream, append, content, count, list, stop_for, text};
 use crate::{
     Endpoint, Image, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult,
     Usage,

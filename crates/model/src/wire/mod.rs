@@ -107,7 +107,9 @@ fn omit(fields: &mut Map<String, Value>, path: &str) {
         path.split_once('.').map_or((None, path), |(outer, rest)| (Some(outer), rest));
     fields.shift_remove(path);
     for (_, inner) in fields.iter_mut().filter(|(key, _)| outer.is_none_or(|outer| outer == *key)) {
-        inner.as_object_mut().into_iter().for_each(|inner| omit(inner, rest));
+        if let Value::Object(inner) = inner {
+            omit(inner, rest);
+        }
     }
 }
 

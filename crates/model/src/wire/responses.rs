@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use serde_json::{Value, json};
 
-use super::content;
-use super::{Sink, Stream, count, list, text};
+use super::{Sink, Stream, content, count, list, text};
 use crate::{
     Endpoint, Image, Message, ModelError, Progress, Reply, Request, Stop, ToolCall, ToolResult,
     Usage,

@@ -83,13 +83,14 @@ impl Namespaces {
 
 impl Drop for Namespaces {
     fn drop(&mut self) {
-        let (_, keeper) = (self.requests.shutdown(std::net::Shutdown::Both), self.keeper);
+        let _ = self.requests.shutdown(std::net::Shutdown::Both);
+        let keeper = self.keeper;
         // The keeper ends only after every command's process has been waited for, which is not up to this thread.
         std::thread::spawn(move || sys::wait_for(keeper));
     }
 }
 
-/// The keeper's whole life. It first reports the number of the error in setting up, or 0.
+/// Runs in the keeper. It sets up the namespaces, reports the number of the error or else 0, and then serves requests.
 fn keep(mut requests: &UnixStream, user: &str, group: &str) -> io::Result<()> {
     sys::block_signals(true);
     sys::ignore_children();

@@ -3,11 +3,11 @@
 //! The conversation is left alone until the context is three quarters full, and is then compacted to under half.
 //! Between compactions each request only extends the last, so the service's prompt cache stays valid.
 
-use deskhand_model::{Message, Model, Request, Stop, Usage};
-use deskhand_toolbox::{Event, abridge, prompt};
+use deskhand_model::{Message, Usage};
+use deskhand_toolbox::{Event, MAX_OUTPUT_BYTES, abridge};
 
 use crate::conversation::Record;
-use crate::tokens::{length_within, pictures, size, tokens, truncate_to_tokens};
+use crate::tokens::{pictures, size, tokens, truncate_to_tokens};
 use crate::{Agent, Conversation};
 
 /// Services lower their size limit for pictures once a request has over twenty.
@@ -18,11 +18,28 @@ const STUB_CHARS: usize = 200;
 /// How many characters of each call and result the summariser gets. User and model text is never truncated.
 const TRANSCRIPT_CHARS: usize = 1500;
 
+/// The parts of a conversation that compaction replaces.
+struct Compacted {
+    messages: Vec<Message>,
+    summary: String,
+    findings: Vec<String>,
+}
+
+impl Compacted {
+    fn copy_of(conversation: &Conversation) -> Self {
+        Self {
+            messages: conversation.messages.to_vec(),
+            summary: conversation.summary.clone(),
+            findings: conversation.findings.clone(),
+        }
+    }
+}
+
 fn drop_pictures(messages: &mut [Message]) {
     let drop_from = |text: &mut String, images: &mut Vec<_>| {
-        text.extend(
-            (!std::mem::take(images).is_empty()).then_some("\n[The picture is no longer shown.]"),
-        );
+        if !std::mem::take(images).is_empty() {
+            text.push_str("\n[The picture is no longer shown.]");
+        }
     };
     for message in messages {
         match message {
@@ -49,6 +66,23 @@ fn cut_results(messages: &mut [Message], chars: usize) {
             );
         }
     }
+}
+
+/// Truncates the results further and further, until `messages` fit in `room` tokens or only stubs are left.
+fn cut_results_to_fit(messages: &mut [Message], room: u64) {
+    let mut chars = MAX_OUTPUT_BYTES;
+    while size(messages) > room && chars > STUB_CHARS {
+        chars = chars * 2 / 3;
+        cut_results(messages, chars);
+    }
+}
+
+/// Where the longest end of `messages` starts that fits in `room` tokens, or else the last turn. It starts with a reply,
+/// so that each call stays with its result.
+fn start_of_kept(messages: &[Message], room: Option<u64>) -> usize {
+    let starts = || (1..messages.len()).filter(|&at| matches!(messages[at], Message::Assistant(_)));
+    let fitting = room.and_then(|room| starts().find(|&at| size(&messages[at..]) <= room));
+    fitting.or(starts().next_back()).unwrap_or(0)
 }
 
 fn transcript_of(message: &Message) -> String {
@@ -85,77 +119,76 @@ impl Agent<'_> {
 
     /// Compacts the conversation if it is too large, or always with `force`.
     pub(crate) async fn compact_if_needed(&mut self, force: bool) {
-        let (from, window, has_vision) =
-            (self.context_used(), self.model.context_tokens(), self.model.endpoint().vision);
-        let is_full = force || from > window * 3 / 4;
-        if !is_full && self.tally.pictures <= if has_vision { MAX_PICTURES } else { 0 } {
+        let used = self.context_used();
+        let is_full = force || used > self.model.context_tokens() * 3 / 4;
+        if !is_full && self.tally.pictures <= self.max_pictures() {
             return;
         }
-        let (mut messages, overhead) = (self.conversation.messages.to_vec(), self.overhead);
-        // Scales the window to the estimate's units, since the estimate may be lower than the service's count.
-        let window = window * (overhead + size(&messages)) / from.max(1);
-        let room = (window * 3 / 4).saturating_sub(overhead).max(window / 8);
-        let old = messages.len().saturating_sub(RECENT_MESSAGES);
-        drop_pictures(&mut messages[..old]);
-        if !has_vision || messages.iter().map(pictures).sum::<usize>() > MAX_PICTURES {
-            drop_pictures(&mut messages);
+        let room = self.room_for_messages(used);
+        let mut new = Compacted::copy_of(self.conversation);
+        let old = new.messages.len().saturating_sub(RECENT_MESSAGES);
+        drop_pictures(&mut new.messages[..old]);
+        if new.messages.iter().map(pictures).sum::<usize>() > self.max_pictures() {
+            drop_pictures(&mut new.messages);
         }
-        let (mut summary, mut findings) =
-            (self.conversation.summary.clone(), self.conversation.findings.clone());
         if is_full {
-            cut_results(&mut messages[..old], STUB_CHARS);
-            if force || size(&messages) > room / 2 {
-                // The kept part starts with a reply, so that each call stays with its result.
-                let starts = || {
-                    (1..messages.len()).filter(|&at| matches!(messages[at], Message::Assistant(_)))
+            cut_results(&mut new.messages[..old], STUB_CHARS);
+            if force || size(&new.messages) > room / 2 {
+                let kept = start_of_kept(&new.messages, (!force).then_some(room / 4));
+                // If summarising fails, the whole history is sent, and the next turn tries again.
+                let Some(summarised) = self.summarise_before(kept, new, room).await else {
+                    return self.fit_pictures();
                 };
-                let kept = starts()
-                    .find(|&at| !force && size(&messages[at..]) <= room / 4)
-                    .or(starts().next_back())
-                    .unwrap_or(0);
-                let mut record: Vec<_> =
-                    self.conversation.messages[..kept].iter().map(transcript_of).collect();
-                while findings.iter().map(|finding| tokens(finding)).sum::<u64>() > room / 4 {
-                    record.push(format!("Finding: {}\n", findings.remove(0)));
-                }
-                if kept > 0 {
-                    // If summarising fails, the whole history is sent, and the next turn tries again.
-                    let Some(new) = self.summarise(summary, &record.concat(), room / 4).await
-                    else {
-                        return self.fit_pictures();
-                    };
-                    summary = new;
-                    messages.splice(
-                        ..kept,
-                        [Message::User(
-                            self.summary_message(&summary, &findings, room),
-                            Vec::new(),
-                        )],
-                    );
-                }
+                new = summarised;
             }
-            let mut chars = deskhand_toolbox::MAX_OUTPUT_BYTES;
-            while size(&messages) > room && chars > STUB_CHARS {
-                chars = chars * 2 / 3;
-                cut_results(&mut messages, chars);
-            }
+            cut_results_to_fit(&mut new.messages, room);
         }
-        self.rewrite(messages, summary, findings);
+        self.rewrite(new);
+    }
+
+    fn max_pictures(&self) -> usize {
+        if self.model.endpoint().vision { MAX_PICTURES } else { 0 }
+    }
+
+    /// How many tokens the messages may take, by the estimate, when the next request would take `used`.
+    fn room_for_messages(&self, used: u64) -> u64 {
+        // The window is scaled to the estimate's units, since the estimate may be lower than the service's count.
+        let estimate = self.overhead + size(&self.conversation.messages);
+        let window = self.model.context_tokens() * estimate / used.max(1);
+        (window * 3 / 4).saturating_sub(self.overhead).max(window / 8)
+    }
+
+    /// Replaces the messages before the index `kept`, and the oldest of too many findings, with a summary.
+    async fn summarise_before(
+        &mut self,
+        kept: usize,
+        compacted: Compacted,
+        room: u64,
+    ) -> Option<Compacted> {
+        let Compacted { mut messages, mut summary, mut findings } = compacted;
+        let mut record: String =
+            self.conversation.messages[..kept].iter().map(transcript_of).collect();
+        while findings.iter().map(|finding| tokens(finding)).sum::<u64>() > room / 4 {
+            record += &format!("Finding: {}\n", findings.remove(0));
+        }
+        if kept > 0 {
+            summary = self.summarise(summary, &record, room / 4).await?;
+            let text = self.summary_message(&summary, &findings, room);
+            messages.splice(..kept, [Message::User(text, Vec::new())]);
+        }
+        Some(Compacted { messages, summary, findings })
     }
 
     /// Drops only the pictures that the service would refuse.
     fn fit_pictures(&mut self) {
-        let limit = if self.model.endpoint().vision { MAX_PICTURES } else { 0 };
-        if self.tally.pictures > limit {
-            let Conversation { messages, summary, findings, .. } = &*self.conversation;
-            let (mut messages, summary, findings) =
-                (messages.to_vec(), summary.clone(), findings.clone());
-            drop_pictures(&mut messages);
-            self.rewrite(messages, summary, findings);
+        if self.tally.pictures > self.max_pictures() {
+            let mut new = Compacted::copy_of(self.conversation);
+            drop_pictures(&mut new.messages);
+            self.rewrite(new);
         }
     }
 
-    fn rewrite(&mut self, mut messages: Vec<Message>, summary: String, findings: Vec<String>) {
+    fn rewrite(&mut self, Compacted { mut messages, summary, findings }: Compacted) {
         let from = self.context_used();
         for message in &mut messages {
             message.drop_signed_reasoning();
@@ -187,87 +220,5 @@ impl Agent<'_> {
             .filter(|(_, text)| !text.is_empty())
             .map(|(title, text)| format!("{title}:\n{text}\n\n"))
             .collect()
-    }
-
-    /// Merges `record` into `summary`, aiming at `limit` tokens. Tries the small model first, then the main one.
-    async fn summarise(&mut self, summary: String, record: &str, limit: u64) -> Option<String> {
-        for model in self.small_model.into_iter().chain([self.model]) {
-            match self.summarise_with(model, summary.clone(), record).await {
-                // The model shortens an overlong summary, because truncating it would lose its last facts.
-                Some(long) if tokens(&long) > limit => {
-                    let brief = format!("Earlier notes, to be made half as long:\n{long}");
-                    return Some(
-                        self.ask_for_text(model, prompt!("summary"), brief).await.unwrap_or(long),
-                    );
-                }
-                Some(new) => return Some(new),
-                None => {}
-            }
-        }
-        None
-    }
-
-    /// Merges `record` into `summary` with `model`, in pieces that fit that model's context.
-    async fn summarise_with(
-        &mut self,
-        model: &Model,
-        mut summary: String,
-        mut record: &str,
-    ) -> Option<String> {
-        while !record.is_empty() {
-            let (piece, rest) = record.split_at(length_within(record, model.context_tokens() / 2));
-            let brief = format!("Earlier notes:\n{summary}\n\nWhat happened next:\n{piece}");
-            (summary, record) = (self.ask_for_text(model, prompt!("summary"), brief).await?, rest);
-        }
-        Some(summary)
-    }
-
-    /// Has the small model shorten a tool's output, and adds the path of a file with the original.
-    pub(crate) async fn condense(
-        &mut self,
-        call: &deskhand_model::ToolCall,
-        text: &str,
-    ) -> Option<String> {
-        let model =
-            self.small_model.filter(|model| tokens(text) < model.context_tokens() * 2 / 3)?;
-        let task = abridge(&self.conversation.goals.join("\n"), 1000);
-        let brief = format!(
-            "The task: {task}\nThe call: {} {}\nIts output:\n{text}",
-            call.name,
-            abridge(&call.arguments, 500)
-        );
-        let short = self
-            .ask_for_text(model, prompt!("condense"), brief)
-            .await
-            .filter(|short| short.len() < text.len() / 2)?;
-        let whole = self.toolbox.spool().keep(text.as_bytes()).ok()?;
-        Some(format!(
-            "{}\n[Condensed by a small model. `read` {} for the original.]\n{short}",
-            abridge(text.lines().next()?, 200),
-            whole.display()
-        ))
-    }
-
-    async fn ask_for_text(
-        &mut self,
-        model: &Model,
-        prompt: deskhand_toolbox::Prompt,
-        brief: String,
-    ) -> Option<String> {
-        let request = Request {
-            system: self.toolbox.prompts().get(prompt),
-            tools: &[],
-            messages: &vec![Message::User(brief, Vec::new())].into(),
-        };
-        let reply = model.complete(request, &mut |_| {}).await;
-        let failed = |error: &_| {
-            self.toolbox
-                .events()
-                .notice(format!("{} could not shorten a text: {error}.", model.endpoint().model))
-        };
-        let reply = reply.inspect_err(failed).ok()?;
-        self.budget.add_usage(crate::usage_with_cost(model, reply.usage));
-        Some(reply.text.trim().to_owned())
-            .filter(|text| !text.is_empty() && reply.stop == Stop::Complete)
     }
 }

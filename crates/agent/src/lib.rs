@@ -13,19 +13,22 @@ pub mod memory;
 mod prompt;
 mod sub_agent;
 mod subtask;
+mod summaries;
 mod tokens;
 mod turn;
 
 use std::sync::{Arc, Mutex};
 
+use completion::CompletionTracker;
 use conversation::Record;
 pub use conversation::{Conversation, Conversations, Listing, ModelName, RewindPoint};
 use deskhand_model::{Image, Message, Model, Stop, ToolCall, ToolDef, ToolResult, Usage};
 use deskhand_toolbox::{
-    Answer, Event, Outcome, Output, Question, Tokens, Toolbox, abridge, lock, tr,
+    Answer, Event, Events, Outcome, Output, Question, Tokens, Toolbox, abridge, lock, tr,
 };
 pub use limits::Limits;
-use limits::{Budget, Timer};
+use limits::{Budget, Spent, Timer};
+use loops::LoopDetector;
 use prompt::{SystemPrompt, situation};
 pub use subtask::run_subtask;
 use tokens::Tally;
@@ -64,8 +67,8 @@ pub struct Agent<'a> {
     /// The tokens in `system` and `tools`.
     overhead: u64,
     tally: Tally,
-    loops: loops::LoopDetector,
-    completion: completion::CompletionTracker,
+    loops: LoopDetector,
+    completion: CompletionTracker,
     budget: Arc<Budget>,
     /// Whether this is a sub-agent, whose words are for another agent and not for the user.
     is_sub_agent: bool,
@@ -94,8 +97,6 @@ impl<'a> Agent<'a> {
         notes: &[String],
         conversation: &'a mut Conversation,
     ) -> Self {
-        let (system, fitted_to, tools, overhead, tally, loops, completion, budget) =
-            Default::default();
         let first = conversation.situations.as_ref().map(|known| known.in_prompt.clone());
         let first = first.unwrap_or_else(|| situation(toolbox));
         let mut agent = Self {
@@ -103,15 +104,15 @@ impl<'a> Agent<'a> {
             small_model,
             toolbox,
             prompt: SystemPrompt::new(toolbox.prompts(), toolbox.workspace().root(), &first, notes),
-            system,
-            fitted_to,
-            tools,
-            overhead,
-            tally,
+            system: String::new(),
+            fitted_to: 0,
+            tools: Vec::new(),
+            overhead: 0,
+            tally: Tally::default(),
             conversation,
-            loops,
-            completion,
-            budget,
+            loops: LoopDetector::default(),
+            completion: CompletionTracker::default(),
+            budget: Arc::default(),
             is_sub_agent: false,
         };
         agent.answer_open_calls();
@@ -128,20 +129,7 @@ impl<'a> Agent<'a> {
         limits: Limits,
         stop: impl Future<Output = ()>,
     ) -> Ending {
-        let events = self.toolbox.events();
-        let (model, conversation) =
-            (self.model.endpoint().model.clone(), self.conversation.id.clone());
-        events.emit(Event::TaskStarted { task: task.into(), model, conversation });
-        self.add_record(Record::Task { sent_at: std::time::SystemTime::now() });
-        self.add_record(Record::Goal {
-            text: events.masked(task),
-            is_new: self.conversation.is_answered,
-        });
-        let news = self.news().unwrap_or_default();
-        self.add_user_message(Output {
-            text: format!("{task}\n\n{}{news}", attached.text).trim_end().into(),
-            ..attached
-        });
+        self.begin(task, attached);
         let mut timer = Timer::new(limits.task_timeout, self.toolbox.user());
         let turns = self.as_parent(limits).scope(self.run_turns(limits, inbox));
         let (outcome, text) = tokio::select! {
@@ -153,7 +141,33 @@ impl<'a> Agent<'a> {
                 Err(Halt(outcome, why)) => (outcome, why),
             },
         };
-        let (is_answered, mut reason) = (outcome == Outcome::Done, None);
+        self.end(outcome, text)
+    }
+
+    /// Announces the task, and adds it to the conversation.
+    fn begin(&mut self, task: &str, attached: Output) {
+        let events = self.toolbox.events();
+        events.emit(Event::TaskStarted {
+            task: task.into(),
+            model: self.model.endpoint().model.clone(),
+            conversation: self.conversation.id.clone(),
+        });
+        self.add_record(Record::Task { sent_at: std::time::SystemTime::now() });
+        self.add_record(Record::Goal {
+            text: events.masked(task),
+            is_new: self.conversation.is_answered,
+        });
+        let news = self.news().unwrap_or_default();
+        self.add_user_message(Output {
+            text: format!("{task}\n\n{}{news}", attached.text).trim_end().into(),
+            ..attached
+        });
+    }
+
+    /// Decides whether a task with an answer counts as done, and announces its end.
+    fn end(&mut self, outcome: Outcome, text: String) -> Ending {
+        let is_answered = outcome == Outcome::Done;
+        let mut reason = None;
         if is_answered {
             self.add_record(Record::Answered);
             let unstored = || tr!("The conversation could not be stored.");
@@ -170,14 +184,10 @@ impl<'a> Agent<'a> {
             _ => None,
         };
         self.answer_open_calls();
+        let events = self.toolbox.events();
         let ending = Ending { outcome, text: events.masked(&text), last_reply };
-        events.emit(Event::TaskFinished {
-            outcome,
-            text,
-            reason,
-            turns: self.budget.spent().turns,
-            usage: self.budget.spent().usage,
-        });
+        let Spent { turns, usage, .. } = self.budget.spent();
+        events.emit(Event::TaskFinished { outcome, text, reason, turns, usage });
         ending
     }
 
@@ -275,26 +285,20 @@ impl<'a> Agent<'a> {
         )));
     }
 
-    fn for_model(&self, Output { mut text, images, .. }: Output) -> (String, Vec<Image>) {
-        let has_vision = self.model.endpoint().vision;
-        text.extend(
-            (!has_vision && !images.is_empty())
-                .then_some("\n[The picture is left out: this model is set up as text-only.]"),
-        );
-        (
-            text,
-            images
-                .into_iter()
-                .filter(|_| has_vision)
-                .map(|image| Image::new(image.media_type, &image.bytes))
-                .collect(),
-        )
+    /// The text and the pictures of an output, as this model can take them.
+    fn for_model(&self, Output { mut text, mut images, .. }: Output) -> (String, Vec<Image>) {
+        if !self.model.endpoint().vision && !images.is_empty() {
+            text += "\n[The picture is left out: this model is set up as text-only.]";
+            images.clear();
+        }
+        let images = images.into_iter().map(|image| Image::new(image.media_type, &image.bytes));
+        (text, images.collect())
     }
 
     fn answer_open_calls(&mut self) {
         let stored =
             self.conversation.answer_open_calls(|id| self.toolbox.take_interrupted_output(id));
-        self.warn_if_not_stored(stored);
+        warn_if_not_stored(stored, self.toolbox.events());
     }
 
     fn add_record(&mut self, record: Record) {
@@ -305,13 +309,16 @@ impl<'a> Agent<'a> {
             _ => {}
         }
         let stored = self.conversation.push(record);
-        self.warn_if_not_stored(stored);
+        warn_if_not_stored(stored, self.toolbox.events());
     }
+}
 
-    fn warn_if_not_stored(&self, stored: std::io::Result<()>) {
-        if let Err(error) = stored {
-            self.toolbox.events().notice(format!("This conversation is no longer stored ({error}). Check the disk, or set DESKHAND_HOME."));
-        }
+/// Tells the user if a change to a conversation has failed to be `stored`.
+pub fn warn_if_not_stored(stored: std::io::Result<()>, events: &Events) {
+    if let Err(error) = stored {
+        events.notice(format!(
+            "This conversation is no longer stored ({error}). Check the disk, or set DESKHAND_HOME."
+        ));
     }
 }
 

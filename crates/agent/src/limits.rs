@@ -7,6 +7,9 @@ use deskhand_toolbox::{Answer, Outcome, Question, Tokens, User, lock, tr};
 
 use crate::Halt;
 
+/// The shortest sleep, which keeps the loop from spinning when the clock stops near zero.
+const RECHECK: Duration = Duration::from_millis(50);
+
 /// The limits on one task.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -125,6 +128,3 @@ fn unfinished(used: &str, setting: &str) -> Halt {
     );
     Halt(Outcome::Limit, why)
 }
-
-/// The shortest sleep, which keeps the loop from spinning when the clock stops near zero.
-const RECHECK: Duration = Duration::from_millis(50);

@@ -26,7 +26,9 @@ impl LoopDetector {
         let mut arguments: Value = serde_json::from_str(&call.arguments)
             .unwrap_or_else(|_| call.arguments.as_str().into());
         // The same steps with a reworded intent are still a repeat.
-        arguments.as_object_mut().and_then(|fields| fields.shift_remove("intent"));
+        if let Value::Object(fields) = &mut arguments {
+            fields.shift_remove("intent");
+        }
         let key = digest(
             serde_json::json!([call.name, arguments, result.text, result.images])
                 .to_string()

@@ -3,18 +3,20 @@
 //! The file is a line of JSON for each change, appended as it happens. So a process may be killed at
 //! any moment, and loses at most the line that it was writing.
 
+mod lock;
 mod rewind;
+mod stored;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use deskhand_model::{History, Message, ToolResult};
-use deskhand_toolbox::trace::new_id;
+use lock::LockFile;
 pub use rewind::RewindPoint;
-use same_file::Handle;
 use serde::{Deserialize, Serialize};
+pub use stored::{Conversations, Listing};
 
 const FORMAT: u32 = 1;
 
@@ -101,58 +103,6 @@ pub struct Conversation {
     file: Option<(File, LockFile)>,
 }
 
-/// Keeps a second process from opening a conversation. It is a separate file, because Windows lets nobody else read a
-/// locked file.
-struct LockFile(PathBuf, #[expect(dead_code, reason = "it is only held")] Handle);
-
-impl LockFile {
-    fn acquire(conversation: &Path) -> io::Result<Self> {
-        let path = conversation.with_extension("lock");
-        loop {
-            if let Some(lock) = Self::lock(&path, File::create(&path)?)? {
-                return Ok(lock);
-            }
-        }
-    }
-
-    /// Locks `file`, which was opened at `path`. Returns `None` if its last holder has deleted it since, because a lock
-    /// on a deleted file keeps nobody out.
-    fn lock(path: &Path, file: File) -> io::Result<Option<Self>> {
-        // Other errors mean that the file system has no locks, which must not stop the conversation.
-        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(io::Error::other("it is open in another Deskhand; end that one first"));
-        }
-        let held = Handle::from_file(file)?;
-        match Handle::from_path(path) {
-            Ok(current) => Ok((current == held).then(|| Self(path.into(), held))),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
-}
-
-impl Drop for LockFile {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.0);
-    }
-}
-
-/// The folder of stored conversations.
-#[derive(Debug, Clone)]
-pub struct Conversations(pub PathBuf);
-
-/// An entry in a list of stored conversations.
-pub struct Listing {
-    /// See [`Conversation::id`].
-    pub id: String,
-    /// See [`Conversation::workspace`].
-    pub workspace: String,
-    /// When the conversation was last written to.
-    pub changed: SystemTime,
-    /// The first line of the first task, or in a search the line that matches.
-    pub words: String,
-}
-
 /// Each complete line, with its end offset. An unterminated last line is an interrupted write, and is skipped.
 fn lines(file: &File) -> impl Iterator<Item = (Vec<u8>, u64)> {
     let (mut reader, mut end) = (BufReader::new(file), 0);
@@ -161,103 +111,6 @@ fn lines(file: &File) -> impl Iterator<Item = (Vec<u8>, u64)> {
         end += reader.read_until(b'\n', &mut line).ok()? as u64;
         line.ends_with(b"\n").then_some((line, end))
     })
-}
-
-impl Conversations {
-    fn path(&self, id: &str) -> PathBuf {
-        self.0.join(format!("{id}.jsonl"))
-    }
-
-    /// Starts a new conversation.
-    pub fn start(&self, workspace: &Path) -> Conversation {
-        let id = new_id();
-        Conversation {
-            path: Some(self.path(&id)),
-            id,
-            workspace: workspace.to_string_lossy().into(),
-            ..Conversation::default()
-        }
-    }
-
-    /// Each conversation's modification time and file, the newest first.
-    fn files(&self) -> Vec<(SystemTime, PathBuf)> {
-        let entries = fs::read_dir(&self.0)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|entry| entry.path().extension().is_some_and(|kind| kind == "jsonl"));
-        let mut files: Vec<_> = entries
-            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
-            .collect();
-        files.sort_by(|a, b| b.cmp(a));
-        files
-    }
-
-    /// The ids of the conversations, the newest first.
-    pub fn ids(&self) -> Vec<String> {
-        self.files()
-            .iter()
-            .filter_map(|(_, path)| Some(path.file_stem()?.to_str()?.into()))
-            .collect()
-    }
-
-    /// The conversations in which the user or the model said all of `words`, the newest first.
-    pub fn list(&self, words: &str) -> impl Iterator<Item = Listing> + use<> {
-        let words = words.to_lowercase();
-        self.files().into_iter().filter_map(move |(changed, path)| {
-            let file = File::open(&path).ok()?;
-            let mut records =
-                lines(&file).filter_map(|(line, _)| serde_json::from_slice(&line).ok());
-            let Record::Start { workspace, .. } = records.next()? else { return None };
-            let (mut missing, mut best): (Vec<_>, _) = (words.split_whitespace().collect(), None);
-            records.find(|record| {
-                let (Record::Goal { text, .. }
-                | Record::Message(Message::Assistant(deskhand_model::Reply { text, .. }))) = record
-                else {
-                    return false;
-                };
-                let is_hit = |line: &&str| {
-                    missing.first().is_none_or(|word| line.to_lowercase().contains(word))
-                };
-                best = best.take().or_else(|| text.lines().find(is_hit).map(String::from));
-                missing.retain(|word| !text.to_lowercase().contains(word));
-                missing.is_empty()
-            })?;
-            Some(Listing {
-                id: path.file_stem()?.to_str()?.into(),
-                workspace,
-                changed,
-                words: best.unwrap_or_default(),
-            })
-        })
-    }
-
-    /// Opens and locks the conversation `id`, to resume it.
-    pub fn open(&self, id: &str) -> Result<Conversation, String> {
-        let path = self.path(id);
-        let unusable =
-            |why: &dyn std::fmt::Display| format!("Cannot open {}: {why}.", path.display());
-        let lock_file = LockFile::acquire(&path).map_err(|error| unusable(&error))?;
-        let mut file =
-            File::options().read(true).write(true).open(&path).map_err(|error| unusable(&error))?;
-        let (mut conversation, mut whole) =
-            (Conversation { id: id.into(), ..Conversation::default() }, 0);
-        for ((line, end), number) in lines(&file).zip(1..) {
-            match serde_json::from_slice(&line)
-                .map_err(|error| unusable(&format!("line {number} is damaged ({error})")))?
-            {
-                Record::Start { format, .. } if format > FORMAT => {
-                    return Err(unusable(&"a newer Deskhand wrote it; update this one"));
-                }
-                record => conversation.apply(record),
-            }
-            whole = end;
-        }
-        file.set_len(whole)
-            .and_then(|()| io::Seek::seek(&mut file, io::SeekFrom::End(0)))
-            .map_err(|error| unusable(&error))?;
-        Ok(Conversation { path: Some(path), file: Some((file, lock_file)), ..conversation })
-    }
 }
 
 impl Conversation {
@@ -311,7 +164,9 @@ impl Conversation {
             Record::Task { .. } => {}
             Record::CopiedFrom(id) => self.copied_from.push(id),
             Record::Goal { text, is_new } => {
-                self.goals.retain(|_| !is_new);
+                if is_new {
+                    self.goals.clear();
+                }
                 self.goals.push(text);
                 self.is_answered = false;
             }
@@ -330,9 +185,9 @@ impl Conversation {
                 self.messages.edit().iter_mut().for_each(Message::drop_signed_reasoning);
             }
             Record::Rewrite { messages, summary, findings } => {
-                self.situations
-                    .iter_mut()
-                    .for_each(|known| known.latest.clone_from(&known.in_prompt));
+                if let Some(known) = &mut self.situations {
+                    known.latest.clone_from(&known.in_prompt);
+                }
                 (self.messages, self.summary, self.findings) = (messages.into(), summary, findings);
             }
         }
@@ -360,23 +215,5 @@ impl Conversation {
             crate::failure(call, format!("{}{printed}", words[index.min(1)]))
         });
         results.map(|result| self.push(Record::Result(result))).fold(Ok(()), Result::and)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    #[cfg_attr(windows, ignore = "under Wine an open file keeps its name when it is deleted")]
-    fn a_lock_file_that_its_holder_has_deleted_is_not_taken_for_the_lock() {
-        let folder = tempfile::tempdir().unwrap();
-        let (conversation, path) = (folder.path().join("a.jsonl"), folder.path().join("a.lock"));
-        let first = LockFile::acquire(&conversation).unwrap();
-        let opened_meanwhile = File::create(&path).unwrap();
-        drop(first);
-        let _next = LockFile::acquire(&conversation).unwrap();
-        assert!(LockFile::lock(&path, opened_meanwhile).unwrap().is_none());
-        assert!(LockFile::acquire(&conversation).is_err());
     }
 }

@@ -1,6 +1,6 @@
 //! The agent's state: a model, its tools and their conversation.
 
-use deskhand_agent::{Agent, Conversation, Ending, Inbox, ModelName};
+use deskhand_agent::{Agent, Conversation, Ending, Inbox, ModelName, warn_if_not_stored};
 use deskhand_config::{Config, ConfigError, RuntimeOptions, ToolRuntime, ToolSet, UnhintedSteps};
 use deskhand_model::Model;
 use deskhand_script::Draft;
@@ -127,11 +127,8 @@ impl AgentState {
     }
 
     pub(super) fn store_model_name(&mut self) {
-        if let Err(error) = self.conversation.set_model(&self.model_name) {
-            self.events().notice(format!(
-                "This conversation is no longer stored ({error}). Check the disk, or set DESKHAND_HOME."
-            ));
-        }
+        let stored = self.conversation.set_model(&self.model_name);
+        warn_if_not_stored(stored, self.events());
     }
 
     /// Switches to the stored conversation `resume` and its model, or to a new one.

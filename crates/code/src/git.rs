@@ -151,6 +151,32 @@ async fn list_files(
     }
 }
 
+/// Returns the files that the argument `word` names as `COMMIT:PATH`. Fails for an object whose files have no names.
+async fn stored_files(root: &Path, verb: &str, word: &str) -> Result<Vec<String>, String> {
+    let mut names = Vec::new();
+    for object in word.split("..").filter(|object| !word.starts_with('-') && !object.is_empty()) {
+        let kind = run_git(root, ["cat-file", "-t", object.trim_start_matches('.')]).await;
+        match (kind.as_deref().map(str::trim), object.split_once(':')) {
+            (Ok("blob"), Some((_, path))) => {
+                // `:2:PATH` names a stage of the index.
+                let staged =
+                    ["0:", "1:", "2:", "3:"].iter().find_map(|stage| path.strip_prefix(stage));
+                names.push(staged.unwrap_or(path).trim_start_matches(':').to_owned());
+            }
+            (Ok("blob"), None) => {
+                return Err(format!("{object} is a file with no name. Name it as COMMIT:PATH."));
+            }
+            (Ok("tree"), _) if verb == "diff" => {
+                return Err(format!(
+                    "{object} is a folder. Compare commits, and put the folder after --."
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(names)
+}
+
 /// Returns the protected or denied files that the command would print, relative to the repository's root.
 async fn refused_files(
     verb: &str,
@@ -162,38 +188,11 @@ async fn refused_files(
     let mut names = Vec::new();
     let mut kept = Vec::new();
     for word in options.iter().map(String::as_str) {
-        let mut is_file = false;
-        for object in word.split("..").filter(|object| !word.starts_with('-') && !object.is_empty())
-        {
-            let kind = run_git(root, ["cat-file", "-t", object.trim_start_matches('.')]).await;
-            match (kind.as_deref().map(str::trim), object.split_once(':')) {
-                (Ok("blob"), Some((_, path))) => {
-                    names.push(
-                        path.trim_start_matches(|c: char| {
-                            "0123".contains(c) && path[1..].starts_with(':')
-                        })
-                        .trim_start_matches(':')
-                        .to_owned(),
-                    );
-                    is_file = true;
-                }
-                (Ok("blob"), None) => {
-                    return Err(format!(
-                        "{object} is a file with no name. Name it as COMMIT:PATH."
-                    ));
-                }
-                (Ok("tree"), _) if verb == "diff" => {
-                    return Err(format!(
-                        "{object} is a folder. Compare commits, and put the folder after --."
-                    ));
-                }
-                _ => {}
-            }
+        let files = stored_files(root, verb, word).await?;
+        if files.is_empty() && !is_one_of(word, &SUMMARY_FLAGS) && !is_one_of(word, &LAYOUT_FLAGS) {
+            kept.push(word);
         }
-        kept.extend(
-            (!is_file && !is_one_of(word, &SUMMARY_FLAGS) && !is_one_of(word, &LAYOUT_FLAGS))
-                .then_some(word),
-        );
+        names.extend(files);
     }
     if (names.is_empty() || kept.iter().any(|word| !word.starts_with('-')))
         && prints_contents(verb, options)

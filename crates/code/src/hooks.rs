@@ -105,10 +105,8 @@ impl CommandHooks {
         stdin.write_all(format!("{input}\n").as_bytes())?;
         stdin.rewind()?;
         let (log, pipe) = Log::of_pipe(call.spool())?;
-        let mut command =
-            interpreter::command(&permit.command, Client::Script, call.workspace().root());
+        let mut command = interpreter::command(&permit.command, Client::Script, call.rules());
         command.stdin(stdin).stdout(pipe.try_clone()?).stderr(pipe);
-        call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
         let mut job = self.sandbox.spawn(command, false, permit, call)?;
         let ended = timeout(Duration::from_secs(seconds.into()), job.wait()).await;
         drop(job);

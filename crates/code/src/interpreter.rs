@@ -1,7 +1,6 @@
 //! The shell that runs a command line, in an environment where nothing waits for a person.
 
-use std::path::Path;
-
+use deskhand_toolbox::Rules;
 use tokio::process::Command;
 
 use crate::{Client, powershell};
@@ -32,8 +31,8 @@ const PLAIN_OUTPUT: [(&str, &str); 2] = [("NO_COLOR", "1"), ("PYTHONUNBUFFERED",
 pub(crate) const IN_TERMINAL: [(&str, &str); 3] =
     [("TERM", "dumb"), ("PYTHON_BASIC_REPL", "1"), ("NODE_NO_READLINE", "1")];
 
-/// The command that runs `line` in `folder`.
-pub(crate) fn command(line: &str, author: Client, folder: &Path) -> Command {
+/// The command that runs `line` in the workspace, without the variables that `rules` withhold.
+pub(crate) fn command(line: &str, author: Client, rules: &Rules) -> Command {
     let mut command = match cfg!(windows) {
         true => powershell::INSTALLED.command(line, author),
         false => {
@@ -43,8 +42,9 @@ pub(crate) fn command(line: &str, author: Client, folder: &Path) -> Command {
             shell
         }
     };
-    command.current_dir(folder).envs(PLAIN_OUTPUT).envs(GIT_EDITORS);
+    command.current_dir(rules.workspace().root()).envs(PLAIN_OUTPUT).envs(GIT_EDITORS);
     command.envs(EDITORS.map(|name| (name, "false")));
     command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
+    rules.withheld().iter().for_each(|name| _ = command.env_remove(name));
     command
 }

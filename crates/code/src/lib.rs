@@ -25,6 +25,7 @@ pub use job::{JobState, JobSummary, Jobs};
 pub use read::is_picture;
 use sandbox::Sandbox;
 pub use sandbox::isolation_works;
+use shell::Shell;
 
 /// Who calls a tool.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +43,11 @@ pub fn tools(jobs: &Jobs) -> Vec<Box<dyn DynTool>> {
         Box::new(write::Write(Client::Model)),
         Box::new(edit::Edit),
         Box::new(search::Search),
-        Box::new(shell::Shell(jobs.clone(), Client::Model, Sandbox::following_mode())),
+        Box::new(Shell {
+            jobs: jobs.clone(),
+            client: Client::Model,
+            sandbox: Sandbox::following_mode(),
+        }),
         Box::new(job::JobTool(jobs.clone())),
         Box::new(fetch::Fetch),
     ]
@@ -60,12 +65,12 @@ pub async fn attach(path: &str, toolbox: &Toolbox, attached: &mut Output) -> Res
 
 /// Creates only the `shell` tool.
 pub fn shell() -> Box<dyn DynTool> {
-    Box::new(shell::Shell(Jobs::default(), Client::Model, Sandbox::default()))
+    Box::new(Shell { jobs: Jobs::default(), client: Client::Model, sandbox: Sandbox::default() })
 }
 
 /// Creates a `shell` tool whose result is exactly the command's standard output.
 pub fn capturing_shell() -> Box<dyn DynTool> {
-    Box::new(shell::Shell(Jobs::default(), Client::Script, Sandbox::default()))
+    Box::new(Shell { jobs: Jobs::default(), client: Client::Script, sandbox: Sandbox::default() })
 }
 
 /// Creates the tools for files, as a script calls them.

@@ -55,8 +55,6 @@ impl Tool for Search {
     }
 
     async fn run(&self, args: Args, call: &Call<'_>) -> Result<Output, ToolError> {
-        let invalid =
-            |error: &dyn std::fmt::Display| ToolError::new(Code::InvalidArgs, error.to_string());
         let path = call.workspace().resolve(args.path.as_deref().unwrap_or("."))?;
         let permit = call.permit(effect::Read { path }).await?;
         if near_miss::is_missing(&permit.path) {
@@ -69,27 +67,10 @@ impl Tool for Search {
         }
         permit.path.metadata().map_err(|error| files::failure("search", &permit.path, &error))?;
 
-        let mut matcher = RegexMatcherBuilder::new();
-        matcher.case_smart(true).multi_line(true).crlf(true).line_terminator(Some(b'\n'));
         let pattern = args.pattern.filter(|pattern| !pattern.is_empty());
-        let matcher = pattern
-            .map(|pattern| matcher.build(&pattern))
-            .transpose()
-            // Only the error's last line is kept. The earlier lines quote the pattern as the library rewrote it.
-            .map_err(|error| {
-                invalid(&format!(
-                    "In `pattern`, {}.",
-                    error.to_string().lines().last().unwrap_or_default()
-                ))
-            })?;
-        let given = args.glob.as_deref().unwrap_or_default();
-        let compile = |start: &Path| {
-            OverrideBuilder::new(start).add(given.strip_prefix("./").unwrap_or(given))?.build()
-        };
-        let starts = [&permit.path, call.workspace().root()];
-        let globs = starts.into_iter().map(compile).collect::<Result<_, _>>();
-        let glob = Glob(globs.map_err(|error| invalid(&error))?);
-
+        let matcher = pattern.as_deref().map(matcher_for).transpose()?;
+        let starts = [permit.path.as_path(), call.workspace().root()];
+        let glob = Glob::new(args.glob.as_deref().unwrap_or_default(), starts)?;
         let rules = call.rules().clone();
         crate::blocking(move || {
             Ok(search(&permit, matcher.as_ref(), &glob, &rules).report(&glob, &rules).into())
@@ -98,10 +79,28 @@ impl Tool for Search {
     }
 }
 
+fn matcher_for(pattern: &str) -> Result<RegexMatcher, ToolError> {
+    let mut builder = RegexMatcherBuilder::new();
+    builder.case_smart(true).multi_line(true).crlf(true).line_terminator(Some(b'\n'));
+    builder.build(pattern).map_err(|error| {
+        // Only the error's last line is kept. The earlier lines quote the pattern as the library rewrote it.
+        let error = error.to_string();
+        let why = format!("In `pattern`, {}.", error.lines().last().unwrap_or_default());
+        ToolError::new(Code::InvalidArgs, why)
+    })
+}
+
 /// The glob, compiled relative to both the searched folder and the workspace, since models write it either way.
 struct Glob(Vec<Override>);
 
 impl Glob {
+    fn new(glob: &str, starts: [&Path; 2]) -> Result<Self, ToolError> {
+        let glob = glob.strip_prefix("./").unwrap_or(glob);
+        let compile = |start: &Path| OverrideBuilder::new(start).add(glob)?.build();
+        let compiled = starts.into_iter().map(compile).collect::<Result<_, _>>();
+        compiled.map(Self).map_err(|error| ToolError::new(Code::InvalidArgs, error.to_string()))
+    }
+
     fn accepts(&self, path: &Path) -> bool {
         let mut accepts = self.0.iter().map(|glob| !glob.matched(path, false).is_ignore());
         match self.0[0].num_whitelists() {

@@ -1,7 +1,7 @@
 //! `shell`: runs a command and returns its output.
 
 use std::io;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use deskhand_process::terminal::Terminal;
@@ -26,7 +26,11 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 /// How long to wait after starting a background command, so that an immediate failure is reported.
 const BACKGROUND_STARTUP_WAIT: Duration = Duration::from_secs(1);
 
-pub(crate) struct Shell(pub Jobs, pub Client, pub Sandbox);
+pub(crate) struct Shell {
+    pub jobs: Jobs,
+    pub client: Client,
+    pub sandbox: Sandbox,
+}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -70,30 +74,29 @@ impl Tool for Shell {
             is_background: args.background == Some(true) || args.terminal == Some(true),
         };
         let wants_out = args.unsandboxed.unwrap_or_default();
-        let permit = call.permit(asked(self.2.confinement(wants_out, call.rules()).await)).await?;
+        let permit =
+            call.permit(asked(self.sandbox.confinement(wants_out, call.rules()).await)).await?;
         crate::git::check(&permit.command, call.rules()).await?;
-        let mut ran = self.execute(&permit, &args, call).await;
+        let ran = self.execute(&permit, &args, call).await;
         call.end_effects().await;
         let text = ran.as_ref().map_or_else(|error| &error.message, |output| &output.text);
-        let blockage = self.2.blockage(text, &permit, call.rules());
-        let Some(blockage) = blockage.filter(|_| ran.is_err() || self.1 == Client::Model) else {
-            return ran;
+        let Some(blockage) = self.sandbox.blockage(text, &permit, call.rules()) else { return ran };
+        let error = match ran {
+            Ok(output) if self.client == Client::Script => return Ok(output),
+            Ok(output) => return Ok((output.text + blockage.explanation()).into()),
+            Err(error) => error,
         };
-        if let Err(error) = &mut ran {
-            let permit = match call.permit(asked(Confinement::Lifted { is_retry: true })).await {
-                Ok(permit) => permit,
-                Err(refusal) => {
-                    error.message += &format!("{}\n{}", blockage.explanation(), refusal.message);
-                    (error.code, error.delivery) =
-                        (Code::PolicyDenied, Some(Delivery::DeliveredUnverified));
-                    return ran;
-                }
-            };
-            ran = self.execute(&permit, &args, call).await;
-            call.end_effects().await;
-            return ran;
-        }
-        ran.map(|output| (output.text + blockage.explanation()).into())
+        // The command may have failed because of the sandbox, so the user is asked to run it again outside.
+        let permit = call.permit(asked(Confinement::Lifted { is_retry: true })).await;
+        let permit = permit.map_err(|refusal| ToolError {
+            code: Code::PolicyDenied,
+            message: format!("{}{}\n{}", error.message, blockage.explanation(), refusal.message),
+            delivery: Some(Delivery::DeliveredUnverified),
+            ..error
+        })?;
+        let ran = self.execute(&permit, &args, call).await;
+        call.end_effects().await;
+        ran
     }
 }
 
@@ -107,7 +110,7 @@ impl Shell {
         let failed =
             |error| ToolError::new(Code::ActionFailed, format!("Cannot run the command: {error}."));
         let (mut started, value) =
-            start(permit, args.terminal == Some(true), call, self.1, &self.2)
+            start(permit, args.terminal == Some(true), call, self.client, &self.sandbox)
                 .map_err(|error| ToolError { code: Code::NotFound, ..failed(error) })?;
         let background = permit.is_background;
         let seconds =
@@ -131,8 +134,8 @@ impl Shell {
         // A background command gets its number even if it has already succeeded, since the model may go on to wait for it.
         let Some(status) = status.filter(|status| !background || !status.success()) else {
             let job = BackgroundJob::new(&permit.command, started, unshown).map_err(failed)?;
-            let id = self.0.add(job, stop_signal);
-            let output = self.0.wait(id, Awaited::End, Duration::ZERO, call).await?.printed;
+            let id = self.jobs.add(job, stop_signal);
+            let output = self.jobs.wait(id, Awaited::End, Duration::ZERO, call).await?.printed;
             let note = match status {
                 None => format!("[Still running as job {id}.]"),
                 Some(_) => format!("[Job {id} has already ended, with exit status 0.]"),
@@ -141,7 +144,7 @@ impl Shell {
         };
         call.report(Detail::Command { exit_status: status.code() });
         let output = started.log.collect(unshown, call).await.map_err(failed)?;
-        self.0.keep_while_running(started.job, stop_signal);
+        self.jobs.keep_while_running(started.job, stop_signal);
         if let Some(value) = value.filter(|_| status.success()) {
             return value.whole().await.map(Output::from).map_err(|error| ToolError {
                 message: format!("The command ran, but {error}."),
@@ -152,22 +155,22 @@ impl Shell {
         match status.success() {
             true if output.is_empty() => Ok(NO_OUTPUT.to_owned().into()),
             true => Ok(output.into()),
-            false => {
-                let code = if status.code() == Some(EXIT_NOT_FOUND) {
-                    Code::NotFound
-                } else {
-                    Code::ActionFailed
-                };
-                let is_silent = cfg!(windows) && status.code() == Some(1) && output.is_empty();
-                let output = if is_silent { powershell::SILENT_FAILURE } else { &output };
-                // A command that was killed has not said how far it got.
-                let was_killed = status.code().is_none_or(|code| EXITS_BY_SIGNAL.contains(&code));
-                Err(ToolError {
-                    delivery: was_killed.then_some(Delivery::DeliveredUnverified),
-                    ..ToolError::new(code, format!("{}\n{output}", describe_exit(status)))
-                })
-            }
+            false => Err(exit_error(status, &output)),
         }
+    }
+}
+
+/// The error for a command that has printed `output`, and ended with a `status` that is no success.
+fn exit_error(status: ExitStatus, output: &str) -> ToolError {
+    let code =
+        if status.code() == Some(EXIT_NOT_FOUND) { Code::NotFound } else { Code::ActionFailed };
+    let is_silent = cfg!(windows) && status.code() == Some(1) && output.is_empty();
+    let output = if is_silent { powershell::SILENT_FAILURE } else { output };
+    // A command that was killed has not said how far it got.
+    let was_killed = status.code().is_none_or(|code| EXITS_BY_SIGNAL.contains(&code));
+    ToolError {
+        delivery: was_killed.then_some(Delivery::DeliveredUnverified),
+        ..ToolError::new(code, format!("{}\n{output}", describe_exit(status)))
     }
 }
 
@@ -179,8 +182,7 @@ fn start(
     client: Client,
     sandbox: &Sandbox,
 ) -> io::Result<(Started, Option<Log>)> {
-    let mut command = interpreter::command(&permit.command, client, call.workspace().root());
-    call.rules().withheld().iter().for_each(|name| _ = command.env_remove(name));
+    let mut command = interpreter::command(&permit.command, client, call.rules());
     let is_isolated = permit.confinement == Confinement::Isolated;
     if in_terminal {
         let terminal = Terminal::attach(command.envs(interpreter::IN_TERMINAL))?;

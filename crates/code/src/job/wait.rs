@@ -9,7 +9,7 @@ use deskhand_toolbox::{Call, Code, ToolError};
 use super::log::SHOW_INTERVAL;
 use super::table::{BackgroundJob, JobState, Jobs};
 
-/// A job that has printed nothing for this long has said what it has to say for now.
+/// This long without output counts as a pause.
 const PAUSE: Duration = Duration::from_secs(1);
 /// The same after what looks like a prompt.
 const PAUSE_AT_PROMPT: Duration = Duration::from_millis(300);
@@ -55,9 +55,42 @@ impl Jobs {
         limit: Duration,
         call: &Call<'_>,
     ) -> Result<Report, ToolError> {
-        let (start, mut last_output) = (Instant::now(), None::<(Instant, bool)>);
+        let state = self.watch(id, awaited, limit, call).await?;
         let secrets = call.toolbox().events().secrets();
-        let state = loop {
+        let note = match state {
+            JobState::Running => self.with(id, |job| job.log.note())?,
+            _ => self.with(id, |job| job.log.clone())?.drain().await.map_err(unreadable)?,
+        };
+        let finish = |job: &mut BackgroundJob| {
+            let [unshown, printed] = [&mut job.unshown, &mut job.unread].map(|reader| {
+                if state.is_running() { reader.take(secrets) } else { reader.take_rest() }
+            });
+            let printed = secrets.masked(&printed?);
+            let remark = job.note_given(&printed, awaited);
+            Ok((unshown?, printed, remark))
+        };
+        let (unshown, mut printed, remark) = self.with(id, finish)?.map_err(unreadable)?;
+        call.output(&unshown);
+        if !printed.is_empty() && !printed.ends_with('\n') {
+            printed.push('\n');
+        }
+        printed.extend(note);
+        Ok(Report { printed, state, remark })
+    }
+
+    /// The waiting part of [`Self::wait`]. Returns the job's state at the end.
+    async fn watch(
+        &self,
+        id: usize,
+        awaited: Awaited<'_>,
+        limit: Duration,
+        call: &Call<'_>,
+    ) -> Result<JobState, ToolError> {
+        let start = Instant::now();
+        // When the job last printed, and whether that looked like a prompt.
+        let mut last_output = None::<(Instant, bool)>;
+        let secrets = call.toolbox().events().secrets();
+        loop {
             let look = |job: &mut BackgroundJob| {
                 let state = job.state();
                 // An earlier wait may have been interrupted with output read and not taken.
@@ -86,29 +119,10 @@ impl Jobs {
             let may_print = state == JobState::Running
                 || (state.is_running() && matches!(awaited, Awaited::Text { .. }));
             if has_happened || !may_print || start.elapsed() >= limit {
-                break state;
+                return Ok(state);
             }
             tokio::time::sleep(SHOW_INTERVAL).await;
-        };
-        let note = match state {
-            JobState::Running => self.with(id, |job| job.log.note())?,
-            _ => self.with(id, |job| job.log.clone())?.drain().await.map_err(unreadable)?,
-        };
-        let finish = |job: &mut BackgroundJob| {
-            let [unshown, printed] = [&mut job.unshown, &mut job.unread].map(|reader| {
-                if state.is_running() { reader.take(secrets) } else { reader.take_rest() }
-            });
-            let printed = secrets.masked(&printed?);
-            let remark = job.note_given(&printed, awaited);
-            Ok((unshown?, printed, remark))
-        };
-        let (unshown, mut printed, remark) = self.with(id, finish)?.map_err(unreadable)?;
-        call.output(&unshown);
-        if !printed.is_empty() && !printed.ends_with('\n') {
-            printed.push('\n');
         }
-        printed.extend(note);
-        Ok(Report { printed, state, remark })
     }
 }
 

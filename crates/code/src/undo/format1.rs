@@ -99,7 +99,8 @@ pub(super) fn migrate(store: &Store, scanner: &Scanner) -> io::Result<()> {
         }
         fs::remove_dir_all(folder)?;
     }
-    let _ = (fs::remove_dir(tasks), fs::remove_file(store.folder.join("index")));
+    let _ = fs::remove_dir(tasks);
+    let _ = fs::remove_file(store.folder.join("index"));
     fs::remove_dir_all(packs)
 }
 

@@ -190,14 +190,10 @@ impl Checkpoints {
                         .and_then(|state| state.digest());
                     digest.map(|digest| store.objects.read(digest)).transpose()
                 };
-                if let (old, new) = (content(change.before)?, content(change.after)?)
-                    && old != new
-                {
-                    changes.push(Change::new(
-                        scanner.path_of(&name),
-                        old.as_deref(),
-                        &new.unwrap_or_default(),
-                    ));
+                let (old, new) = (content(change.before)?, content(change.after)?);
+                if old != new {
+                    let new = new.unwrap_or_default();
+                    changes.push(Change::new(scanner.path_of(&name), old.as_deref(), &new));
                 }
             }
             Ok(changes)

@@ -65,6 +65,12 @@ impl<'a> Restorer<'a> {
     }
 
     pub(super) fn run(&mut self, plan: &Plan) {
+        let stuck = self.take_all_out(plan);
+        self.put_all_back(plan, &stuck);
+    }
+
+    /// Removes or stages what has to leave its path, from the leaves up. Returns the paths for which that failed.
+    fn take_all_out<'p>(&mut self, plan: &'p Plan) -> HashSet<&'p PathKey> {
         let leaving = plan
             .steps
             .iter()
@@ -83,6 +89,11 @@ impl<'a> Restorer<'a> {
             }
             stuck.insert(name);
         }
+        stuck
+    }
+
+    /// Restores and moves back all but what is `stuck`, from the root down.
+    fn put_all_back(&mut self, plan: &Plan, stuck: &HashSet<&PathKey>) {
         let coming =
             plan.steps.iter().filter(|step| step.wanted.is_some() && !stuck.contains(&step.name));
         let coming = coming.map(|step| (&step.name, Operation::Step(step)));
@@ -180,12 +191,12 @@ impl<'a> Restorer<'a> {
             return Err(error);
         }
         self.change_at(&one.from).before = Some(one.state);
-        let moded = one.mode.map_or(Ok(()), |mode| {
+        let mode_set = one.mode.map_or(Ok(()), |mode| {
             set_attributes(&self.scanner.path_of(&one.to), &State { mode, ..one.state })
         });
         self.note_arrival(&one.to, &one.state);
         self.report.moved.push((one.from.clone(), one.to.clone()));
-        moded
+        mode_set
     }
 
     fn put_back(&mut self, step: &Step) -> io::Result<()> {

@@ -12,7 +12,7 @@ use super::report::{self, Report};
 use super::restore::Restorer;
 use super::stat::nanoseconds;
 use super::state::PathKey;
-use super::store::{Record, Stack};
+use super::store::{Record, Stack, Store};
 use super::track::Tracker;
 use super::{Checkpoints, Direction};
 
@@ -157,6 +157,12 @@ impl Reversal {
             store.save(target, number, &reverse)?
         }
 
+        self.conclude(&report, store)
+    }
+
+    /// Drops the record that was reverted, unless it is still needed, and words the outcome.
+    fn conclude(&self, report: &Report, store: &Store) -> io::Result<ReversalOutcome> {
+        let (source, _) = self.direction.stacks();
         let mut lines = vec![report.text(&self.record, self.direction)];
         // The files that a redo skips exist only in its record, so the record must be kept.
         let is_incomplete = self.direction == Direction::Redo && !report.skipped.is_empty();

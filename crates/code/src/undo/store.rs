@@ -21,8 +21,10 @@ const FORMAT: u8 = 2;
 const KEPT_TASKS: usize = 50;
 /// The size limit for copies that only finished tasks need. Beyond it, the oldest tasks are dropped.
 pub(super) const MAX_HISTORY_BYTES: u64 = 1 << 30;
-/// The store is swept after this many more tasks, this many more packs, or this many more bytes.
-const SWEEP_AFTER: (usize, usize, u64) = (10, 200, 256 << 20);
+/// The store is swept when it has grown by this many tasks, packs or bytes.
+const SWEEP_AFTER_TASKS: usize = 10;
+const SWEEP_AFTER_PACKS: usize = 200;
+const SWEEP_AFTER_BYTES: u64 = 256 << 20;
 
 /// The changes that a task made, or that undoing the task made.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -83,7 +85,11 @@ impl Store {
     }
 
     fn stack(&self, stack: Stack) -> PathBuf {
-        self.folder.join(format!("{stack:?}").to_lowercase())
+        self.folder.join(match stack {
+            Stack::Running => "running",
+            Stack::Done => "done",
+            Stack::Undone => "undone",
+        })
     }
 
     pub(super) fn path(&self, stack: Stack, number: u64) -> PathBuf {
@@ -106,10 +112,9 @@ impl Store {
     /// Writes `value` atomically, after flushing the copies that it refers to.
     fn write(&self, path: &Path, value: &impl Serialize) -> io::Result<()> {
         self.objects.flush()?;
-        let draft = path.with_extension("new");
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        fs::write(&draft, postcard::to_extend(value, vec![FORMAT]).map_err(io::Error::other)?)?;
-        deskhand_toolbox::files::rename(&draft, path)
+        let bytes = postcard::to_extend(value, vec![FORMAT]).map_err(io::Error::other)?;
+        deskhand_toolbox::files::write_unsynced(path, &bytes)
     }
 
     pub(super) fn save(&self, stack: Stack, number: u64, value: &impl Serialize) -> io::Result<()> {
@@ -151,13 +156,13 @@ impl Store {
 
     /// Sweeps if the store has grown enough since the last sweep. Returns the result of [`Self::sweep`], or else 0.
     pub(super) fn sweep_if_due(&self) -> io::Result<u64> {
-        let (tasks, packs, bytes) = SWEEP_AFTER;
         let (old_tasks, old_packs, old_bytes): (usize, usize, u64) =
             load(&self.folder.join("swept"), FORMAT).unwrap_or_default();
         let (now_packs, now_bytes) = self.objects.usage();
-        let is_due = self.numbers(Stack::Done).len() >= old_tasks.max(KEPT_TASKS) + tasks
-            || now_packs >= old_packs + packs
-            || now_bytes >= old_bytes + bytes;
+        let is_due = self.numbers(Stack::Done).len()
+            >= old_tasks.max(KEPT_TASKS) + SWEEP_AFTER_TASKS
+            || now_packs >= old_packs + SWEEP_AFTER_PACKS
+            || now_bytes >= old_bytes + SWEEP_AFTER_BYTES;
         if is_due { self.sweep(MAX_HISTORY_BYTES) } else { Ok(0) }
     }
 

@@ -121,7 +121,7 @@ impl Tracker<'_> {
     /// Scans the workspace, and adds each change to the running tasks that may have made it.
     fn scan(&self) -> io::Result<()> {
         let known = self.store.index();
-        let mut tasks = self.running()?;
+        let tasks = self.running()?;
         // If a task adds a folder to `.gitignore`, the folder is still scanned until the task ends.
         let keeps_folders = tasks.values().any(|task| task.has_scanned);
         let now = self.scanner.scan_all(
@@ -131,7 +131,18 @@ impl Tracker<'_> {
         )?;
         let changes =
             known.as_ref().map(|known| scan::differences(known, &now)).unwrap_or_default();
-        tasks.retain(|_, _| !changes.is_empty());
+        if !changes.is_empty() {
+            self.attribute(changes, tasks)?;
+        }
+        if known.as_ref() == Some(&now) { Ok(()) } else { self.store.save_index(&now) }
+    }
+
+    /// Adds each of `changes` to those of the running `tasks` that may have made it, and saves the tasks.
+    fn attribute(
+        &self,
+        changes: Vec<(PathKey, Change)>,
+        mut tasks: BTreeMap<u64, RunningTask>,
+    ) -> io::Result<()> {
         let is_alive: BTreeMap<_, _> =
             tasks.keys().map(|&number| (number, self.is_alive(number))).collect();
         let earlier = tasks.values().flat_map(|task| task.record.changes.values());
@@ -158,10 +169,7 @@ impl Tracker<'_> {
                 }
             }
         }
-        tasks
-            .iter()
-            .try_for_each(|(&number, task)| self.store.save(Stack::Running, number, task))?;
-        if known.as_ref() == Some(&now) { Ok(()) } else { self.store.save_index(&now) }
+        tasks.iter().try_for_each(|(&number, task)| self.store.save(Stack::Running, number, task))
     }
 
     /// Records the state before an effect.

@@ -3,6 +3,8 @@
 //! This is the only crate that depends on every tool, so sessions, the other commands and the C library share one
 //! wiring. A program loads a [`Config`], and asks it for the parts that it needs.
 
+mod desktop;
+mod endpoint;
 mod folders;
 mod instructions;
 mod log;
@@ -119,6 +121,11 @@ impl Config {
     /// The problems in the settings that are not fatal.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// An error that names the settings file, and the `problem` in it.
+    fn config_error(&self, problem: &str) -> ConfigError {
+        ConfigError(format!("{}: {problem}.", self.folders.config_file().display()))
     }
 
     /// The limits on one task. If the user is watching it, its time is limited only where the settings say so.

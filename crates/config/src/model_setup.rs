@@ -5,7 +5,7 @@ use deskhand_toolbox::tr;
 use serde::{Deserialize, Serialize};
 use toml_edit::{Table, value};
 
-use crate::models::provider_defaults;
+use crate::endpoint::ProviderDefaults;
 use crate::settings::{ModelSettings, keys};
 use crate::{Config, ConfigError};
 
@@ -39,7 +39,7 @@ impl Provider {
             ("custom", tr!("Another service that is compatible with OpenAI's"), ""),
         ];
         all.map(|(section, title, url)| {
-            let usual = keys::env_base_url(section).or(provider_defaults(section).0);
+            let usual = keys::env_base_url(section).or(ProviderDefaults::of(section).base_url);
             Self { section, title, base_url: usual.unwrap_or(url.into()) }
         })
     }

@@ -1,24 +1,16 @@
 //! Chooses the model from the settings, or else from API keys in the environment or a local Ollama.
 
-use std::env;
-use std::num::NonZeroU32;
 use std::time::Duration;
 
 use deskhand_agent::ModelName;
-use deskhand_model::{Api, Endpoint, Model, ToolCalls, ollama};
-use deskhand_net::{is_local, web_address};
-use deskhand_toolbox::{Events, fingerprint};
+use deskhand_model::{Endpoint, Model, ollama};
+use deskhand_toolbox::Events;
 
+use crate::endpoint::{OLLAMA_PORT, ollama_url};
 use crate::settings::ModelSettings;
-use crate::settings::keys::{self, KEY_VARIABLES, env_key};
+use crate::settings::keys::{KEY_VARIABLES, env_key};
 use crate::{Config, ConfigError};
 
-const ANTHROPIC_URL: &str = "https://api.anthropic.com/v1";
-const OPENAI_URL: &str = "https://api.openai.com/v1";
-const OLLAMA_PORT: u16 = 11434;
-/// How long a service may send nothing. A local model gets longer, since a long prompt may take it minutes.
-const STALL_SECONDS: u32 = 180;
-const LOCAL_STALL_SECONDS: u32 = 900;
 const LISTING_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Config {
@@ -59,13 +51,11 @@ impl Config {
             let mut sections = self.settings.model.iter();
             sections.find(|(_, section)| test(section)).map(|(name, _)| name.as_str())
         };
-        let chosen = (wanted.filter(|name| self.is_model_section(name)).or(self
-            .settings
-            .agent
-            .model
-            .as_deref()))
-        .or_else(|| first_where(|section| section.enabled == Some(true)))
-        .or_else(|| first_where(|section| section.enabled.is_none()));
+        let chosen = wanted
+            .filter(|name| self.is_model_section(name))
+            .or(self.settings.agent.model.as_deref())
+            .or_else(|| first_where(|section| section.enabled == Some(true)))
+            .or_else(|| first_where(|section| section.enabled.is_none()));
         match chosen {
             Some(name) => (name, None),
             None => match KEY_VARIABLES.iter().find(|(_, variable)| env_key(variable).is_some()) {
@@ -130,122 +120,15 @@ impl Config {
 
     /// Fails if the settings limit a task's cost, and `model` has no price to count it with.
     pub fn check_budget(&self, model: &Model) -> Result<(), ConfigError> {
-        match self.settings.agent.cost_budget.is_some() && model.endpoint().price.is_none() {
-            true => Err(self.config_error("cost_budget needs the model's price. Add `price = { input = 3, output = 15 }`, for a million tokens, to its section")),
-            false => Ok(()),
+        if self.settings.agent.cost_budget.is_some() && model.endpoint().price.is_none() {
+            return Err(self.config_error(
+                "cost_budget needs the model's price. Add `price = { input = 3, output = 15 }`, for a million tokens, to its section",
+            ));
         }
-    }
-
-    /// An error that names the settings file, and the `problem` in it.
-    pub fn config_error(&self, problem: &str) -> ConfigError {
-        ConfigError(format!("{}: {problem}.", self.folders.config_file().display()))
+        Ok(())
     }
 }
 
 fn may_be_ollama(section: &str, endpoint: &Endpoint) -> bool {
     section == "local" || endpoint.base_url.port() == Some(OLLAMA_PORT)
-}
-
-/// Ollama's own variable may hold a host, a host and port, or a URL.
-fn ollama_url() -> String {
-    let host = env::var("OLLAMA_HOST")
-        .ok()
-        .filter(|host| !host.is_empty())
-        .unwrap_or_else(|| "localhost".into());
-    // 0.0.0.0 is an address to listen on, and not one to connect to.
-    match host.replace("0.0.0.0", "localhost") {
-        url if url.contains("://") => url,
-        host if host.contains(':') => format!("http://{host}"),
-        host => format!("http://{host}:{OLLAMA_PORT}"),
-    }
-}
-
-/// The default base URL, API, model and context window of the section `name`.
-pub(crate) fn provider_defaults(name: &str) -> (Option<String>, Api, Option<(&'static str, u64)>) {
-    match name {
-        "anthropic" => {
-            (Some(ANTHROPIC_URL.into()), Api::Messages, Some(("claude-sonnet-5-6", 200_000)))
-        }
-        "openai" => (Some(OPENAI_URL.into()), Api::Responses, Some(("gpt-6.2-sol", 272_000))),
-        "local" => (Some(ollama_url()), Api::Chat, None),
-        _ => (None, Api::Chat, None),
-    }
-}
-
-impl Config {
-    /// Builds the endpoint for a section, with the provider's defaults for the settings that it omits.
-    pub(crate) async fn endpoint(
-        &self,
-        name: &str,
-        mut section: ModelSettings,
-    ) -> Result<Endpoint, String> {
-        let (default_base, default_api, default_model) = provider_defaults(name);
-        let address = section
-            .base_url
-            .take()
-            .or_else(|| keys::env_base_url_for(name, &section))
-            .or(default_base.clone())
-            .ok_or("needs a base_url")?;
-        let base_url =
-            web_address(&address).ok_or("needs a base_url that starts with http:// or https://")?;
-        let is_default_origin = default_base
-            .and_then(|url| web_address(&url))
-            .is_some_and(|url| url.origin() == base_url.origin());
-
-        keys::apply_env_key(name, &mut section, &base_url)?;
-        let variable =
-            KEY_VARIABLES.iter().find(|(own, _)| *own == name).map(|&(_, variable)| variable);
-        if let Some(variable) = variable.filter(|_| {
-            is_default_origin && section.api_key.is_none() && section.headers.is_empty()
-        }) {
-            return Err(format!("has no key. Set {variable}, or api_key"));
-        }
-        let default_stall = if is_local(&base_url) { LOCAL_STALL_SECONDS } else { STALL_SECONDS };
-        let model = match section.model.or(default_model.map(|(model, _)| model.into())) {
-            Some(model) => model,
-            None if name == "local" => {
-                (ollama::models(&base_url).await.into_iter().flatten().next()).ok_or(
-                    "names no model, and no Ollama with a model answers there. Set `model`",
-                )?
-            }
-            None => return Err("needs a `model`".into()),
-        };
-        let is_hosted = variable.is_some() && is_default_origin;
-        Ok(Endpoint {
-            tool_calls: section.tool_calls.unwrap_or(if is_hosted {
-                ToolCalls::Native
-            } else {
-                ToolCalls::Auto
-            }),
-            tool_calls_cache: Some(
-                self.folders.model_cache().join(fingerprint(format!("{base_url} {model}"))),
-            ),
-            prompted_instructions: self.prompts.0.get("prompted").cloned(),
-            context_tokens: section
-                .context_tokens
-                .map(|tokens| tokens.get().into())
-                .or(default_model.filter(|_| is_hosted).map(|(_, tokens)| tokens)),
-            price: section.price,
-            api: section.api.unwrap_or(if name == "openai" && !is_default_origin {
-                Api::Chat
-            } else {
-                default_api
-            }),
-            base_url,
-            api_key: section.api_key,
-            model,
-            vision: section.vision.unwrap_or(is_hosted),
-            max_tokens: section.max_tokens.map(NonZeroU32::get),
-            effort: section.effort,
-            thinking_budget: section.thinking_budget.map(NonZeroU32::get),
-            anthropic_version: section.anthropic_version.unwrap_or_else(|| "2026-10-21".into()),
-            headers: section.headers,
-            body: section.body,
-            omit: section.omit,
-            max_retries: section.max_retries,
-            stall_timeout: Duration::from_secs(
-                section.stall_timeout.map_or(default_stall, NonZeroU32::get).into(),
-            ),
-        })
-    }
 }

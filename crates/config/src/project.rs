@@ -19,7 +19,7 @@ const FILES: [&str; 2] = [SERVERS_FILE, SETTINGS_FILE];
 /// A workspace, with its configuration files as they were at load time.
 #[derive(Clone)]
 pub struct Project {
-    pub(crate) workspace: Workspace,
+    workspace: Workspace,
     /// The name of each configuration file that exists, with its text or the read error.
     files: Vec<(&'static str, Result<String, String>)>,
     record: PathBuf,
@@ -124,7 +124,7 @@ impl Project {
         if self.files.iter().all(is_harmless) {
             return Trust::NotNeeded;
         }
-        match self.read() {
+        match self.stored_trust() {
             TrustRecord { judged, .. } if judged != fingerprint(self.contents()) => {
                 Trust::Undecided
             }
@@ -135,23 +135,20 @@ impl Project {
 
     /// Stores the user's decision for the loaded content of the files.
     pub fn set_trust(&self, is_trusted: bool) -> Result<(), ConfigError> {
-        self.change(|record| {
-            (record.judged, record.is_trusted) = (fingerprint(self.contents()), is_trusted)
-        })
+        let record = TrustRecord {
+            format: FORMAT,
+            root: self.root().to_string_lossy().into_owned().into(),
+            judged: fingerprint(self.contents()),
+            is_trusted,
+        };
+        let json = serde_json::to_vec_pretty(&record).unwrap_or_default();
+        files::write_own(&self.record, &json).map_err(|error| ConfigError(error.message))
     }
 
-    fn read(&self) -> TrustRecord {
+    fn stored_trust(&self) -> TrustRecord {
         fs::read(&self.record)
             .ok()
             .and_then(|json| serde_json::from_slice(&json).ok())
             .unwrap_or_default()
-    }
-
-    fn change(&self, change: impl FnOnce(&mut TrustRecord)) -> Result<(), ConfigError> {
-        let root = self.workspace.root().to_string_lossy().into_owned().into();
-        let mut record = TrustRecord { format: FORMAT, root, ..self.read() };
-        change(&mut record);
-        let json = serde_json::to_vec_pretty(&record).unwrap_or_default();
-        files::write_own(&self.record, &json).map_err(|error| ConfigError(error.message))
     }
 }

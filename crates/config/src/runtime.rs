@@ -6,14 +6,13 @@ use std::time::Duration;
 use deskhand_code::CommandHooks;
 use deskhand_code::Jobs;
 use deskhand_code::undo::Checkpoints;
-use deskhand_desktop::{Desktop, DesktopAsker, TraceScreenshots};
-use deskhand_mcp::client::Servers;
+use deskhand_desktop::{Desktop, DesktopAsker};
+use deskhand_mcp::client::{Servers, State};
 use deskhand_mcp::server::ToolboxServer;
 use deskhand_net::{LoopbackServer, Token};
 use deskhand_script::{Scripts, StepLog};
 use deskhand_toolbox::trace::Trace;
 use deskhand_toolbox::{Approver, Asker, Event, Events, Gate, Rules, Toolbox, User, abridge};
-use deskhand_vision_models::{ConfiguredVision, WeightsSource};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::script_tools::ScriptTools;
@@ -100,7 +99,7 @@ impl ToolRuntime {
         self.notes.extend(notes.take(INSTRUCTION_CHARS / 100));
         // The model gets only the first line: the rest is the server's output, which may hold its token.
         self.notes.extend(all.iter().filter_map(|server| match server.state() {
-            deskhand_mcp::client::State::Failed(failure) => Some(format!(
+            State::Failed(failure) => Some(format!(
                 "The MCP server {} is left out: {}",
                 server.name(),
                 failure.why.lines().next()?
@@ -108,6 +107,22 @@ impl ToolRuntime {
             _ => None,
         }));
     }
+}
+
+/// Says what the desktop tools cannot do here, if anything.
+fn desktop_note(desktop: &Result<Desktop, String>) -> Option<String> {
+    match desktop {
+        Err(why) => Some(format!("The desktop tools are left out: {why}.")),
+        Ok(desktop) => desktop.why_no_display().map(|why| {
+            format!("No app can be operated: {why}. Pages that are opened as `web URL` still work.")
+        }),
+    }
+}
+
+/// Opens the port on which servers with `bridge = true` reach Deskhand's tools.
+async fn bind_bridge() -> Result<LoopbackServer, ConfigError> {
+    let failed = |error: std::io::Error| ConfigError(format!("The bridge cannot listen: {error}."));
+    LoopbackServer::bind(0, Token::random().map_err(failed)?).await.map_err(failed)
 }
 
 fn saved_scripts_note(scripts: &Scripts) -> Option<String> {
@@ -151,30 +166,26 @@ impl Config {
         };
         let wants_bridge = servers.iter().any(|server| server.settings.bridge);
 
-        let mut notes = Vec::new();
-        let desktop = match wants_bridge || options.sets.iter().any(ToolSet::wants_desktop) {
-            true => self.desktop(&events, options.has_vision, &trace).await?.inspect_err(|why| {
-                notes.push(format!("The desktop tools are left out: {why}."));
-            }),
+        let needs_desktop = wants_bridge || options.sets.iter().any(ToolSet::wants_desktop);
+        let desktop = match needs_desktop {
+            true => self.desktop(&events, options.has_vision, &trace).await?,
             false => Err("this command has none".into()),
         };
-        let no_display = desktop.as_ref().ok().and_then(Desktop::why_no_display);
-        notes.extend(no_display.map(|why| {
-            format!("No app can be operated: {why}. Pages that are opened as `web URL` still work.")
-        }));
-        let stop_listener = (desktop.is_ok() || options.sets.contains(&ToolSet::Code))
-            .then(|| self.listen_for_stop_key(empty.stop_signal().clone()));
-        let stop_key_error = stop_listener
-            .as_ref()
-            .and_then(|stop_listener| stop_listener.as_ref().err().cloned())
-            .filter(|_| notes.is_empty());
-        self.warnings
-            .iter()
-            .chain(&notes)
-            .cloned()
-            .chain(stop_key_error)
-            .for_each(|line| events.notice(line));
-        notes.extend(desktop.is_ok().then(|| self.named_secrets_note()).flatten());
+        let mut notes = Vec::from_iter(desktop_note(&desktop).filter(|_| needs_desktop));
+        self.warnings.iter().chain(&notes).for_each(|line| events.notice(line));
+        let mut listeners = Vec::new();
+        if desktop.is_ok() || options.sets.contains(&ToolSet::Code) {
+            match self.listen_for_stop_key(empty.stop_signal().clone()) {
+                Ok(listener) => listeners.push(listener),
+                Err(why) if notes.is_empty() => events.notice(why),
+                // The user has just been told that there is no display.
+                Err(_) => {}
+            }
+        }
+        if desktop.is_ok() {
+            notes.extend(self.named_secrets_note());
+        }
+
         let offers = |unhinted| options.sets.contains(&ToolSet::Script(unhinted));
         let unhinted = if offers(UnhintedSteps::ToCaller) {
             UnhintedSteps::ToCaller
@@ -192,13 +203,7 @@ impl Config {
         let jobs = Jobs::default();
         let toolbox = empty.with_only_tools(self.tools(options.sets, &scripts, &jobs)?);
 
-        let loopback = match wants_bridge {
-            true => Some(async { LoopbackServer::bind(0, Token::random()?).await }.await),
-            false => None,
-        };
-        let loopback = loopback
-            .transpose()
-            .map_err(|error| ConfigError(format!("The bridge cannot listen: {error}.")))?;
+        let loopback = if wants_bridge { Some(bind_bridge().await?) } else { None };
         let servers =
             self.start_servers(&servers, options.servers, loopback.as_ref(), &events, user);
         script_tools.share(&servers);
@@ -212,18 +217,15 @@ impl Config {
             }
             None => None,
         };
-        notes.extend(offers(unhinted).then(|| saved_scripts_note(&scripts)).flatten());
+        if offers(unhinted) {
+            notes.extend(saved_scripts_note(&scripts));
+        }
         let provider = servers.tool_provider(self.settings.tools.schema_bytes);
-        let registration = registration.map(|registration| {
+        listeners.extend(registration.map(|registration| {
             watch::start(registration, &toolbox, trace.clone(), servers.all().into())
-        });
+        }));
         let checkpoints = self.checkpoints(toolbox.rules().clone());
         Ok(ToolRuntime {
-            _listeners: stop_listener
-                .and_then(Result::ok)
-                .into_iter()
-                .chain(registration)
-                .collect(),
             toolbox: toolbox.with_provider(provider).observed_by(Arc::new(checkpoints.clone())),
             checkpoints,
             jobs,
@@ -233,6 +235,7 @@ impl Config {
             trace,
             script_tools,
             _bridge: bridge,
+            _listeners: listeners,
         })
     }
 
@@ -279,63 +282,6 @@ impl Config {
         (!names.is_empty()).then(|| format!("To enter a password, use the step `secret` on its field, with one of these names as the value: {}.", names.join(", ")))
     }
 
-    /// Connects to the desktop. The inner error says why there is no desktop, which is not fatal.
-    async fn desktop(
-        &self,
-        events: &Events,
-        has_vision: bool,
-        trace: &Arc<Trace>,
-    ) -> Result<Result<Desktop, String>, ConfigError> {
-        let (system, web) =
-            (deskhand_platform::connect().map_err(|why| why.to_string()), &self.settings.web);
-        if let (Err(why), Err(_)) = (&system, web.executable(&self.folders)) {
-            return Ok(Err(format!(
-                "{why}; and no Chrome, Edge or Chromium is installed to open pages in"
-            )));
-        }
-        let options = web.options(&self.folders, system.is_ok(), self.settings.secret_variables());
-        let clipboard =
-            (!options.is_headless).then(deskhand_platform::connect).and_then(Result::ok);
-        let web =
-            Some(deskhand_browser::connect(options, clipboard.map(|desktop| desktop.clipboard)));
-        let screenshots = self
-            .settings
-            .trace
-            .pictures
-            .then(|| Arc::new(TraceScreenshots::new(trace.clone())) as _);
-        let settings = deskhand_desktop::Settings {
-            screenshots,
-            ..self.settings.gui.for_engine(&self.folders, has_vision)
-        };
-        let platforms = deskhand_desktop::Platforms { system, web };
-        Ok(Desktop::new(platforms, settings, Box::new(self.vision_models(events).await?)))
-    }
-
-    async fn vision_models(&self, events: &Events) -> Result<ConfiguredVision, ConfigError> {
-        let vision_model = match &self.settings.agent.vision_model {
-            Some(name) => Some(self.model(Some(name), events).await?),
-            None => None,
-        };
-        Ok(ConfiguredVision::new(
-            self.weights(),
-            vision_model,
-            events.clone(),
-            self.prompts.clone(),
-        ))
-    }
-
-    /// Where the OCR weights come from.
-    pub fn weights(&self) -> WeightsSource {
-        let gui = &self.settings.gui;
-        let named = std::env::var_os("DESKHAND_OCR_FOLDER").filter(|folder| !folder.is_empty());
-        let folder = gui.ocr_folder.as_deref().map(|folder| self.folders.resolve(folder));
-        WeightsSource::choose(
-            folder.or(named.map(Into::into)),
-            gui.ocr_url.as_deref(),
-            self.folders.ocr(),
-        )
-    }
-
     /// Tells the desktop of `runtime` whether its caller can see pictures, after a change of model.
     pub fn set_vision(&self, runtime: &ToolRuntime, has_vision: bool) {
         if let Ok(desktop) = &runtime.scripts.desktop {
@@ -360,7 +306,7 @@ impl Config {
         };
         Rules::new(
             &[self.settings.safety.clone(), self.settings.project_safety.clone()],
-            self.project.workspace.clone(),
+            self.project.workspace().clone(),
             context,
         )
         .map_err(|problem| self.config_error(&format!("[safety] has a fault in {problem}")))

@@ -31,8 +31,14 @@ impl ScriptTools {
         user: Arc<User>,
         accepts_defaults: bool,
     ) -> Self {
-        let (running, own) = Default::default();
-        Self { config, events, user, accepts_defaults, running, own }
+        Self {
+            config,
+            events,
+            user,
+            accepts_defaults,
+            running: Mutex::default(),
+            own: Mutex::default(),
+        }
     }
 
     /// Lets scripts use `servers`, which are running.

@@ -33,7 +33,7 @@ impl Config {
     /// The saved scripts.
     pub fn library(&self) -> Library {
         let automate = std::env::home_dir().map(|home| home.join(".automate").join("scripts"));
-        let project = self.project.workspace.root().join(".deskhand").join("scripts");
+        let project = self.project.root().join(".deskhand").join("scripts");
         let plugins = self.folders.plugins().into_iter().map(|folder| folder.join("scripts"));
         Library {
             user: self.folders.scripts(),

@@ -27,8 +27,8 @@ impl Config {
             )
         })?;
         Ok(AbortOnDropHandle::new(tokio::spawn(async move {
-            while let Some(alarm) = hotkeys.recv().await {
-                match alarm {
+            while let Some(event) = hotkeys.recv().await {
+                match event {
                     HotkeyEvent::Chord(_) => stop_signal.trigger(),
                     HotkeyEvent::Corner if in_corner => stop_signal.trigger_if_desktop_active(),
                     HotkeyEvent::Corner => {}

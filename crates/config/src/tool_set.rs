@@ -1,6 +1,5 @@
 //! The sets of tools that a front end can offer.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
 use deskhand_code::Jobs;
@@ -31,11 +30,10 @@ pub enum ToolSet {
     Single(String),
 }
 
-impl FromStr for ToolSet {
-    type Err = std::convert::Infallible;
-
-    fn from_str(word: &str) -> Result<Self, Self::Err> {
-        Ok(match word.trim() {
+/// Reads a word of `--tools`. One that names no set is taken for a tool's name.
+impl From<&str> for ToolSet {
+    fn from(word: &str) -> Self {
+        match word.trim() {
             "code" => Self::Code,
             "desktop" => Self::Desktop,
             "script" => Self::Script(UnhintedSteps::ToModel),
@@ -44,7 +42,7 @@ impl FromStr for ToolSet {
             word => word
                 .strip_prefix("script:")
                 .map_or(Self::Single(word.into()), |name| Self::Saved(name.into())),
-        })
+        }
     }
 }
 

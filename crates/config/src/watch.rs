@@ -6,7 +6,7 @@ use std::sync::Arc;
 use deskhand_mcp::client::{Server, State};
 use deskhand_platform::Platform;
 use deskhand_toolbox::trace::Trace;
-use deskhand_toolbox::{Events, Rules, Toolbox};
+use deskhand_toolbox::{Rules, Secrets, Toolbox};
 use deskhand_watch::RunRegistration;
 use deskhand_watch::live::ServerStatus;
 use tokio_util::task::AbortOnDropHandle;
@@ -39,10 +39,13 @@ pub(crate) fn start(
     servers: Vec<Arc<Server>>,
 ) -> AbortOnDropHandle<()> {
     // The task does not hold the toolbox, so that dropping the runtime cleans up at once.
-    let (stop_signal, rules, events) =
-        (toolbox.stop_signal().clone(), toolbox.rules().clone(), toolbox.events().clone());
+    let (stop_signal, rules, secrets) = (
+        toolbox.stop_signal().clone(),
+        toolbox.rules().clone(),
+        toolbox.events().secrets().clone(),
+    );
     AbortOnDropHandle::new(tokio::spawn(async move {
-        let statuses = || servers.iter().map(|server| status_of(server, &events)).collect();
+        let statuses = || servers.iter().map(|server| status_of(server, &secrets)).collect();
         let mut platform = None;
         let capture = || {
             platform = platform.take().or_else(|| deskhand_platform::connect().ok().map(Arc::new));
@@ -65,7 +68,7 @@ async fn preview(platform: Option<Arc<Platform>>, rules: Arc<Rules>) -> Option<V
     tokio::task::spawn_blocking(encode).await.ok()?
 }
 
-fn status_of(server: &Server, secrets: &Events) -> ServerStatus {
+fn status_of(server: &Server, secrets: &Secrets) -> ServerStatus {
     let (ok, state) = match server.state() {
         State::Starting => (None, "starting".into()),
         State::Ready(transport, _) => {

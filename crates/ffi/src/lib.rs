@@ -45,13 +45,14 @@ pub unsafe extern "C" fn deskhand_create(
     tools: *const c_char,
     error: *mut *mut c_char,
 ) -> *mut Deskhand {
-    let made = catch_panic(|| {
-        // SAFETY: the caller promises a C string or null.
-        let words = unsafe { from_c_string(tools) }?;
-        Worker::start(words.map_or(ToolSet::SERVED.into(), |words| {
-            words.split(',').flat_map(str::parse).collect()
-        }))
-    });
+    let made =
+        catch_panic(|| {
+            // SAFETY: the caller promises a C string or null.
+            let words = unsafe { from_c_string(tools) }?;
+            Worker::start(words.map_or(ToolSet::SERVED.into(), |words| {
+                words.split(',').map(ToolSet::from).collect()
+            }))
+        });
     // SAFETY: the caller promises a writable place or null.
     if let Some(error) = unsafe { error.as_mut() } {
         *error = made.as_ref().err().map_or(std::ptr::null_mut(), |why| to_c_string(why));

@@ -51,12 +51,7 @@ pub(crate) fn open(config: &Config, wanted: Option<&str>) -> Result<Conversation
     let (all, here) = (config.folders().conversations(), config.project().root());
     let Some(wanted) = wanted.map(str::trim) else { return Ok(all.start(here)) };
     let found: Vec<_> = match wanted {
-        "last" => all
-            .list("")
-            .filter(|one| one.workspace == here.to_string_lossy())
-            .map(|one| one.id)
-            .take(1)
-            .collect(),
+        "last" => conversations(config, "", false).map(|one| one.id).take(1).collect(),
         _ => all
             .ids()
             .into_iter()

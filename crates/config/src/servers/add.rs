@@ -54,24 +54,13 @@ fn name_for(server: &ServerSettings) -> String {
         "dotnet", "run", "cmd",
     ];
     if let Some(url) = server.url.as_deref().and_then(web_address) {
-        return short_name(
-            &url.domain()
-                .unwrap_or("local")
-                .rsplit('.')
-                .take(2)
-                .last()
-                .unwrap_or_default()
-                .replace("localhost", "local"),
-        );
+        let domain = url.domain().unwrap_or("local");
+        let site = domain.rsplit('.').take(2).last().unwrap_or_default();
+        return short_name(&site.replace("localhost", "local"));
     }
-    let mut words = server.command.iter().chain(&server.args);
-    short_name(
-        words
-            .find(|word| {
-                !word.starts_with('-') && *word != "/c" && !LAUNCHERS.contains(&word.as_str())
-            })
-            .map_or("", String::as_str),
-    )
+    let is_own = |word: &&str| !word.starts_with('-') && *word != "/c" && !LAUNCHERS.contains(word);
+    let mut words = server.command.iter().chain(&server.args).map(String::as_str);
+    short_name(words.find(is_own).unwrap_or_default())
 }
 
 /// Writes the servers that `request` describes into the settings, and returns them.

@@ -4,24 +4,26 @@ mod add;
 mod registry;
 mod registry_entry;
 
-pub use add::{ServerRequest, add_servers};
-pub use registry::search_registry;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use add::{ServerRequest, add_servers};
 use deskhand_mcp::client::{
     ClientContext, Definition, Endpoint, OAuthConfig, Program, Remote, Servers, Tap,
 };
 use deskhand_model::Secret;
 use deskhand_net::{LoopbackServer, web_address};
-use deskhand_toolbox::{Events, Patterns, User};
+use deskhand_toolbox::{Events, Patterns, Secrets, User};
+pub use registry::search_registry;
 
 use crate::project::SERVERS_FILE;
 use crate::settings::{ServerSettings, Transport, read_text};
 use crate::{Config, ConfigError, Trust};
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 120;
+const UNTRUSTED: &str = "the project is not trusted, which `deskhand trust` changes";
 
 /// Options for starting the MCP servers.
 #[derive(Default)]
@@ -52,6 +54,10 @@ impl ConfiguredServer {
         let disabled_reason = (settings.enabled == Some(false)).then_some("switched off");
         Self { settings, source: source.display().to_string(), disabled_reason, fault }
     }
+
+    fn untrusted(self) -> Self {
+        Self { disabled_reason: self.disabled_reason.or(Some(UNTRUSTED)), ..self }
+    }
 }
 
 impl Config {
@@ -67,37 +73,18 @@ impl Config {
             )
         });
         let (mut all, mut faults) = (own.collect::<Vec<_>>(), Vec::new());
-        let root = self.project.workspace.root();
-        let project = self
-            .project
-            .file(SERVERS_FILE)
-            .map(|text| (root.join(SERVERS_FILE), text.clone(), true));
-        let plugins = self
-            .folders
-            .plugins()
-            .into_iter()
-            .map(|folder| folder.join("mcp.json"))
-            .filter(|file| file.exists());
-        for (file, text, is_projects) in
-            project.into_iter().chain(plugins.map(|file| (file.clone(), read_text(&file), false)))
-        {
-            let malformed = |why| format!("The servers in {} are left out: {why}.", file.display());
-            let servers =
-                text.and_then(|text| ServerSettings::all_in_json(&text).map_err(malformed));
-            let lookup = |name: &str| match name {
-                "workspaceFolder" => Some(root.to_string_lossy().into()),
-                "PLUGIN_DIR" => Some(file.parent()?.to_string_lossy().into()),
-                name => std::env::var(name).ok(),
-            };
-            for mut settings in servers.map_err(|why| faults.push(why)).unwrap_or_default() {
-                let unset = settings
-                    .expand(&lookup)
-                    .err()
-                    .map(|name| format!("the variable {name} is not set. Set it"));
-                let server = all.push_mut(ConfiguredServer::new(settings, &file, unset));
-                if is_projects && self.project.trust() != Trust::Trusted {
-                    server.disabled_reason = server.disabled_reason.or(Some(UNTRUSTED));
-                }
+        if let Some(text) = self.project.file(SERVERS_FILE) {
+            match self.servers_in(&self.project.root().join(SERVERS_FILE), text.clone()) {
+                Ok(servers) if self.project.trust() == Trust::Trusted => all.extend(servers),
+                Ok(servers) => all.extend(servers.into_iter().map(ConfiguredServer::untrusted)),
+                Err(why) => faults.push(why),
+            }
+        }
+        let of_plugins = self.folders.plugins().into_iter().map(|folder| folder.join("mcp.json"));
+        for file in of_plugins.filter(|file| file.exists()) {
+            match self.servers_in(&file, read_text(&file)) {
+                Ok(servers) => all.extend(servers),
+                Err(why) => faults.push(why),
             }
         }
         all.extend(
@@ -105,13 +92,34 @@ impl Config {
                 .iter()
                 .map(|server| ConfiguredServer::new(server.clone(), Path::new("the editor"), None)),
         );
-        let mut names = std::collections::HashSet::new();
+        let mut names = HashSet::new();
         for server in all.iter_mut().filter(|server| server.disabled_reason != Some(UNTRUSTED)) {
             if !names.insert(server.settings.name.clone()) {
                 server.disabled_reason = Some("an earlier server has the same name");
             }
         }
         (all, faults)
+    }
+
+    /// The servers in a JSON `file` that was read as `text`, with their variables expanded.
+    fn servers_in(
+        &self,
+        file: &Path,
+        text: Result<String, String>,
+    ) -> Result<Vec<ConfiguredServer>, String> {
+        let servers = ServerSettings::all_in_json(&text?)
+            .map_err(|why| format!("The servers in {} are left out: {why}.", file.display()))?;
+        let lookup = |name: &str| match name {
+            "workspaceFolder" => Some(self.project.root().to_string_lossy().into()),
+            "PLUGIN_DIR" => Some(file.parent()?.to_string_lossy().into()),
+            name => std::env::var(name).ok(),
+        };
+        let expand = |mut settings: ServerSettings| {
+            let unset = settings.expand(&lookup).err();
+            let fault = unset.map(|name| format!("the variable {name} is not set. Set it"));
+            ConfiguredServer::new(settings, file, fault)
+        };
+        Ok(servers.into_iter().map(expand).collect())
     }
 
     /// Adds the servers that an editor supplied, given as `json` in the format of `.mcp.json`.
@@ -143,7 +151,9 @@ impl Config {
                     names.join(", ")
                 )),
             };
-            why.map_or(Ok(()), |why| Err(ConfigError(why)))?;
+            if let Some(why) = why {
+                return Err(ConfigError(why));
+            }
         } else if all.iter().any(|server| server.disabled_reason == Some(UNTRUSTED))
             && self.project.trust() == Trust::Undecided
         {
@@ -178,14 +188,14 @@ impl Config {
             ),
             read_only_tools: server.settings.read_only_tools.clone().map(Patterns::from),
         };
-        let secrets = Events::default();
+        let secrets = Secrets::default();
         let all = servers
             .iter()
             .flat_map(|server| server.settings.secrets())
             .chain(bridge.map(|loopback| loopback.token().expose()));
         all.filter(|secret| secret.len() >= Secret::MIN_LENGTH)
-            .for_each(|secret| secrets.conceal(secret));
-        let surroundings = ClientContext {
+            .for_each(|secret| secrets.add(secret));
+        let context = ClientContext {
             events: events.clone(),
             user,
             accepts_defaults: options.accepts_defaults,
@@ -195,7 +205,7 @@ impl Config {
             secrets,
             tap: options.tap,
         };
-        Servers::start(servers.iter().map(define).collect(), surroundings)
+        Servers::start(servers.iter().map(define).collect(), context)
     }
 
     fn connection_settings(
@@ -203,28 +213,29 @@ impl Config {
         server: &ServerSettings,
         bridge: Option<&LoopbackServer>,
     ) -> Result<Endpoint, String> {
-        let exposed = |pairs: &std::collections::BTreeMap<String, Secret>| {
+        let exposed = |pairs: &BTreeMap<String, Secret>| {
             pairs.iter().map(|(name, value)| (name.clone(), value.expose().to_owned())).collect()
         };
         match (&server.command, &server.url, server.transport) {
             (Some(command), None, _) | (Some(command), _, Some(Transport::Stdio)) => {
-                let workspace = &self.project.workspace;
+                let workspace = self.project.workspace();
                 let folder = workspace
                     .resolve(server.cwd.as_deref().unwrap_or("."))
                     .map_err(|error| error.message)?;
-                let passing = bridge.filter(|_| server.bridge).into_iter().flat_map(|loopback| {
-                    [
-                        ("DESKHAND_BRIDGE_URL".into(), loopback.url()),
-                        ("DESKHAND_BRIDGE_TOKEN".into(), loopback.token().expose().into()),
-                    ]
-                });
+                let for_bridge =
+                    bridge.filter(|_| server.bridge).into_iter().flat_map(|loopback| {
+                        [
+                            ("DESKHAND_BRIDGE_URL".into(), loopback.url()),
+                            ("DESKHAND_BRIDGE_TOKEN".into(), loopback.token().expose().into()),
+                        ]
+                    });
                 let (command, args) = (command.clone(), server.args.clone());
                 Ok(Endpoint::Program(Program {
                     command,
                     args,
                     folder,
                     env: exposed(&server.env),
-                    transient_env: passing.collect(),
+                    transient_env: for_bridge.collect(),
                     withheld: self.settings.secret_variables(),
                 }))
             }
@@ -273,5 +284,3 @@ impl Config {
 fn unknown(name: &str) -> String {
     format!("No MCP server is called {name}. `deskhand mcp list` names them.")
 }
-
-const UNTRUSTED: &str = "the project is not trusted, which `deskhand trust` changes";

@@ -55,23 +55,17 @@ fn input_value(input: &Value, server: &str) -> Option<String> {
         return (input["isRequired"] == true).then(|| variable_for(server, name));
     };
     let mut is_wanted = true;
-    let value = PLACEHOLDER
-        .replace_all(&escape_variables(value), |found: &Captures<'_>| {
-            let blank = &input["variables"][&found[1]];
-            blank["value"]
-                .as_str()
-                .or(blank["default"].as_str())
-                .map(escape_variables)
-                .unwrap_or_else(|| {
-                    is_wanted &= [&input["isRequired"], &blank["isRequired"]]
-                        .into_iter()
-                        .filter_map(Value::as_bool)
-                        .reduce(|one, other| one && other)
-                        == Some(true);
-                    variable_for(server, &found[1])
-                })
-        })
-        .into_owned();
+    let fill = |found: &Captures<'_>| {
+        let blank = &input["variables"][&found[1]];
+        if let Some(given) = blank["value"].as_str().or(blank["default"].as_str()) {
+            return escape_variables(given);
+        }
+        // The input or its placeholder must be marked as required, and neither as optional.
+        let marks = [input, blank].map(|part| part["isRequired"].as_bool());
+        is_wanted &= marks.contains(&Some(true)) && !marks.contains(&Some(false));
+        variable_for(server, &found[1])
+    };
+    let value = PLACEHOLDER.replace_all(&escape_variables(value), fill).into_owned();
     is_wanted.then_some(value)
 }
 
@@ -183,11 +177,12 @@ fn from_package(package: &Value, mut server: ServerSettings) -> Option<ServerSet
 
 fn from_remote(remote: &Value, mut server: ServerSettings) -> ServerSettings {
     let mut variables = remote["variables"].clone();
-    variables
-        .as_object_mut()
-        .into_iter()
-        .flatten()
-        .for_each(|(_, blank)| drop(blank.as_object_mut().map(|blank| blank.remove("isRequired"))));
+    // No part of an address is optional.
+    for (_, blank) in variables.as_object_mut().into_iter().flatten() {
+        if let Value::Object(blank) = blank {
+            blank.remove("isRequired");
+        }
+    }
     let address = json!({"value": remote["url"], "variables": variables, "isRequired": true});
     ServerSettings {
         transport: Some(if remote["type"] == "sse" { Transport::Sse } else { Transport::Http }),

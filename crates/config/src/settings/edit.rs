@@ -75,7 +75,7 @@ impl ConfigText {
     }
 
     /// Undoes [`Self::add_server`], and says whether there was such a server.
-    pub fn remove_server(&mut self, name: &str) -> bool {
+    pub(crate) fn remove_server(&mut self, name: &str) -> bool {
         self.server(name).map(|lines| self.remove(lines)).is_some()
     }
 

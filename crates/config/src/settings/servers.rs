@@ -10,6 +10,10 @@ use toml_edit::{InlineTable, Table, value};
 
 use super::variables::{Lookup, expand, from_editor};
 
+/// The JSON5 parser recurses, so limiting the brackets limits the nesting and prevents a stack overflow.
+const MAX_BRACKETS: usize = 1000;
+const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
+
 /// One `[[mcp.servers]]`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -70,6 +74,29 @@ pub struct OAuthSettings {
     pub(crate) callback_port: u16,
 }
 
+impl OAuthSettings {
+    /// Reads the `oauth` or `auth` of a server's JSON `entry`. `text` converts one value.
+    fn from_json(entry: &Value, text: impl Fn(&Value) -> String) -> Self {
+        let field = |in_oauth: &str, in_auth: &str| {
+            [&entry["oauth"][in_oauth], &entry["auth"][in_auth]]
+                .into_iter()
+                .find(|value| !value.is_null())
+        };
+        let scopes: Vec<_> = match field("scopes", "scopes") {
+            Some(Value::Array(all)) => all.iter().map(&text).collect(),
+            one => Vec::from_iter(one.map(&text)),
+        };
+        let port = entry["oauth"]["callbackPort"].as_u64();
+        Self {
+            client_id: field("clientId", "CLIENT_ID").map(&text),
+            client_secret: field("clientSecret", "CLIENT_SECRET").map(|secret| text(secret).into()),
+            client_metadata_url: None,
+            scopes: scopes.join(" ").split_whitespace().map(String::from).collect(),
+            callback_port: port.and_then(|port| port.try_into().ok()).unwrap_or(0),
+        }
+    }
+}
+
 /// The `type` of a server.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -84,7 +111,7 @@ pub enum Transport {
 
 impl ServerSettings {
     /// Parses a `.mcp.json`, or a fragment of one such as a README offers for pasting.
-    pub fn all_in_json(text: &str) -> Result<Vec<Self>, String> {
+    pub(crate) fn all_in_json(text: &str) -> Result<Vec<Self>, String> {
         let text = text.trim_start_matches('\u{feff}').trim();
         let whole = if text.starts_with('"') || text.is_empty() {
             format!("{{{text}}}")
@@ -111,13 +138,6 @@ impl ServerSettings {
             value.as_str().map_or_else(|| value.to_string(), |text| from_editor(text, name))
         };
         let field = |key: &str| entry[key].is_string().then(|| text(&entry[key]));
-        let login = |keys: [&str; 2]| {
-            [&entry["oauth"][keys[0]], &entry["auth"][keys[1]]]
-                .into_iter()
-                .find(|value| !value.is_null())
-        };
-        let scopes = login(["scopes"; 2])
-            .map(|all| all.as_array().cloned().unwrap_or_else(|| vec![all.clone()]));
         let table = |key: &str| {
             let pairs =
                 entry[key].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
@@ -140,23 +160,7 @@ impl ServerSettings {
                 .or(entry["disabled"].as_bool().map(|off| !off))
                 .filter(|on| !on),
             bridge: entry["bridge"] == true,
-            oauth: OAuthSettings {
-                client_id: login(["clientId", "CLIENT_ID"]).map(text),
-                client_secret: login(["clientSecret", "CLIENT_SECRET"])
-                    .map(|secret| text(secret).into()),
-                client_metadata_url: None,
-                scopes: scopes
-                    .iter()
-                    .flatten()
-                    .flat_map(|scope| {
-                        text(scope).split_whitespace().map(String::from).collect::<Vec<_>>()
-                    })
-                    .collect(),
-                callback_port: entry["oauth"]["callbackPort"]
-                    .as_u64()
-                    .and_then(|port| port.try_into().ok())
-                    .unwrap_or(0),
-            },
+            oauth: OAuthSettings::from_json(entry, text),
             remarks: Vec::from_iter(field("envFile").map(|file| {
                 format!("its envFile, {file}, is not read. List its variables under `env`")
             })),
@@ -256,10 +260,6 @@ impl ServerSettings {
         table.to_string()
     }
 }
-
-/// The JSON5 parser recurses, so limiting the brackets limits the nesting and prevents a stack overflow.
-const MAX_BRACKETS: usize = 1000;
-const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
 
 fn is_entry(json: &Value) -> bool {
     URL_KEYS.iter().chain(&["command"]).any(|key| json[key].is_string())

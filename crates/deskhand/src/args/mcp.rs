@@ -129,7 +129,7 @@ impl ServeArgs {
     pub fn sets(&self) -> Vec<ToolSet> {
         match self.tools.as_slice() {
             [] => ToolSet::SERVED.into(),
-            words => words.iter().flat_map(|word| word.parse()).collect(),
+            words => words.iter().map(|word| word.as_str().into()).collect(),
         }
     }
 }

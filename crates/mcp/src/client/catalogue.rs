@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use deskhand_toolbox::{EffectKind, Patterns, Spec, ToolKind, abridge, files, portable_name};
 use rmcp::ServiceError;
-use rmcp::model::{ClientRequest, Prompt, Resource, ResourceTemplate, Tool};
+use rmcp::model::{ClientRequest, ErrorCode, Prompt, Resource, ResourceTemplate, Tool};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -96,8 +96,10 @@ impl RawCatalogue {
         key: &str,
     ) -> Vec<Value> {
         self.fetch_pages(session, method, key).await.unwrap_or_else(|error| {
-            let is_absent = matches!(&error, ServiceError::McpError(error) if error.code == rmcp::model::ErrorCode::METHOD_NOT_FOUND);
-            self.warnings.extend((!is_absent).then(|| format!("{method} failed: {error}")));
+            match error {
+                ServiceError::McpError(error) if error.code == ErrorCode::METHOD_NOT_FOUND => {}
+                error => self.warnings.push(format!("{method} failed: {error}")),
+            }
             Vec::new()
         })
     }
@@ -113,18 +115,11 @@ impl RawCatalogue {
         let (mut items, mut bytes, mut cursors) = (Vec::new(), 0, HashSet::new());
         let mut params = json!({});
         let trouble = loop {
-            let request = serde_json::from_value::<ClientRequest>(
-                json!({"method": method, "params": params}),
-            );
-            let request = request.map_err(|_| ServiceError::UnexpectedResponse)?;
-            let answer =
-                tokio::time::timeout(PAGE_TIMEOUT, session.service.send_request(request)).await;
-            let mut page =
-                match answer.unwrap_or(Err(ServiceError::Timeout { timeout: PAGE_TIMEOUT })) {
-                    Ok(page) => serde_json::to_value(page).unwrap_or_default(),
-                    Err(error) if cursors.is_empty() => return Err(error),
-                    Err(error) => break error.to_string(),
-                };
+            let mut page = match fetch_page(session, method, params).await {
+                Ok(page) => page,
+                Err(error) if cursors.is_empty() => return Err(error),
+                Err(error) => break error.to_string(),
+            };
             bytes += page.to_string().len();
             items
                 .append(page.get_mut(key).and_then(Value::as_array_mut).unwrap_or(&mut Vec::new()));
@@ -147,6 +142,19 @@ impl RawCatalogue {
         self.warnings.push(format!("{method} was read in part: {}", abridge(&trouble, 200)));
         Ok(items)
     }
+}
+
+async fn fetch_page(
+    session: &ClientSession,
+    method: &str,
+    params: Value,
+) -> Result<Value, ServiceError> {
+    let request =
+        serde_json::from_value::<ClientRequest>(json!({"method": method, "params": params}));
+    let request = request.map_err(|_| ServiceError::UnexpectedResponse)?;
+    let answer = tokio::time::timeout(PAGE_TIMEOUT, session.service.send_request(request)).await;
+    let page = answer.unwrap_or(Err(ServiceError::Timeout { timeout: PAGE_TIMEOUT }))?;
+    Ok(serde_json::to_value(page).unwrap_or_default())
 }
 
 fn valid<T: DeserializeOwned>(items: &[Value], kind: &str, warnings: &mut Vec<String>) -> Vec<T> {

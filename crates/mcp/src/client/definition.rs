@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deskhand_toolbox::{Events, Patterns, User, fingerprint};
+use deskhand_toolbox::{Events, Patterns, Secrets, User, fingerprint};
 use rmcp::model::Tool;
 use url::Url;
 
@@ -93,8 +93,8 @@ pub struct ClientContext {
     pub store: PathBuf,
     /// The tools that are switched off.
     pub disabled: Patterns,
-    /// Masks the servers' secrets in their output.
-    pub secrets: Events,
+    /// The servers' secrets, which are masked in their output.
+    pub secrets: Secrets,
     /// See [`Tap`].
     pub tap: Option<Tap>,
 }

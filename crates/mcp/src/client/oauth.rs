@@ -208,6 +208,29 @@ impl<'a> OAuthFlow<'a> {
             .map_err(|error| failed(&error))
     }
 
+    /// The scopes that the server asks for, those of the settings, and those that were granted or lacking before.
+    fn scopes_to_request(
+        &self,
+        challenge: &str,
+        stored: StoredLogin,
+        manager: &AuthorizationManager,
+    ) -> BTreeSet<String> {
+        // The library would otherwise request every scope that the server supports.
+        let named = self.scopes_in(challenge).filter(|named| !named.trim().is_empty());
+        let is_asked_for = |scope: &String| {
+            scope == "offline_access"
+                || named
+                    .as_ref()
+                    .is_none_or(|named| named.split_whitespace().any(|own| own == scope))
+        };
+        let mut scopes = stored.pending_scopes;
+        scopes
+            .extend(manager.select_scopes(named.as_deref(), &[]).into_iter().filter(is_asked_for));
+        scopes.extend(self.remote.login.scopes.iter().cloned());
+        scopes.extend(stored.credentials.into_iter().flat_map(|old| old.granted_scopes));
+        scopes
+    }
+
     async fn begin(
         &self,
         challenge: &str,
@@ -221,25 +244,7 @@ impl<'a> OAuthFlow<'a> {
                 == Some(&true.into());
         let can_register = provider.registration_endpoint.is_some();
         manager.set_metadata(provider);
-        let mut scopes = stored.pending_scopes;
-        // The library would otherwise request every scope that the server supports.
-        let named = self.scopes_in(challenge).filter(|named| !named.trim().is_empty());
-        let is_asked_for = |scope: &String| {
-            scope == "offline_access"
-                || named
-                    .as_ref()
-                    .is_none_or(|named| named.split_whitespace().any(|own| own == scope))
-        };
-        scopes
-            .extend(manager.select_scopes(named.as_deref(), &[]).into_iter().filter(is_asked_for));
-        scopes.extend(
-            login
-                .scopes
-                .iter()
-                .cloned()
-                .chain(stored.credentials.into_iter().flat_map(|old| old.granted_scopes)),
-        );
-
+        let scopes = self.scopes_to_request(challenge, stored, &manager);
         let mut request =
             AuthorizationRequest::new(redirect_uri).with_scopes(scopes.iter().cloned());
         (request.client_id, request.client_secret) =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_toolbox::{Call, Code, Detail, DynTool, Output, Spec, ToolError, abridge, effect};
-use rmcp::model::CallToolRequestParams;
+use rmcp::model::{CallToolRequestParams, ContentBlock};
 use serde_json::Value;
 
 use super::connection::ClientSession;
@@ -70,21 +70,7 @@ impl DynTool for RemoteTool {
         let result = self.server.request(call, send).await?;
         self.server.await_announced_tools().await;
 
-        let is_in_text = |data: &&Value| {
-            result
-                .content
-                .iter()
-                .filter_map(|block| block.as_text())
-                .any(|block| repeats(&block.text, data))
-        };
-        let more = result.structured_content.as_ref().filter(|data| !is_in_text(data));
-        let mut output = content::to_output(result.content, call);
-        if let Some(data) = more {
-            output.text = format!("{}\n{data}", output.text).trim_start().into();
-        }
-        if output.text.is_empty() {
-            output.text = deskhand_toolbox::EMPTY_RESULT.into();
-        }
+        let output = output_of(result.content, result.structured_content.as_ref(), call);
         if result.is_error == Some(true) {
             return Err(ToolError::new(Code::ActionFailed, output.text));
         }
@@ -102,6 +88,22 @@ impl DynTool for RemoteTool {
         });
         Ok(Output { data: result.structured_content.map(Box::new), ..output })
     }
+}
+
+/// The result for a model. The structured `data` is appended, unless a block of text repeats it.
+fn output_of(blocks: Vec<ContentBlock>, data: Option<&Value>, call: &Call<'_>) -> Output {
+    let is_in_text = |data: &Value| {
+        blocks.iter().filter_map(|block| block.as_text()).any(|block| repeats(&block.text, data))
+    };
+    let more = data.filter(|data| !is_in_text(data));
+    let mut output = content::to_output(blocks, call);
+    if let Some(data) = more {
+        output.text = format!("{}\n{data}", output.text).trim_start().into();
+    }
+    if output.text.is_empty() {
+        output.text = deskhand_toolbox::EMPTY_RESULT.into();
+    }
+    output
 }
 
 /// Whether `text` only repeats `data`. SDKs wrap a result that is not an object in an object with a single key.

@@ -275,9 +275,9 @@ impl Server {
                 ),
                 "",
             );
-            let may =
+            let may_log_in =
                 self.context.logs_in || self.context.user.ask(question).await == Some(Answer::Once);
-            let logged_in = self.answer_challenge(challenge, may, &mut logins).await;
+            let logged_in = self.answer_challenge(challenge, may_log_in, &mut logins).await;
             logged_in.map_err(|why| {
                 self.error(Delivery::NotDelivered, format!("refused the call: {why}."))
             })?;
@@ -286,11 +286,11 @@ impl Server {
         }
     }
 
-    /// Logs in if `may` is set. Otherwise, returns an error that tells the user how to log in.
+    /// Logs in if `may_log_in` is set. Otherwise, returns an error that tells the user how to log in.
     pub(super) async fn answer_challenge(
         &self,
         challenge: &str,
-        may: bool,
+        may_log_in: bool,
         logins: &mut u32,
     ) -> Result<(), String> {
         let Ok(Endpoint::Remote(remote)) = &self.definition.endpoint else { return Ok(()) };
@@ -298,11 +298,11 @@ impl Server {
         *logins += 1;
         if remote.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) {
             Err("it rejects the Authorization header. Correct that in its settings".into())
-        } else if challenge == BARE_CHALLENGE && !remote.headers.is_empty() && !may {
+        } else if challenge == BARE_CHALLENGE && !remote.headers.is_empty() && !may_log_in {
             Err("it answered HTTP 401. Check its `headers`".into())
         } else if *logins > MAX_LOGINS {
             Err(format!("it accepts no login ({})", abridge(challenge, 200)))
-        } else if may {
+        } else if may_log_in {
             self.context.user.waiting_for(oauth.log_in(challenge)).await
         } else {
             oauth.remember_scopes(challenge);

@@ -67,9 +67,9 @@ impl Server {
             let opened = timeout(START_TIMEOUT, self.connect_and_list()).await;
             match opened.unwrap_or(Err(Failure::at(Stage::Handshake, silent))) {
                 Err(Failure { challenge: Some(challenge), .. }) => {
-                    let may =
+                    let may_log_in =
                         self.context.logs_in && matches!(*self.phase.borrow(), Phase::Starting);
-                    self.answer_challenge(&challenge, may, &mut logins)
+                    self.answer_challenge(&challenge, may_log_in, &mut logins)
                         .await
                         .map_err(|why| Failure::at(Stage::Login, why))?;
                 }

@@ -51,14 +51,19 @@ async fn call(
 pub fn as_json(result: Result<Output, ToolError>) -> Value {
     let mut json = match result {
         Ok(Output { text, images, data }) => {
-            let images = images.iter().map(|image| json!({"media_type": image.media_type, "data": STANDARD.encode(&image.bytes)}));
+            let images = images.iter().map(|image| {
+                let data = STANDARD.encode(&image.bytes);
+                json!({"media_type": image.media_type, "data": data})
+            });
             json!({"ok": true, "text": text, "images": images.collect::<Value>(), "data": data})
         }
         Err(ToolError { code, message, delivery, data, .. }) => {
             json!({"ok": false, "text": message, "code": code, "delivery": delivery, "data": data})
         }
     };
-    json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    if let Value::Object(fields) = &mut json {
+        fields.retain(|_, value| !value.is_null());
+    }
     json
 }
 

@@ -144,8 +144,8 @@ fn search(
         let found = &found;
         Box::new(move |entry| {
             let Ok(entry) = entry else { return WalkState::Continue };
-            let (path, is_folder) =
-                (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
+            let path = entry.path();
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
             lock(found).unvisited.remove(path);
             let name = rules.workspace().show(path);
             let lines = match matcher {

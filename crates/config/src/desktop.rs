@@ -17,8 +17,8 @@ impl Config {
         has_vision: bool,
         trace: &Arc<Trace>,
     ) -> Result<Result<Desktop, String>, ConfigError> {
-        let (system, web) =
-            (deskhand_platform::connect().map_err(|why| why.to_string()), &self.settings.web);
+        let system = deskhand_platform::connect().map_err(|why| why.to_string());
+        let web = &self.settings.web;
         if let (Err(why), Err(_)) = (&system, web.executable(&self.folders)) {
             return Ok(Err(format!(
                 "{why}; and no Chrome, Edge or Chromium is installed to open pages in"

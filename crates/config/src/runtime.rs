@@ -145,8 +145,8 @@ impl Config {
         options: RuntimeOptions<'_>,
     ) -> Result<ToolRuntime, ConfigError> {
         let assume_yes = self.assumes_yes(&options);
-        let (step_log, trace) =
-            (Arc::<StepLog>::default(), Arc::new(Trace::new(self.traces(), self.project.root())));
+        let step_log = Arc::<StepLog>::default();
+        let trace = Arc::new(Trace::new(self.traces(), self.project.root()));
         let all_scripts = Arc::new(OnceLock::<Weak<Scripts>>::new());
         let events =
             self.events(options.events, trace.clone(), step_log.clone(), all_scripts.clone());

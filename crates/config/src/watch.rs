@@ -39,11 +39,9 @@ pub(crate) fn start(
     servers: Vec<Arc<Server>>,
 ) -> AbortOnDropHandle<()> {
     // The task does not hold the toolbox, so that dropping the runtime cleans up at once.
-    let (stop_signal, rules, secrets) = (
-        toolbox.stop_signal().clone(),
-        toolbox.rules().clone(),
-        toolbox.events().secrets().clone(),
-    );
+    let stop_signal = toolbox.stop_signal().clone();
+    let rules = toolbox.rules().clone();
+    let secrets = toolbox.events().secrets().clone();
     AbortOnDropHandle::new(tokio::spawn(async move {
         let statuses = || servers.iter().map(|server| status_of(server, &secrets)).collect();
         let mut platform = None;

@@ -155,8 +155,8 @@ fn question(tool: &str) -> Option<Value> {
 
 /// Returns the rounds of input that `tool` asks for between calls, in the newest protocol revision.
 fn rounds(tool: &str, client: &ClientCapabilities) -> Vec<Value> {
-    let (name, roots) =
-        (form(json!({"name": {"type": "string"}})), json!({"method": "roots/list", "params": {}}));
+    let name = form(json!({"name": {"type": "string"}}));
+    let roots = json!({"method": "roots/list", "params": {}});
     match tool.trim_start_matches("test_input_required_result_") {
         "elicitation" | "test_streaming_elicitation" => vec![json!({"user_name": name})],
         "sampling" => vec![json!({"capital_question": sampling()})],

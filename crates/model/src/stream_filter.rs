@@ -136,8 +136,9 @@ mod tests {
     fn thoughts_and_calls_are_not_words_wherever_the_stream_is_cut() {
         let text = " <think>也许 {x}</think>\n好的。{\"name\": 1}";
         for (cut, _) in text.char_indices() {
-            let (mut filter, mut words, mut thoughts) =
-                (StreamFilter::new(true), String::new(), String::new());
+            let mut filter = StreamFilter::new(true);
+            let mut words = String::new();
+            let mut thoughts = String::new();
             let mut sink = |update: Progress<'_>| match update {
                 Progress::Text(more) => words += more,
                 Progress::Reasoning(more) => thoughts += more,

@@ -100,8 +100,8 @@ impl ScriptedModel {
         let model = Self { address: listener.local_addr()?, requests: Arc::default() };
         let requests = model.requests.clone();
         std::thread::spawn(move || {
-            let (mut conversation, mut ollama) =
-                (protocol::Conversation::default(), ollama::Ollama::default());
+            let mut conversation = protocol::Conversation::default();
+            let mut ollama = ollama::Ollama::default();
             conversation.is_lenient = is_lenient;
             for stream in listener.incoming().flatten() {
                 // An I/O error means that the client hung up, which must not stop the server.

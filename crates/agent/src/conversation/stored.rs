@@ -86,8 +86,8 @@ impl Conversations {
         let lock_file = LockFile::acquire(&path).map_err(|error| unusable(&error))?;
         let mut file =
             File::options().read(true).write(true).open(&path).map_err(|error| unusable(&error))?;
-        let (mut conversation, mut whole) =
-            (Conversation { id: id.into(), ..Conversation::default() }, 0);
+        let mut conversation = Conversation { id: id.into(), ..Conversation::default() };
+        let mut whole = 0;
         for ((line, end), number) in lines(&file).zip(1..) {
             match serde_json::from_slice(&line)
                 .map_err(|error| unusable(&format!("line {number} is damaged ({error})")))?

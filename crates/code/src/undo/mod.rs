@@ -164,8 +164,8 @@ impl Checkpoints {
             Effect::Run(run) if run.is_background && !task.tracks_apps => Some(open),
             Effect::Run(run) => {
                 let footprint = rules.footprint(&run.command);
-                let (is_open, lingers) =
-                    (!footprint.is_complete, footprint.forks || run.is_background);
+                let is_open = !footprint.is_complete;
+                let lingers = footprint.forks || run.is_background;
                 Some(EffectScope {
                     written: None,
                     named: footprint.paths,

@@ -273,8 +273,8 @@ impl Walk<'_> {
             }
             _ => Ok(Content::Uncopied),
         };
-        let (content, is_settled) =
-            (content.unwrap_or(Content::Uncopied), touched < self.settled_before);
+        let content = content.unwrap_or(Content::Uncopied);
+        let is_settled = touched < self.settled_before;
         State { content, mode, len, modified, touched, identity: Some(identity), is_settled }
     }
 }

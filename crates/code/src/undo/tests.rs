@@ -34,10 +34,8 @@ fn random_script(random: &mut fastrand::Rng) -> String {
 
 #[tokio::test]
 async fn any_task_is_undone_and_redone_exactly() {
-    let (events, everything) = (
-        Events::default(),
-        "find . ! -type f -printf '%p %y %m %l\\n' -o -printf '%p %m %T@ ' -exec cksum {} \\; | sort",
-    );
+    let events = Events::default();
+    let everything = "find . ! -type f -printf '%p %y %m %l\\n' -o -printf '%p %m %T@ ' -exec cksum {} \\; | sort";
     for seed in 0..SEEDS {
         let (folder, random) = (tempfile::tempdir().unwrap(), &mut fastrand::Rng::with_seed(seed));
         let root = &folder.path().join("work");

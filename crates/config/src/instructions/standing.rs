@@ -54,8 +54,9 @@ impl Hook for SubfolderInstructions {
         _: &Result<Output, ToolError>,
         call: &Call<'_>,
     ) -> Vec<String> {
-        let (touched, workspace, toolbox) =
-            (call.touched_paths(), call.workspace(), call.toolbox());
+        let touched = call.touched_paths();
+        let workspace = call.workspace();
+        let toolbox = call.toolbox();
         let is_own_subfolder = |folder: &&Path| {
             folder.strip_prefix(workspace.root()).is_ok_and(|inner| {
                 let is_foreign =

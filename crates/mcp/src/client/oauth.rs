@@ -236,8 +236,9 @@ impl<'a> OAuthFlow<'a> {
         challenge: &str,
         redirect_uri: &str,
     ) -> Result<AuthorizationSession, AuthError> {
-        let (login, stored, mut manager) =
-            (&self.remote.login, self.file.read()?, self.manager().await?);
+        let login = &self.remote.login;
+        let stored = self.file.read()?;
+        let mut manager = self.manager().await?;
         let provider = manager.resolve_metadata_from_challenge(Some(challenge)).await?.metadata;
         let takes_documents =
             provider.additional_fields.get("client_id_metadata_document_supported")

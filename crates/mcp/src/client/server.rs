@@ -172,8 +172,8 @@ impl Server {
 
     /// Waits until the catalogue reflects every tool change that the server has announced so far.
     pub(super) async fn await_announced_tools(&self) {
-        let (announced, mut listed) =
-            (self.signals.announced.load(Ordering::Relaxed), self.signals.listed.subscribe());
+        let announced = self.signals.announced.load(Ordering::Relaxed);
+        let mut listed = self.signals.listed.subscribe();
         let _ = timeout(RELIST_TIMEOUT, listed.wait_for(|&listed| listed >= announced)).await;
     }
 
@@ -320,8 +320,8 @@ impl Server {
         // This clock pauses while the user fills in a form.
         let (start, waited) = (Instant::now(), user.waited());
         let clock = || start.elapsed().saturating_sub(user.waited().saturating_sub(waited));
-        let (mut answer, mut progress) =
-            (std::pin::pin!(answer), self.signals.progress.subscribe());
+        let mut answer = std::pin::pin!(answer);
+        let mut progress = self.signals.progress.subscribe();
         let (mut deadline, mut next_report) = (limit, Duration::ZERO);
         while clock() < deadline {
             tokio::select! {

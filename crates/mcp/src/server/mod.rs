@@ -167,8 +167,8 @@ impl ToolboxServer {
 /// Serves `handler` at `/mcp` over Streamable HTTP, with no authentication. Put the route behind a
 /// [`deskhand_net::LoopbackServer`].
 pub fn mcp_route(handler: impl ServerHandler + Clone) -> axum::Router {
-    let (sessions, config) =
-        (Arc::new(LocalSessionManager::default()), StreamableHttpServerConfig::default());
+    let sessions = Arc::new(LocalSessionManager::default());
+    let config = StreamableHttpServerConfig::default();
     let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
     axum::Router::new().route_service("/mcp", service)
 }

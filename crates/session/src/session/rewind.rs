@@ -22,8 +22,8 @@ impl Session {
     pub(super) fn list_rewind_points(&self) -> Result<Reply, OpError> {
         let points = self.agent.conversation.rewind_points().map_err(failed)?;
         let choice = |(index, point): (usize, &RewindPoint)| {
-            let (number, sent_at) =
-                (index + 1, point.sent_at.and_then(|time| Timestamp::try_from(time).ok()));
+            let number = index + 1;
+            let sent_at = point.sent_at.and_then(|time| Timestamp::try_from(time).ok());
             let time = sent_at.map(history::format_recent_time).unwrap_or_default();
             Choice::new(
                 format!("{number}. {}", first_line(point)),

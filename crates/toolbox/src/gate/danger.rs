@@ -171,8 +171,8 @@ const AGREEMENTS: &[&str] = &[
 
 /// The words for which a step needs approval. `added` are the user's own, matched in the intent and the name.
 pub(super) fn words_in(intent: &str, trigger: Option<&Trigger>, added: &[String]) -> Vec<String> {
-    let (intent, name) =
-        (plain(intent), trigger.map(|trigger| plain(&trigger.name)).unwrap_or_default());
+    let intent = plain(intent);
+    let name = trigger.map(|trigger| plain(&trigger.name)).unwrap_or_default();
     let built_in = found_in(&intent, &[EVERYWHERE]).chain(trigger.and_then(danger_of));
     let own = added.iter().filter(|word| mentions(&intent, word) || mentions(&name, word));
     built_in.map(String::from).chain(own.cloned()).collect()

@@ -36,8 +36,8 @@ impl Rules {
         let (line, workspace) = (CommandLine::parse(command), self.workspace());
         // `rm` and `mv` act on a link itself, not on its target.
         let unfollowed = |word: &str| {
-            let (folder, name) =
-                (Path::new(word).parent()?.to_str()?, Path::new(word).file_name()?);
+            let folder = Path::new(word).parent()?.to_str()?;
+            let name = Path::new(word).file_name()?;
             Some(workspace.resolve(folder).ok()?.join(name))
         };
         let meant =

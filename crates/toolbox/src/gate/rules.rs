@@ -193,8 +193,8 @@ impl Rules {
     }
 
     pub(super) fn required_grants(&self, effect: Effect<'_>) -> Vec<Grant> {
-        let (inside, listed) =
-            (|path| self.workspace.contains(path), |path| self.allow_paths.is_match(path));
+        let inside = |path| self.workspace.contains(path);
+        let listed = |path| self.allow_paths.is_match(path);
         let is_execution_config = |path: &Path| {
             path.ancestors().any(|part| EXECUTION_CONFIG.iter().any(|name| part.ends_with(name)))
         };

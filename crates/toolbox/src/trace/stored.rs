@@ -62,8 +62,8 @@ impl Traces {
         id: &str,
         start: u64,
     ) -> io::Result<impl Iterator<Item = (Option<Entry>, u64)> + use<>> {
-        let (mut file, mut end) =
-            (BufReader::new(File::open(self.folder_of(id).join(EVENTS_FILE))?), start);
+        let mut file = BufReader::new(File::open(self.folder_of(id).join(EVENTS_FILE))?);
+        let mut end = start;
         io::Seek::seek(&mut file, io::SeekFrom::Start(start))?;
         Ok(std::iter::from_fn(move || {
             let mut line = Vec::new();

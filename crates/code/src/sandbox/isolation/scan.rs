@@ -160,8 +160,8 @@ impl Listing {
         };
         for entry in entries.flatten().take(*budget) {
             *budget -= 1;
-            let (path, is_folder) =
-                (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            let path = entry.path();
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             if path.ends_with(".git") {
                 self.repositories.push(folder.into());
             }

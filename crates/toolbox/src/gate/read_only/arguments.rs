@@ -20,8 +20,8 @@ impl Arguments {
         if program.name == "echo" {
             return Some(Self::of_operands(words));
         }
-        let (mut parsed, mut words) =
-            (Self { flags_come_first: true, ..Self::default() }, words.iter());
+        let mut parsed = Self { flags_come_first: true, ..Self::default() };
+        let mut words = words.iter();
         while let Some(word) = words.next() {
             if word == "-" || !word.starts_with('-') {
                 parsed.operands.push(word.clone());

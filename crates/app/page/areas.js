@@ -17,6 +17,7 @@ const t = translator({
   Record: "录制",
   Scripts: "脚本",
   "Run on a table": "按表格运行",
+  "Take a table out": "导出表格",
   Ask: "交给 AI",
   Schedules: "定时任务",
   "Past runs": "运行记录",
@@ -29,6 +30,12 @@ export const workAreas = [
   { id: "record", icon: "record", title: () => t("Record"), load: () => import("./record/index.js") },
   { id: "scripts", icon: "script", title: () => t("Scripts"), load: () => import("./scripts/index.js") },
   { id: "table", icon: "table", title: () => t("Run on a table"), load: () => import("./table/index.js") },
+  {
+    id: "export",
+    icon: "download",
+    title: () => t("Take a table out"),
+    load: () => import("./export/index.js"),
+  },
   { id: "ask", icon: "chat", title: () => t("Ask"), load: () => import("./ask/index.js") },
 ];
 

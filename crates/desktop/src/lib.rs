@@ -83,7 +83,7 @@ pub use dump::Dump;
 pub use export::Exports;
 pub use messages::{Dialog, ErrorLikelihood};
 pub use outline::{outline, takes_ref};
-pub use pick::Picked;
+pub use pick::{PickKind, Picked};
 pub use picture::capture;
 pub use question::DesktopAsker;
 pub use recorded_step::{RecordedStep, StepObserver, StepRelevance};
@@ -210,11 +210,12 @@ impl Desktop {
         &self,
         call: &Call<'_>,
         opening: Option<Action>,
+        kind: PickKind,
     ) -> Result<Option<Picked>, ToolError> {
         if let Some(action) = opening {
             self.drive(call).await.act(action).await?;
         }
-        Ok(pick::pick(&mut *self.session(call).await, call).await?)
+        Ok(pick::pick(&mut *self.session(call).await, call, kind).await?)
     }
 
     /// Waits for exclusive access to the desktop, for a front end that wants elements and not text.

@@ -30,6 +30,8 @@ pub struct PreviewParameter {
     pub name: String,
     /// What it is for.
     pub description: Option<String>,
+    /// Its default, which for a recording is what was typed. A secret has none.
+    pub sample: Option<String>,
     /// Where its value comes from.
     pub source: ValueSource,
 }
@@ -69,6 +71,7 @@ impl Scripts {
         let parameters = front.params.iter().map(|(name, param)| PreviewParameter {
             name: name.clone(),
             description: param.description.clone(),
+            sample: param.default.clone().filter(|_| !param.secret),
             source: source_of(name, param, request, table.as_ref()),
         });
         Ok(Preview {

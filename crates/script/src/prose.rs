@@ -14,6 +14,7 @@ pub(crate) fn describe(action: &Action, subject: &str) -> String {
     let what = quoted(subject).unwrap_or_else(|| match action {
         Action::Click(..) => tr!("there"),
         Action::Set(_, value) if !is_switch(value) => tr!("the field"),
+        Action::Export(..) => tr!("the table"),
         _ => tr!("it"),
     });
     match action {

@@ -52,6 +52,12 @@ export default function BeginPage() {
         text: t("Drop in a workbook, and try one row first."),
       }),
     ),
+    h(Way, {
+      icon: "download",
+      href: "/export",
+      title: t("Or take a table out of an app"),
+      text: t("Point at a list or a report, and get it as a workbook, now or every day."),
+    }),
     h(
       "p",
       { class: "muted small" },

@@ -29,6 +29,9 @@ export const t = translator({
   "Say which values come from the table.": "指定哪些内容来自表格。",
   "3. Run it on a table": "3. 按表格运行",
   "Drop in a workbook, and try one row first.": "拖入 Excel 文件，先试一行再全部运行。",
+  "Or take a table out of an app": "或者，从应用里导出表格",
+  "Point at a list or a report, and get it as a workbook, now or every day.":
+    "用鼠标指出一份列表或报表，就能存成 Excel 文件，也可以每天自动导出。",
   "None of this needs an AI model. To ask for tasks in words, you can add one later.":
     "这些都不需要 AI 模型。如果想用一句话布置任务，可以以后再添加。",
   "Add a model": "添加模型",

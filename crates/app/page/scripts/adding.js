@@ -1,10 +1,11 @@
 // The fields of a step that the user adds.
 
 import { h, SelectField, TextField } from "../common/ui.js";
+import { FileFields, fileOf } from "../export/file.js";
 import { t } from "./texts.js";
 
-/** @typedef {"click" | "set" | "key" | "expect" | "wait"} Verb */
-/** @typedef {{ edit: "add", line: number, verb: Verb, name: string, value: string }} AddForm */
+/** @typedef {"click" | "set" | "key" | "expect" | "wait" | "export"} Verb */
+/** @typedef {{ edit: "add", line: number, verb: Verb, name: string, value: string } & import("../export/file.js").FileChoice} AddForm */
 
 /** What each kind of step is called, and the labels of the fields that it has.
  * @returns {Record<Verb, { title: string, name?: string, value?: string }>} */
@@ -15,11 +16,14 @@ function kinds() {
     key: { title: t("Press a key"), value: t("The key, such as enter or ctrl+s") },
     expect: { title: t("Wait for a text to show"), name: t("The text") },
     wait: { title: t("Wait a while"), value: t("Seconds") },
+    export: { title: t("Export a table") },
   };
 }
 
 /** The step in the form that the server takes. @param {AddForm} form */
-export function stepOf({ verb, name, value }) {
+export function stepOf(form) {
+  const { verb, name, value } = form;
+  if (verb === "export") return { do: verb, on: "table", value: fileOf(form) };
   const kind = kinds()[verb];
   return { do: verb, on: kind.name && JSON.stringify(name.trim()), value: kind.value && value };
 }
@@ -56,6 +60,10 @@ export function AddFields({ form, steps, change }) {
         required: form.verb !== "set",
         onChange: (value) => change({ value }),
       }),
+    form.verb === "export" && [
+      h(FileFields, { choice: form, change }),
+      h("p", { class: "muted small" }, t("Afterwards, point at the table with the step's crosshairs.")),
+    ],
     h(SelectField, {
       label: t("After the step"),
       value: String(form.line),

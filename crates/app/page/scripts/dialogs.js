@@ -35,7 +35,8 @@ export function useDialog({ name, version, description }) {
     setOpen,
     describe: () => show({ edit: "describe", description }),
     /** @param {Step} after */
-    add: ({ line }) => show({ edit: "add", line, verb: "click", name: "", value: "" }),
+    add: ({ line }) =>
+      show({ edit: "add", line, verb: "click", name: "", value: "", file: "", isDated: true }),
     /** @param {Step} step */
     step: ({ line, title, commits, may_commit, actions }) =>
       show({

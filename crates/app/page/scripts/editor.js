@@ -92,23 +92,30 @@ function Script({ file }) {
   const [trials, dialog] = [useTrials(file), useDialog(file.outline)];
   const undo = useAction(() => file.undo?.());
   const [isText, hasFaults] = [textOf === name, faults.length > 0];
+  const isExport = columns.length === 0 && trials.exports(null);
   const actions = [
     h(Button, { icon: "undo", action: undo, disabled: !file.undo }, t("Undo")),
     h(
       Button,
-      { icon: "play", onClick: () => trials.run(null), disabled: hasFaults || trials.isBusy },
-      t("Try all steps"),
-    ),
-    h(
-      Button,
       {
-        kind: columns.length > 0 ? "primary" : undefined,
-        icon: "table",
-        href: url`/table/${name}`,
-        disabled: hasFaults,
+        kind: isExport ? "primary" : undefined,
+        icon: "play",
+        onClick: () => trials.run(null),
+        disabled: hasFaults || trials.isBusy,
       },
-      t("Run on a table"),
+      isExport ? t("Export now") : t("Try all steps"),
     ),
+    !isExport &&
+      h(
+        Button,
+        {
+          kind: columns.length > 0 ? "primary" : undefined,
+          icon: "table",
+          href: url`/table/${name}`,
+          disabled: hasFaults,
+        },
+        t("Run on a table"),
+      ),
   ];
   const mend = !isText && h(Button, { isSmall: true, onClick: () => setTextOf(name) }, t("Edit as text"));
   const about = h(
@@ -163,7 +170,13 @@ function Script({ file }) {
           "div",
           { class: "scripts-layout" },
           h(Steps, { file, trials, dialog }),
-          h("aside", { class: "stack" }, h(Columns, { outline: file.outline }), about, h(Legend, null)),
+          h(
+            "aside",
+            { class: "stack" },
+            !isExport && h(Columns, { outline: file.outline }),
+            about,
+            h(Legend, null),
+          ),
         ),
     h(EditDialog, { file, dialog }),
   );

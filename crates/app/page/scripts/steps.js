@@ -30,6 +30,7 @@ const ICONS = {
   wait: "clock",
   expect: "eye",
   click: "pointer",
+  export: "download",
 };
 
 /** @param {Step["section"]} section */
@@ -51,7 +52,8 @@ const withoutBraces = (sentence) =>
 function ValueChip({ value, onClick }) {
   if (value.from === "secret")
     return h(Badge, null, h(Icon, { name: "key" }), t("Password, asked for each run"));
-  if (value.from === "template") return h("code", null, value.text);
+  if (value.from === "template")
+    return h("code", null, value.text.replaceAll("{{today}}", t("(the day's date)")));
   // The recorder cannot tell whether 01/05/2026 has its day or its month first.
   const isUnclear =
     value.from === "column" &&
@@ -78,6 +80,7 @@ function ValueChip({ value, onClick }) {
       "span",
       { class: "clip" },
       text,
+      value.from === "column" && value.sample && t(", such as {sample}", { sample: value.sample }),
       value.from === "column" && value.negate && t(", 100 as -100"),
       isUnclear && t(". A date? Choose its form"),
     ),

@@ -5,8 +5,9 @@ import { t } from "./texts.js";
 
 /** @typedef {{ line: number, with_earlier: boolean }} Part */
 /** @typedef {{ ending: "failed", code: string, detail: string }} Failure */
+/** @typedef {{ ending: "done", trace: string, report: string, folder: string }} Done */
 /** @typedef {{ ending: "picked", outline: import("./file.js").Outline }} Picked */
-/** @typedef {{ ending: "done", trace: string } | Picked | Failure | { ending: "stopped" }} Report */
+/** @typedef {Done | Picked | Failure | { ending: "stopped" }} Report */
 /** @typedef {{ kind: "try" | "pick", line: number | null, version: string, report?: Report }} Trial */
 /** @typedef {ReturnType<typeof useTrials>} Trials */
 
@@ -32,6 +33,12 @@ export function useTrials({ outline: { name, version, steps }, accept, reload })
     }
   });
   return {
+    name,
+    /** Whether the step at `line` exports a table. For null, whether any does. @param {number | null} line */
+    exports: (line) =>
+      steps.some(
+        (step) => (line ?? step.line) === step.line && step.actions.some(({ verb }) => verb === "export"),
+      ),
     /** After an edit its line may mean another step. */
     last: last?.version === version ? last : null,
     isBusy: work.isBusy || job !== undefined,
@@ -83,21 +90,32 @@ function explain(code) {
 
 /** How the last trial stands, if it is of the step at `line`. Null stands for the whole script.
  * @param {{ trials: Trials, line: number | null }} props */
-export function TrialResult({ trials: { last, run, stop }, line }) {
+export function TrialResult({ trials: { name, last, exports, run, stop }, line }) {
   if (!last || last.line !== line) return null;
   const { kind, report } = last;
   if (!report) {
-    const text =
-      kind === "pick"
-        ? t("In your app, rest the mouse on the field or button. Do not click: press Ctrl+Shift+Y.")
-        : t("Running in your app. Leave the mouse and keyboard alone.");
+    const pointing = exports(line)
+      ? t("In your app, rest the mouse on any row of the table. Do not click: press Ctrl+Shift+Y.")
+      : t("In your app, rest the mouse on the field or button. Do not click: press Ctrl+Shift+Y.");
+    const text = kind === "pick" ? pointing : t("Running in your app. Leave the mouse and keyboard alone.");
     return h(Notice, { actions: h(Button, { isSmall: true, onClick: stop }, t("Cancel")) }, text);
   }
   if (report.ending === "stopped") return null;
   if (report.ending === "picked") return h(Notice, { tone: "good" }, t("The step has its target."));
   if (report.ending === "done") {
     const actions = h(Button, { isSmall: true, href: url`/runs/${report.trace}` }, t("See what it did"));
-    return h(Notice, { tone: "good", actions }, t("It worked."));
+    if (!exports(line)) return h(Notice, { tone: "good", actions }, t("It worked."));
+    const schedule = h(
+      Button,
+      { isSmall: true, icon: "clock", href: url`/schedules/${name}` },
+      t("Schedule"),
+    );
+    return h(
+      Notice,
+      { tone: "good", actions: [actions, schedule] },
+      h("p", { class: "lines" }, report.report),
+      h("p", null, t("Files are saved in the work folder, {folder}", report)),
+    );
   }
   const actions =
     kind === "try" &&

@@ -16,8 +16,8 @@ export function isMatched(view) {
 
 /** The row that was entered while the script was recorded, if the next run would enter it again. @param {Batch} batch */
 function repeatedRow({ view, choices }) {
-  const [row, kind] = view.table?.recorded ?? [];
-  return kind === "waiting" && row !== choices.unrecorded ? row : undefined;
+  const row = view.table?.recorded;
+  return row?.kind === "waiting" && row.number !== choices.unrecorded ? row : undefined;
 }
 
 /** Whether nothing keeps a run from starting. @param {Batch} batch */
@@ -102,8 +102,8 @@ function MayBeNew({ batch, table }) {
   );
 }
 
-/** @param {{ batch: Batch, row: number }} props */
-function Recorded({ batch, row }) {
+/** @param {{ batch: Batch, row: Row }} props */
+function Recorded({ batch, row: { number: row, cells } }) {
   const mark = useAction(async () => {
     await api.post(url`table/${batch.script}/entered/${row}`, batch.view.choices);
     batch.reload();
@@ -119,6 +119,7 @@ function Recorded({ batch, row }) {
       title: t("Row {row} looks like the one that you entered while recording", { row }),
       actions,
     },
+    h("p", { class: "clip" }, cells.filter(Boolean).join(" · ")),
     t("Does the app hold it already? Then it is not entered again."),
   );
 }
@@ -176,8 +177,8 @@ function Standing({ batch: { view, run, choices }, table: { pending, done, elsew
     const save =
       view.app &&
       view.app !== "web" &&
-      t("If the script does not save your work in {app}, do that now.", { app: view.app });
-    return h(Notice, { tone: "good", title, actions: steps }, save && [h("strong", null, save), " "], more);
+      t("If {app} shows unsaved changes, save them now.", { app: view.app });
+    return h(Notice, { tone: "good", title, actions: steps }, save && [save, " "], more);
   }
   if (run?.is_trial && run.outcome === "done" && run.ended > run.troubled) {
     const title = t("The trial row is entered");

@@ -65,6 +65,11 @@ function usePreview(script, choices, run) {
   return { view: load.value?.view, error: load.error, isCurrent: load.value?.wanted === wanted, reload };
 }
 
+/** Whether a single run would enter the script's own values, which the app may hold already. @param {Batch} batch */
+function hasSamples({ view, choices }) {
+  return view.parameters.some(({ sample }) => sample) && Object.keys(choices.values ?? {}).length === 0;
+}
+
 /** @param {{ batch: Batch, isCurrent: boolean }} props */
 function RunButtons({ batch, isCurrent }) {
   const {
@@ -101,10 +106,15 @@ function RunButtons({ batch, isCurrent }) {
     toast(t("“{name}” is in your Downloads folder.", { name }), "good");
   });
   const disabled = !isCurrent || batch.isRunning || !isReady(batch);
-  if (!table) return h(Button, { kind: "primary", icon: "play", action: runAll, disabled }, t("Run once"));
+  if (!table)
+    return h(
+      Button,
+      { kind: hasSamples(batch) ? undefined : "primary", icon: "play", action: runAll, disabled },
+      t("Run once"),
+    );
   const { pending, done } = table;
   const hasResults = done > 0 || Boolean(table.first_to_check ?? table.first_failed);
-  const isFirst = done === Number(table.recorded?.[1] === "done") && pending > 1;
+  const isFirst = done === Number(table.recorded?.kind === "done") && pending > 1;
   const label =
     done > 0 ? t("Run the rest ({count})", { count: pending }) : t("Run all ({count})", { count: pending });
   return [
@@ -177,6 +187,12 @@ export function BatchPage({ script }) {
   const single = h(
     Card,
     { title: takesValues ? t("Or run it once") : t("This script needs no table") },
+    hasSamples(batch) &&
+      h(
+        "p",
+        { class: "muted small" },
+        t("These are the values that the script was made with, so the app may hold them already."),
+      ),
     takesValues
       ? h(Values, { batch })
       : h(

@@ -108,7 +108,7 @@ function Header({ table }) {
           column.heading,
         ),
       ),
-      h("th", null, t("Note")),
+      h("th", null, t("Deskhand's note")),
     ),
   );
 }

@@ -107,7 +107,7 @@ export function Values({ batch }) {
 
 /** @param {{ batch: Batch, table: Table, parameter: Parameter }} props */
 function Source({ batch, table, parameter }) {
-  const { name, source } = parameter;
+  const { name, source, sample } = parameter;
   const current = currentMap(batch, table);
   const column = table.columns.findIndex(({ heading }) => current[heading] === name);
   const isFixed =
@@ -138,7 +138,12 @@ function Source({ batch, table, parameter }) {
     { value: FIXED, title: t("The same value for every row") },
   ];
   const [cell, entered] = table.columns[parameter.column ?? -1]?.conversion ?? [];
-  const hint = cell && entered ? t("{cell} is entered as {entered}", { cell, entered }) : undefined;
+  // The name of a value says little if its field had no label.
+  const hints = [
+    sample && t("The script's example: {sample}", { sample }),
+    cell && entered && t("{cell} is entered as {entered}", { cell, entered }),
+  ];
+  const hint = hints.filter(Boolean).join(" · ") || undefined;
   return h(
     "div",
     {

@@ -28,8 +28,7 @@ export const t = translator({
     "应用里已经有这一行了吗？有的话就不会再录一遍。",
   "Row {row} looks like the one that you entered while recording":
     "第 {row} 行看起来就是你录制时录入的那一行",
-  "If the script does not save your work in {app}, do that now.":
-    "如果脚本里没有“保存”这一步，请现在到 {app} 里保存。",
+  "If {app} shows unsaved changes, save them now.": "如果 {app} 显示还有未保存的修改，请现在保存。",
   "In this run: {count}.": "其中本次 {count} 行。",
   "A row was changed after it had been entered.": "有一行在录入之后被改过",
   "Is this the same record?": "这是同一条记录吗？",
@@ -101,7 +100,7 @@ export const t = translator({
   Entering: "录入中",
   Row: "行",
   Status: "状态",
-  Note: "说明",
+  "Deskhand's note": "Deskhand 的提示",
   All: "全部",
   "Rows to show": "显示哪些行",
   "The table's rows": "表格里的行",
@@ -119,6 +118,7 @@ export const t = translator({
   "Choose a column": "请选择一列",
   "The same value for every row": "每行都用同一个值",
   "{cell} is entered as {entered}": "例如录入为 {entered}",
+  "The script's example: {sample}": "脚本里的示例：{sample}",
   "The value of {name}": "{name} 的值",
   "Choose how dates are written": "请选择日期的写法",
   "Year/month/day": "年/月/日",

@@ -61,7 +61,7 @@
  * @property {Row | null} first_to_check
  * @property {Row | null} first_failed
  * @property {number[]} may_be_new
- * @property {[number, Kind] | null} recorded The row that the script was recorded with.
+ * @property {Row | null} recorded The row that the script was recorded with.
  * @property {[number, string] | null} elsewhere
  * @property {number} pending
  * @property {number} done
@@ -71,6 +71,7 @@
  * @typedef {object} Parameter
  * @property {string} name
  * @property {string | null} description
+ * @property {string | null} sample
  * @property {"column" | "fixed" | "secret" | "missing"} source
  * @property {number | null} column
  * @property {string | null} value

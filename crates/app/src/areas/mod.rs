@@ -2,6 +2,7 @@
 
 mod ask;
 mod begin;
+mod export;
 mod record;
 mod schedules;
 mod scripts;
@@ -16,6 +17,7 @@ pub(crate) fn routes(app: &App) -> Router {
     Router::new()
         .nest("/ask", ask::routes(app))
         .nest("/begin", begin::routes(app))
+        .nest("/export", export::routes(app))
         .nest("/record", record::routes(app))
         .nest("/scripts", scripts::routes(app))
         .nest("/schedules", schedules::routes(app))

@@ -6,7 +6,9 @@ use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use deskhand_schedule::{Schedule, Store};
-use deskhand_script::{Caller, Edit, Library, MAX_SCRIPT_BYTES, Outline, Overview, Part, Request};
+use deskhand_script::{
+    Caller, Edit, Ending, Library, MAX_SCRIPT_BYTES, Outline, Overview, Part, Request,
+};
 use deskhand_toolbox::{Code, ToolError, files, localize, tr};
 use serde::{Deserialize, Serialize};
 
@@ -38,9 +40,11 @@ struct Trial {
 #[derive(Serialize)]
 #[serde(tag = "ending", rename_all = "snake_case")]
 enum Report {
-    /// The steps ran, and `trace` has their pictures.
+    /// The steps ran, and `trace` has their pictures. The `report` names files relative to `folder`.
     Done {
         trace: String,
+        report: String,
+        folder: String,
     },
     /// The step has its new target.
     Picked {
@@ -180,12 +184,17 @@ async fn try_out(
     let file = app.config()?.library().open(&name)?.expect_version(&version)?;
     let job = Job::on_desktop(tr!("Trying {name}", name), link_to("scripts", &name));
     let request = Request { script: file.path(), part: what.part, ..Request::default() };
+    let folder = app.workspace().display().to_string();
     app.run(job, async move |work: &Work| {
         let (scripts, call) = (work.scripts(), work.call());
         let run = async {
             let mut run = scripts.prepare(request, Caller::User, &call).await?;
-            scripts.advance(&mut run, &call).await.into_result()?;
-            Ok::<_, ToolError>(Report::Done { trace: work.runtime.trace.id() })
+            let report = match scripts.advance(&mut run, &call).await {
+                Ending::Done(report) => localize(&report),
+                Ending::Paused(_) => String::new(),
+                Ending::Failed(error) => return Err(error),
+            };
+            Ok::<_, ToolError>(Report::Done { trace: work.runtime.trace.id(), report, folder })
         };
         let ran = work.until_stopped(run).await;
         Ok(Json(ran.map_or(Report::Stopped, |ran| ran.unwrap_or_else(Report::from))))
@@ -193,22 +202,27 @@ async fn try_out(
     .await
 }
 
+pub(super) fn check_can_point() -> ApiResult<()> {
+    match deskhand_platform::can_watch_input() {
+        true => Ok(()),
+        false => Err(ApiError::new(tr!(
+            "This desktop does not let Deskhand see where you point. Open the private desktop under Record, and point there."
+        ))),
+    }
+}
+
 async fn pick(
     app: State<App>,
     Path(name): Path<String>,
     Json(About { version, what: HintAt { line, hint } }): Json<About<HintAt>>,
 ) -> ApiResult<Json<Report>> {
-    if !deskhand_platform::can_watch_input() {
-        return Err(ApiError::new(tr!(
-            "This desktop does not let Deskhand see where you point. Open the private desktop under Record, and point there."
-        )));
-    }
+    check_can_point()?;
     let file = app.config()?.library().open(&name)?.expect_version(&version)?;
-    let opening = file.opening_for(line)?;
+    let (opening, kind) = (file.opening_for(line)?, file.pick_kind(line, hint)?);
     let job = Job::on_desktop(tr!("Waiting for you to point"), link_to("scripts", &name));
     app.run(job, async move |work: &Work| {
         let picked =
-            work.until_stopped(work.scripts().desktop()?.pick(&work.call(), opening)).await;
+            work.until_stopped(work.scripts().desktop()?.pick(&work.call(), opening, kind)).await;
         Ok(Json(match picked.and_then(Result::transpose) {
             Some(Ok(picked)) => {
                 Report::Picked { outline: file.retarget(line, hint, picked)?.outline().into() }

@@ -190,7 +190,7 @@ impl Composer {
 }
 
 /// The path by which a draft's text names one of its pictures.
-fn picture_path(file: &str) -> String {
+pub(super) fn picture_path(file: &str) -> String {
     format!("{UNNAMED}.files/{file}")
 }
 

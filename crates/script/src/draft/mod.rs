@@ -4,6 +4,7 @@ mod answers;
 mod calls;
 mod commits;
 mod compose;
+mod export;
 mod params;
 mod prune;
 mod step_log;

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use deskhand_desktop::RecordedStep;
 use deskhand_step::{Action, Role, Step, Target, normalise, quote};
+use deskhand_toolbox::tr;
 use regex::Regex;
 use serde_json::Value;
 
@@ -95,13 +96,14 @@ impl Params {
             .take(3)
             .collect::<Vec<_>>()
             .join("_");
+        let nameless = tr!("text");
         // A secret's name becomes part of an environment variable's name.
         let stem = if is_secret && (!label.is_ascii() || label.is_empty()) {
             "password"
         } else if template::is_name(&label) && label.chars().count() <= MAX_NAME_CHARS {
             &label
         } else {
-            "text"
+            &nameless
         };
         let name = unused_name(stem, |name| {
             let mut taken = self.declared.iter().map(|own| &own.name).chain(&self.reserved);

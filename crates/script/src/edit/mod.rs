@@ -13,7 +13,7 @@ mod tests;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use deskhand_desktop::Picked;
+use deskhand_desktop::{PickKind, Picked};
 use deskhand_step::{Action, Target};
 use deskhand_toolbox::text::Text;
 use deskhand_toolbox::{ToolError, files, fingerprint, tr};
@@ -106,6 +106,13 @@ impl ScriptFile {
         Ok(Some(format::template::fill_step(&page, &defaults.collect()).action))
     }
 
+    /// What the user must point at to give a hint a new target.
+    pub fn pick_kind(&self, line: usize, hint: usize) -> Result<PickKind> {
+        let (_, _, step) = steps::desktop_step(&self.script, line, hint)?;
+        let is_export = matches!(step.action, Action::Export(..));
+        Ok(if is_export { PickKind::Table } else { PickKind::Control })
+    }
+
     /// Makes `edit`, and stores the result.
     pub fn edit(self, edit: Edit) -> Result<Self> {
         let text = edited(&self.script, edit)?;
@@ -114,7 +121,7 @@ impl ScriptFile {
 
     /// Makes a hint act on what the user has `picked`, and stores the result.
     pub fn retarget(self, line: usize, hint: usize, picked: Picked) -> Result<Self> {
-        let Picked { mut target, picture, preview } = picked;
+        let Picked { mut target, picture, preview, .. } = picked;
         let folder = format!("{}.files", self.script.name());
         if let Target::Element(query) = &mut target {
             format::template::rewrite_names(query, format::template::escape);

@@ -28,13 +28,16 @@ pub enum Value {
     },
     /// It is a password, which is asked for.
     Secret,
-    /// It is put together from other values, which only the text can say.
+    /// It is put together from other values, or names a file. Only the script's text can change it.
     Template { text: String },
 }
 
 impl Value {
-    /// The source of what `action` enters, if that is a text.
+    /// The source of the text that `action` enters, or of the name of the file that it exports to.
     pub(super) fn of(action: &Action, script: &Script) -> Option<Self> {
+        if let Action::Export(_, file) = action {
+            return Some(Self::Template { text: file.clone() });
+        }
         let (Action::Set(_, text) | Action::Type(_, text)) = action else { return None };
         let text = text.trim_end_matches('\n');
         let params = &script.front_matter.params;

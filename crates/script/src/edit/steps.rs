@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use deskhand_step::{Step, Target};
+use deskhand_step::{Action, Step, Target};
 use deskhand_toolbox::tr;
 
 use super::splice::{Meaning, Splice, apply, line_ending, meanings, too_unusual, with_ending};
@@ -121,11 +121,13 @@ fn renumbered(script: &Script, index: usize, change: isize) -> impl Iterator<Ite
     })
 }
 
-/// Adds `step`, whose names and text hold no parameters, to the list of the step at `line`.
+/// Adds `step` to the list of the step at `line`. Only the file of an export may hold a placeholder, such as the date.
 pub(super) fn add(script: &Script, line: usize, mut step: Step) -> Result<String> {
     let (index, words) = (listed(script, line)?, prose::plain(&prose::describe_step(&step)));
     step.action.change_queries(|query| template::rewrite_names(query, template::escape));
-    step.action.text_mut().into_iter().for_each(|text| *text = template::escape(text));
+    if !matches!(step.action, Action::Export(..)) {
+        step.action.text_mut().into_iter().for_each(|text| *text = template::escape(text));
+    }
     let (before, span, end) = (&script.steps[index], digits(script, index), script.end_of(index));
     let Some(last) = script.steps[end - 1].lines.last() else { return too_unusual() };
     let number =
@@ -178,6 +180,17 @@ pub(super) fn may_commit(hint: &Hint) -> bool {
     matches!(hint, Hint::Step(step) if step.action.may_submit())
 }
 
+/// Whether the recorder wrote the title of `step`, whose hint is `own`. A step that the user has added reads alike, but
+/// quotes the user's own words for its target. It has no role and no picture.
+fn has_recorded_title(script: &Script, step: &ScriptStep, own: &Step) -> bool {
+    let is_bare_name = matches!(
+        own.action.targets().first(),
+        Some(Target::Element(query)) if query.innermost().role.is_none()
+    );
+    (step.preview.is_some() || !is_bare_name)
+        && split_words(script, step).0 == prose::plain(&prose::describe_step(own))
+}
+
 /// Gives a hint another `target`. The step's picture and its title follow, unless the user wrote that title.
 pub(super) fn retarget(
     script: &Script,
@@ -196,7 +209,7 @@ pub(super) fn retarget(
     }
     let (mut meant, mut splices) =
         (meanings(script), vec![(span, Hint::Step(new.clone()).to_string())]);
-    if split_words(script, step).0 == prose::plain(&prose::describe_step(&old)) {
+    if has_recorded_title(script, step, &old) {
         let (splice, words) = retitle(script, step, &prose::plain(&prose::describe_step(&new)));
         meant[index].words = words;
         splices.push(splice);

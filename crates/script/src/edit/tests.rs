@@ -113,6 +113,11 @@ fn a_new_target_changes_the_title_only_if_the_recorder_wrote_it() {
         point(2, "B").unwrap().contains("1. Click \"B\". [click:\"B\"] ![](<a.files/2.png>)\n")
     );
     assert!(point(3, "B").unwrap().ends_with("2. Mine. [set:\"B\" = x] ![](<a.files/2.png>)\n"));
+    let added = parse("## Steps\n1. Fill in \"Payee\". [set:\"Payee\" = x]\n");
+    assert_eq!(
+        steps::retarget(&added, 2, 0, "textfield @4".parse().unwrap(), None).unwrap(),
+        "## Steps\n1. Fill in \"Payee\". [set:textfield @4 = x]\n"
+    );
     assert!(point(3, "coord=1,2").unwrap_err().message.contains("needs a field"));
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use deskhand_desktop::{Dialog, Driver, View, is_unchanged};
 use deskhand_platform::{Node, States};
 use deskhand_step::{Action, NamedKey, Role, quote};
-use deskhand_toolbox::Code;
+use deskhand_toolbox::{Code, abridge};
 
 use super::evidence::Evidence;
 use super::leftovers::{first_cumulative_input, opening, own_dialog};
@@ -77,6 +77,10 @@ impl Runner<'_, '_> {
         match opened_since(view, start).or_else(|| {
             view.nodes().find(is_left_changed).filter(|_| !plan.opens_app(Phase::Steps))
         }) {
+            Some(left) if left.name.is_empty() && left.role.takes_label() => self.state.stop_batch(Cause::NotCleared, &format!(
+                "a field with no name has changed to {} during the row. Put that right, or give the script steps that do under ## On failure",
+                quote(&abridge(left.value.as_deref().unwrap_or_default(), 60))
+            )),
             Some(left) => self.state.stop_batch(Cause::NotCleared, &format!(
                 "{} {} is not as the row found it. Put that right, or give the script steps that do under ## On failure",
                 left.role,

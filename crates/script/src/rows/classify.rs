@@ -28,6 +28,8 @@ pub(super) struct RowClassifier<'a> {
     /// Each column's sum over all the records so far, and over those since the last total.
     sums: Vec<[f64; 2]>,
     records: usize,
+    /// Whether a row of totals has come, and no record since.
+    is_below_totals: bool,
 }
 
 fn amount(cell: Cell<'_>) -> Option<f64> {
@@ -40,7 +42,13 @@ fn amount(cell: Cell<'_>) -> Option<f64> {
 
 impl<'a> RowClassifier<'a> {
     pub(super) fn under(header: Row<'a>, columns: &'a [Column]) -> Self {
-        Self { header, columns, sums: vec![[0.0; 2]; columns.len()], records: 0 }
+        Self {
+            header,
+            columns,
+            sums: vec![[0.0; 2]; columns.len()],
+            records: 0,
+            is_below_totals: false,
+        }
     }
 
     pub(super) fn classify(&mut self, row: &Row<'_>, next: Option<&Row<'_>>) -> RowKind {
@@ -56,6 +64,12 @@ impl<'a> RowClassifier<'a> {
             }
         }
         self.records += usize::from(matches!(kind, RowKind::Record));
+        match kind {
+            RowKind::Record => self.is_below_totals = false,
+            RowKind::Other(what) | RowKind::Doubtful(what) => {
+                self.is_below_totals |= what == OtherRow::Totals;
+            }
+        }
         kind
     }
 
@@ -63,6 +77,11 @@ impl<'a> RowClassifier<'a> {
         static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
                 r"(?i)^((grand |sub-? ?)?totals?( amount)?|sum|summe|gesamt|(本.|.{0,2}[月页])?[合总小累共] *计|总和|汇总)\s*($|[:(\d])",
+            )
+        });
+        static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?i)^((制 *表|填 *表|制 *单|填 *报|审 *核|复 *核|审 *批|批 *准|经 *办|.{0,2}负责) *人?|(prepared|checked|reviewed|approved|signed) by) *:",
             )
         });
         static UNIT: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,6 +110,9 @@ impl<'a> RowClassifier<'a> {
             })
         };
         let first = normalise_width(filled().next().unwrap_or_default());
+        if self.is_below_totals && SIGNATURE.is_match(&first) {
+            return RowKind::Other(OtherRow::Note);
+        }
         // The word alone is not enough, since a firm may be called Total.
         if TOTAL.is_match(&first) && self.records > 0 {
             let is_sum = adds_up() && (has_gap || next.is_none() || self.records > 1);

@@ -45,7 +45,13 @@ pub enum Fault {
     #[error(
         "The rows that were entered from this table were known by {then:?}, and these are by {now:?}, so they could be entered twice. Take the finished rows out of the table, and remove {results}."
     )]
-    KnownOtherwise { then: Vec<String>, now: Vec<String>, results: String },
+    KnownOtherwise {
+        then: Vec<String>,
+        now: Vec<String>,
+        results: String,
+        /// The rows that the app holds or may hold, in order, by their numbers at the last run.
+        rows: Vec<u64>,
+    },
 }
 
 /// A row that is no record.

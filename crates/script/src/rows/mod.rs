@@ -20,7 +20,7 @@ mod source;
 mod summary;
 mod table;
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -266,11 +266,15 @@ impl Rows {
     /// The fault, if rows were entered that were known by other values than these are.
     fn change_of_identity(&self, call: &Call<'_>) -> Option<Fault> {
         let (then, now) = (self.journal.run.known_by.clone(), self.source.known_by());
-        let has_entered =
-            self.journal.attempts.values().any(|attempt| !attempt.status().runs_again());
+        let entered =
+            || self.journal.attempts.values().filter(|attempt| !attempt.status().runs_again());
+        if then == now || entered().next().is_none() || !self.results.path.exists() {
+            return None;
+        }
+        let current = entered().filter(|attempt| attempt.standing == Standing::Current);
+        let rows = Vec::from_iter(current.map(|attempt| attempt.row).collect::<BTreeSet<_>>());
         let results = call.workspace().show(&self.results.path);
-        (then != now && has_entered && self.results.path.exists())
-            .then_some(Fault::KnownOtherwise { then, now, results })
+        Some(Fault::KnownOtherwise { then, now, results, rows })
     }
 
     /// Brings the journal up to date with the results file.

@@ -44,7 +44,7 @@ pub(super) fn open_windows(rules: &Rules) -> deskhand_platform::Result<Vec<OpenW
 }
 
 /// Brings a window to the front. If that fails, the user can still click on it.
-pub(super) fn raise(id: &str) {
+pub(crate) fn raise(id: &str) {
     let Ok(platform) = deskhand_platform::connect() else { return };
     let windows = platform.windows.list().unwrap_or_default();
     if let Some(window) = windows.iter().find(|window| window.id.0.to_string() == id) {

@@ -6,6 +6,7 @@ mod private_desktop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(super) use apps::raise;
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -114,7 +115,7 @@ async fn start(State(app): State<App>, Json(start): Json<Start>) -> ApiResult<()
         .listen(move |event| on_event(&listener, event));
     let work = async move |work: &Work| {
         progress.change(|_| {});
-        start.window.iter().for_each(|id| apps::raise(id));
+        start.window.iter().for_each(|id| raise(id));
         let phase = record(work, &window, &progress, &name, start.page.as_deref()).await;
         progress.change(|progress| progress.phase = phase);
     };

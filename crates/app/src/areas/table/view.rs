@@ -30,6 +30,7 @@ pub(super) struct View {
 struct Parameter {
     name: String,
     description: Option<String>,
+    sample: Option<String>,
     source: &'static str,
     column: Option<usize>,
     value: Option<String>,
@@ -50,8 +51,8 @@ struct Table {
     first_failed: Option<RowView>,
     /// The rows that equal finished ones, and may be new all the same.
     may_be_new: Vec<u64>,
-    /// The row that the script was recorded with, and its kind.
-    recorded: Option<(u64, Kind)>,
+    /// The row that the script was recorded with.
+    recorded: Option<RowView>,
     /// How many rows are left out only because equal ones were entered from other files, and one such file.
     elsewhere: Option<(usize, String)>,
     /// How many rows a run would enter, and how many are done.
@@ -97,7 +98,15 @@ impl View {
                 ValueSource::Missing => ("missing", None, None, None),
             };
             let (name, description) = (parameter.name.clone(), parameter.description.clone());
-            Parameter { name, description, source, column, value, fault }
+            Parameter {
+                name,
+                description,
+                sample: parameter.sample.clone(),
+                source,
+                column,
+                value,
+                fault,
+            }
         });
         Self {
             description: preview.description.clone(),
@@ -145,7 +154,7 @@ impl Table {
             first_failed: views(Kind::Failed).next(),
             may_be_new: may_be_new.map(|(number, _)| number).collect(),
             recorded: (table.rows.iter().find(|row| Some(row.number) == table.sample_row))
-                .map(|row| (row.number, Kind::of(row))),
+                .map(|row| RowView::of(row, app)),
             elsewhere: others()
                 .next()
                 .filter(|_| !table.has_key)

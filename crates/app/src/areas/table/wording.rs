@@ -44,10 +44,29 @@ pub(super) fn fault(fault: &Fault) -> String {
                 name
             )
         }
-        Fault::KnownOtherwise { .. } => tr!(
-            "Rows were entered from this table while other values came from its columns, so they can no longer be told from new ones. Put the match back, or take those rows out of the table and start afresh."
-        ),
+        Fault::KnownOtherwise { rows, .. } => {
+            let advice = tr!(
+                "Rows were entered from this table while other values came from its columns, so they can no longer be told from new ones. Put the match back, or take those rows out of the table and start afresh."
+            );
+            match rows.is_empty() {
+                true => advice,
+                false => tr!(
+                    "{advice} At the last run, those were the rows {rows}.",
+                    advice,
+                    rows = ranges(rows)
+                ),
+            }
+        }
     }
+}
+
+/// Writes ascending numbers as `2-5, 9`.
+fn ranges(numbers: &[u64]) -> String {
+    let range = |run: &[u64]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|one, next| one + 1 == *next).map(range).collect::<Vec<_>>().join(", ")
 }
 
 fn read_error(error: &ReadError) -> String {

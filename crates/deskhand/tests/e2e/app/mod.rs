@@ -2,6 +2,7 @@
 
 mod ask;
 mod begin;
+mod export;
 mod frame;
 mod record;
 mod schedules;

@@ -72,7 +72,9 @@ await scenarios({
     await go("/table/add");
     await drop(page, "pay.csv");
     await see("Row 2 looks like the one that you entered while recording");
+    await see("1 · 2026-01-02 · Ann · 3500.00 · rent");
     await see("These were guessed.");
+    await see("The script's example: Ann");
     assert(await page.getByRole("button", { name: "Try one row" }).isDisabled());
     await picture("recorded");
     await click("Yes, it is there");
@@ -91,6 +93,9 @@ await scenarios({
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await click("Run the rest (1)");
     await see("Finished. Rows entered: 4.");
+
+    await page.getByLabel("note", { exact: true }).selectOption({ label: "The same value for every row" });
+    await see("At the last run, those were the rows 2-5.");
   },
 
   async pauses_and_stops({ page, see, click, go, picture }) {

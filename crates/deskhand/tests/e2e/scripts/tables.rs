@@ -14,6 +14,7 @@ fn a_table_gives_the_same_however_it_was_saved() {
         "sep=;\r\nNAME;unit_price\r\n张三, 李四;007\r\n=1+1;",
         "name | unit_price\n张三, 李四 | 007\n=1+1 | \n",
         "Orders\n*Name,Unit price (USD)\n\"张三, 李四\",=\"007\"\n*Name,Unit price (USD)\n=1+1,\nTotal:,7\n",
+        "name,unit_price\n\"张三, 李四\",007\n=1+1,\n合计,7\n制表人：王芳,审核：李娜\n",
         "note\tunit_price\t name\nx\t007\t张三, 李四\ny\t\t=1+1\n",
     ];
     for (number, table) in tables.iter().enumerate() {

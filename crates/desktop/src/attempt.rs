@@ -16,6 +16,9 @@ use crate::view::Found;
 /// An optional remark for the caller about a step that ran.
 pub(crate) type StepNote = Option<String>;
 
+/// The note on a step whose target was in the wanted state, so that nothing was sent.
+pub(crate) const ALREADY_SO: &str = "it already was.";
+
 /// The options that a caller may set for its steps.
 #[derive(Clone)]
 pub(crate) struct Options {
@@ -123,6 +126,17 @@ impl Attempt {
     /// Marks the step's text as a password if `states`, those of the receiving field, say so.
     pub(crate) fn detect_password(&mut self, states: States) {
         self.is_password |= states.contains(States::SECURE);
+    }
+
+    /// Takes the input since the step had got as far as `delivery` to be none of its own. Opening a parent or scrolling
+    /// only leads to the target, and what it changes is not the step's effect.
+    pub(crate) fn discount_input(&mut self, delivery: Delivery) {
+        (self.delivery, self.screen_before) = (delivery, None);
+    }
+
+    /// How long the step waits for its target. An optional step does not wait.
+    pub(crate) fn timeout(&self, usual: Duration) -> Duration {
+        if self.step().optional { Duration::ZERO } else { usual }
     }
 
     /// Whether the next step presses Enter wherever this one leaves the focus.

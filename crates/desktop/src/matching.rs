@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use deskhand_platform::{Node, States};
-use deskhand_step::{Closeness, Role, Selector, nearest, normalise};
+use deskhand_step::{Closeness, Name, Role, Selector, nearest, normalise};
 
 use crate::lookalike::looks_like;
 use crate::naming::name_of;
@@ -176,10 +176,20 @@ pub(crate) fn select(
         }
         matches.push(found);
     }
+    pick_nth(selector, matches)
+}
+
+/// The one of `matches` that the `@N` of `selector` names, or all of them if it has none.
+pub(crate) fn pick_nth(selector: &Selector, matches: Vec<Found>) -> Vec<Found> {
     match selector.nth {
-        Some(nth) => matches.into_iter().nth(nth - 1).into_iter().collect(),
+        Some(nth) => matches.into_iter().skip(nth - 1).take(1).collect(),
         None => matches,
     }
+}
+
+/// The selector for whatever is called `name`, in which `*` is no wildcard.
+pub(crate) fn named(name: &str) -> Selector {
+    Selector { name: Some(Name::literal(name)), ..Selector::default() }
 }
 
 fn has_levels(node: &Node) -> bool {

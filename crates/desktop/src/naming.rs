@@ -109,11 +109,10 @@ pub(crate) fn uncovered_element_at(pane: &Pane, point: Point, covered: &[Handle]
 /// The item of an open menu or dropdown of `pane` that is at `point`.
 pub(crate) fn item_at(pane: &Pane, point: Point) -> Option<Found> {
     let is_hit = |node: &Node| {
-        let shows = !node.states.contains(States::OFFSCREEN);
-        (shows && node.bounds?.contains(point)).then_some(())
+        !node.states.contains(States::OFFSCREEN)
+            && node.bounds.is_some_and(|bounds| bounds.contains(point))
     };
-    let mut hits = Found::root_of(pane).search(&is_hit).into_iter().map(|((), found)| found);
-    hits.rfind(|found| found.openers().next().is_some())
+    pane.inside(is_hit).into_iter().rfind(|found| found.openers().next().is_some())
 }
 
 fn is_container(role: Role) -> bool {
@@ -151,8 +150,7 @@ pub(crate) async fn target_for_point(view: &View, window: &Window, point: Point)
     let Some(surface) = surfaces.next().cloned() else {
         return percent_target(Some(view), window, point);
     };
-    let spot =
-        Rect { x: point.x - surface.area.x, y: point.y - surface.area.y, width: 1, height: 1 };
+    let spot = Rect::from(point).shift(-surface.area.x, -surface.area.y);
     let search = run_blocking(move || {
         Ok(PICTURE_RADII.into_iter().find_map(|margin| {
             let png = to_png(&crop(&surface.picture, spot.grow(margin, margin))).ok()?;

@@ -21,12 +21,8 @@ pub(crate) struct Scene {
 impl Scene {
     /// Captures the windows of `view`. A preview is never needed, so any failure gives none.
     pub(crate) fn capture(desktop: &Shared, view: &View, rules: &Rules) -> Option<Self> {
-        let (platform, windows) = (&desktop.platform, view.panes.iter().map(|pane| &pane.window));
-        let area = windows
-            .filter(|window| !window.minimized)
-            .map(|window| window.bounds)
-            .reduce(Rect::union)?;
-        let area = area.intersect(platform.screen.bounds().ok()?)?;
+        let platform = &desktop.platform;
+        let area = view.area()?.intersect(platform.screen.bounds().ok()?)?;
         Some(Self {
             area,
             pixels: capture(platform, area, rules).ok()?,
@@ -57,6 +53,6 @@ impl Scene {
 }
 
 /// The area that stands for a click on no element.
-pub(crate) fn around(Point { x, y }: Point) -> Rect {
-    Rect { x, y, width: 1, height: 1 }.grow(12, 12)
+pub(crate) fn around(point: Point) -> Rect {
+    Rect::from(point).grow(12, 12)
 }

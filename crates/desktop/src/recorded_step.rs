@@ -52,9 +52,9 @@ pub enum StepRelevance {
 }
 
 impl RecordedStep {
-    pub(crate) fn new(action: Action, app: Option<String>) -> Self {
+    pub(crate) fn new(step: impl Into<Step>, app: Option<String>) -> Self {
         Self {
-            step: action.into(),
+            step: step.into(),
             app,
             intent: String::new(),
             subject: String::new(),

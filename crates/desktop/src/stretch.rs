@@ -76,14 +76,16 @@ fn stretches_in(holder: &Found, pattern: &Regex) -> Vec<Found> {
         .collect()
 }
 
-/// Whether `stretch` neither begins nor ends within a word. Chinese has no spaces, so any part of it passes.
+/// Whether `character` joins its neighbours into a word. Chinese has no spaces, so each of its characters stands alone.
+pub(crate) fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() && character < '\u{2e80}'
+}
+
+/// Whether `stretch` neither begins nor ends within a word.
 pub(crate) fn is_whole_words(stretch: &Found) -> bool {
     let (text, (_, characters)) =
         (stretch.ancestors.last().and_then(text_of), split_handle(&stretch.node.handle));
-    let is_letter = |at| {
-        text.and_then(|text| text.chars().nth(at))
-            .is_some_and(|c| c.is_alphanumeric() && c < '\u{2e80}')
-    };
+    let is_letter = |at| text.and_then(|text| text.chars().nth(at)).is_some_and(is_in_word);
     characters.is_some_and(|Range { start, end }| {
         !start.checked_sub(1).is_some_and(is_letter) && !is_letter(end)
     })

@@ -99,6 +99,13 @@ impl Rect {
     }
 }
 
+impl From<Point> for Rect {
+    /// The one pixel at the point.
+    fn from(Point { x, y }: Point) -> Self {
+        Self { x, y, width: 1, height: 1 }
+    }
+}
+
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", self.x, self.y)

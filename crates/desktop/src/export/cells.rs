@@ -6,7 +6,7 @@ use deskhand_platform::{Node, Row, Rows, States};
 use deskhand_step::{CellAddress, CellRange, CellReference, Role};
 
 use crate::view::descendants;
-use crate::view::rows::{cells, label_of};
+use crate::view::rows::{cells, has_unread_rows, label_of};
 
 /// The most cells of a sheet that are made into rows, empty ones among them.
 const MAX_CELLS: i64 = 10_000_000;
@@ -102,9 +102,8 @@ pub(crate) fn rows_of(table: &Node) -> Result<Rows, &'static str> {
     if descendants(table).any(|node| node.states.contains(States::TRUNCATED)) {
         return Err(TOO_LONG);
     }
-    let hides_some = |node: &Node| {
-        node.states.contains(States::INCOMPLETE) || (node.unread > 0 && node.role != Role::Menu)
-    };
+    let hides_some =
+        |node: &Node| node.states.contains(States::INCOMPLETE) || has_unread_rows(node);
     if descendants(table).any(hides_some) {
         return Err(
             "may have rows that the app does not describe. Filter it, or use the app's own export",

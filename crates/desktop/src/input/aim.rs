@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use deskhand_platform::{Cover, Error, Point, Rect, Request, States, Window, WindowId, WindowKind};
+use deskhand_platform::{Cover, Point, Rect, Request, States, Window, WindowId, WindowKind};
 use deskhand_step::{Modifier, Role, WindowChange};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit};
@@ -55,8 +55,7 @@ impl AimPoint {
 
     /// The bounds of the element, or else the one pixel at the point.
     pub(super) fn area(&self) -> Rect {
-        let spot = Rect { x: self.point.x, y: self.point.y, width: 1, height: 1 };
-        self.element().and_then(|found| found.node.bounds).unwrap_or(spot)
+        self.element().and_then(|found| found.node.bounds).unwrap_or(self.point.into())
     }
 }
 
@@ -94,19 +93,9 @@ impl InputSender<'_, '_> {
                 format!("{window} did not come to the front. Look for what holds the focus."),
             );
         }
-        if !self
-            .app
-            .desktop
-            .platform
-            .windows
-            .lagging(&[window.id], self.app.timing.reading)
-            .await?
-            .is_empty()
-        {
-            return Err(Error::Unresponsive.into());
-        }
+        self.app.await_responsive(&[window.id]).await?;
         // What activation changes is not the effect of the input that follows.
-        self.app.read_back(|_| true).await.map(drop)
+        self.app.read_after_input().await
     }
 
     /// Activates and raises the app's front window.

@@ -8,7 +8,7 @@ use deskhand_toolbox::{Code, Permit};
 use super::InputSender;
 use crate::error::{Result, fail};
 use crate::outline::title;
-use crate::view::{Found, View, descendants};
+use crate::view::{Found, View, has_focus};
 
 /// A button this near to a field, in pixels, may be part of it, as the one that opens a calendar is.
 const OWN_BUTTON_DISTANCE: i32 = 48;
@@ -18,10 +18,6 @@ const OWN_BUTTON_DISTANCE: i32 = 48;
 enum Reread {
     App,
     Field,
-}
-
-fn has_focus(node: &Node) -> bool {
-    descendants(node).any(|inner| inner.states.contains(States::FOCUSED))
 }
 
 impl InputSender<'_, '_> {
@@ -86,7 +82,7 @@ impl InputSender<'_, '_> {
             let (delivery, aim) = (self.attempt.delivery, self.aim(permit, found).await?);
             self.click_at(permit, aim, Click::Single).await?;
             self.attempt.delivery = delivery;
-            self.app.read_back(|_| true).await?;
+            self.app.read_after_input().await?;
             let tells_focus = found.is(States::FOCUSABLE) && found.node.role.takes_text();
             if hides_focus
                 || (!tells_focus && self.app.view()?.focused().is_none())
@@ -180,7 +176,7 @@ impl InputSender<'_, '_> {
             _ => vec![Modifier::Ctrl],
         };
         self.send_chord(permit, &Chord { modifiers, key: Key::Named(NamedKey::Tab) }).await?;
-        self.app.read_back(|_| true).await.map(drop)
+        self.app.read_after_input().await
     }
 }
 

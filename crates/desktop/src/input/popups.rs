@@ -86,7 +86,7 @@ impl InputSender<'_, '_> {
         for _ in 0..count {
             if self.may_use_real_input() && self.app.view()?.has_open_list() {
                 self.send_chord(&permit, &NamedKey::Escape.into()).await?;
-                self.app.read_back(|_| true).await?;
+                self.app.read_after_input().await?;
             }
         }
         Ok(())
@@ -119,7 +119,7 @@ impl InputSender<'_, '_> {
                 break;
             }
         }
-        (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
+        self.attempt.discount_input(delivery);
         Ok(())
     }
 }

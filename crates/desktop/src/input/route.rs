@@ -76,7 +76,7 @@ impl InputSender<'_, '_> {
             }
         }
         if self.try_request(permit, found, request, Alternative::Pointer).await? {
-            self.attempt.delivery = deskhand_toolbox::Delivery::DeliveredUnverified;
+            self.attempt.delivery = Delivery::DeliveredUnverified;
             return Ok(());
         }
         let aim = self.aim_to_press(permit, found).await?;

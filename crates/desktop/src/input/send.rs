@@ -16,12 +16,18 @@ use super::aim::AimPoint;
 use super::turn::HeldModifiers;
 use crate::apps;
 use crate::error::{Failure, Result, fail};
-use crate::view::View;
+use crate::view::{Found, View};
 
 /// How often one input may be interrupted before its step gives up.
 const MAX_INTERRUPTIONS: usize = 4;
 
 impl InputSender<'_, '_> {
+    /// Clicks `found` once with the real pointer.
+    pub(crate) async fn click(&mut self, permit: &Permit<Operate>, found: &Found) -> Result<()> {
+        let aim = self.aim(permit, found).await?;
+        self.click_at(permit, aim, Click::Single).await.map(drop)
+    }
+
     pub(crate) async fn click_at(
         &mut self,
         permit: &Permit<Operate>,
@@ -246,17 +252,7 @@ impl InputSender<'_, '_> {
     pub(crate) async fn await_input_handled(&mut self) -> Result<()> {
         let front: Vec<_> =
             self.app.view()?.front().map(|pane| pane.window.id).into_iter().collect();
-        if !self
-            .app
-            .desktop
-            .platform
-            .windows
-            .lagging(&front, self.app.timing.reading)
-            .await?
-            .is_empty()
-        {
-            return Err(Error::Unresponsive.into());
-        }
+        self.app.await_responsive(&front).await?;
         self.attempt.delivery = Delivery::DeliveredUnverified;
         Ok(())
     }

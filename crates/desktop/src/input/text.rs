@@ -107,7 +107,7 @@ impl InputSender<'_, '_> {
             self.app.view()?.focused().is_some_and(|node| node.role == Role::Terminal);
         let held: &[_] =
             if is_terminal { &[Modifier::Mod, Modifier::Shift] } else { &[Modifier::Mod] };
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         let (platform, before) = (self.app.desktop.platform.clone(), self.app.view()?.clone());
         let _saved = SavedClipboard::of(&*platform.clipboard);
         platform.clipboard.set(&Clip::Text(text.into()))?;

@@ -12,8 +12,8 @@ use crate::view::{Found, View};
 
 /// A tooltip that shows.
 pub(crate) enum Tooltip {
-    /// The app has told its text.
-    Told(String),
+    /// The app has reported its text.
+    Reported(String),
     /// Its text was read from pixels.
     Recognised(String),
     Unreadable,
@@ -22,7 +22,7 @@ pub(crate) enum Tooltip {
 impl Tooltip {
     pub(crate) fn text(self) -> Option<String> {
         match self {
-            Self::Told(text) | Self::Recognised(text) => Some(text),
+            Self::Reported(text) | Self::Recognised(text) => Some(text),
             Self::Unreadable => None,
         }
     }
@@ -62,7 +62,7 @@ impl InputSender<'_, '_> {
 
     async fn read_tooltip(&self, window: &Window) -> Result<Tooltip> {
         if let Some(text) = &self.app.view()?.tooltip {
-            return Ok(Tooltip::Told(text.clone()));
+            return Ok(Tooltip::Reported(text.clone()));
         }
         let node = Node::new(
             Handle(format!("tooltip {}", window.id.0).into()),

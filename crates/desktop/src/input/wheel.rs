@@ -8,7 +8,7 @@ use deskhand_toolbox::Permit;
 use deskhand_toolbox::effect::Operate;
 use tokio::time::Instant;
 
-use super::InputSender;
+use super::{AimPoint, InputSender};
 use crate::error::Result;
 use crate::session::FULL_SCOPE;
 use crate::view::{Found, View, descendants};
@@ -22,6 +22,21 @@ const ROWS_PER_NOTCH: usize = 3;
 const BAR_INSET: i32 = 6;
 
 impl InputSender<'_, '_> {
+    /// Turns the wheel at `aim` on the way to a target, and waits until the app has read that.
+    pub(crate) async fn turn_wheel(
+        &mut self,
+        permit: &Permit<Operate>,
+        aim: AimPoint,
+        direction: Direction,
+        notches: usize,
+    ) -> Result<()> {
+        let delivery = self.attempt.delivery;
+        self.send_pointer(permit, aim, &vec![PointerEvent::Wheel(direction); notches]).await?;
+        self.await_input_handled().await?;
+        self.attempt.discount_input(delivery);
+        Ok(())
+    }
+
     /// Scrolls `list` down by a little more than `rows`. The wheel turns over its scroll bar, since over a control in
     /// a row it could change a value.
     pub(crate) async fn wheel_down(
@@ -31,14 +46,9 @@ impl InputSender<'_, '_> {
         rows: usize,
     ) -> Result<()> {
         let area = self.app.shown_part(list)?.ok_or(deskhand_platform::Error::Unsupported)?;
-        let (point, delivery) =
-            (Point { x: area.right() - BAR_INSET, ..area.centre() }, self.attempt.delivery);
+        let point = Point { x: area.right() - BAR_INSET, ..area.centre() };
         let aim = self.aim_at_point(permit, Some(list.window.clone()), point).await?;
-        let wheel = vec![PointerEvent::Wheel(Direction::Down); rows / ROWS_PER_NOTCH + 2];
-        self.send_pointer(permit, aim, &wheel).await?;
-        self.await_input_handled().await?;
-        (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
-        Ok(())
+        self.turn_wheel(permit, aim, Direction::Down, rows / ROWS_PER_NOTCH + 2).await
     }
 
     /// Turns the wheel over the list that holds `found`, until that shows.
@@ -65,7 +75,7 @@ impl InputSender<'_, '_> {
                 |item: &Handle| order.as_ref().is_none_or(|order| order.contains_key(item));
             middle_item(view.node(&list.node.handle)?, is_known)
         };
-        let (deadline, delivery) = (Instant::now() + self.app.timing.search, self.attempt.delivery);
+        let deadline = Instant::now() + self.app.timing.search;
         // How far away the item was before the last turn, and the notches of that turn.
         let mut last_turn: Option<(i32, u32)> = None;
         while self.app.view()?.node(&found.node.handle).is_none()
@@ -85,15 +95,12 @@ impl InputSender<'_, '_> {
             let point = Rect { width: before.1.width.min(40), ..before.1 }.centre();
             let aim = self.aim_at_point(permit, Some(found.window.clone()), point).await?;
             let direction = if away > 0 { Direction::Down } else { Direction::Up };
-            let wheel = vec![PointerEvent::Wheel(direction); notches as usize];
-            self.send_pointer(permit, aim, &wheel).await?;
-            self.await_input_handled().await?;
+            self.turn_wheel(permit, aim, direction, notches as usize).await?;
             if !self.app.read_back(|view| middle(view).as_ref() != Some(&before)).await? {
                 break;
             }
             last_turn = Some((away, notches));
         }
-        (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
         Ok(())
     }
 }

@@ -30,16 +30,13 @@ impl Locator<'_, '_> {
             };
             let (permit, delivery) = (self.gate().permit(None).await?, self.attempt.delivery);
             // A list that builds its rows on demand may reuse this row's widget as it scrolls, so the row is sought again.
-            if branch.is(States::OFFSCREEN)
-                && branch.ancestors.iter().any(|outer| outer.states.contains(States::VIRTUAL))
-            {
+            if branch.is(States::OFFSCREEN) && branch.is_in_virtual_list() {
                 scrolls += 1;
                 Box::pin(self.input().reveal(&permit, &branch)).await?;
                 continue;
             }
             let turned = Box::pin(self.input().turn_branch(&permit, &branch, true)).await;
-            // Opening a parent only leads to the step's target, and is not the step's own input.
-            (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
+            self.attempt.discount_input(delivery);
             turned?;
             opened.push(branch.node.handle);
         }

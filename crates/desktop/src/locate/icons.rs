@@ -17,7 +17,7 @@ impl Locator<'_, '_> {
         let point = icon.node.bounds.unwrap_or_default().centre();
         let aim = self.input().aim_at_point(&permit, Some(icon.window.clone()), point).await?;
         let tooltip = self.input().rest_pointer(&permit, aim).await?;
-        (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
+        self.attempt.discount_input(delivery);
         Ok(tooltip.and_then(Tooltip::text))
     }
 

@@ -9,8 +9,6 @@ mod record;
 mod search;
 mod sheets;
 
-use std::time::Duration;
-
 use deskhand_platform::States;
 use deskhand_step::{Action, Query, Role, Selector};
 use deskhand_toolbox::effect::Operate;
@@ -132,8 +130,7 @@ impl<'a> Locator<'_, 'a> {
     }
 
     async fn await_ready(&mut self, query: &Query) -> Result<Found> {
-        let timeout =
-            if self.attempt.step().optional { Duration::ZERO } else { self.app.timing.ready };
+        let timeout = self.attempt.timeout(self.app.timing.ready);
         let start = Instant::now();
         let (deadline, mut has_searched, mut scrolls) = (start + timeout, false, 0);
         let (mut opened, mut delivery) = (Vec::new(), Delivery::NotDelivered);
@@ -161,39 +158,13 @@ impl<'a> Locator<'_, 'a> {
                 && !has_searched
             {
                 has_searched = true;
-                let is_found = |resolved: &Resolved| matches!(resolved, Resolved::Matches(_));
-                let in_list =
-                    self.search_lists(query, is_found).await.map_err(|Failure(mut error)| {
-                        // The target may as well be misspelt.
-                        if let (Code::Timeout, Err(Failure(miss))) =
-                            (error.code, self.app.only(query, resolved.clone()))
-                        {
-                            error.message += &format!("\n{}", miss.message);
-                        }
-                        Failure(error)
-                    });
-                if in_list?.is_some()
-                    || (!self.attempt.step().optional && self.search_expanders(query).await?)
-                {
+                if self.search_out_of_view(query, &resolved).await? {
                     continue;
                 }
             }
             if is_missing
                 && is_late
-                && let Some(words) = self.find_words(query).await?
-            {
-                return self.app.check_ready(words, &self.attempt.step().action);
-            }
-            if is_missing
-                && is_late
-                && let Some(icon) = self.find_by_tooltip(query).await?
-            {
-                return Ok(icon);
-            }
-            if is_missing
-                && is_late
-                && self.attempt.options.takes_descriptions
-                && let Some(found) = self.find_described(query).await?
+                && let Some(found) = self.find_by_other_means(query).await?
             {
                 return Ok(found);
             }
@@ -204,7 +175,7 @@ impl<'a> Locator<'_, 'a> {
             // A list that builds its rows on demand may reuse this row's widget for another row as it scrolls.
             if let Ok(row) = &ready
                 && row.is(States::OFFSCREEN)
-                && row.ancestors.iter().any(|outer| outer.states.contains(States::VIRTUAL))
+                && row.is_in_virtual_list()
             {
                 scrolls += 1;
                 if scrolls > MAX_SCROLLS {
@@ -230,6 +201,33 @@ impl<'a> Locator<'_, 'a> {
                 return ready;
             }
             self.app.await_change(deadline).await?;
+        }
+    }
+
+    /// Scrolls through lists and opens expanders for a `query` that was `missing`, and returns whether it now matches.
+    async fn search_out_of_view(&mut self, query: &Query, missing: &Resolved) -> Result<bool> {
+        let is_found = |resolved: &Resolved| matches!(resolved, Resolved::Matches(_));
+        let in_list = self.search_lists(query, is_found).await.map_err(|Failure(mut error)| {
+            // The target may as well be misspelt.
+            if let (Code::Timeout, Err(Failure(miss))) =
+                (error.code, self.app.only(query, missing.clone()))
+            {
+                error.message += &format!("\n{}", miss.message);
+            }
+            Failure(error)
+        })?;
+        Ok(in_list.is_some()
+            || (!self.attempt.step().optional && self.search_expanders(query).await?))
+    }
+
+    /// Takes a name that no element has for words in a text, for an icon's tooltip, or for a description.
+    async fn find_by_other_means(&mut self, query: &Query) -> Result<Option<Found>> {
+        if let Some(words) = self.find_words(query).await? {
+            return self.app.check_ready(words, &self.attempt.step().action).map(Some);
+        }
+        match self.find_by_tooltip(query).await? {
+            None if self.attempt.options.takes_descriptions => self.find_described(query).await,
+            icon => Ok(icon),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Resolves a target to a point on the screen.
 
-use deskhand_platform::{Cover, Point};
+use deskhand_platform::{Cover, Point, Rect};
 use deskhand_step::{Coordinate, Target};
 use deskhand_toolbox::effect::{Operate, Trigger, TriggerKind};
 use deskhand_toolbox::{Code, Permit};
@@ -33,15 +33,7 @@ impl Locator<'_, '_> {
         self.app.keep_start_view();
         self.record_point(target, point).await;
         let window = self.app.view()?.pane_at(point).map(|pane| pane.window.clone());
-        self.attempt
-            .highlight_target(
-                self.app,
-                Some(
-                    deskhand_platform::Rect { x: point.x, y: point.y, width: 1, height: 1 }
-                        .grow(8, 8),
-                ),
-            )
-            .await;
+        self.attempt.highlight_target(self.app, Some(Rect::from(point).grow(8, 8))).await;
         let permit = self
             .gate()
             .permit_hitting(|view| {

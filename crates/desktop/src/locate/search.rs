@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use super::Locator;
 use crate::backend::Probe;
 use crate::error::{Result, fail};
+use crate::matching::pick_nth;
 use crate::outline::title;
 use crate::session::Resolved;
 use crate::view::{Found, View, descendants};
@@ -130,15 +131,8 @@ impl Locator<'_, '_> {
         let read = files::open(&permit.path)
             .and_then(|file| file.take(MAX_ICON_BYTES).read_to_end(&mut bytes));
         read.map_err(|error| files::failure("read", &permit.path, &error))?;
-        let mut matches = self.ask_backends(Probe::Picture { file, bytes: &bytes }).await?;
-        if let Some(nth) = selector.nth {
-            matches = matches.into_iter().nth(nth - 1).into_iter().collect();
-        }
-        Ok(if matches.is_empty() {
-            Resolved::Missing(selector.clone(), Vec::new())
-        } else {
-            Resolved::Matches(matches)
-        })
+        let matches = self.ask_backends(Probe::Picture { file, bytes: &bytes }).await?;
+        Ok(Resolved::of(pick_nth(selector, matches), selector, Vec::new()))
     }
 
     /// Takes a name that no element has for words in the document or in a drawn text, if this step only points at them.
@@ -149,31 +143,19 @@ impl Locator<'_, '_> {
         let ([selector], true) = (query.selectors(), only_points && !step.optional) else {
             return Ok(None);
         };
-        let places = self.app.session.words_in_document(selector, self.app.view()?).await?;
-        if places.is_empty() {
-            return self.find_drawn_words(query, selector).await;
-        }
-        let words = self.app.only(query, Resolved::Matches(places))?;
-        self.attempt.remark =
-            Some(format!("this was taken to mean {} in the document.", title(&words.node)));
-        self.attempt.described.push((query.clone(), words.clone()));
-        Ok(Some(words))
-    }
-
-    async fn find_drawn_words(
-        &mut self,
-        query: &Query,
-        selector: &Selector,
-    ) -> Result<Option<Found>> {
-        let mut places = self.ask_backends(Probe::Words(selector)).await?;
-        if let Some(nth) = selector.nth {
-            places = places.into_iter().nth(nth - 1).into_iter().collect();
+        let mut places = self.app.session.words_in_document(selector, self.app.view()?).await?;
+        let is_drawn = places.is_empty();
+        if is_drawn {
+            places = pick_nth(selector, self.ask_backends(Probe::Words(selector)).await?);
         }
         if places.is_empty() {
             return Ok(None);
         }
         let words = self.app.only(query, Resolved::Matches(places))?;
-        self.attempt.remark = Some("this was found as a part of a longer text.".into());
+        self.attempt.remark = Some(match is_drawn {
+            true => "this was found as a part of a longer text.".into(),
+            false => format!("this was taken to mean {} in the document.", title(&words.node)),
+        });
         self.attempt.described.push((query.clone(), words.clone()));
         Ok(Some(words))
     }

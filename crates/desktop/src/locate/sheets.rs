@@ -23,8 +23,7 @@ impl Locator<'_, '_> {
         let Some(tab) = tab else { return Err(refusal) };
         let (permit, delivery) = (self.gate().permit(None).await?, self.attempt.delivery);
         Box::pin(self.input().press(&permit, &tab)).await?;
-        // Changing the sheet only leads to the step's target, and is not the step's own input.
-        (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
+        self.attempt.discount_input(delivery);
         self.app.read_back(|view| tab_of_other_sheet(query, view).is_none()).await?;
         Box::pin(self.resolve_opening_rows(query, wants_field)).await
     }
@@ -34,9 +33,7 @@ impl Locator<'_, '_> {
 fn tab_of_other_sheet(query: &Query, view: &View) -> Option<Found> {
     let name = query.selectors().last()?.name.as_ref()?.text();
     let sheet = CellReference::parse(&name)?.sheet?.to_lowercase();
-    let is_tab =
-        |node: &Node| (node.role == Role::Tab && node.name.to_lowercase() == sheet).then_some(());
+    let is_tab = |node: &Node| node.role == Role::Tab && node.name.to_lowercase() == sheet;
     // The ribbon has tabs too, and comes first.
-    let (_, tab) = Found::root_of(view.front()?).search(&is_tab).pop()?;
-    Some(tab).filter(|tab| !tab.is(States::SELECTED))
+    view.front()?.inside(is_tab).pop().filter(|tab| !tab.is(States::SELECTED))
 }

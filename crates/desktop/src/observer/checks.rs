@@ -11,8 +11,9 @@ use super::Observer;
 use crate::apps;
 use crate::error::{Result, fail};
 use crate::outline::title;
-use crate::session::FULL_SCOPE;
-use crate::view::{Found, View};
+use crate::session::ROWS_SCOPE;
+use crate::view::Found;
+use crate::view::rows::has_unread_rows;
 
 impl Observer<'_> {
     /// Returns `found` if it can take `action` now, and else says why not.
@@ -34,11 +35,8 @@ impl Observer<'_> {
             );
         }
         let only_points = matches!(action.kind(), ActionKind::Browse | ActionKind::Expect);
-        if found.is(States::DISABLED) && !only_points {
-            return fail(
-                Code::ActionFailed,
-                format!("{} is disabled. Do first what it depends on.", title(&found.node)),
-            );
+        if !only_points {
+            check_enabled(&found)?;
         }
         Ok(found)
     }
@@ -124,13 +122,10 @@ impl Observer<'_> {
     /// Returns the reason why a search may have missed something that the app holds, if there is one.
     pub(crate) async fn incomplete_reason(&self) -> Result<Option<String>> {
         let view = self.view()?;
-        let has_unread =
-            |view: &View| view.nodes().any(|node| node.unread > 0 && node.role != Role::Menu);
+
         let is_too_long = view.cut
-            || (has_unread(view) && {
-                let scope = deskhand_platform::Scope { menus: false, ..FULL_SCOPE };
-                self.session.read(self.permitted()?, scope).await?.cut
-            });
+            || (view.nodes().any(has_unread_rows)
+                && self.session.read(self.permitted()?, ROWS_SCOPE).await?.cut);
         let unreadable = view.panes.iter().find(|pane| pane.is_partial);
         Ok(match () {
             () if is_too_long => Some("the app holds more than one read takes".into()),
@@ -160,6 +155,16 @@ impl Observer<'_> {
             }
             _ => Place::Window,
         })
+    }
+}
+
+pub(crate) fn check_enabled(found: &Found) -> Result<()> {
+    match found.is(States::DISABLED) {
+        true => fail(
+            Code::ActionFailed,
+            format!("{} is disabled. Do first what it depends on.", title(&found.node)),
+        ),
+        false => Ok(()),
     }
 }
 

@@ -7,7 +7,7 @@ mod settle;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use checks::covered_by;
+pub(crate) use checks::{check_enabled, covered_by};
 use deskhand_platform::{Activity, Error, Rect, Scope, Window, WindowId};
 use deskhand_step::Query;
 use deskhand_toolbox::{Call, Code};

@@ -1,6 +1,6 @@
 //! Waits for the app to settle, and reads it again.
 
-use deskhand_platform::{Node, Point, States, Window};
+use deskhand_platform::{Error, Node, Point, States, Window, WindowId};
 use deskhand_toolbox::Code;
 use tokio::time::{Instant, sleep};
 
@@ -102,6 +102,11 @@ impl Observer<'_> {
         Ok(done(self.view()?))
     }
 
+    /// Reads the app once it has settled, and has run the action of any button that was pressed.
+    pub(crate) async fn read_after_input(&mut self) -> Result<()> {
+        self.read_back(|_| true).await.map(drop)
+    }
+
     /// Waits until `found` passes `test`, on screen or not. Returns whether it passed, and its latest state.
     pub(crate) async fn await_element(
         &mut self,
@@ -132,6 +137,14 @@ impl Observer<'_> {
         }
     }
 
+    /// Waits until the app of `windows` has read all that was sent to them.
+    pub(crate) async fn await_responsive(&self, windows: &[WindowId]) -> Result<()> {
+        match self.desktop.platform.windows.lagging(windows, self.timing.reading).await?[..] {
+            [] => Ok(()),
+            _ => Err(Error::Unresponsive.into()),
+        }
+    }
+
     /// Waits for the window system until `done` holds of `window`, or of its absence.
     pub(crate) async fn await_window(
         &self,
@@ -154,10 +167,8 @@ impl Observer<'_> {
     pub(crate) async fn refresh(&self, found: &Found) -> Result<Found> {
         let mut fresh = found.clone();
         let windows = self.desktop.windows_of(&self.observed()?.permitted.app)?;
-        fresh.window = windows
-            .into_iter()
-            .find(|window| window.id == found.window.id)
-            .ok_or(deskhand_platform::Error::Gone)?;
+        fresh.window =
+            windows.into_iter().find(|window| window.id == found.window.id).ok_or(Error::Gone)?;
         if found.ancestors.is_empty() {
             fresh.node.bounds = Some(fresh.window.bounds);
             return Ok(fresh);

@@ -11,7 +11,7 @@ use super::{Entry, Recorder};
 use crate::date_field::date_around;
 use crate::messages::{Confirmation, confirmation};
 use crate::values::holds;
-use crate::view::View;
+use crate::view::{View, has_focus};
 
 /// The input event behind a step: the snapshot from before it, and the pointer's position.
 #[derive(Clone)]
@@ -141,8 +141,7 @@ impl Recorder<'_> {
             };
             entries[0].element.as_ref().is_some_and(|(handle, _)| *handle == then.handle)
                 || points().any(is_level)
-                || (opener.point.is_none()
-                    && crate::descendants(then).any(|part| part.states.contains(States::FOCUSED)))
+                || (opener.point.is_none() && has_focus(then))
         };
         // A second reading of unchanged pixels may differ by a letter.
         let differs = |now: &Node, then: &Node| {

@@ -6,7 +6,7 @@ use deskhand_step::{Role, Selector};
 use super::Session;
 use super::query::FULL_SCOPE;
 use crate::error::Result;
-use crate::matching::{Search, select};
+use crate::matching::{Search, pick_nth, select};
 use crate::stretch;
 use crate::view::{Found, View};
 
@@ -27,11 +27,10 @@ impl Session {
 
     /// The stretches of text in `scopes` that `selector` names.
     pub(super) fn stretches(&self, selector: &Selector, scopes: Vec<Found>) -> Vec<Found> {
-        let all = selector.name.iter().flat_map(|name| stretch::find(name, &scopes));
-        match selector.nth {
-            Some(nth) => all.skip(nth - 1).take(1).collect(),
-            None => all.collect(),
-        }
+        pick_nth(
+            selector,
+            selector.name.iter().flat_map(|name| stretch::find(name, &scopes)).collect(),
+        )
     }
 
     /// The matches in the parts of documents that `view` leaves out.

@@ -9,7 +9,7 @@ mod shifted_rows;
 mod toasts;
 mod tree_path;
 
-pub(crate) use query::{FULL_SCOPE, Resolved};
+pub(crate) use query::{FULL_SCOPE, ROWS_SCOPE, Resolved};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use toasts::Toasts;

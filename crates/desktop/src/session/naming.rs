@@ -6,12 +6,11 @@
 use deskhand_platform::{Node, Scope, Sought, States};
 use deskhand_step::{Query, Role, Selector};
 
-use super::query::{FULL_SCOPE, Resolved, has_unread_rows};
+use super::query::{ROWS_SCOPE, Resolved};
 use super::{PermittedApp, Session};
 use crate::naming::{name_of, selector_for, selector_of};
+use crate::view::rows::has_unread_rows;
 use crate::view::{Found, View, descendants, is_level};
-
-const OFFSCREEN_SCOPE: Scope = Scope { menus: false, ..FULL_SCOPE };
 
 impl Session {
     /// Returns the most stable query that matches only `found`. An `@N` index is the last resort.
@@ -30,12 +29,12 @@ impl Session {
         let mut whole = None;
         if found.is(States::OFFSCREEN) && view.node(&found.node.handle).is_none() {
             let sought = Some(Sought::from(&found.node.handle));
-            whole = self.read(permitted, Scope { sought, ..OFFSCREEN_SCOPE }).await.ok();
+            whole = self.read(permitted, Scope { sought, ..ROWS_SCOPE }).await.ok();
             if let Some(near) = whole.as_ref().filter(|near| near.nodes().any(has_unread_rows)) {
                 if let Some(query) = self.name_in_long_list(permitted, near, found).await {
                     return query;
                 }
-                whole = self.read(permitted, OFFSCREEN_SCOPE).await.ok();
+                whole = self.read(permitted, ROWS_SCOPE).await.ok();
             }
         }
         let view = whole.as_ref().unwrap_or(view);
@@ -102,7 +101,7 @@ impl Session {
             None => own.into(),
         };
         let sought = Some(self.sought_by(query.selectors().first()?)?);
-        let view = self.read(permitted, Scope { sought, ..OFFSCREEN_SCOPE }).await.ok()?;
+        let view = self.read(permitted, Scope { sought, ..ROWS_SCOPE }).await.ok()?;
         let resolved =
             self.resolve_in(permitted, &view, &query, found.node.role.takes_label()).await;
         let Ok(Resolved::Matches(all)) = resolved else { return None };

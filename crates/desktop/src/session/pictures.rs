@@ -43,8 +43,7 @@ impl Session {
     pub(crate) fn report_picture(&mut self, mut picture: Picture) -> Result<Option<Output>> {
         let pointer = self.desktop.platform.input.pointer()?;
         if picture.area.contains(pointer) {
-            let Rect { x, y, .. } =
-                picture.in_picture(Rect { x: pointer.x, y: pointer.y, width: 1, height: 1 });
+            let Rect { x, y, .. } = picture.in_picture(pointer.into());
             draw::pointer(&mut picture.pixels, Point { x, y });
         }
         let is_same = |last: &Picture| {

@@ -8,10 +8,13 @@ use super::{PermittedApp, Session};
 use crate::error::{Result, fail};
 use crate::matching::{Search, near_misses, select};
 use crate::outline::title;
+use crate::view::rows::has_unread_rows;
 use crate::view::{Found, Pane, View, descendants, is_level};
 
 /// The scope that reads all of an element's content, shown or not.
 pub(crate) const FULL_SCOPE: Scope = Scope::HIDDEN;
+/// The scope that reads the rows that are scrolled away, and no closed menu.
+pub(crate) const ROWS_SCOPE: Scope = Scope { menus: false, ..FULL_SCOPE };
 
 /// How many elements a `>` looks into beyond what shows, and how many an error lists.
 const MAX_CANDIDATES: usize = 10;
@@ -23,6 +26,16 @@ pub(crate) enum Resolved {
     Matches(Vec<Found>),
     /// The selector that matched nothing, and where it was looked for.
     Missing(Selector, Vec<Found>),
+}
+
+impl Resolved {
+    /// The result of looking for `selector` in `scopes`.
+    pub(crate) fn of(matches: Vec<Found>, selector: &Selector, scopes: Vec<Found>) -> Self {
+        match matches.is_empty() {
+            true => Self::Missing(selector.clone(), scopes),
+            false => Self::Matches(matches),
+        }
+    }
 }
 
 impl Session {
@@ -215,13 +228,9 @@ impl Session {
         let Some(address) = address.filter(|_| role.is_none_or(|role| role == Role::Cell)) else {
             return Ok(Vec::new());
         };
-        let is_sheet = |node: &Node| {
-            (node.role == Role::Table && node.states.contains(States::SHEET)).then_some(())
-        };
-        let sheet = scopes.into_iter().find_map(|scope| match is_sheet(&scope.node) {
-            Some(()) => Some(scope),
-            None => scope.search(&is_sheet).into_iter().next().map(|((), sheet)| sheet),
-        });
+        let is_sheet =
+            |node: &Node| node.role == Role::Table && node.states.contains(States::SHEET);
+        let sheet = scopes.iter().find_map(|scope| scope.matching(is_sheet).into_iter().next());
         let Some(sheet) = sheet else { return Ok(Vec::new()) };
         let cell = self.desktop.backend_of(&sheet).cell(&sheet, &address).await?;
         let cell = cell.filter(|cell| known.is_none_or(|known| known.is(cell)));
@@ -248,9 +257,9 @@ impl Session {
             return format!("No outline has shown {reference}. {ADVICE}");
         };
         let was = format!("{reference} was {} {:?}", known.role, known.name);
-        let has_same_handle = |node: &Node| (node.handle == known.handle).then_some(());
-        match scopes.iter().find_map(|scope| scope.search(&has_same_handle).pop()) {
-            Some(((), replacement)) => {
+        match scopes.iter().find_map(|scope| scope.inside(|node| node.handle == known.handle).pop())
+        {
+            Some(replacement) => {
                 format!(
                     "{was}. In its place is {}.",
                     self.printer(permitted).line(&replacement.node, 40)
@@ -305,10 +314,6 @@ impl Session {
             }
         }
     }
-}
-
-pub(super) fn has_unread_rows(node: &Node) -> bool {
-    node.unread > 0 && node.role != Role::Menu
 }
 
 /// Gives children to a text read from pixels, which has none: the elements on its line if it is used as a

@@ -1,10 +1,10 @@
 //! Paths such as `Costs > Rent` in a tree that lists its rows flat, where a child is not inside its parent.
 
-use deskhand_platform::{Node, Scope, States};
+use deskhand_platform::{Node, States};
 use deskhand_step::{Query, Role, Selector};
 
 use super::Session;
-use super::query::FULL_SCOPE;
+use super::query::ROWS_SCOPE;
 use crate::error::Result;
 use crate::matching::{Search, select};
 use crate::naming::{selector_for, selector_of};
@@ -73,7 +73,7 @@ impl Session {
     }
 
     async fn read_all_rows(&self, list: &mut Found) -> Result<()> {
-        self.read_hidden_content(list, Scope { menus: false, ..FULL_SCOPE }).await
+        self.read_hidden_content(list, ROWS_SCOPE).await
     }
 
     /// The paths that may name `found` through its parents, if it is in a tree's child. A path also works where a

@@ -115,7 +115,7 @@ impl StepRunner<'_, '_> {
             // Some tables edit on a click in the selected cell. Others have an editor at the side, and
             // still open one in the cell for the usual key.
             self.input().click_at(permit, aim, Click::Single).await?;
-            self.app.read_back(|_| true).await?;
+            self.app.read_after_input().await?;
             // A table may open its editor only once the click can no longer become a double one.
             if !has_field_at(self.app.view()?, point) {
                 self.input().send_chord(permit, &EDIT_KEY).await?;

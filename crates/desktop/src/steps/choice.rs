@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use deskhand_platform::{Error, Fidelity, Node, Request, Scope, States};
-use deskhand_step::{Click, Name, Query, Role, Selector};
+use deskhand_step::{Query, Role};
 use deskhand_toolbox::Permit;
 use deskhand_toolbox::effect::Operate;
 
 use super::StepRunner;
-use crate::attempt::StepNote;
+use crate::attempt::{ALREADY_SO, StepNote};
 use crate::error::Result;
 use crate::input::Alternative;
-use crate::matching::{Search, select};
+use crate::matching::{Search, named, select};
 use crate::session::{FULL_SCOPE, Resolved};
 use crate::view::Found;
 
@@ -31,10 +31,10 @@ impl StepRunner<'_, '_> {
         // An editable dropdown may be its own text field. The text that it shows may not have been committed yet.
         let entry = entry.or_else(|| holder.is(States::EDITABLE).then(|| holder.clone()));
         if is_dropdown && entry.is_none() && holder.node.value.as_deref() == Some(value) {
-            return Ok(Some("it already was.".into()));
+            return Ok(Some(ALREADY_SO.into()));
         }
         self.app.session.read_hidden_content(&mut holder, FULL_SCOPE).await?;
-        let wanted = Selector { name: Some(Name::literal(value)), ..Selector::default() };
+        let wanted = named(value);
         let mut scopes = vec![holder.clone()];
         // Some dropdowns make their options only as they open.
         let is_opened = is_dropdown
@@ -52,11 +52,7 @@ impl StepRunner<'_, '_> {
         if let Some(entry) = entry.filter(|_| choices.is_empty()) {
             return self.set_text(permit, &entry, value).await;
         }
-        let resolved = if choices.is_empty() {
-            Resolved::Missing(wanted.clone(), scopes)
-        } else {
-            Resolved::Matches(choices)
-        };
+        let resolved = Resolved::of(choices, &wanted, scopes);
         let choice = self.app.only(&query.clone().then(wanted), resolved);
         if choice.is_err() && is_opened {
             self.input().close_menus(1).await?;
@@ -66,7 +62,7 @@ impl StepRunner<'_, '_> {
             && choice.node.role != Role::Option
             && choice.node.states.intersects(States::SELECTED | States::CHECKED)
         {
-            return Ok(Some("it already was.".into()));
+            return Ok(Some(ALREADY_SO.into()));
         }
         let permit = self.gate().permit_for(&choice).await?;
         match is_opened {
@@ -138,8 +134,7 @@ impl StepRunner<'_, '_> {
         dropdown: &Found,
         option: &Found,
     ) -> Result<StepNote> {
-        let aim = self.input().aim(permit, option).await?;
-        self.input().click_at(permit, aim, Click::Single).await?;
+        self.input().click(permit, option).await?;
         self.verifier().check_choice(dropdown, &option.node.name).await
     }
 }

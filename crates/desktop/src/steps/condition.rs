@@ -52,10 +52,7 @@ impl StepRunner<'_, '_> {
                 false => self.doubt_of_absence(value, &resolved).await?,
             };
             let Some(doubt) = doubt else {
-                let is_in_list = |found: &Found| {
-                    found.ancestors.iter().any(|outer| outer.states.contains(States::VIRTUAL))
-                };
-                if matches!(&resolved, Resolved::Matches(matches) if !matches.iter().any(is_in_list))
+                if matches!(&resolved, Resolved::Matches(matches) if !matches.iter().any(Found::is_in_virtual_list))
                 {
                     return Ok(None);
                 }

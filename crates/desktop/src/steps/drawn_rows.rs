@@ -1,7 +1,7 @@
 //! Reads every row of a table that is only pixels, by turning the wheel over it.
 
-use deskhand_platform::{Error, PointerEvent, Rect, Row, States};
-use deskhand_step::Direction;
+use deskhand_platform::{Error, Rect, Row, States};
+use deskhand_step::{Direction, Modifier};
 use deskhand_table::Grid;
 use deskhand_toolbox::Permit;
 use deskhand_toolbox::effect::Operate;
@@ -15,21 +15,28 @@ use crate::view::Found;
 
 /// How many notches the wheel is turned at once on the way to the top.
 const NOTCHES_UP: usize = 40;
+/// The ways to scroll sideways. Older toolkits know only the wheel with Shift held.
+const SIDEWAYS: [(&[Modifier], Direction); 4] = [
+    (&[], Direction::Left),
+    (&[], Direction::Right),
+    (&[Modifier::Shift], Direction::Down),
+    (&[Modifier::Shift], Direction::Up),
+];
 
 impl StepRunner<'_, '_> {
     pub(super) async fn drawn_grid(&mut self, table: &Found) -> Result<Grid> {
         let permit = self.gate().permit(None).await?;
         let mut table = table.clone();
         let header = header_of(&table.node);
-        for side in [Direction::Left, Direction::Right] {
+        for (held, direction) in SIDEWAYS {
             let before = heading_places(&table);
-            self.turn_wheel(&permit, &mut table, side, 1).await?;
+            self.scroll_drawn(&permit, &mut table, held, direction, 1).await?;
             if heading_places(&table) != before {
                 return unsure(&table, "has columns out of view. Widen its window");
             }
         }
         let (deadline, mut has_moved) = (Instant::now() + self.app.timing.search, false);
-        while self.turn_wheel(&permit, &mut table, Direction::Up, NOTCHES_UP).await? {
+        while self.scroll_drawn(&permit, &mut table, &[], Direction::Up, NOTCHES_UP).await? {
             has_moved = true;
             if Instant::now() >= deadline {
                 return unsure(&table, "keeps changing");
@@ -44,7 +51,7 @@ impl StepRunner<'_, '_> {
                     "has lines that cannot be made out as its rows. Use the app's own export",
                 );
             }
-            if !self.turn_wheel(&permit, &mut table, Direction::Down, notches).await? {
+            if !self.scroll_drawn(&permit, &mut table, &[], Direction::Down, notches).await? {
                 break;
             }
             turns += 1;
@@ -74,25 +81,21 @@ impl StepRunner<'_, '_> {
         Ok(Grid { header, rows: rows.into_iter().map(|row| row.cells).collect() })
     }
 
-    /// Turns the wheel over `table`, and reads that again. Returns whether it has moved.
-    async fn turn_wheel(
+    /// Turns the wheel over `table` with the modifiers `held`, and reads that again. Returns whether it has moved.
+    async fn scroll_drawn(
         &mut self,
         permit: &Permit<Operate>,
         table: &mut Found,
+        held: &[Modifier],
         direction: Direction,
         notches: usize,
     ) -> Result<bool> {
         // The first column names the row, and so is the least likely to hold a control that the wheel would change.
         let middle = table.node.children.get(table.node.children.len() / 2);
         let cell = middle.and_then(|row| row.children.first()?.bounds).ok_or(Error::Gone)?;
-        let delivery = self.attempt.delivery;
         let aim =
             self.input().aim_at_point(permit, Some(table.window.clone()), cell.centre()).await?;
-        self.input()
-            .send_pointer(permit, aim, &vec![PointerEvent::Wheel(direction); notches])
-            .await?;
-        self.input().await_input_handled().await?;
-        (self.attempt.delivery, self.attempt.screen_before) = (delivery, None);
+        self.input().turn_wheel(permit, aim.holding(held), direction, notches).await?;
         let before = Some(drawn_rows_of(&table.node));
         let has_moved = self
             .app

@@ -6,16 +6,16 @@
 use std::collections::HashSet;
 
 use deskhand_platform::{Handle, Node, Request, Scope, States};
-use deskhand_step::{Click, Name, NamedKey, Query, Role, Selector, normalise, quote};
+use deskhand_step::{NamedKey, Query, Role, normalise, quote};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit};
 use tokio::time::Instant;
 
 use super::StepRunner;
-use crate::attempt::StepNote;
+use crate::attempt::{ALREADY_SO, StepNote};
 use crate::error::{Failure, Result, fail};
 use crate::input::Alternative;
-use crate::matching::{Search, select};
+use crate::matching::{Search, named, select};
 use crate::outline::title;
 use crate::session::{FULL_SCOPE, Resolved};
 use crate::values::split_choices;
@@ -55,10 +55,6 @@ fn is_chosen(node: &Node) -> bool {
     node.states.intersects(States::SELECTED | States::CHECKED)
 }
 
-fn named(name: &str) -> Selector {
-    Selector { name: Some(Name::literal(name)), ..Selector::default() }
-}
-
 impl Dropdown<'_> {
     /// The outermost elements of `view` that have appeared since the list opened.
     fn list_in(&self, view: &View) -> Vec<Found> {
@@ -93,7 +89,7 @@ impl StepRunner<'_, '_> {
     ) -> Result<StepNote> {
         let shown = field.node.value.clone().unwrap_or_default();
         if shown == value && !field.is(States::FOCUSED | States::EDITABLE) {
-            return Ok(Some("it already was.".into()));
+            return Ok(Some(ALREADY_SO.into()));
         }
         let mut dropdown = Dropdown {
             permit,
@@ -192,8 +188,7 @@ impl StepRunner<'_, '_> {
 
     async fn open_dropdown(&mut self, dropdown: &Dropdown<'_>) -> Result<()> {
         let Dropdown { permit, field, .. } = dropdown;
-        let aim = self.input().aim(permit, field).await?;
-        self.input().click_at(permit, aim, Click::Single).await?;
+        self.input().click(permit, field).await?;
         // A field that takes text may show no list until some is typed.
         let is_open =
             |view: &View| field.is(States::EDITABLE) || !dropdown.list_in(view).is_empty();
@@ -315,8 +310,7 @@ impl StepRunner<'_, '_> {
             }
             if !is_kept(&option.node) || passed.len() + 1 < path.len() {
                 let permit = self.gate().permit_for(&option).await?;
-                let aim = self.input().aim(&permit, &option).await?;
-                self.input().click_at(&permit, aim, Click::Single).await?;
+                self.input().click(&permit, &option).await?;
                 self.app.read_settled().await?;
             }
             passed.push(option);

@@ -1,13 +1,14 @@
 //! `expand` and `collapse`.
 
-use deskhand_platform::{Node, Request, States};
+use deskhand_platform::{Node, Request};
 use deskhand_step::{Query, Role};
 use deskhand_toolbox::Code;
 
 use super::StepRunner;
-use crate::attempt::StepNote;
+use crate::attempt::{ALREADY_SO, StepNote};
 use crate::error::{Result, fail};
 use crate::locate::TargetUse;
+use crate::observer::check_enabled;
 use crate::outline::title;
 use crate::view::{Found, View};
 
@@ -30,14 +31,9 @@ impl StepRunner<'_, '_> {
         let is_open =
             found.node.is_expanded() == Some(true) || has_list_beside(self.app.view()?, &found);
         if is_open == open {
-            return Ok(Some("it already was.".into()));
+            return Ok(Some(ALREADY_SO.into()));
         }
-        if found.is(States::DISABLED) {
-            return fail(
-                Code::ActionFailed,
-                format!("{} is disabled. Do first what it depends on.", title(&found.node)),
-            );
-        }
+        check_enabled(&found)?;
         if branch.is_some() {
             return self.input().turn_branch(&permit, &found, open).await.map(|()| None);
         }

@@ -17,8 +17,7 @@ use crate::view::{Found, descendants};
 
 impl StepRunner<'_, '_> {
     pub(super) async fn expect(&mut self, query: &Query, value: Option<&str>) -> Result<StepNote> {
-        let timeout =
-            if self.attempt.step().optional { Duration::ZERO } else { self.app.timing.expect };
+        let timeout = self.attempt.timeout(self.app.timing.expect);
         let (start, mut has_searched) = (Instant::now(), false);
         let resolved = loop {
             let resolved = self.look_for(query).await?;
@@ -51,8 +50,7 @@ impl StepRunner<'_, '_> {
         let Some(before) = self.app.session.before_input.clone() else {
             return self.expect(query, value).await;
         };
-        let timeout =
-            if self.attempt.step().optional { Duration::ZERO } else { self.app.timing.expect };
+        let timeout = self.attempt.timeout(self.app.timing.expect);
         let (deadline, mut has_been_absent) = (Instant::now() + timeout, false);
         loop {
             let resolved = self.look_for(query).await?;

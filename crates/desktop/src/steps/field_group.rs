@@ -1,7 +1,7 @@
 //! `set` on several controls of a page that share one label: a range's two ends, checkboxes, or a list's options.
 
 use deskhand_platform::{Node, Request, States};
-use deskhand_step::{Click, Modifier, Name, NamedKey, Query, Role, Selector, quote};
+use deskhand_step::{Click, Modifier, NamedKey, Query, Role, Selector, quote};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit};
 
@@ -9,7 +9,7 @@ use super::StepRunner;
 use crate::attempt::StepNote;
 use crate::error::{Result, fail};
 use crate::input::Alternative;
-use crate::matching::{Search, select};
+use crate::matching::{Search, named, select};
 use crate::outline::title;
 use crate::session::{FULL_SCOPE, Resolved};
 use crate::values::{holds, split_choices};
@@ -98,24 +98,14 @@ impl StepRunner<'_, '_> {
         value: &str,
     ) -> Result<Vec<Found>> {
         let is_one_name = holder.only(|node| node.name == value).is_some();
-        let named = |name| {
-            let selector = Selector {
-                role: Some(role),
-                name: Some(Name::literal(name)),
-                ..Selector::default()
-            };
+        let find = |name| {
+            let selector = Selector { role: Some(role), ..named(name) };
             let scopes = vec![holder.clone()];
-            let resolved =
-                match select(&selector, &scopes, Search::default(), &self.app.session.refs) {
-                    matches if matches.is_empty() => Resolved::Missing(selector.clone(), scopes),
-                    matches => Resolved::Matches(matches),
-                };
+            let matches = select(&selector, &scopes, Search::default(), &self.app.session.refs);
+            let resolved = Resolved::of(matches, &selector, scopes);
             self.app.only(&query.clone().then(selector), resolved)
         };
-        if is_one_name { vec![value] } else { split_choices(value) }
-            .into_iter()
-            .map(named)
-            .collect()
+        if is_one_name { vec![value] } else { split_choices(value) }.into_iter().map(find).collect()
     }
 
     /// Ticks the boxes that `value` lists, and clears the others.

@@ -14,7 +14,7 @@ impl StepRunner<'_, '_> {
         let (aim, permit) = self.locator().point_at(on, TargetUse::Reach).await?;
         let before = self.app.view()?.clone();
         Ok(Some(match self.input().rest_pointer(&permit, aim).await? {
-            Some(Tooltip::Told(text)) => format!("its tooltip says {}.", quote(&text)),
+            Some(Tooltip::Reported(text)) => format!("its tooltip says {}.", quote(&text)),
             Some(Tooltip::Recognised(text)) => {
                 format!("its tooltip says {} (read from pixels).", quote(&text))
             }

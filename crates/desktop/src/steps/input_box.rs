@@ -1,7 +1,7 @@
 //! `set` on a box that reports neither its focus nor its selection, so that only its pixels can be checked.
 
 use deskhand_platform::{Error, Node};
-use deskhand_step::{Chord, Click, Key, Modifier, Name, NamedKey, Query, Selector, quote};
+use deskhand_step::{Chord, Key, Modifier, NamedKey, Query, quote};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit, abridge};
 use tokio::time::Instant;
@@ -11,7 +11,7 @@ use super::text::check_lines;
 use crate::attempt::StepNote;
 use crate::error::{Result, fail};
 use crate::lookalike::{box_shows, looks_like};
-use crate::matching::{Search, select};
+use crate::matching::{Search, named, select};
 use crate::outline::title;
 use crate::session::Resolved;
 use crate::view::Found;
@@ -34,9 +34,8 @@ impl StepRunner<'_, '_> {
             check_lines(&field.node, value)?;
         }
         let popups = self.app.view()?.popups.len();
-        let aim = self.input().aim(permit, field).await?;
-        self.input().click_at(permit, aim, Click::Single).await?;
-        self.app.read_back(|_| true).await?;
+        self.input().click(permit, field).await?;
+        self.app.read_after_input().await?;
         let bounds = field.node.bounds.unwrap_or_default();
         let (inside, mut selected) = (bounds.grow(-3, -3), None);
         let capture = |runner: &Self| -> Result<_> {
@@ -89,7 +88,7 @@ impl StepRunner<'_, '_> {
                 self.input().remember_set_field(field)?;
             }
         }
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         let text_of = |node: &Node| node.value.clone().unwrap_or_default();
         let old = text_of(&field.node);
         let (took, now) =
@@ -123,7 +122,7 @@ impl StepRunner<'_, '_> {
     }
 
     async fn choose_in_popup(&mut self, query: &Query, value: &str) -> Result<()> {
-        let wanted = Selector { name: Some(Name::literal(value)), ..Selector::default() };
+        let wanted = named(value);
         let lists: Vec<_> = self
             .app
             .view()?
@@ -132,17 +131,14 @@ impl StepRunner<'_, '_> {
             .filter(|pane| pane.is_popup())
             .map(Found::root_of)
             .collect();
-        let resolved = match select(&wanted, &lists, Search::default(), &self.app.session.refs) {
-            choices if choices.is_empty() => Resolved::Missing(wanted.clone(), lists),
-            choices => Resolved::Matches(choices),
-        };
+        let choices = select(&wanted, &lists, Search::default(), &self.app.session.refs);
+        let resolved = Resolved::of(choices, &wanted, lists);
         let choice = self.app.only(&query.clone().then(wanted), resolved);
         if choice.is_err() {
             self.input().close_menus(1).await?;
         }
         let choice = choice?;
         let permit = self.gate().permit_for(&choice).await?;
-        let aim = self.input().aim(&permit, &choice).await?;
-        self.input().click_at(&permit, aim, Click::Single).await.map(drop)
+        self.input().click(&permit, &choice).await
     }
 }

@@ -119,7 +119,7 @@ impl StepRunner<'_, '_> {
         let start = self.app.view()?.clone();
         for (index, chord) in chords.iter().enumerate() {
             if index > 0 {
-                self.app.read_back(|_| true).await?;
+                self.app.read_after_input().await?;
             }
             // A form may enable its default button only a moment after its fields are filled.
             let is_ready = |view: &View| {
@@ -178,7 +178,7 @@ impl StepRunner<'_, '_> {
             Some(point) => {
                 let (aim, permit) = self.locator().point_at(point, TargetUse::Activate).await?;
                 self.input().click_at(&permit, aim, Click::Single).await?;
-                self.app.read_back(|_| true).await?;
+                self.app.read_after_input().await?;
             }
             None => {
                 self.app.prepare().await?;

@@ -8,7 +8,7 @@ use deskhand_toolbox::{Code, Permit};
 use super::StepRunner;
 use super::cells::EDIT_KEY;
 use super::text::check_lines;
-use crate::attempt::StepNote;
+use crate::attempt::{ALREADY_SO, StepNote};
 use crate::error::{Result, fail};
 use crate::input::Alternative;
 use crate::outline::title;
@@ -49,7 +49,7 @@ impl StepRunner<'_, '_> {
         let whole: String = whole.collect();
         self.input().give_focus(permit, found).await?;
         self.input().replace_selection(permit, text).await?;
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         if field.node.role == Role::TextField && !self.attempt.is_enter_next() {
             self.input().leave_field(permit, &field).await?;
             self.input().remember_set_field(&field)?;
@@ -65,7 +65,7 @@ impl StepRunner<'_, '_> {
         text: &str,
     ) -> Result<StepNote> {
         if text.is_empty() {
-            return Ok(Some("it already was.".into()));
+            return Ok(Some(ALREADY_SO.into()));
         }
         self.input().acquire_real_input().await?;
         self.input().bring_forward(permit, &shape.window).await?;

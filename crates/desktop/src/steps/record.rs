@@ -57,9 +57,8 @@ impl StepRunner<'_, '_> {
             _ => permitted.app.names[0].clone(),
         });
         let mut recorded = RecordedStep {
-            step: self.attempt.step().clone(),
             intent: self.attempt.options.intent.clone(),
-            ..RecordedStep::new(Action::Clipboard(None), app)
+            ..RecordedStep::new(self.attempt.step().clone(), app)
         };
         recorded.step.action.retarget(|target| {
             match targets.iter().find(|known| known.target == *target) {

@@ -1,6 +1,6 @@
 //! Reads every row of a table or a list, and scrolls through one that builds its rows on demand.
 
-use deskhand_platform::{MAX_ROWS, Node, Request, Row, Rows, RowsEnd, RowsFrom, Scope, States};
+use deskhand_platform::{MAX_ROWS, Node, Request, Row, Rows, RowsEnd, RowsFrom, States};
 use deskhand_step::{Query, Role, quote};
 use deskhand_table::Grid;
 use deskhand_toolbox::effect::Operate;
@@ -14,10 +14,8 @@ use crate::export::{
     one_table, rows_of, table_for, virtual_list_of,
 };
 use crate::outline::title;
-use crate::session::{FULL_SCOPE, Resolved};
+use crate::session::{FULL_SCOPE, ROWS_SCOPE, Resolved};
 use crate::view::{Found, View, descendants};
-
-const ROWS_SCOPE: Scope = Scope { menus: false, ..FULL_SCOPE };
 
 pub(super) fn unsure<T>(table: &Found, why: &str) -> Result<T> {
     fail(

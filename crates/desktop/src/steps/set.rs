@@ -7,7 +7,7 @@ use deskhand_toolbox::{Code, Permit};
 
 use super::field_group::{checkboxes_in, ends_of_range};
 use super::{StepRunner, range};
-use crate::attempt::StepNote;
+use crate::attempt::{ALREADY_SO, StepNote};
 use crate::date_field::parts_of_date;
 use crate::error::{Result, fail};
 use crate::input::Alternative;
@@ -62,8 +62,7 @@ impl StepRunner<'_, '_> {
                 }
             }
             Role::TextField if found.is(States::READONLY) => refuse("is read-only"),
-            Role::TextField => self.set_text(&permit, &found, value).await,
-            Role::Incrementor => self.set_text(&permit, &found, value).await,
+            Role::TextField | Role::Incrementor => self.set_text(&permit, &found, value).await,
             Role::Slider => self.set_slider(&permit, &found, value).await,
             Role::Cell if let Some(cells) = range::cells_of(&found) => {
                 self.type_into_range(&found, cells, value).await
@@ -108,7 +107,7 @@ impl StepRunner<'_, '_> {
         if found.is(state) == on && !found.is(States::MIXED) {
             return Ok(Some(match found.is(States::INEXACT) {
                 true => "it already looks so in its pixels, so nothing was sent.".into(),
-                false => "it already was.".into(),
+                false => ALREADY_SO.into(),
             }));
         }
         if !on && matches!(found.node.role, Role::RadioButton | Role::Tab) {
@@ -144,7 +143,7 @@ impl StepRunner<'_, '_> {
         let has_it = |node: &Node| holds(node, value);
         let start = self.app.refresh(slider).await?.node.value;
         self.input().request(permit, slider, request).await?;
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         if !self.app.await_element(slider, |node| node.value != start || has_it(node)).await?.0 {
             self.step_slider(permit, slider, number).await?;
             return self.verifier().check_value(slider, value).await;
@@ -152,12 +151,12 @@ impl StepRunner<'_, '_> {
         self.verifier().check_value(slider, value).await?;
         for [away, back] in [[NamedKey::Left, NamedKey::Right], [NamedKey::Right, NamedKey::Left]] {
             self.input().send_chord(permit, &away.into()).await?;
-            self.app.read_back(|_| true).await?;
+            self.app.read_after_input().await?;
             if !self.app.await_element(slider, |node| !has_it(node)).await?.0 {
                 continue;
             }
             self.input().send_chord(permit, &back.into()).await?;
-            self.app.read_back(|_| true).await?;
+            self.app.read_after_input().await?;
             if self.app.await_element(slider, has_it).await?.0 {
                 return Ok(None);
             }
@@ -179,7 +178,7 @@ impl StepRunner<'_, '_> {
         let start = number_of(&self.app.refresh(slider).await?.node);
         let key = if number > start { NamedKey::Right } else { NamedKey::Left }.into();
         self.input().send_chord(permit, &key).await?;
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         let next =
             number_of(&self.app.await_element(slider, |node| number_of(node) != start).await?.1);
         let steps = ((number - next) / (next - start)).round();
@@ -209,7 +208,7 @@ impl StepRunner<'_, '_> {
         for (part, text) in parts.iter().zip(&texts) {
             self.input().give_focus(permit, part).await?;
             self.input().send_text(permit, &format!("{text:0>2}")).await?;
-            self.app.read_back(|_| true).await?;
+            self.app.read_after_input().await?;
         }
         self.input().leave_field(permit, &parts[2]).await?;
         for (part, text) in parts.iter().zip(&texts) {

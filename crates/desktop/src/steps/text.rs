@@ -148,7 +148,7 @@ impl StepRunner<'_, '_> {
 
     async fn leave_by_tab(&mut self, permit: &Permit<Operate>) -> Result<()> {
         self.input().send_chord(permit, &NamedKey::Tab.into()).await?;
-        self.app.read_back(|_| true).await.map(drop)
+        self.app.read_after_input().await
     }
 
     /// Types `text` over that of `field`. Returns the view from before, and the field if it was seen to hold the text

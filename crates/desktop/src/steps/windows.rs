@@ -84,7 +84,7 @@ impl StepRunner<'_, '_> {
                 entered => break entered.map(|()| window)?,
             }
         };
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         let was_open = before.iter().any(|old| old.id == window.id);
         Ok(was_open.then(|| {
             "the app was running, and opened no new window. A file or page may be in a new tab."
@@ -239,7 +239,7 @@ impl StepRunner<'_, '_> {
         };
         let done = self.app.await_window(&window, |now| now.is_some_and(is_done)).await?;
         self.app.await_window_at_rest(&window).await?;
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         let bounds =
             self.app.view()?.pane(window.id).map_or(window.bounds, |pane| pane.window.bounds);
         match done {

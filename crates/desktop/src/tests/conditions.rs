@@ -38,3 +38,16 @@ async fn only_a_complete_view_after_the_reaction_time_says_no() {
     fixture.fake.world().is_cut = true;
     assert_holds(&holds("Missing", false).await.unwrap_err(), "more than one read takes");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_text_that_may_be_misread_is_neither_taken_nor_compared() {
+    let fixture = Fixture::new("window \"Form\"\n textfield \"Total\" = \"180\" INEXACT UNSURE");
+    let call = fixture.toolbox.begin("1", &[EffectKind::Look, EffectKind::Operate]);
+    let desktop = desktop_on(&fixture.fake, RealInput::WhenNeeded);
+    let (mut driver, total) = (desktop.drive(&call).await, "Total".parse().unwrap());
+    assert_holds(&driver.read_text(&total).await.unwrap_err().message, "not clear enough");
+    for value in ["180", "7"] {
+        let found = driver.find_settled(&total, Some(value.into()), false).await;
+        assert_holds(&found.unwrap_err().message, "may be a misreading");
+    }
+}

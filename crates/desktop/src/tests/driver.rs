@@ -16,8 +16,7 @@ const FORM: &str = r#"
 "#;
 
 fn desktop(fixture: &Fixture) -> Desktop {
-    let fake = &fixture.fake;
-    super::desktop_on(fake, RealInput::WhenNeeded)
+    desktop_on(&fixture.fake, RealInput::WhenNeeded)
 }
 
 fn line(number: i32) -> Point {

@@ -55,3 +55,18 @@ async fn a_pass_writes_all_its_pages_or_none() {
     assert_eq!(content(), "\u{feff}Code 001 002 003 ");
     assert_eq!(exports.report(call.workspace()), ["Exported 3 rows to parts.csv."]);
 }
+
+#[test]
+fn a_drawn_cell_that_may_be_misread_is_marked() {
+    let outline = r#"
+        table "Parts"
+          row ""
+            columnheader "Code"
+            columnheader "Count"
+          row ""
+            cell "A7"
+            cell "18" UNSURE
+    "#;
+    let (_, table) = super::parse::parse(outline).remove(0);
+    assert_eq!(crate::export::drawn_rows_of(&table), [["A7", "18 (?)"]]);
+}

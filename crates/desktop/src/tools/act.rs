@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use deskhand_platform::Rect;
 use deskhand_step::Step;
 use deskhand_toolbox::{
     Call, Code, EffectKind, Output, Tool, ToolError, ToolKind, abridge, lock, without_text,
@@ -121,13 +120,9 @@ fn picture_of(app: &mut Observer<'_>, is_repainted: bool) -> Result<Option<Outpu
         Pictures::Never => false,
     };
     let Some(view) = app.view().ok().filter(|_| is_wanted) else { return Ok(None) };
-    let area = view
-        .windows()
-        .filter(|window| !window.minimized)
-        .map(|window| window.bounds)
-        .reduce(Rect::union);
+
     let screen = app.desktop.platform.screen.bounds()?;
-    let Some(area) = area.and_then(|area| area.intersect(screen)) else { return Ok(None) };
+    let Some(area) = view.area().and_then(|area| area.intersect(screen)) else { return Ok(None) };
     let picture =
         Picture::of(area, app.session.capture_app(&app.permitted()?.app, area, app.call)?)?;
     app.session.report_picture(picture)

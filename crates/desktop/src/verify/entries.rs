@@ -25,7 +25,7 @@ fn is_unreadable(field: &Node) -> bool {
 impl Verifier<'_, '_> {
     /// Lets the app settle, and fails unless `found` then holds `wanted`.
     pub(crate) async fn check_value(&mut self, found: &Found, wanted: &str) -> Result<StepNote> {
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         self.compare_value(found, wanted).await
     }
 
@@ -49,7 +49,7 @@ impl Verifier<'_, '_> {
         wanted: &str,
         test: impl Fn(&Node) -> bool,
     ) -> Result<StepNote> {
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         self.compare(found, wanted, test).await
     }
 
@@ -86,7 +86,7 @@ impl Verifier<'_, '_> {
 
     /// Lets the app settle, and fails unless `dropdown` then shows `name`.
     pub(crate) async fn check_choice(&mut self, dropdown: &Found, name: &str) -> Result<StepNote> {
-        self.app.read_back(|_| true).await?;
+        self.app.read_after_input().await?;
         // Some dropdowns only draw their choice.
         let drawn = self.app.view()?.find(&dropdown.node.handle);
         if let Some(drawn) =

@@ -48,6 +48,11 @@ impl Found {
         self.ancestors.iter().any(|outer| outer.role == Role::WebArea)
     }
 
+    /// Whether the element is in a list that builds its rows on demand.
+    pub(crate) fn is_in_virtual_list(&self) -> bool {
+        self.ancestors.iter().any(|outer| outer.states.contains(States::VIRTUAL))
+    }
+
     /// Whether the element shows in a popup, and so may lie beyond its window.
     pub(crate) fn is_in_popup(&self) -> bool {
         self.openers().next().is_some()
@@ -72,43 +77,70 @@ impl Found {
 
     /// The elements inside this one that `test` gives a grade, with that grade.
     pub(crate) fn search<T>(&self, test: &impl Fn(&Node) -> Option<T>) -> Vec<(T, Self)> {
-        fn walk<'a, T>(
-            node: &'a Node,
-            ancestors: &mut Vec<&'a Node>,
-            visit: &mut impl FnMut(T, &Node, &[&Node]),
-            test: &impl Fn(&Node) -> Option<T>,
-        ) {
-            ancestors.push(node);
-            for child in &node.children {
-                if let Some(grade) = test(child) {
-                    visit(grade, child, ancestors);
-                }
-                walk(child, ancestors, visit, test);
-            }
-            ancestors.pop();
-        }
-        let mut found = Vec::new();
-        let mut visit = |grade, node: &Node, ancestors: &[&Node]| {
-            let ancestors = ancestors.iter().copied().map(childless).collect();
-            found
-                .push((grade, Self { node: node.clone(), window: self.window.clone(), ancestors }));
-        };
-        walk(&self.node, &mut self.ancestors.iter().collect(), &mut visit, test);
-        found
+        search_below(&self.node, &self.window, &self.ancestors, test)
+    }
+
+    /// The elements inside this one that pass `test`, in outline order.
+    pub(crate) fn inside(&self, test: impl Fn(&Node) -> bool) -> Vec<Self> {
+        passing_below(&self.node, &self.window, &self.ancestors, test)
     }
 
     /// This element and those inside it that pass `test`, in outline order.
     pub fn matching(&self, test: impl Fn(&Node) -> bool) -> Vec<Self> {
-        let inside = self.search(&|node| test(node).then_some(())).into_iter();
         let own = test(&self.node).then(|| self.clone());
-        own.into_iter().chain(inside.map(|((), found)| found)).collect()
+        own.into_iter().chain(self.inside(test)).collect()
     }
 
     /// The element inside this one that passes `test`, if there is exactly one.
     pub(crate) fn only(&self, test: impl Fn(&Node) -> bool) -> Option<Self> {
-        let passing = self.search(&|node| test(node).then_some(()));
-        <[_; 1]>::try_from(passing).ok().map(|[((), only)]| only)
+        <[_; 1]>::try_from(self.inside(test)).ok().map(|[only]| only)
     }
+}
+
+impl Pane {
+    /// The elements of the window that pass `test`, in outline order. The root is not one of them.
+    pub(crate) fn inside(&self, test: impl Fn(&Node) -> bool) -> Vec<Found> {
+        passing_below(&self.root, &self.window, &[], test)
+    }
+}
+
+fn passing_below(
+    root: &Node,
+    window: &Window,
+    outer: &[Node],
+    test: impl Fn(&Node) -> bool,
+) -> Vec<Found> {
+    let graded = search_below(root, window, outer, &|node| test(node).then_some(()));
+    graded.into_iter().map(|((), found)| found).collect()
+}
+
+/// The descendants of `root` that `test` gives a grade. `outer` are the ancestors of `root`.
+fn search_below<T>(
+    root: &Node,
+    window: &Window,
+    outer: &[Node],
+    test: &impl Fn(&Node) -> Option<T>,
+) -> Vec<(T, Found)> {
+    fn walk<'a>(
+        node: &'a Node,
+        ancestors: &mut Vec<&'a Node>,
+        visit: &mut impl FnMut(&Node, &[&Node]),
+    ) {
+        ancestors.push(node);
+        for child in &node.children {
+            visit(child, ancestors);
+            walk(child, ancestors, visit);
+        }
+        ancestors.pop();
+    }
+    let mut found = Vec::new();
+    walk(root, &mut outer.iter().collect(), &mut |node, ancestors| {
+        if let Some(grade) = test(node) {
+            let ancestors = ancestors.iter().copied().map(childless).collect();
+            found.push((grade, Found { node: node.clone(), window: window.clone(), ancestors }));
+        }
+    });
+    found
 }
 
 fn childless(node: &Node) -> Node {

@@ -117,6 +117,14 @@ impl View {
         self.panes.iter().map(|pane| &pane.window).filter(|window| window.kind != WindowKind::Tray)
     }
 
+    /// The area of the screen that the app's windows and popups span, unless all are minimized.
+    pub(crate) fn area(&self) -> Option<Rect> {
+        self.windows()
+            .filter(|window| !window.minimized)
+            .map(|window| window.bounds)
+            .reduce(Rect::union)
+    }
+
     /// Why the app has no accessibility tree, or only a part of one, if the user could fix that.
     pub fn why_no_tree(&self) -> Option<&str> {
         self.no_tree_reason.as_deref()
@@ -166,9 +174,8 @@ impl View {
 
     /// The elements that pass `test`, and that no dialog keeps the input from.
     pub(crate) fn reachable(&self, test: impl Fn(&Node) -> bool) -> Vec<Found> {
-        let test = |node: &Node| test(node).then_some(());
-        let all = self.panes.iter().flat_map(|pane| Found::root_of(pane).search(&test));
-        all.map(|((), found)| found).filter(|found| self.blocker_of(found).is_none()).collect()
+        let all = self.panes.iter().flat_map(|pane| pane.inside(&test));
+        all.filter(|found| self.blocker_of(found).is_none()).collect()
     }
 
     /// Every element, in outline order.
@@ -196,8 +203,7 @@ impl View {
 
     /// The element with this handle, together with its window and ancestors.
     pub(crate) fn find(&self, handle: &Handle) -> Option<Found> {
-        let is_it = |node: &Node| (node.handle == *handle).then_some(());
-        self.panes.iter().find_map(|pane| Some(Found::root_of(pane).search(&is_it).pop()?.1))
+        self.panes.iter().find_map(|pane| pane.inside(|node| node.handle == *handle).pop())
     }
 
     /// Whether `found` is among the many rows of a list that are out of view.
@@ -324,9 +330,8 @@ impl Pane {
 
     /// The element that is on top at `point`, among those that pass `test`.
     pub(crate) fn top_at(&self, point: Point, test: impl Fn(&Node) -> bool) -> Option<Found> {
-        let is_hit = |node: &Node| (test(node) && node.is_at(point)).then_some(());
-        let hits = Found::root_of(self).search(&is_hit).into_iter().map(|((), found)| found);
-        let hits: Vec<_> = hits.filter(|found| self.modal_over(found).is_none()).collect();
+        let mut hits = self.inside(|node| test(node) && node.is_at(point));
+        hits.retain(|found| self.modal_over(found).is_none());
         // An open menu is over all else, wherever it stands in the tree.
         let item =
             hits.iter().rfind(|hit| hit.openers().next().is_some() && !hit.is(States::OFFSCREEN));
@@ -335,18 +340,9 @@ impl Pane {
 
     /// The modal dialogs and popovers that show within the window, the front one last.
     pub(crate) fn modals(&self) -> Vec<Found> {
-        let is_modal = |node: &Node| {
-            (node.states.contains(States::MODAL) && !node.states.contains(States::OFFSCREEN))
-                .then_some(())
-        };
-        match descendants(&self.root).any(|node| is_modal(node).is_some()) {
-            true => Found::root_of(self)
-                .search(&is_modal)
-                .into_iter()
-                .map(|((), modal)| modal)
-                .collect(),
-            false => Vec::new(),
-        }
+        self.inside(|node| {
+            node.states.contains(States::MODAL) && !node.states.contains(States::OFFSCREEN)
+        })
     }
 
     /// The modal dialog or popover within the window that blocks input to `found`.
@@ -356,10 +352,7 @@ impl Pane {
             inner.ancestors.iter().chain([&inner.node]).any(|node| node.handle == outer.handle)
         };
         // The focus tells which of several is in front better than their order does.
-        let has_focus = |modal: &&Found| {
-            descendants(&modal.node).any(|node| node.states.contains(States::FOCUSED))
-        };
-        let modal = modals.iter().rfind(has_focus).or(modals.last())?;
+        let modal = modals.iter().rfind(|modal| has_focus(&modal.node)).or(modals.last())?;
         let is_blocked = match modal.ancestors.iter().rfind(|outer| outer.role == Role::WebArea) {
             // A page puts the lists that a dialog opens after that dialog, or anywhere. A hit test tells those apart.
             Some(_)
@@ -406,6 +399,11 @@ pub fn descendants(root: &Node) -> impl Iterator<Item = &Node> {
         stack.extend(node.children.iter().rev());
         Some(node)
     })
+}
+
+/// Whether `node` or one of its descendants has the focus.
+pub(crate) fn has_focus(node: &Node) -> bool {
+    descendants(node).any(|inner| inner.states.contains(States::FOCUSED))
 }
 
 /// Whether the middle of `other` is at the height of `node`.

@@ -12,6 +12,11 @@ fn is_item(node: &Node) -> bool {
     matches!(node.role, Role::Row | Role::Cell | Role::ListItem | Role::TreeItem)
 }
 
+/// Whether `node` has rows that were left out of the read. The items of a closed menu do not count.
+pub(crate) fn has_unread_rows(node: &Node) -> bool {
+    node.unread > 0 && node.role != Role::Menu
+}
+
 /// A row's cells. A row of one cell is that cell.
 pub(crate) fn cells(row: &Node) -> &[Node] {
     if row.role == Role::Row { &row.children } else { std::slice::from_ref(row) }

@@ -3,7 +3,7 @@
 use deskhand_platform::{Handle, Node, Rect, States};
 use deskhand_step::Role;
 
-use crate::view::descendants;
+use crate::view::{descendants, has_focus};
 
 fn is_document(node: &Node) -> bool {
     node.role == Role::Document || (node.role == Role::Table && node.states.contains(States::SHEET))
@@ -48,8 +48,7 @@ fn tidy(node: &mut Node, replaced: &Handle, panels: &[Handle]) {
     node.children.retain(|child| child.handle != *replaced);
     if panels.contains(&node.handle) {
         // The document lists the slides itself.
-        let has_focus = descendants(node).any(|inner| inner.states.contains(States::FOCUSED));
-        node.states.set(States::FOCUSED, has_focus);
+        node.states.set(States::FOCUSED, has_focus(node));
         (node.role, node.children, node.unread) = (Role::Group, Vec::new(), 0);
     }
     match node.role {

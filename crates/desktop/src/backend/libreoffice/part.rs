@@ -11,7 +11,7 @@ use super::document::{Document, Kind, Module, body_handle, tree_handle};
 use super::fact::fact;
 use super::{Outcome, format, impress, refuse, shapes, text, writer};
 use crate::stretch;
-use crate::view::descendants;
+use crate::view::has_focus;
 
 /// What the tree says of a document's window.
 pub(super) struct Screen {
@@ -38,8 +38,7 @@ pub(super) fn read(
     let shown = &screen.shown;
     let mut body = Node::new(body_handle(&shown.handle), shown.role, shown.name.clone());
     (body.bounds, body.states) = (shown.bounds, States::EXCERPT);
-    let has_focus = descendants(shown).any(|node| node.states.contains(States::FOCUSED));
-    body.states.set(States::FOCUSED, has_focus);
+    body.states.set(States::FOCUSED, has_focus(shown));
     let guide = match document.module {
         Module::Calc => {
             calc::read(document, &mut body, content)?;

@@ -86,7 +86,7 @@ impl Pixels {
             return Ok(None);
         };
 
-        let place = Rect { x: point.x, y: point.y, width: 1, height: 1 };
+        let place = Rect::from(point);
         let around = place.shift(-surface.area.x, -surface.area.y).grow(16, 16);
         let now = self.capture_window(pane)?.ok_or(Error::Gone)?;
         if !changes(&crop(&surface.picture, around), &crop(&now.picture, around)).is_empty() {

@@ -6,6 +6,7 @@ use deskhand_platform::Rect;
 use deskhand_vision::Label;
 
 use crate::lookalike::looks_like;
+use crate::stretch::is_in_word;
 
 /// What ends a sentence, or separates the items of a line.
 const STOPS: &str = ".!?:;|·•。！？：；";
@@ -44,7 +45,7 @@ pub(super) fn find(labels: &[Label], wanted: &str, is_any_words: bool) -> Vec<Re
 /// The positions in `label` at which a text may begin or end.
 fn cuts(label: &Label, is_any_words: bool) -> Vec<usize> {
     let characters: Vec<_> = label.text.chars().collect();
-    let is_in_word = |character: char| character.is_alphanumeric() && character < '\u{2e80}';
+
     let is_cut = |&at: &usize| {
         let (before, after) = (characters[at - 1], characters[at]);
         // A point within a number or an address ends nothing.

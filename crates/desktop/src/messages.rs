@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use deskhand_platform::{Node, States, WindowKind};
-use deskhand_step::{Action, Name, Role, Selector, quote};
+use deskhand_step::{Action, Name, Role, Selector, normalise, quote};
 use deskhand_toolbox::abridge;
 use regex::Regex;
 
 use crate::naming::selector_for;
+use crate::stretch::is_in_word;
 use crate::view::{View, descendants};
 
 /// How likely it is that a text reports a failure.
@@ -112,6 +113,27 @@ impl View {
             .iter()
             .filter(|pane| pane.window.modal || pane.window.kind == WindowKind::Dialog);
         windows.map(|pane| &pane.root).chain(within).map(Dialog).collect()
+    }
+
+    /// A sentence or a heading that has the name of `selector` among its words, if `selector` may mean such a text.
+    pub(crate) fn prose_with(&self, selector: &Selector) -> Option<&Node> {
+        let name = selector
+            .name
+            .as_ref()
+            .filter(|_| selector.reference.is_none() && selector.nth.is_none())?;
+        let words = normalise(&name.text());
+        let holds_words = |text: &str| {
+            text.match_indices(&words).any(|(at, _)| {
+                !text[..at].ends_with(is_in_word)
+                    && !text[at + words.len()..].starts_with(is_in_word)
+            })
+        };
+        self.nodes().find(|node| {
+            is_prose(node)
+                && !node.states.contains(States::GONE)
+                && selector.role.is_none_or(|role| role == node.role)
+                && holds_words(&normalise(&node.name))
+        })
     }
 
     /// Returns the texts that this view shows and `before` did not. Rows of lists and tables are data, and are skipped.

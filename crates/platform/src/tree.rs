@@ -108,6 +108,8 @@ bitflags::bitflags! {
         const UNSURE = 1 << 40;
         /// The element is an icon whose name is a guess from its looks.
         const GUESSED = 1 << 41;
+        /// The element may be drawn above or below its bounds, by as much as the other rows of its list are.
+        const MISPLACED = 1 << 42;
     }
 }
 

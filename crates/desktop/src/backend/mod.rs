@@ -139,6 +139,11 @@ pub(crate) trait Backend: Send + Sync {
         Ok(None)
     }
 
+    /// How far below their bounds the rows of any back end's `list` are drawn, if that can be seen.
+    async fn offset_of_rows(&self, _list: &Found) -> Result<Option<i32>> {
+        Ok(None)
+    }
+
     /// Whether the element is still as `view` has it. A read may take long enough for that to change.
     fn is_current(&self, _found: &Found, _view: &View) -> Result<bool> {
         Ok(true)

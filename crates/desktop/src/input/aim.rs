@@ -15,6 +15,8 @@ use crate::outline::title;
 use crate::view::{Found, View};
 use crate::{apps, trigger};
 
+const OUT_OF_VIEW: &str = "cannot be brought into view; scroll to it";
+
 /// A point that the pointer is to act at, and what must be there when it does.
 #[derive(Clone)]
 pub(crate) struct AimPoint {
@@ -46,7 +48,7 @@ impl AimPoint {
     }
 
     /// The element that is aimed at, if the target is an element.
-    pub(super) fn element(&self) -> Option<&Found> {
+    pub(crate) fn element(&self) -> Option<&Found> {
         match &self.hit_target {
             HitTarget::Element(found) => Some(found),
             _ => None,
@@ -138,7 +140,7 @@ impl InputSender<'_, '_> {
                     Err(trouble) => trouble,
                 },
                 Some(_) => "keeps moving".into(),
-                None => "cannot be brought into view; scroll to it".into(),
+                None => OUT_OF_VIEW.into(),
             };
             // Scrolling also brings an element out from under a fixed header.
             let may_be_scrolled_away = is_at_rest || self.app.shown_part(&now)?.is_none();
@@ -160,6 +162,9 @@ impl InputSender<'_, '_> {
     /// Puts the pointer on `found`. The inner error says why a click there would not reach it yet.
     async fn point_on(&mut self, found: &Found, shown: Rect) -> Result<Result<AimPoint, String>> {
         let (desktop, is_in_popup) = (self.app.desktop.clone(), found.is_in_popup());
+        let Some(shown) = self.app.drawn_part(found, shown).await? else {
+            return Ok(Err(OUT_OF_VIEW.into()));
+        };
         let backend = desktop.backend_of(found);
         let area = backend.click_area(found, shown);
         let point = self.turn.point_in(area);

@@ -83,6 +83,12 @@ impl InputSender<'_, '_> {
             self.click_at(permit, aim, Click::Single).await?;
             self.attempt.delivery = delivery;
             self.app.read_after_input().await?;
+            // A dropdown may report the focus of its field as its own.
+            let dropdown = found.ancestors.last().filter(|outer| outer.role == Role::Combobox);
+            let view = self.app.view()?;
+            if dropdown.and_then(|outer| view.node(&outer.handle)).is_some_and(has_focus) {
+                return Ok(());
+            }
             let tells_focus = found.is(States::FOCUSABLE) && found.node.role.takes_text();
             if hides_focus
                 || (!tells_focus && self.app.view()?.focused().is_none())

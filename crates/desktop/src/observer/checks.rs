@@ -12,8 +12,8 @@ use crate::apps;
 use crate::error::{Result, fail};
 use crate::outline::title;
 use crate::session::ROWS_SCOPE;
-use crate::view::Found;
 use crate::view::rows::has_unread_rows;
+use crate::view::{Found, descendants};
 
 impl Observer<'_> {
     /// Returns `found` if it can take `action` now, and else says why not.
@@ -77,6 +77,28 @@ impl Observer<'_> {
         let clips =
             clips.filter(|_| !is_in_popup).chain([self.desktop.platform.screen.bounds()?]);
         Ok(clips.fold(bounds, |shown, clip| shown?.intersect(clip)))
+    }
+
+    /// Where `found` is really drawn, given the part of its bounds that is `shown`. It may then be out of view.
+    pub(crate) async fn drawn_part(&self, found: &Found, shown: Rect) -> Result<Option<Rect>> {
+        let is_misplaced =
+            descendants(&found.node).any(|node| node.states.contains(States::MISPLACED));
+        let list = found.ancestors.iter().rfind(|outer| is_misplaced && outer.role.scrolls());
+        let Some(list) = list
+            .and_then(|list| self.view().ok()?.find(&list.handle))
+            .filter(|_| found.row_and_list().is_some())
+        else {
+            return Ok(Some(shown));
+        };
+        for backend in &self.desktop.backends {
+            if let Some(offset) = backend.offset_of_rows(&list).await? {
+                return Ok(list
+                    .node
+                    .bounds
+                    .and_then(|list| shown.shift(0, offset).intersect(list)));
+            }
+        }
+        Ok(Some(shown))
     }
 
     /// Fails if another element of its window covers `found`. Returns true only if it is certainly uncovered.

@@ -3,7 +3,7 @@
 use deskhand_platform::{Fidelity, Node, Point, Request, States};
 use deskhand_step::{Chord, Click, Key, NamedKey, Role, quote};
 use deskhand_toolbox::effect::Operate;
-use deskhand_toolbox::{Code, Permit};
+use deskhand_toolbox::{Code, Permit, abridge};
 
 use super::StepRunner;
 use super::text::check_lines;
@@ -131,7 +131,9 @@ impl StepRunner<'_, '_> {
         self.input().type_over(permit, value, !cell.node.name.contains('\n')).await?;
         self.input().send_chord(permit, &NamedKey::Enter.into()).await?;
         let is_done = |node: &Node| {
-            (node.name == value || is_reformatted(&node.name, value)) && node.is_at(point)
+            let shown = &node.name;
+            let is_annotated = *shown != cell.node.name && without_annotation(shown) == Some(value);
+            (shown == value || is_reformatted(shown, value) || is_annotated) && node.is_at(point)
         };
         if self.app.read_back(|view| view.nodes().any(is_done)).await? {
             return Ok(None);
@@ -146,11 +148,19 @@ impl StepRunner<'_, '_> {
                 "its pixels show the value, but the outline keeps the old text.".into(),
             ));
         }
+        let shown = self.app.view()?.name_at(point).unwrap_or_default();
+        let [shown, value] = [&shown, value].map(|text| quote(&abridge(text, 200)));
         fail(
             Code::ActionFailed,
-            format!("The cell does not show {} after it was typed.", quote(value)),
+            format!("The cell shows {shown}, not {value}, after that was typed."),
         )
     }
+}
+
+/// `shown` without the remark in brackets that an app has added, such as a length or a count.
+fn without_annotation(shown: &str) -> Option<&str> {
+    let (text, remark) = shown.rsplit_once(' ')?;
+    (remark.starts_with(['(', '[']) && remark.ends_with([')', ']'])).then_some(text)
 }
 
 fn has_field_at(view: &View, point: Point) -> bool {

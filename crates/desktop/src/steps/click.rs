@@ -27,8 +27,13 @@ impl StepRunner<'_, '_> {
             }
             _ => {
                 let (aim, permit) = self.locator().point_at(on, TargetUse::Activate).await?;
-                self.input().click_at(&permit, aim.holding(held), kind).await?;
-                self.verifier().read_back_change(Change::Content).await
+                let before = self.app.view()?.clone();
+                let aim = self.input().click_at(&permit, aim.holding(held), kind).await?;
+                let note = self.verifier().read_back_change(Change::Content).await?;
+                if let Some(found) = aim.element().filter(|_| held.is_empty()) {
+                    check_selection(found, &before, self.app.view()?)?;
+                }
+                Ok(note)
             }
         }
     }
@@ -53,8 +58,7 @@ impl StepRunner<'_, '_> {
             }
             Role::Option if found.openers().next().is_some() => self.choose(permit, found).await,
             _ => {
-                let is_item = matches!(role, Role::Cell | Role::ListItem | Role::TreeItem);
-                let before = Some(self.app.view()?).filter(|_| is_item).cloned();
+                let before = self.app.view()?.clone();
                 self.input().press(permit, found).await?;
                 // A button may have done its work unseen, so one that shows nothing is not tried again.
                 let only_takes_focus = role.takes_text() || (role == Role::Cell && is_role_known);
@@ -70,18 +74,7 @@ impl StepRunner<'_, '_> {
                     let state = if now.is(States::CHECKED) { "checked" } else { "unchecked" };
                     return Ok(Some(format!("it is now {state}.")));
                 }
-                let now = self.app.view()?;
-                match before.and_then(|before| selected_instead(found, &before, now)) {
-                    Some(other) => fail(
-                        Code::ActionFailed,
-                        format!(
-                            "The click selected {} instead of {}. Use the arrow keys.",
-                            title(other),
-                            title(&found.node)
-                        ),
-                    ),
-                    None => Ok(note),
-                }
+                check_selection(found, &before, self.app.view()?).map(|()| note)
             }
         }
     }
@@ -128,7 +121,22 @@ impl StepRunner<'_, '_> {
     }
 }
 
-/// Returns the other item that a click on `item` selected, as happens where an app misreports its items' positions.
+/// Fails if a click on `found` selected another item, as happens where an app misreports its items' positions.
+fn check_selection(found: &Found, before: &View, now: &View) -> Result<()> {
+    let is_item = matches!(found.node.role, Role::Cell | Role::ListItem | Role::TreeItem);
+    match is_item.then(|| selected_instead(found, before, now)).flatten() {
+        Some(other) => fail(
+            Code::ActionFailed,
+            format!(
+                "The click selected {} instead of {}. Use the arrow keys.",
+                title(other),
+                title(&found.node)
+            ),
+        ),
+        None => Ok(()),
+    }
+}
+
 fn selected_instead<'a>(item: &Found, before: &View, now: &'a View) -> Option<&'a Node> {
     let is_selected = |node: &Node| node.states.contains(States::SELECTED);
     let list = item

@@ -49,7 +49,7 @@ impl StepRunner<'_, '_> {
             }
             let doubt = match is_loading {
                 true => Some("the app is still loading".into()),
-                false => self.doubt_of_absence(value, &resolved).await?,
+                false => self.doubt_of_absence(query, value, &resolved).await?,
             };
             let Some(doubt) = doubt else {
                 if matches!(&resolved, Resolved::Matches(matches) if !matches.iter().any(Found::is_in_virtual_list))
@@ -74,6 +74,7 @@ impl StepRunner<'_, '_> {
     /// Why the app may hold what `resolved` lacks.
     async fn doubt_of_absence(
         &mut self,
+        query: &Query,
         value: Option<&str>,
         resolved: &Resolved,
     ) -> Result<Option<String>> {
@@ -85,6 +86,9 @@ impl StepRunner<'_, '_> {
             Resolved::Missing(selector, _) => {
                 if let Some(gap) = self.app.incomplete_reason().await? {
                     return Ok(Some(gap));
+                }
+                if let Some(doubt) = self.doubt_of_words(query).await? {
+                    return Ok(Some(doubt));
                 }
                 let is_list =
                     |node: &&Node| node.states.contains(States::INCOMPLETE) && node.role.scrolls();

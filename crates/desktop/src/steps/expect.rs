@@ -118,8 +118,10 @@ impl StepRunner<'_, '_> {
     ) -> Result<StepNote> {
         let (deadline, seconds) =
             (Instant::now() + self.app.timing.expect, self.app.timing.expect.as_secs());
+        let mut has_matched = false;
         loop {
             let mut resolved = self.look_for(query).await?;
+            has_matched |= matches!(resolved, Resolved::Matches(_));
             if let Resolved::Matches(matches) = &mut resolved {
                 matches.retain(|found| !found.is(States::GONE));
             }
@@ -147,6 +149,11 @@ impl StepRunner<'_, '_> {
                 {
                     format!("{query} does not show, but {gap}, so it may still be there")
                 }
+                Resolved::Missing(..)
+                    if !has_matched && let Some(doubt) = self.doubt_of_words(query).await? =>
+                {
+                    doubt
+                }
                 _ => return Ok(None),
             };
             if Instant::now() >= deadline {
@@ -154,6 +161,23 @@ impl StepRunner<'_, '_> {
             }
             self.app.await_change(deadline).await?;
         }
+    }
+
+    /// Says where the name in `query` shows as part of a longer text, as people often quote only the start of a message.
+    /// There is no such doubt if the name was a whole element's before the last input.
+    pub(super) async fn doubt_of_words(&self, query: &Query) -> Result<Option<String>> {
+        let [selector] = query.selectors() else { return Ok(None) };
+        let Some(text) = self.app.view()?.prose_with(selector) else { return Ok(None) };
+        if let Some(before) = &self.app.session.before_input
+            && let Resolved::Matches(_) =
+                self.app.session.resolve_in(self.app.permitted()?, before, query, false).await?
+        {
+            return Ok(None);
+        }
+        Ok(Some(format!(
+            "those words are part of {}. Put * around them to mean that text, or a role before them to mean a control",
+            title(text)
+        )))
     }
 
     async fn look_for(&mut self, query: &Query) -> Result<Resolved> {

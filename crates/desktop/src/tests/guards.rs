@@ -74,3 +74,14 @@ async fn a_key_is_judged_by_the_focus_and_an_answer_by_its_question() {
     }
     assert_eq!(fixture.log().last().unwrap(), "click contract.pdf");
 }
+
+#[tokio::test(start_paused = true)]
+async fn words_are_not_gone_while_a_longer_text_has_them() {
+    let fixture =
+        Fixture::new("window \"App\"\n statictext \"Update failed: no name\"\n button \"Update\"");
+    let error = fixture.act(&["expect_gone Update failed"]).await.unwrap_err();
+    assert_holds(&error, "part of statictext \"Update failed: no name\"");
+    fixture.act(&["expect_gone button \"failed\"", "expect_gone fail"]).await.unwrap();
+    fixture.fake.world().on("click Update", |world| world.remove("Update"));
+    fixture.act(&["click Update", "expect_gone Update"]).await.unwrap();
+}

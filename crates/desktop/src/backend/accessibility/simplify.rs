@@ -42,7 +42,7 @@ fn label_fields(parent: &mut Node) {
                 };
                 let whole =
                     Some(&*parent).filter(|_| group.is_some() && siblings.iter().all(is_part));
-                let bounds = with_steppers(field, bounds, siblings);
+                let bounds = with_leading_button(field, bounds, siblings);
                 unit_after(field, siblings).or_else(|| label_for(bounds, siblings)).or(whole)
             }
             Role::Incrementor => unit_after(field, siblings),
@@ -72,18 +72,20 @@ fn label_fields(parent: &mut Node) {
     }
 }
 
-/// The `bounds` of `field`, and of the button that a number field may have right before it.
-fn with_steppers(field: &Node, bounds: Rect, siblings: &[Node]) -> Rect {
-    match on_line(bounds, siblings).0.last() {
-        Some(&(button, place))
-            if (field.role, button.role) == (Role::Incrementor, Role::Button)
-                && bounds.x - place.right() < place.height
-                && place.width < place.height * 2 =>
-        {
-            bounds.union(place)
-        }
-        _ => bounds,
-    }
+/// The `bounds` of `field`, and of a small button right before it. That is a part of the field if it steps a number, or
+/// if it follows a label.
+fn with_leading_button(field: &Node, bounds: Rect, siblings: &[Node]) -> Rect {
+    let (left, _) = on_line(bounds, siblings);
+    let Some((&(button, place), earlier)) = left.split_last() else { return bounds };
+    let follows_label =
+        earlier.last().is_some_and(|(text, _)| text.role == Role::StaticText && has_colon(text));
+    let is_part = button.role == Role::Button
+        && bounds.x - place.right() < place.height
+        && match follows_label {
+            true => place.width < place.height * 3,
+            false => field.role == Role::Incrementor && place.width < place.height * 2,
+        };
+    if is_part { bounds.union(place) } else { bounds }
 }
 
 fn has_colon(text: &Node) -> bool {
@@ -128,7 +130,8 @@ fn label_for(field: Rect, siblings: &[Node]) -> Option<&Node> {
     let above = placed()
         .filter(|(_, other)| other.bottom() <= field.y + 4 && other.x.abs_diff(field.x) <= 12)
         .max_by_key(|(_, other)| other.bottom())
-        .filter(|(_, other)| field.y - other.bottom() <= other.height);
+        .filter(|(_, other)| field.y - other.bottom() <= other.height)
+        .filter(|&(_, other)| !has_field_beside(other, field, siblings));
     let is_label = |node: &&Node| {
         // A radio button may choose among the fields that it labels. Mere numbers are a value, and no label.
         (node.role == Role::StaticText || (node.role == Role::RadioButton && has_colon(node)))
@@ -136,6 +139,16 @@ fn label_for(field: Rect, siblings: &[Node]) -> Option<&Node> {
             && node.name.chars().count() <= MAX_LABEL_CHARS
     };
     beside.into_iter().chain(above).map(|(node, _)| node).find(is_label)
+}
+
+/// Whether the text at `label` is followed by a field that ends within the width of `below`, and so names that one.
+fn has_field_beside(label: Rect, below: Rect, siblings: &[Node]) -> bool {
+    on_line(label, siblings).1.first().is_some_and(|(next, place)| {
+        next.role.takes_label()
+            && *place != below
+            && place.x - label.right() <= label.height
+            && place.right() <= below.right()
+    })
 }
 
 fn drop_repeats(parent: &mut Node) {
@@ -214,11 +227,14 @@ fn name_item(item: &mut Node) {
 mod tests {
     use super::*;
 
-    /// The names that the fields of one line get. `_` is a field, and any other word a text.
+    /// The names that the fields of one line get. `_` is a field, `▾` a button, and any other word a text.
     fn names(line: &str) -> Vec<String> {
         let part = |(word, at): (&str, i32)| {
-            let (role, name) =
-                if word == "_" { (Role::Incrementor, "") } else { (Role::StaticText, word) };
+            let (role, name) = match word {
+                "_" => (Role::Incrementor, ""),
+                "▾" => (Role::Button, ""),
+                _ => (Role::StaticText, word),
+            };
             let bounds = Some(Rect { x: at * 60, y: 0, width: 55, height: 20 });
             Node { bounds, ..Node::new(Handle(at.to_string().into()), role, name.into()) }
         };
@@ -230,6 +246,12 @@ mod tests {
             .filter(|node| node.role == Role::Incrementor)
             .map(|node| node.name)
             .collect()
+    }
+
+    #[test]
+    fn a_label_with_a_colon_names_the_field_beyond_a_button() {
+        assert_eq!(names("Title: ▾ _"), ["Title:"]);
+        assert_eq!(names("From: _ ▾ _"), ["From:", ""]);
     }
 
     #[test]

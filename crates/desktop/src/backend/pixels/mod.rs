@@ -5,6 +5,7 @@
 
 mod elements;
 mod nameless;
+mod offset;
 mod search;
 mod words;
 
@@ -65,6 +66,20 @@ impl Pixels {
         window: &Window,
     ) -> Result<Option<(Surface, bool)>> {
         self.screen.surface(handle, area, window, self.earlier(handle).as_ref().map(|(old, _)| old))
+    }
+
+    /// Reads the pixels within the bounds of any back end's element, unless another app covers them.
+    async fn read_place_of(
+        &self,
+        Found { node, window, .. }: &Found,
+    ) -> Result<Option<(Surface, Arc<Page>)>> {
+        let Some(area) = node.bounds.filter(|_| self.source != Source::Native) else {
+            return Ok(None);
+        };
+        match (self.capture(&node.handle, area, window)?, self.vision.ocr().await) {
+            (Some((surface, false)), Ok(ocr)) => self.recognise(surface, ocr).await.map(Some),
+            _ => Ok(None),
+        }
     }
 
     async fn recognise(
@@ -178,17 +193,14 @@ impl Backend for Pixels {
         }
     }
 
-    async fn text_at(&self, Found { node, window, .. }: &Found) -> Result<Option<String>> {
-        let Some(area) = node.bounds.filter(|_| self.source != Source::Native) else {
-            return Ok(None);
-        };
-        let (Some((surface, false)), Ok(ocr)) =
-            (self.capture(&node.handle, area, window)?, self.vision.ocr().await)
-        else {
-            return Ok(None);
-        };
-        let (_, page) = self.recognise(surface, ocr).await?;
+    async fn text_at(&self, found: &Found) -> Result<Option<String>> {
+        let Some((_, page)) = self.read_place_of(found).await? else { return Ok(None) };
         Ok(Some(page.labels.iter().map(|label| label.text.as_str()).collect::<Vec<_>>().join(" ")))
+    }
+
+    async fn offset_of_rows(&self, list: &Found) -> Result<Option<i32>> {
+        let read = self.read_place_of(list).await?;
+        Ok(read.and_then(|(surface, page)| offset::of_rows(&list.node, &page.labels, surface.area)))
     }
 
     fn is_current(&self, Found { node, window, .. }: &Found, view: &View) -> Result<bool> {

@@ -9,7 +9,8 @@ use crate::{Node, Rect, States};
 
 /// GTK 2's older list widget. It places its cells as if it had no header, and leaves them marked as focused.
 pub(super) struct CList {
-    header_height: i32,
+    /// It is unknown if the header has no plain label, or if there is no header.
+    header_height: Option<i32>,
 }
 
 impl CList {
@@ -26,7 +27,7 @@ impl CList {
         let label = async { table.header_of(0).await?.extents().await }.await;
         let middle = label.ok().filter(|label| label.height > 1).map(|label| label.centre().y);
         let top = table.extents().await.ok()?.y;
-        Some(Self { header_height: middle.filter(|&y| y > top).map_or(0, |y| (y - top) * 2) })
+        Some(Self { header_height: middle.filter(|&y| y > top).map(|y| (y - top) * 2) })
     }
 
     pub(super) async fn around(cell: &Object<'_>) -> Option<Self> {
@@ -37,7 +38,8 @@ impl CList {
     }
 
     pub(super) fn correct(&self, cell: &mut Node) {
-        cell.bounds = cell.bounds.map(|bounds| bounds.shift(0, self.header_height));
+        cell.bounds = cell.bounds.map(|bounds| bounds.shift(0, self.header_height.unwrap_or(0)));
+        cell.states.set(States::MISPLACED, self.header_height.is_none());
         cell.states -= States::FOCUSED;
     }
 }

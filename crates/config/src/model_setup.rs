@@ -65,6 +65,12 @@ impl ModelChoice {
     pub fn is_ollama(&self) -> bool {
         self.section == "local"
     }
+
+    /// Whether the service is one whose models all take pictures.
+    pub fn is_known_to_see(&self) -> bool {
+        matches!(&*self.section, "anthropic" | "openai")
+            && provider_defaults(&self.section).0.as_ref() == Some(&self.base_url)
+    }
 }
 
 impl Config {

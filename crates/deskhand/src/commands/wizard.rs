@@ -61,7 +61,14 @@ async fn choose(config: &Config) -> Result<Result<ModelChoice, String>, Fatal> {
     }
     choice.model = pick(&tr!("Model"), &offered).await?;
     terminal::hint(&tr!("Trying {model}…", model = choice.model));
-    Ok(config.test_model_choice(&choice).await.map(|()| choice))
+    if let Err(why) = config.test_model_choice(&choice).await {
+        return Ok(Err(why));
+    }
+    if !choice.is_known_to_see() {
+        let question = Question::new(tr!("Can {model} see pictures?", model = choice.model), tr!("It then gets screenshots. If you are unsure, answer no."));
+        choice.has_vision = Prompt.ask(&question).await == Answer::Once;
+    }
+    Ok(Ok(choice))
 }
 
 async fn ask_base_url(usual: &str) -> Result<String, Fatal> {

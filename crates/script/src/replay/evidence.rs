@@ -46,6 +46,8 @@ pub(super) struct Evidence {
     pub filled: Vec<Node>,
     /// The elements that the script has expected or read.
     expected: HashSet<Handle>,
+    /// The step of the last input and its note, if that input changed nothing.
+    pub idle_input: Option<(String, String)>,
     /// Whether the script's last input may have been meant to close the app.
     pub may_have_quit: bool,
 }
@@ -260,6 +262,8 @@ impl Evidence {
         self.is_committed |= mark.is_some() || (is_input && self.unmarked.contains(&index));
         if is_input {
             self.note_input(index, instruction, mark.is_some(), ran.err());
+            let note = ran.ok().filter(|receipt| receipt.was_idle).and_then(|receipt| receipt.note.clone());
+            self.idle_input = note.map(|note| (instruction.label.clone(), note));
         }
         let before = driver
             .and_then(Driver::view_before_input)
@@ -393,6 +397,15 @@ impl Evidence {
                 && !self.expects(*dialog)
         };
         view.dialogs().into_iter().find(is_it)
+    }
+
+    /// Finds an error box that has opened during the pass, and that no step has looked at.
+    pub(super) fn unnoticed_error_in<'a>(&self, view: &'a View) -> Option<Dialog<'a>> {
+        let start = self.start.as_ref()?;
+        self.message_in(view, ErrorLikelihood::Certain).filter(|dialog| {
+            start.node(&dialog.0.handle).is_none()
+                && !descendants(dialog.0).any(|node| self.expected.contains(&node.handle))
+        })
     }
 
     /// Finds an error message that has appeared since the commit, outside any dialog.

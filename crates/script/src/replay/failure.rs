@@ -73,6 +73,8 @@ impl Runner<'_, '_> {
         lines.extend(
             error.delivery.filter(|_| !is_expectation).map(|delivery| delivery.to_string()),
         );
+        let idle = pass.evidence.idle_input.iter();
+        lines.extend(idle.map(|(label, note)| format!("The last input was step {label}: {note}")));
         let message = self.open_message().map(Dialog::text);
         lines.extend(
             message

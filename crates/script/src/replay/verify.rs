@@ -4,16 +4,29 @@ use std::time::Instant;
 
 use deskhand_desktop::{ErrorLikelihood, is_unchanged};
 use deskhand_platform::Node;
-use deskhand_step::quote;
+use deskhand_step::{Role, Target, quote};
 use deskhand_toolbox::{Code, abridge};
 
 use super::evidence::{Evidence, enters_text, leaves_app, may_store};
 use super::runner::{DEFAULT_TIMEOUT, Runner};
+use crate::format::Phase;
 use crate::plan::Instruction;
 use crate::{Cause, Problem, Result};
 
 fn objection(words: String) -> Problem {
     Problem { app_message: Some(words), ..Cause::AppObjected.into() }
+}
+
+/// Whether `instruction` could close an error box that it was not written for, as a Close that is meant for the dialog
+/// behind does. An optional step, one that names a dialog and one that cleans up are written for such a box.
+fn may_dismiss_by_chance(instruction: &Instruction) -> bool {
+    let names_dialog = |target: &Target| {
+        matches!(target, Target::Element(query) if query.selectors().iter().any(|part| part.role == Some(Role::Dialog)))
+    };
+    instruction.phase != Phase::OnFailure
+        && instruction.desktop_step().is_some_and(|step| {
+            !step.optional && step.action.may_submit() && !step.action.targets().iter().any(names_dialog)
+        })
 }
 
 impl Runner<'_, '_> {
@@ -29,7 +42,7 @@ impl Runner<'_, '_> {
         if evidence.is_required && (is_input || decides) {
             self.await_effect(evidence).await?;
         }
-        if !evidence.is_required || !is_input {
+        if !is_input || (!evidence.is_required && !may_dismiss_by_chance(instruction)) {
             return Ok(());
         }
         let Some(driver) = self.driver.as_mut().filter(|driver| driver.last_view().is_some())
@@ -37,10 +50,20 @@ impl Runner<'_, '_> {
             return Ok(());
         };
         let Ok(view) = driver.view().await else { return Ok(()) };
-        if evidence.is_committed
+        if evidence.is_required && evidence.is_committed
             && let Some((words, message)) = evidence.objection_in(view, false)
         {
             return self.state.fail(objection(words), message);
+        }
+        if let Some(dialog) = evidence.unnoticed_error_in(view).filter(|_| may_dismiss_by_chance(instruction)) {
+            let message = format!(
+                "This step was not sent, since the app shows an error that no step expects. {}",
+                dialog.text()
+            );
+            return self.state.fail(objection(dialog.words()), message);
+        }
+        if !evidence.is_required {
+            return Ok(());
         }
         let change = |then: &'_ Node| {
             view.node(&then.handle)
@@ -97,7 +120,12 @@ impl Runner<'_, '_> {
         };
         let view = match driver.view().await {
             Ok(view) if view.has_window() => view,
-            _ if evidence.may_have_quit || !evidence.is_required => return Ok(()),
+            _ if evidence.may_have_quit => return Ok(()),
+            Err(error) if error.code != Code::WindowNotFound && !evidence.is_required => return Ok(()),
+            _ if !evidence.is_required && !self.request.is_test => {
+                self.state.remarks.push("The app has closed.".into());
+                return Ok(());
+            }
             Err(error) if error.code != Code::WindowNotFound => return Err(error),
             _ => return self.state.fail(
                 Cause::AppClosed,

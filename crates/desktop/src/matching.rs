@@ -182,6 +182,7 @@ pub(crate) fn select(
 /// The one of `matches` that the `@N` of `selector` names, or all of them if it has none.
 pub(crate) fn pick_nth(selector: &Selector, matches: Vec<Found>) -> Vec<Found> {
     match selector.nth {
+        Some(_) if selector.total.is_some_and(|total| total != matches.len()) => Vec::new(),
         Some(nth) => matches.into_iter().skip(nth - 1).take(1).collect(),
         None => matches,
     }
@@ -287,6 +288,8 @@ mod tests {
         assert_eq!(matches("window \"Save\""), ["dialog"]);
         assert_eq!(matches("X @2"), ["x2"]);
         assert_eq!(matches("row \"Ann\" > button"), ["x1"]);
+        assert_eq!(matches("button \"X\" @2/2"), ["x2"]);
+        assert!(matches("button \"X\" @2/3").is_empty());
         assert!(matches("X @3").is_empty() && matches("e1").is_empty());
     }
 }

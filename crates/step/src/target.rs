@@ -37,6 +37,8 @@ pub struct Selector {
     pub reference: Option<Ref>,
     /// `@2`, counted from 1 in outline order.
     pub nth: Option<usize>,
+    /// The 6 of `@2/6`: how many matches there must be for `nth` to hold.
+    pub total: Option<usize>,
 }
 
 /// An element's short id, such as `e9`. An id is never reused for another element.
@@ -214,6 +216,8 @@ impl Selector {
             let described = self.role.is_some() || self.name.is_some();
             if let Some(nth) = parse_nth(word).filter(|_| *self != Self::default()) {
                 self.nth = Some(nth);
+            } else if let Some((nth, total)) = parse_nth_of(word).filter(|_| described) {
+                (self.nth, self.total) = (Some(nth), Some(total));
             } else if described && self.reference.is_some() {
                 // An outline line goes on with the value and states, which select nothing.
                 break;
@@ -234,6 +238,11 @@ fn parse_id(word: &str) -> Option<&str> {
 
 fn parse_nth(word: &str) -> Option<usize> {
     word.strip_prefix('@')?.parse().ok().filter(|&nth| nth > 0)
+}
+
+fn parse_nth_of(word: &str) -> Option<(usize, usize)> {
+    let (nth, total) = word.split_once('/')?;
+    parse_nth(nth).zip(total.parse().ok()).filter(|(nth, total)| nth <= total)
 }
 
 /// `text` without a closing `@N`, and that count.
@@ -271,7 +280,10 @@ impl fmt::Display for Selector {
             self.id.as_ref().map(|id| format!("#{id}")),
             self.image.as_ref().map(|file| format!("image={file}")),
             self.reference.map(|reference| reference.to_string()),
-            self.nth.map(|nth| format!("@{nth}")),
+            self.nth.map(|nth| match self.total {
+                Some(total) => format!("@{nth}/{total}"),
+                None => format!("@{nth}"),
+            }),
         ];
         f.write_str(&words.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }

@@ -65,7 +65,10 @@ async fn choose(config: &Config) -> Result<Result<ModelChoice, String>, Fatal> {
         return Ok(Err(why));
     }
     if !choice.is_known_to_see() {
-        let question = Question::new(tr!("Can {model} see pictures?", model = choice.model), tr!("It then gets screenshots. If you are unsure, answer no."));
+        let question = Question::new(
+            tr!("Can {model} see pictures?", model = choice.model),
+            tr!("It then gets screenshots. If you are unsure, answer no."),
+        );
         choice.has_vision = Prompt.ask(&question).await == Answer::Once;
     }
     Ok(Ok(choice))

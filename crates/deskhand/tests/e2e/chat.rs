@@ -142,11 +142,21 @@ fn the_wizard_speaks_chinese_tries_a_model_and_saves_it() {
             chat.send(typed);
         }
     }
-    chat.see("没有成功").see("能看图片吗").press("y").see("已保存").see("上下文").idle().send("你好").see("你好呀");
+    chat.see("没有成功")
+        .see("能看图片吗")
+        .press("y")
+        .see("已保存")
+        .see("上下文")
+        .idle()
+        .send("你好")
+        .see("你好呀");
     let last = model.requests().pop().unwrap();
     assert_eq!((last.key.unwrap().as_str(), &last.body["model"]), (KEY, &json!("scripted")));
     let saved = sandbox.read("../deskhand/config.toml");
-    assert!(!saved.split_once("\n[model.custom]").unwrap().1.holds("vision = true").contains('#'), "{saved}");
+    assert!(
+        !saved.split_once("\n[model.custom]").unwrap().1.holds("vision = true").contains('#'),
+        "{saved}"
+    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::view::rows::{cells, has_unread_rows, label_of};
 /// The most cells of a sheet that are made into rows, empty ones among them.
 const MAX_CELLS: i64 = 10_000_000;
 /// What follows a cell's text in an export if OCR is unsure of it.
-pub(crate) const UNSURE_MARK: &str = "(?)";
+pub(super) const UNSURE_MARK: &str = "(?)";
 const TOO_LONG: &str = "holds more text than can be read whole";
 
 fn own_text(node: &Node) -> String {

@@ -8,6 +8,7 @@ use deskhand_table::{Format, Grid};
 use deskhand_toolbox::effect::Write;
 use deskhand_toolbox::{Call, Code, ToolError, Workspace, files, lock};
 
+use super::cells::UNSURE_MARK;
 use super::pager::Pager;
 
 /// The rows of one `export` step.
@@ -41,6 +42,8 @@ struct File {
     written: Option<Written>,
     /// Whether the file differs from the pages of this pass.
     is_stale: bool,
+    /// How many of the cells that earlier passes wrote may be misread.
+    earlier_doubts: usize,
     /// The page that was last written at once.
     last_page: Option<Grid>,
 }
@@ -49,6 +52,7 @@ struct Written {
     /// The content that the pages were added to.
     base: Option<Vec<u8>>,
     rows: usize,
+    doubts: usize,
 }
 
 fn failure(file: &str, why: impl std::fmt::Display) -> ToolError {
@@ -80,7 +84,10 @@ impl State {
                 ),
             ));
         }
-        Ok((Write { path: path.into(), old, new }, Written { base, rows: grid.rows.len() }))
+        Ok((
+            Write { path: path.into(), old, new },
+            Written { base, rows: grid.rows.len(), doubts: count_doubts(&grid) },
+        ))
     }
 
     /// Why the pages of `path` are not all of their table. Pages that state different totals are of different tables. Several pages
@@ -162,6 +169,7 @@ impl Exports {
         state.files.retain(|_, file| {
             if let Some(written) = file.written.take() {
                 *file.earlier_rows.get_or_insert(0) += written.rows;
+                file.earlier_doubts += written.doubts;
             }
             file.is_stale = false;
             file.earlier_rows.is_some()
@@ -172,8 +180,12 @@ impl Exports {
     pub fn report(&self, workspace: &Workspace) -> Vec<String> {
         let state = lock(&self.0);
         let line = |path: &PathBuf| {
-            let rows = state.files[path].rows()?;
-            Some(format!("Exported {} to {}.", count_of_rows(rows), workspace.show(path)))
+            let file = &state.files[path];
+            let doubts =
+                file.earlier_doubts + file.written.as_ref().map_or(0, |written| written.doubts);
+            let line =
+                format!("Exported {} to {}.", count_of_rows(file.rows()?), workspace.show(path));
+            Some(line + &warn_of_doubts(doubts))
         };
         state.files.keys().filter_map(line).collect()
     }
@@ -240,4 +252,19 @@ impl File {
 
 pub(crate) fn count_of_rows(count: usize) -> String {
     if count == 1 { "1 row".into() } else { format!("{count} rows") }
+}
+
+/// How many cells OCR is unsure of.
+pub(crate) fn count_doubts(grid: &Grid) -> usize {
+    grid.rows.iter().flatten().filter(|cell| cell.ends_with(UNSURE_MARK)).count()
+}
+
+/// A sentence on `count` such cells, if there are any.
+pub(crate) fn warn_of_doubts(count: usize) -> String {
+    match count {
+        0 => String::new(),
+        count => format!(
+            " Check the cells that end in {UNSURE_MARK}, which may be misread or cut off: {count}."
+        ),
+    }
 }

@@ -9,10 +9,10 @@ mod pager;
 mod tables;
 
 pub(crate) use cells::{
-    UNSURE_MARK, drawn_rows_of, grid_of_cells, header_of, is_grid_of_cells, rows_of, text_of,
+    drawn_rows_of, grid_of_cells, header_of, is_grid_of_cells, rows_of, text_of,
 };
 pub use files::Exports;
-pub(crate) use files::{Page, count_of_rows};
+pub(crate) use files::{Page, count_doubts, count_of_rows, warn_of_doubts};
 pub(crate) use overlap::extend_by_overlap;
 pub(crate) use pager::Pager;
 pub(crate) use tables::{halves_of, one_table, table_for, virtual_list_of};

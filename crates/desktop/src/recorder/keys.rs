@@ -131,7 +131,13 @@ impl Recorder<'_> {
         }
         self.retract(|last| last.is_on(&field) || last.is_key(NamedKey::Tab));
         self.retract_scrolling(&field);
-        let query = self.session.name_element(&snapshot.permitted, &snapshot.view, &field).await;
+        // A replay looks for the field before it types, and typing may add or rename fields.
+        let first = typing
+            .before
+            .as_ref()
+            .and_then(|first| Some((first, first.view.find(&field.node.handle)?)));
+        let (snapshot, untyped) = first.unwrap_or((&snapshot, field.clone()));
+        let query = self.session.name_element(&snapshot.permitted, &snapshot.view, &untyped).await;
         let recorded = self.recorded_step(Action::Set(query, value), Some(&field));
         // The field may show its password.
         let preview = recorded.preview.clone().filter(|_| !is_secret);

@@ -82,8 +82,10 @@ impl Session {
                 }
             }
         }
-        let nth = place_among(&own.clone().into(), false).await.map(|(index, _)| index + 1);
-        Selector { nth, ..own }.into()
+        let place = place_among(&own.clone().into(), false).await;
+        // A form that has gained or lost a field would take the value into another one, with no sign of that.
+        let total = place.map(|(_, total)| total).filter(|_| wants_field);
+        Selector { nth: place.map(|(index, _)| index + 1), total, ..own }.into()
     }
 
     /// Returns the first choice of query for `found` if a search shows it to be unique, which saves reading every row.

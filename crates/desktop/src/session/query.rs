@@ -303,6 +303,10 @@ impl Session {
                     .map_or_else(|| permitted.app.names[0].clone(), |scope| title(&scope.node));
                 let mut message = format!("Nothing matches {selector} in {within}.");
                 let near = near_misses(&selector, &scopes);
+                if let Some(total) = selector.total {
+                    message +=
+                        &format!(" That position holds only among exactly {total} such elements.");
+                }
                 if selector.role == Some(Role::MenuItem) && query.selectors().len() == 1 {
                     message += " Reach a closed menu's items as menu \"File\" > menuitem \"Save\".";
                 }

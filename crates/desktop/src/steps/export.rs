@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::StepRunner;
 use crate::attempt::StepNote;
 use crate::error::{Result, fail};
-use crate::export::{UNSURE_MARK, count_of_rows};
+use crate::export::{count_doubts, count_of_rows, warn_of_doubts};
 
 const MAX_SAMPLE_BYTES: usize = 200;
 
@@ -34,7 +34,7 @@ impl StepRunner<'_, '_> {
             self.app.await_change(deadline).await?;
             page = self.read_page(query).await?;
         }
-        let (count, doubts) = (page.grid.rows.len(), doubts_of(&page.grid));
+        let (count, doubts) = (page.grid.rows.len(), warn_of_doubts(count_doubts(&page.grid)));
         if collector.is_some() {
             exports.add(&path, file, page)?;
             return Ok(Some(format!("{}.{doubts}", count_of_rows(count))));
@@ -51,16 +51,6 @@ impl StepRunner<'_, '_> {
             );
         }
         Ok(Some(note + &doubts + &sample))
-    }
-}
-
-/// A sentence on the cells that OCR is unsure of, if there are any.
-fn doubts_of(grid: &Grid) -> String {
-    match grid.rows.iter().flatten().filter(|cell| cell.ends_with(UNSURE_MARK)).count() {
-        0 => String::new(),
-        count => format!(
-            " Check the cells that end in {UNSURE_MARK}, which may be misread or cut off: {count}."
-        ),
     }
 }
 

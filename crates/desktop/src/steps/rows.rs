@@ -51,10 +51,14 @@ impl StepRunner<'_, '_> {
         }
         let mut table = self.locate_table(query).await?;
         if table.is(States::INFERRED_ROLE) {
-            return Ok(Page {
-                grid: self.drawn_grid(&table).await?,
-                pager: self.pager_of(&table).await?,
-            });
+            let grid = self.drawn_grid(&table).await.map_err(|Failure(mut error)| {
+                let cause = self.app.view().ok().and_then(View::why_no_tree);
+                error.message.extend(
+                    cause.map(|cause| format!("\nThe table was read from pixels; {cause}.")),
+                );
+                Failure(error)
+            })?;
+            return Ok(Page { grid, pager: self.pager_of(&table).await? });
         }
         if table.is_in_document() {
             self.app.session.read_hidden_content(&mut table, FULL_SCOPE).await?;

@@ -262,7 +262,10 @@ impl Evidence {
         self.is_committed |= mark.is_some() || (is_input && self.unmarked.contains(&index));
         if is_input {
             self.note_input(index, instruction, mark.is_some(), ran.err());
-            let note = ran.ok().filter(|receipt| receipt.was_idle).and_then(|receipt| receipt.note.clone());
+            let note = ran
+                .ok()
+                .filter(|receipt| receipt.was_idle)
+                .and_then(|receipt| receipt.note.clone());
             self.idle_input = note.map(|note| (instruction.label.clone(), note));
         }
         let before = driver

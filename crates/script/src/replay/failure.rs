@@ -70,9 +70,12 @@ impl Runner<'_, '_> {
         // "Safe to retry" after a failed expectation would seem to speak of the click before it.
         let is_expectation =
             instruction.desktop_step().is_some_and(|step| step.action.is_expectation());
-        lines.extend(
-            error.delivery.filter(|_| !is_expectation).map(|delivery| delivery.to_string()),
-        );
+        // Nor is it safe to retry a row that an earlier step may have stored.
+        let is_in_doubt = self.request.data.is_some() && pass.evidence.is_committed;
+        let delivery = error
+            .delivery
+            .filter(|&how| !(is_expectation || (is_in_doubt && how == Delivery::NotDelivered)));
+        lines.extend(delivery.map(|delivery| delivery.to_string()));
         let idle = pass.evidence.idle_input.iter();
         lines.extend(idle.map(|(label, note)| format!("The last input was step {label}: {note}")));
         let message = self.open_message().map(Dialog::text);

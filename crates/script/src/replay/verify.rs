@@ -20,12 +20,12 @@ fn objection(words: String) -> Problem {
 /// Whether `instruction` could close an error box that it was not written for, as a Close that is meant for the dialog
 /// behind does. An optional step, one that names a dialog and one that cleans up are written for such a box.
 fn may_dismiss_by_chance(instruction: &Instruction) -> bool {
-    let names_dialog = |target: &Target| {
-        matches!(target, Target::Element(query) if query.selectors().iter().any(|part| part.role == Some(Role::Dialog)))
-    };
+    let names_dialog = |target: &Target| matches!(target, Target::Element(query) if query.selectors().iter().any(|part| part.role == Some(Role::Dialog)));
     instruction.phase != Phase::OnFailure
         && instruction.desktop_step().is_some_and(|step| {
-            !step.optional && step.action.may_submit() && !step.action.targets().iter().any(names_dialog)
+            !step.optional
+                && step.action.may_submit()
+                && !step.action.targets().iter().any(names_dialog)
         })
 }
 
@@ -50,12 +50,15 @@ impl Runner<'_, '_> {
             return Ok(());
         };
         let Ok(view) = driver.view().await else { return Ok(()) };
-        if evidence.is_required && evidence.is_committed
+        if evidence.is_required
+            && evidence.is_committed
             && let Some((words, message)) = evidence.objection_in(view, false)
         {
             return self.state.fail(objection(words), message);
         }
-        if let Some(dialog) = evidence.unnoticed_error_in(view).filter(|_| may_dismiss_by_chance(instruction)) {
+        if let Some(dialog) =
+            evidence.unnoticed_error_in(view).filter(|_| may_dismiss_by_chance(instruction))
+        {
             let message = format!(
                 "This step was not sent, since the app shows an error that no step expects. {}",
                 dialog.text()
@@ -121,7 +124,9 @@ impl Runner<'_, '_> {
         let view = match driver.view().await {
             Ok(view) if view.has_window() => view,
             _ if evidence.may_have_quit => return Ok(()),
-            Err(error) if error.code != Code::WindowNotFound && !evidence.is_required => return Ok(()),
+            Err(error) if error.code != Code::WindowNotFound && !evidence.is_required => {
+                return Ok(());
+            }
             _ if !evidence.is_required && !self.request.is_test => {
                 self.state.remarks.push("The app has closed.".into());
                 return Ok(());

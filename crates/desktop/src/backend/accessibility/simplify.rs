@@ -68,6 +68,9 @@ fn label_fields(parent: &mut Node) {
         } else if unnamed(child) && parent.role == Role::Combobox {
             child.name.clone_from(&parent.name);
         }
+        if child.role == Role::TextField && child.name.is_empty() {
+            child.name = child.placeholder.clone().unwrap_or_default();
+        }
         label_fields(child);
     }
 }

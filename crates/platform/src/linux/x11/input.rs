@@ -54,13 +54,14 @@ struct Changes {
     /// Whether a borrowed key was pressed since the keys were last given back.
     has_borrowed: bool,
     typing: Option<Typing>,
+    /// It stays off until the turn ends, since an app may pass keys to it long after they were sent.
+    input_method: Option<input_method::Suspended>,
     has_input_lock: bool,
 }
 
 /// The keyboard as it was before the text that is being typed.
 struct Typing {
     had_caps_lock: bool,
-    _input_method: Option<input_method::Suspended>,
 }
 
 impl Xtest {
@@ -188,9 +189,11 @@ impl Xtest {
         if lock(&self.to_undo).typing.is_some() {
             return Ok(());
         }
-        let _input_method = self.input_methods.suspend().await;
+        if let Some(suspended) = self.input_methods.suspend().await {
+            lock(&self.to_undo).input_method.get_or_insert(suspended);
+        }
         let had_caps_lock = keymap::state(&self.display)?.locked_mods.contains(ModMask::LOCK);
-        lock(&self.to_undo).typing = Some(Typing { had_caps_lock, _input_method });
+        lock(&self.to_undo).typing = Some(Typing { had_caps_lock });
         if had_caps_lock {
             self.set_caps_lock(false)?;
         }
@@ -255,6 +258,7 @@ impl Xtest {
             self.give_back_keys()?;
         }
         self.restore_keyboard()?;
+        lock(&self.to_undo).input_method = None;
         lock(&self.user).forget_pointer();
         if std::mem::take(&mut lock(&self.to_undo).has_input_lock) {
             let Display { x, atoms, .. } = &*self.display;

@@ -170,6 +170,13 @@ impl<'a> Reader<'a> {
                 node.role = Role::Menu;
             }
             Role::Combobox => self.refine_dropdown(object, node).await,
+            Role::TextField
+                if node.name.is_empty()
+                    && matches!(self.app.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4) =>
+            {
+                node.placeholder =
+                    object.attribute("placeholder-text").await.filter(|text| !text.is_empty());
+            }
             // Qt names a bar after its current tab, and Qt 5 marks that tab only as focused.
             Role::TabList if self.app.toolkit == Toolkit::Qt => {
                 node.name.clear();

@@ -33,6 +33,8 @@ pub(crate) struct Options {
     pub next: Option<Step>,
     /// Where exported rows are collected, for a caller that writes them itself. Without it they are written at once.
     pub exports: Option<Exports>,
+    /// The file that gets the standard error of the apps that `open` starts.
+    pub app_log: Option<Arc<std::fs::File>>,
 }
 
 /// One run of one step.

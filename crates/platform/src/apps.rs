@@ -23,17 +23,35 @@ pub struct InstalledApp {
     pub folder: Option<PathBuf>,
 }
 
+/// Where and how an app is started.
+#[derive(Clone, Copy)]
+pub struct LaunchContext<'a> {
+    /// Its working folder.
+    pub folder: &'a Path,
+    /// The variables that are added to its environment.
+    pub variables: &'a [(String, String)],
+    /// The variables that are kept from it.
+    pub withheld: &'a [std::ffi::OsString],
+    /// The file that gets its standard error.
+    pub log: Option<&'a std::fs::File>,
+}
+
+impl<'a> LaunchContext<'a> {
+    /// Starts an app in `folder`, with Deskhand's own environment.
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, variables: &[], withheld: &[], log: None }
+    }
+}
+
 /// Spawns `command` as a detached process. Every OS's [`Apps::launch`] shares this.
 pub(crate) fn start(
     mut command: tokio::process::Command,
-    folder: &Path,
-    variables: &[(String, String)],
-    withheld: &[std::ffi::OsString],
+    context: LaunchContext<'_>,
 ) -> Result<Option<Detached>> {
     let program = command.as_std().get_program().to_owned();
-    withheld.iter().for_each(|name| _ = command.env_remove(name));
-    command.current_dir(folder).envs(variables.iter().cloned());
-    deskhand_process::spawn_detached(command).map(Some).map_err(|error| {
+    context.withheld.iter().for_each(|name| _ = command.env_remove(name));
+    command.current_dir(context.folder).envs(context.variables.iter().cloned());
+    deskhand_process::spawn_detached_with_log(command, context.log).map(Some).map_err(|error| {
         crate::Error::Failed(format!("{} did not start: {error}", program.display()))
     })
 }
@@ -54,15 +72,10 @@ pub trait Apps: Send + Sync {
     /// The command that opens a file or URL in the user's app for it.
     fn opener(&self, file_or_url: &str) -> Result<Vec<String>>;
 
-    /// Starts a command in `folder`, with accessibility on and without the `withheld` variables. The app outlives
-    /// Deskhand. Returns `None` if the system's shell starts the app, since there is then no process to track.
-    fn launch(
-        &self,
-        command: &[String],
-        folder: &Path,
-        variables: &[(String, String)],
-        withheld: &[std::ffi::OsString],
-    ) -> Result<Option<Detached>>;
+    /// Starts a command with accessibility on. The app outlives Deskhand.
+    ///
+    /// Returns `None` if the system's shell starts the app, since there is then no process to track.
+    fn launch(&self, command: &[String], context: LaunchContext<'_>) -> Result<Option<Detached>>;
 
     /// Ends a process at once, losing its unsaved work.
     fn kill(&self, pid: u32) -> Result<()>;
@@ -84,13 +97,7 @@ impl Apps for NoApps {
         Err(crate::Error::Unsupported)
     }
 
-    fn launch(
-        &self,
-        _: &[String],
-        _: &Path,
-        _: &[(String, String)],
-        _: &[std::ffi::OsString],
-    ) -> Result<Option<Detached>> {
+    fn launch(&self, _: &[String], _: LaunchContext<'_>) -> Result<Option<Detached>> {
         Err(crate::Error::Unsupported)
     }
 

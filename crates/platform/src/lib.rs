@@ -42,7 +42,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-pub use apps::{Apps, InstalledApp, NoApps};
+pub use apps::{Apps, InstalledApp, LaunchContext, NoApps};
 pub use browser::{AddressFilter, Browser, PendingJpeg, WEB_APP};
 pub use clipboard::{Clip, ClipKind, Clipboard};
 pub use deskhand_geometry::{Point, Rect};

@@ -110,9 +110,7 @@ impl Editor {
             .unwrap();
         apps.launch(
             &[app.command, vec![file.display().to_string()]].concat(),
-            editor.folder.path(),
-            &[],
-            &[],
+            deskhand_platform::LaunchContext::new(editor.folder.path()),
         )
         .unwrap();
         let window = editor.window("the editor's window", |_| true).await;

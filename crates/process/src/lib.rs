@@ -228,8 +228,20 @@ pub fn is_child_of(pid: u32, parent: u32) -> bool {
 }
 
 /// Starts a program that is meant to outlive Deskhand, such as an app that a task opens.
-pub fn spawn_detached(mut command: Command) -> io::Result<Detached> {
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+pub fn spawn_detached(command: Command) -> io::Result<Detached> {
+    spawn_detached_with_log(command, None)
+}
+
+/// Does the same, and has the program write its standard error to `log`.
+pub fn spawn_detached_with_log(
+    mut command: Command,
+    log: Option<&std::fs::File>,
+) -> io::Result<Detached> {
+    let log = log.map(std::fs::File::try_clone).transpose()?;
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(log.map_or_else(Stdio::null, Stdio::from));
     #[cfg(windows)]
     windows::disable_stdio_inheritance();
     let mut command = CommandWrap::from(command);

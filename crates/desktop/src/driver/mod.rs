@@ -65,6 +65,7 @@ impl<'a> Driver<'a> {
             shows_highlight: desktop.settings.outline,
             next: None,
             exports: None,
+            app_log: None,
         };
         Self { turn: InputTurn::take(desktop).await, app: Observer::new(session, call), options }
     }
@@ -120,6 +121,11 @@ impl<'a> Driver<'a> {
     /// Sets the step that follows the next one. `set` needs it, because it leaves its field unless Enter follows.
     pub fn set_following(&mut self, step: Option<Step>) {
         self.options.next = step;
+    }
+
+    /// Has the apps that `open` starts write their standard error to `log`.
+    pub fn log_apps_to(&mut self, log: Arc<std::fs::File>) {
+        self.options.app_log = Some(log);
     }
 
     /// The name of the app in use.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use deskhand_platform::Window;
+use deskhand_platform::{LaunchContext, Window};
 use deskhand_process::Detached;
 use deskhand_step::WindowChange;
 use deskhand_toolbox::{Code, Delivery, effect};
@@ -64,12 +64,13 @@ impl StepRunner<'_, '_> {
         let before = self.app.desktop.platform.windows.list()?;
         let folder = options.folder.as_deref().or(launch.own_folder());
         let folder = folder.unwrap_or(self.app.call.workspace().root());
-        let mut process = self.app.desktop.platform.apps.launch(
-            &launch.command,
+        let context = LaunchContext {
             folder,
-            &options.variables,
-            self.app.call.rules().withheld(),
-        )?;
+            variables: &options.variables,
+            withheld: self.app.call.rules().withheld(),
+            log: self.attempt.options.app_log.as_deref(),
+        };
+        let mut process = self.app.desktop.platform.apps.launch(&launch.command, context)?;
         self.attempt.delivery = Delivery::DeliveredUnverified;
         let start = Instant::now();
         let window = loop {

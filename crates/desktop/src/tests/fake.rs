@@ -1,8 +1,6 @@
 //! A platform and an OCR over a [`World`].
 
-use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -344,9 +342,7 @@ impl Apps for Fake {
     fn launch(
         &self,
         _: &[String],
-        _: &Path,
-        _: &[(String, String)],
-        _: &[OsString],
+        _: LaunchContext<'_>,
     ) -> Result<Option<deskhand_process::Detached>> {
         Err(Error::Unsupported)
     }

@@ -68,15 +68,13 @@ impl Apps for DesktopEntries {
     fn launch(
         &self,
         words: &[String],
-        folder: &Path,
-        variables: &[(String, String)],
-        withheld: &[std::ffi::OsString],
+        context: crate::LaunchContext<'_>,
     ) -> Result<Option<Detached>> {
         let (program, arguments) = words.split_first().ok_or(Error::Unsupported)?;
         let mut command = Command::new(program);
         command.args(arguments).envs(ACCESSIBILITY_ON).envs(bridges::variables(program));
         ACCESSIBILITY_OFF.iter().for_each(|name| _ = command.env_remove(name));
-        crate::apps::start(command, folder, variables, withheld)
+        crate::apps::start(command, context)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Installed apps, from their bundles.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use deskhand_process::Detached;
 
@@ -63,14 +63,12 @@ impl Apps for Bundles {
     fn launch(
         &self,
         words: &[String],
-        folder: &Path,
-        variables: &[(String, String)],
-        withheld: &[std::ffi::OsString],
+        context: crate::LaunchContext<'_>,
     ) -> Result<Option<Detached>> {
         let (program, arguments) = words.split_first().ok_or(Error::Unsupported)?;
         let mut command = tokio::process::Command::new(program);
         command.args(arguments);
-        crate::apps::start(command, folder, variables, withheld)
+        crate::apps::start(command, context)
     }
 
     fn kill(&self, pid: u32) -> Result<()> {

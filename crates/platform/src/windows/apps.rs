@@ -179,9 +179,7 @@ impl Apps for StartMenu {
     fn launch(
         &self,
         words: &[String],
-        folder: &Path,
-        variables: &[(String, String)],
-        withheld: &[OsString],
+        context: crate::LaunchContext<'_>,
     ) -> Result<Option<Detached>> {
         match words {
             [start, what, rest @ ..] if start == START => {
@@ -191,7 +189,7 @@ impl Apps for StartMenu {
                     .collect::<Vec<_>>()
                     .join(" ");
                 let [file, arguments, folder] =
-                    [what.as_str(), &arguments, &folder.to_string_lossy()].map(wide);
+                    [what.as_str(), &arguments, &context.folder.to_string_lossy()].map(wide);
                 // SAFETY: each text ends in a zero, and outlives the call.
                 let open = || unsafe {
                     ShellExecuteW(
@@ -204,17 +202,17 @@ impl Apps for StartMenu {
                     )
                 } as usize;
                 // Success is any number over 32.
-                with_environment(variables, withheld, || in_apartment(open))
+                with_environment(context.variables, context.withheld, || in_apartment(open))
                     .filter(|&status| status > 32)
                     .map(|_| None)
                     .ok_or_else(|| Error::Failed(format!("Windows has no app that opens {what}")))
             }
             [program, arguments @ ..] => {
                 let mut command = tokio::process::Command::new(
-                    self.program(program, folder).unwrap_or(program.into()),
+                    self.program(program, context.folder).unwrap_or(program.into()),
                 );
                 command.args(arguments);
-                let process = crate::apps::start(command, folder, variables, withheld)?;
+                let process = crate::apps::start(command, context)?;
                 // Explorer hands over to the running shell and exits with 1, so its process tells nothing.
                 let name = Path::new(program).file_stem().unwrap_or_default();
                 Ok(process.filter(|_| !name.eq_ignore_ascii_case("explorer")))
@@ -240,7 +238,9 @@ mod tests {
             let program = folder.path().join(name);
             std::fs::copy(env::current_exe().unwrap(), &program).unwrap();
             let command = [program.display().to_string(), "--list".into()];
-            let process = StartMenu::default().launch(&command, folder.path(), &[], &[]).unwrap();
+            let process = StartMenu::default()
+                .launch(&command, crate::LaunchContext::new(folder.path()))
+                .unwrap();
             assert_eq!(process.is_some(), is_judged);
         }
     }
@@ -255,7 +255,14 @@ mod tests {
         let command = [START.into(), script.display().to_string()];
         let added = [("SHELL_TEST_ADDED".into(), "yes".into())];
         StartMenu::default()
-            .launch(&command, folder.path(), &added, &["SHELL_TEST_KEY".into()])
+            .launch(
+                &command,
+                crate::LaunchContext {
+                    variables: &added,
+                    withheld: &["SHELL_TEST_KEY".into()],
+                    ..crate::LaunchContext::new(folder.path())
+                },
+            )
             .unwrap();
         let start = Instant::now();
         let seen = loop {

@@ -7,9 +7,10 @@ use std::time::SystemTime;
 use deskhand_desktop::{Dialog, Driver};
 use deskhand_platform::Rect;
 use deskhand_step::quote;
-use deskhand_toolbox::{Event, ToolError, abridge, files};
+use deskhand_toolbox::{Delivery, Event, ToolError, abridge, files};
 use deskhand_vision::RgbImage;
 
+use super::app_log::AppLog;
 use super::pass::Pass;
 use super::position::Position;
 use super::runner::Runner;
@@ -125,6 +126,7 @@ impl Runner<'_, '_> {
                 .and_then(|screen| self.save_picture(instruction, "screen", &screen));
             picture = kept.ok();
         }
+        lines.extend(self.state.app_log.as_ref().and_then(AppLog::tail));
         lines.extend(picture.iter().map(|path| format!("The screen then: {}", path.display())));
         self.state.problem = Some(Problem {
             cause: found.cause,

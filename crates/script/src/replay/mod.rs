@@ -3,6 +3,7 @@
 //! `prepare` makes a job, which is a queue of passes, each through one phase of the script. The `runner` runs a pass's
 //! instructions, and collects the `evidence` that decides a row's status. This file decides which pass comes next.
 
+mod app_log;
 mod blocks;
 mod calls;
 mod compare;

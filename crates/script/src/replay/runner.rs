@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use deskhand_desktop::{Driver, Exports, Receipt};
 use deskhand_toolbox::{Call, Event, Output, ToolError};
 
+use super::app_log::AppLog;
 use super::pass::{Pass, UnfinishedRow};
 use super::position::Position;
 use super::repairs::Repairs;
@@ -33,6 +34,8 @@ pub(super) struct JobState {
     pub has_lost_app: bool,
     /// What is known of the failure that the running instruction ends with.
     pub problem: Option<Problem>,
+    /// Present only in a test, once it uses the desktop.
+    pub app_log: Option<AppLog>,
 }
 
 /// Runs instructions, with what they need of their job and of the current call.
@@ -274,6 +277,13 @@ impl<'a> Runner<'a, '_> {
         driver.set_following(self.following.clone());
         driver.forbid_descriptions();
         driver.collect_exports_in(self.exports.clone());
+        if self.request.is_test && self.state.app_log.is_none() {
+            // A test can run without it.
+            self.state.app_log = AppLog::new().ok();
+        }
+        if let Some(AppLog(file)) = &self.state.app_log {
+            driver.log_apps_to(file.clone());
+        }
         Ok(driver)
     }
 }

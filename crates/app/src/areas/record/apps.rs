@@ -78,7 +78,13 @@ pub(super) async fn open(app: State<App>, Json(Named { name }): Json<Named>) -> 
     let folder = chosen.folder.as_deref().unwrap_or(app.workspace());
     platform
         .apps
-        .launch(&chosen.command, folder, &[], rules.withheld())
+        .launch(
+            &chosen.command,
+            deskhand_platform::LaunchContext {
+                withheld: rules.withheld(),
+                ..deskhand_platform::LaunchContext::new(folder)
+            },
+        )
         .map(drop)
         .map_err(unreachable)
 }

@@ -5,6 +5,7 @@ The first word of the customer says what goes wrong, the first time that the rec
 """
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def show_window(app: Gtk.Application) -> None:
     window, column = Gtk.ApplicationWindow(application=app, title="Ledger"), Gtk.VBox(spacing=6, margin=12)
     customer, amount = Gtk.Entry(), Gtk.SpinButton.new_with_range(0, 1e6, 1)
     button, status = Gtk.Button(label="Save"), Gtk.Label(label="Ready")
-    customer.get_accessible().set_name("Customer")
+    customer.set_placeholder_text("Customer")
     amount.get_accessible().set_name("Amount")
 
     def confirm(name: str) -> None:
@@ -40,15 +41,15 @@ def show_window(app: Gtk.Application) -> None:
         name, tried = customer.get_text(), Path("tried.txt")
         fault = "" if tried.exists() and name in tried.read_text().splitlines() else name.split(" ")[0]
         note("tried.txt", name)
-        if fault == "refused":
-            box = Gtk.MessageDialog(
-                transient_for=window, modal=True, text="There is no stock.", buttons=Gtk.ButtonsType.OK
-            )
+        if fault in ("refused", "invalid"):
+            text = "There is no stock." if fault == "refused" else "Invalid customer."
+            box = Gtk.MessageDialog(transient_for=window, modal=True, text=text, buttons=Gtk.ButtonsType.OK)
             box.connect("response", lambda *_: box.destroy())
             box.show()
         elif fault == "faulted":
             status.set_text("Error: the server is down")
         elif fault == "lost":
+            print("The database is gone.", file=sys.stderr, flush=True)
             os._exit(1)
         elif fault != "ignored":
             note("stored.txt", f"{name},{amount.get_value():.0f}")

@@ -96,6 +96,23 @@ fn a_test_fails_on_a_message_that_it_does_not_expect() {
 }
 
 #[test]
+fn a_test_fails_rather_than_dismiss_an_error_or_outlive_its_app() {
+    let stage = Stage::new();
+    let test = |customer: &str, rest: &str| {
+        let start = format!("[open:{}] [set:Customer = {customer}] [click:Save]", ledger(&stage));
+        stage.write("save.md", format!("## Steps\n1. {start} {rest}"));
+        stage.run(&["test", "save.md", "--yes"])
+    };
+    test("invalid 1", "[click:OK]")
+        .exits(1)
+        .stdout
+        .holds("no step expects")
+        .holds("Invalid customer");
+    test("invalid 2", "[expect:Invalid customer*] [click:OK]").exits(0);
+    test("lost", "").exits(1).stdout.holds("The app has closed").holds("The database is gone.");
+}
+
+#[test]
 fn a_recording_keeps_the_value_that_the_wheel_left_and_how_the_app_confirmed() {
     let stage = Stage::new();
     let mut desktop = stage.client();

@@ -137,6 +137,9 @@ impl Shell {
             let id = self.jobs.add(job, stop_signal);
             let output = self.jobs.wait(id, Awaited::End, Duration::ZERO, call).await?.printed;
             let note = match status {
+                None if permit.confinement == Confinement::Isolated => format!(
+                    "[Still running as job {id}.] [Only other commands reach a server in the sandbox. For the browser, start it `unsandboxed`.]"
+                ),
                 None => format!("[Still running as job {id}.]"),
                 Some(_) => format!("[Job {id} has already ended, with exit status 0.]"),
             };

@@ -157,11 +157,6 @@ fn failed(message: impl Into<String>) -> ToolError {
     ToolError::new(Code::ActionFailed, message)
 }
 
-/// `text` on one line, with a single space between its words.
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 fn pattern(text: &str) -> regex::Regex {
     regex::Regex::new(text).expect("a valid pattern")
 }

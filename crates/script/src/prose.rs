@@ -2,10 +2,9 @@
 //! searches by them.
 
 use deskhand_step::{Action, Click, Direction, Name, Query, Step, Target, without_access_key};
-use deskhand_toolbox::{abridge, tr};
+use deskhand_toolbox::{abridge, one_line, tr};
 
 use crate::format::{Block, Commit, Condition, Hint};
-use crate::one_line;
 
 const MAX_SUBJECT_CHARS: usize = 60;
 

@@ -65,7 +65,14 @@ impl Change {
             Some(text) => text.content.into_owned(),
             None => format!("[{} bytes that are not text]\n", bytes.len()),
         };
-        Self { path, old: old.map(shown), new: shown(new) }
+        let (old_text, mut new_text) = (old.map(shown), shown(new));
+        if old != Some(new)
+            && old_text.as_ref() == Some(&new_text)
+            && crate::text::Text::decode(new, None).is_none()
+        {
+            new_text += "[They have changed.]\n";
+        }
+        Self { path, old: old_text, new: new_text }
     }
 
     /// The change as a unified diff.

@@ -81,7 +81,7 @@ impl Blockage {
     pub(crate) fn explanation(self) -> &'static str {
         match self {
             Self::Write => {
-                "[If it was refused a write: commands may write only in the workspace, temporary folders and build caches. \
+                "[If it was refused a write: commands may write only in the workspace (unless that holds the home folder), temporary folders and build caches. \
                 The user can add a folder to [safety] allow_paths, or set sandbox = false.]"
             }
             Self::File => {

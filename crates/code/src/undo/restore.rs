@@ -241,7 +241,10 @@ impl<'a> Restorer<'a> {
             self.change_at(&step.name).before = step.now;
         }
         self.note_arrival(&step.name, wanted);
-        self.report.restored.push(step.name.clone());
+        // A file that was only written again, as by `git stash` and `git stash pop`, has nothing to report.
+        if !step.now.is_some_and(|now| now.has_same_content_and_mode(wanted)) {
+            self.report.restored.push(step.name.clone());
+        }
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use super::plan::{Conflict, Plan};
 use super::report::{self, Report};
 use super::restore::Restorer;
 use super::stat::nanoseconds;
-use super::state::PathKey;
+use super::state::{Change, Changes, PathKey};
 use super::store::{Record, Stack, Store};
 use super::track::Tracker;
 use super::{Checkpoints, Direction};
@@ -144,6 +144,7 @@ impl Reversal {
         let mut reverse = Record {
             changes: restorer.keep_copies(&mut plan)?,
             holds_only_copies,
+            left: Changes::new(),
             ..self.record.clone()
         };
         let number = store.push(target, &reverse)?;
@@ -154,10 +155,28 @@ impl Reversal {
         if reverse.changes.is_empty() {
             store.forget(target, number)?
         } else {
+            self.carry_left_changes(&mut reverse, &report);
             store.save(target, number, &reverse)?
         }
 
         self.conclude(&report, store)
+    }
+
+    /// Keeps the task's changes that an undo left alone, and gives them back to the task at a redo.
+    fn carry_left_changes(&self, reverse: &mut Record, report: &Report) {
+        let is_unreverted = |(name, _): &(PathKey, Change)| !reverse.changes.contains_key(name);
+        match self.direction {
+            Direction::Undo if report.skipped.is_empty() && report.unattributed.is_empty() => {}
+            Direction::Undo => {
+                reverse.left =
+                    self.record.changes.clone().into_iter().filter(is_unreverted).collect()
+            }
+            Direction::Redo => {
+                let left: Changes =
+                    self.record.left.clone().into_iter().filter(is_unreverted).collect();
+                reverse.changes.extend(left);
+            }
+        }
     }
 
     /// Drops the record that was reverted, unless it is still needed, and words the outcome.
@@ -171,7 +190,7 @@ impl Reversal {
         if !(report.has_failures() || is_incomplete || may_yet_be_agreed) {
             store.forget(source, self.number)?;
             if self.direction == Direction::Undo && has_skipped_some {
-                lines.push(tr!("To take back those that were left too, run `deskhand redo` and then `deskhand undo --yes`."));
+                lines.push(tr!("To take back those that were left too, redo this, and then undo it again and agree (or pass `--yes`)."));
             }
             let earlier = store
                 .last(Stack::Done)?

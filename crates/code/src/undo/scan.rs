@@ -24,7 +24,8 @@ const MAX_ENTRIES: usize = 1_000_000;
 /// Some file systems have timestamps this coarse, so a file written this recently can change and keep its times.
 const TIMESTAMP_RESOLUTION: Duration = Duration::from_secs(2);
 /// Folders that tools generate. They are skipped even if no `.gitignore` lists them.
-const GENERATED: [&str; 3] = ["node_modules", ".venv", "__pycache__"];
+const GENERATED: [&str; 6] =
+    ["node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
 
 /// A script's results file lists the rows that an app has accepted. Undoing it would get those rows entered twice.
 const SCRIPT_RESULTS: &[u8] = b".results.csv";

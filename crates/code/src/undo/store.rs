@@ -32,6 +32,8 @@ pub(super) struct Record {
     pub title: String,
     pub conversation: String,
     pub changes: Changes,
+    /// In the record of an undo, the task's changes that it left alone.
+    pub left: Changes,
     /// Whether commands, apps or servers may have changed files that no scan covers.
     pub has_unseen_effects: bool,
     pub moved_git_head: bool,
@@ -44,8 +46,11 @@ pub(super) struct Record {
 
 impl Record {
     fn digests(&self) -> Vec<Digest> {
-        let states =
-            self.changes.values().flat_map(|change| change.before.iter().chain(&change.after));
+        let states = self
+            .changes
+            .values()
+            .chain(self.left.values())
+            .flat_map(|change| change.before.iter().chain(&change.after));
         states.filter_map(State::digest).collect()
     }
 }

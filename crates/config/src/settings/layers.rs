@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::parse::parse;
+use super::parse::{parse, parse_sections};
 use super::{Settings, read_text};
 use crate::ConfigError;
 
@@ -25,9 +25,9 @@ fn merge(base: &mut Table, over: Table) {
     }
 }
 
-/// Parses an untrusted file without expanding variables, since an error message could reveal their values.
+/// Parses the safety rules of an untrusted file. Variables are not expanded, since an error could reveal their values.
 fn parse_unexpanded(text: &str, file: &Path) -> Result<Settings, ConfigError> {
-    parse(text, file, &|name| Some(format!("${{{name}}}")))
+    parse_sections(text, file, &|name| Some(format!("${{{name}}}")), |section| section == "safety")
 }
 
 /// Whether a project's settings hold nothing that needs trust.
@@ -69,5 +69,17 @@ impl Settings {
             project_safety,
             ..parse(&all.to_string(), &project_file, &lookup)?
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_choice_from_a_variable_does_not_keep_an_untrusted_project_from_loading() {
+        let text = "[model.a]\napi = \"${API}\"\n[safety]\ndeny_paths = [\"keys\"]";
+        let settings = parse_unexpanded(text, Path::new("config.toml")).unwrap();
+        assert_eq!(settings.safety.deny_paths, ["keys"]);
     }
 }

@@ -13,6 +13,16 @@ use super::variables::{Lookup, expand};
 use crate::ConfigError;
 
 pub(super) fn parse(text: &str, file: &Path, lookup: &Lookup<'_>) -> Result<Settings, ConfigError> {
+    parse_sections(text, file, lookup, |_| true)
+}
+
+/// Parses the sections whose names pass `is_wanted`. The others only have to be valid TOML.
+pub(super) fn parse_sections(
+    text: &str,
+    file: &Path,
+    lookup: &Lookup<'_>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Settings, ConfigError> {
     let at = |offset: usize, problem: &str| {
         let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         ConfigError(format!("{}, line {line}: {problem}", file.display()))
@@ -22,6 +32,7 @@ pub(super) fn parse(text: &str, file: &Path, lookup: &Lookup<'_>) -> Result<Sett
     };
 
     let mut table = DeTable::parse(text).map_err(explain)?;
+    table.get_mut().retain(|name, _| is_wanted(name.get_ref()));
     let mut unset = Vec::new();
     for (key, value) in table.get_mut().iter_mut() {
         expand_variables(value, &mut vec![key.get_ref().to_string()], lookup, &mut unset);

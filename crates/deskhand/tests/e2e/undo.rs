@@ -150,6 +150,10 @@ fn what_others_save_during_a_task_is_left() {
         .stdout
         .holds("someone else's work, or came from elsewhere:\n  notes");
     assert_eq!(sandbox.sh("ls; cat thesis"), "notes\nthesis\nsaved while the model thinks\n");
+    sandbox.run(&["redo"]).exits(0);
+    sandbox.run(&["undo", "--yes"]).exits(0);
+    assert!(!sandbox.has("waiting"));
+    assert_ne!(sandbox.sh("cat notes 2>&1 || true"), "saved during a command\n");
 }
 
 #[test]

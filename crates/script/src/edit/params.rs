@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use deskhand_step::{Action, quote};
-use deskhand_toolbox::tr;
+use deskhand_toolbox::{one_line, tr};
 use serde::{Deserialize, Serialize};
 
 use super::splice::{Splice, apply, line_ending, meanings, too_unusual, with_ending};
 use super::steps::desktop_step;
 use crate::format::{Hint, Kind, Layout, Param, Script, Values, template};
-use crate::{Result, invalid, one_line, prose};
+use crate::{Result, invalid, prose};
 
 /// Where the text that a step enters comes from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use deskhand_step::{Action, Step, Target};
-use deskhand_toolbox::tr;
+use deskhand_toolbox::{one_line, tr};
 
 use super::splice::{Meaning, Splice, apply, line_ending, meanings, too_unusual, with_ending};
 use crate::format::{Commit, Hint, Phase, Script, ScriptStep, preview_link, template};
-use crate::{Result, invalid, one_line, prose};
+use crate::{Result, invalid, prose};
 
 /// The index of the step at `line`, which must be in a list and no code block.
 fn listed(script: &Script, line: usize) -> Result<usize> {

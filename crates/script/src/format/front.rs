@@ -3,6 +3,7 @@
 //! autoMate writes its values unquoted, which is often not YAML. So each top-level key is read by
 //! itself, and only `params`, which has a structure, must be YAML.
 
+use deskhand_toolbox::one_line;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -11,7 +12,6 @@ use indexmap::IndexMap;
 use super::markdown::Line;
 use super::param::{Param, Type};
 use super::{Fault, template};
-use crate::one_line;
 
 const MAX_TIMEOUT_SECONDS: f64 = 600.0;
 

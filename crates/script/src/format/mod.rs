@@ -16,8 +16,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub(crate) use block::{Block, Condition, Operator, Source, is_table_file};
-use deskhand_toolbox::files;
 use deskhand_toolbox::text::Text;
+use deskhand_toolbox::{files, one_line};
 use front::FrontMatter;
 pub(crate) use front::{Layout, Params};
 pub(crate) use hint::{Commit, Hint, Snapshot};
@@ -28,7 +28,7 @@ pub(crate) use param::{DATE_FORMATS, Param, Type, date_formats_of};
 pub(crate) use template::Values;
 pub(crate) use tool_call::ToolCall;
 
-use crate::{Result, file_name, invalid, one_line};
+use crate::{Result, file_name, invalid};
 
 /// The size limit of a script.
 pub const MAX_SCRIPT_BYTES: usize = 1 << 20;

@@ -70,6 +70,9 @@ impl Session {
             Command::Rules(revoked) => {
                 Reply::Report(rules::revoke_and_list(config, revoked.as_deref())?)
             }
+            Command::ListServers if runtime.servers.all().is_empty() => Reply::Note(tr!(
+                "There is no MCP server. Add one with `deskhand mcp add`, and then start the chat again."
+            )),
             Command::ListServers => list(all_servers.map(|server| servers::headline(server))),
             Command::ShowServer(name) => list(
                 all_servers

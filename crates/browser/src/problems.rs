@@ -17,7 +17,7 @@ pub(crate) struct Problems {
 
 impl Problems {
     pub(crate) fn add(&mut self, problem: &str) {
-        let line = deskhand_toolbox::one_line(&problem);
+        let line = deskhand_toolbox::one_line(problem);
         self.newest.truncate(MAX_KEPT - 1);
         self.newest.push_front(line.chars().take(MAX_CHARS).collect());
         self.count += 1;

@@ -69,7 +69,7 @@ impl ModelChoice {
     /// Whether the service is one whose models all take pictures.
     pub fn is_known_to_see(&self) -> bool {
         matches!(&*self.section, "anthropic" | "openai")
-            && provider_defaults(&self.section).0.as_ref() == Some(&self.base_url)
+            && ProviderDefaults::of(&self.section).base_url.as_ref() == Some(&self.base_url)
     }
 }
 

@@ -76,7 +76,7 @@ impl From<clap::Error> for CommandError {
     fn from(error: clap::Error) -> Self {
         let text = error.to_string();
         let reason = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        invalid(deskhand_toolbox::one_line(&reason))
+        invalid(deskhand_toolbox::one_line(reason))
     }
 }
 

@@ -79,7 +79,8 @@ mod tests {
     #[test]
     fn a_choice_from_a_variable_does_not_keep_an_untrusted_project_from_loading() {
         let text = "[model.a]\napi = \"${API}\"\n[safety]\ndeny_paths = [\"keys\"]";
-        let settings = parse_unexpanded(text, Path::new("config.toml")).unwrap();
-        assert_eq!(settings.safety.deny_paths, ["keys"]);
+        let load = |text| parse_unexpanded(text, Path::new("config.toml"));
+        assert!(load(text).unwrap().model.is_empty());
+        assert!(load("[safety]\ndeny_path = []").is_err());
     }
 }

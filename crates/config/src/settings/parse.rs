@@ -32,7 +32,8 @@ pub(super) fn parse_sections(
     };
 
     let mut table = DeTable::parse(text).map_err(explain)?;
-    table.get_mut().retain(|name, _| is_wanted(name.get_ref()));
+    let sections = std::mem::take(table.get_mut()).into_iter();
+    *table.get_mut() = sections.filter(|(name, _)| is_wanted(name.get_ref())).collect();
     let mut unset = Vec::new();
     for (key, value) in table.get_mut().iter_mut() {
         expand_variables(value, &mut vec![key.get_ref().to_string()], lookup, &mut unset);

@@ -144,7 +144,7 @@ fn the_wizard_speaks_chinese_tries_a_model_and_saves_it() {
     }
     chat.see("没有成功")
         .see("能看图片吗")
-        .press("y")
+        .send("y")
         .see("已保存")
         .see("上下文")
         .idle()

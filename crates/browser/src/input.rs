@@ -149,11 +149,17 @@ impl Client {
     /// Runs the browser's own command for `chord`, if it has one. Keys that are sent to a page never reach those.
     async fn run_shortcut(&self, chord: &Chord) -> Result<bool> {
         let session = self.state().front()?.session.clone();
-        let holds = |modifier| keys::mask(&chord.modifiers) == keys::mask(&[modifier]);
+        let holds_all =
+            |modifiers: &[Modifier]| keys::mask(&chord.modifiers) == keys::mask(modifiers);
+        let holds = |modifier| holds_all(&[modifier]);
+        // A reload is mostly meant to show an edit, which a cached file would hide.
+        let reload = || self.connection.send(&session, "Page.reload", json!({"ignoreCache": true}));
         match chord.key {
-            Key::Function(5) => self.connection.send(&session, "Page.reload", json!({})),
-            Key::Char('r') if holds(Modifier::Mod) => {
-                self.connection.send(&session, "Page.reload", json!({}))
+            Key::Function(5) => reload(),
+            Key::Char('r')
+                if holds(Modifier::Mod) || holds_all(&[Modifier::Mod, Modifier::Shift]) =>
+            {
+                reload()
             }
             Key::Char('w') if holds(Modifier::Mod) => self.close_tab(&session),
             Key::Char('t') if holds(Modifier::Mod) => self.open_tab().await?,

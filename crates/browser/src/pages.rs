@@ -7,7 +7,7 @@ use deskhand_platform::{AddressFilter, Browser, Error, Handle, PendingJpeg, Resu
 use deskhand_toolbox::lock;
 use serde_json::json;
 use tokio::time::Instant;
-use url::Url;
+use url::{Host, Url};
 
 use crate::Web;
 use crate::client::{ANSWER_LIMIT, Client};
@@ -49,6 +49,18 @@ impl Browser for Web {
         client.state().filter = Some(filter);
         let session = begin_in_front(&client)?;
         let was_paused = client.state().is_paused(&session);
+        // A development server's files change all the time, whatever its headers say.
+        let is_local = match address.host() {
+            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+            Some(Host::Ipv4(ip)) => ip.is_loopback(),
+            Some(Host::Ipv6(ip)) => ip.is_loopback(),
+            None => false,
+        };
+        client.connection.send(
+            &session,
+            "Network.setCacheDisabled",
+            json!({"cacheDisabled": is_local}),
+        );
         let is_asking = |state: &State| !was_paused && state.is_paused(&session);
         match client.call_by(deadline, &session, "Page.navigate", json!({"url": address})).await {
             Err(_) if is_asking(&client.state()) => {}

@@ -210,7 +210,7 @@ pub(crate) fn near_misses<'a>(selector: &Selector, scopes: &'a [Found]) -> Vec<&
 }
 
 /// The elements in `scope` that are worth suggesting. A browser's own controls are so only if they have the
-/// `wanted` words in their name, or are in a dialog.
+/// `wanted` words in their name, or are in a dialog. An app that embeds a page has texts of its own, which count.
 fn candidates_in<'a>(scope: &'a Node, wanted: &str) -> Vec<&'a Node> {
     let inside = |outer: &'a Node| descendants(outer).skip(1);
     if !descendants(scope).any(|node| node.role == Role::WebArea) || scope.role == Role::WebArea {
@@ -220,7 +220,14 @@ fn candidates_in<'a>(scope: &'a Node, wanted: &str) -> Vec<&'a Node> {
     let contents: HashSet<_> = contents.flat_map(inside).map(|node| &node.handle).collect();
     let wanted = normalise(wanted);
     let is_named_so = |node: &Node| !wanted.is_empty() && normalise(&node.name).contains(&wanted);
-    inside(scope).filter(|node| contents.contains(&node.handle) || is_named_so(node)).collect()
+    inside(scope)
+        .filter(|node| {
+            contents.is_empty()
+                || contents.contains(&node.handle)
+                || is_named_so(node)
+                || matches!(node.role, Role::StaticText | Role::Status)
+        })
+        .collect()
 }
 
 #[cfg(test)]

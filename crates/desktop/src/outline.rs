@@ -9,7 +9,7 @@ use deskhand_toolbox::{Call, abridge};
 use crate::backend::RECOGNISED;
 use crate::grid;
 use crate::refs::Refs;
-use crate::view::{Pane, View};
+use crate::view::{Pane, View, is_blank_page};
 
 const MAX_NAME_CHARS: usize = 300;
 const MAX_VALUE_CHARS: usize = 600;
@@ -183,11 +183,7 @@ fn line_of(node: &Node, reference: Option<String>, max_value_chars: usize) -> St
         Some(range) if is_sheet => {
             line += &format!(" ({range} on screen; cells not listed are empty)")
         }
-        None if node.role == Role::WebArea
-            && node.name.is_empty()
-            && node.note.is_none()
-            && node.children.is_empty() =>
-        {
+        None if is_blank_page(node) => {
             line += " (blank, or not readable until its window is in view: use the step `focus`)";
         }
         None if node.role == Role::Canvas => {

@@ -41,6 +41,25 @@ impl Format {
         }
     }
 
+    /// Whether the file in `bytes` may hold more than a header such as that of `grid`.
+    pub fn has_rows(self, bytes: &[u8], grid: &Grid) -> bool {
+        let header_lines = usize::from(!grid.header.is_empty());
+        match self {
+            Self::Csv => {
+                bytes
+                    .strip_prefix(BYTE_ORDER_MARK)
+                    .unwrap_or(bytes)
+                    .split_inclusive(|&byte| byte == b'\n')
+                    .count()
+                    > header_lines
+            }
+            Self::Xlsx => rows_in_workbook(bytes).map_or(true, |rows| rows.len() > header_lines),
+            Self::Json => {
+                serde_json::from_slice::<Vec<Value>>(bytes).map_or(true, |items| !items.is_empty())
+            }
+        }
+    }
+
     /// The bytes of a file that holds `grid`, after the rows of the file `earlier` if one is given.
     pub fn write(self, grid: &Grid, earlier: Option<&[u8]>) -> Result<Vec<u8>> {
         match self {
@@ -121,6 +140,14 @@ fn amount(text: &str) -> Option<(f64, String)> {
     static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^-?(?:(0|[1-9][0-9]{0,9})|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2})(?:\.([0-9]{1,5}))?$")
     });
+    if let Some((sign, rest)) = ["$", "¥", "￥", "€", "£"]
+        .into_iter()
+        .find_map(|sign| Some((sign, text.strip_prefix(sign)?)))
+    {
+        let (value, code) =
+            amount(rest).filter(|_| rest.starts_with(|c: char| c.is_ascii_digit()))?;
+        return Some((value, format!("\"{sign}\"{code}")));
+    }
     let parts = AMOUNT.captures(text)?;
     let (whole, decimals) = (parts.get(1), parts.get(2).map_or(0, |digits| digits.len()));
     let value: f64 = text.replace(',', "").parse().ok()?;
@@ -204,12 +231,22 @@ mod tests {
         assert_eq!(sheet.row(2).cell(2).value, Some(crate::Value::Number(-2.5)));
     }
 
+    #[test]
+    fn a_header_alone_is_no_row_and_a_price_is_a_number() {
+        let (empty, priced) = (grid("Price"), grid("Price\n$1,993.20"));
+        for format in [Format::Csv, Format::Xlsx, Format::Json] {
+            let has_rows = |grid| format.has_rows(&format.write(grid, None).unwrap(), grid);
+            assert_eq!([&empty, &priced].map(has_rows), [false, true]);
+        }
+        assert_eq!(amount("$1,993.20"), Some((1993.2, "\"$\"#,##0.00".into())));
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 
         #[test]
         fn a_workbook_shows_each_text_as_it_was(
-            text in "-?[0-9]{1,18}(\\.[0-9]{1,6})?|-?[1-9][0-9]{0,2}(,[0-9]{3}){1,3}(\\.[0-9]{2})?|[=+@中a-z0-9<&]{1,6}",
+            text in "-?[0-9]{1,18}(\\.[0-9]{1,6})?|[-$¥]?[1-9][0-9]{0,2}(,[0-9]{3}){1,3}(\\.[0-9]{2})?|[=+@中a-z0-9<&]{1,6}",
         ) {
             let rows = vec![vec![text]];
             let bytes = Format::Xlsx.write(&Grid { header: Vec::new(), rows: rows.clone() }, None);

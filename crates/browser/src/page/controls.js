@@ -55,7 +55,9 @@ function nameControl(element, item, isMarked) {
 function looksSelected(element, item) {
   if (element instanceof HTMLOptionElement) return element.selected;
   // The active option is only the one under the pointer.
-  return item.role === "option" ? /selected|checked/.test(classOf(element)) : hasOnClass(element);
+  if (item.role === "option") return /selected|checked/.test(classOf(element));
+  // An enabled switch is on, but an enabled button can merely be pressed.
+  return hasOnClass(element) && !/(^|\s)enabled($|\s)/.test(classOf(element));
 }
 
 /** Completes the item of a control from its content, and returns the items that stand for it. @param {Element} element @param {Item} item @returns {Item[]} */

@@ -3,12 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use bstr::ByteSlice;
 use deskhand_process::terminal::Terminal;
 use deskhand_toolbox::text::{Text, UTF_8, encoding_of};
 use deskhand_toolbox::{Call, Secrets, Spool};
+use regex::Regex;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
@@ -22,6 +24,10 @@ const DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
 const VALUE_DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 /// How often new output is shown.
 pub(crate) const SHOW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// A code for a text's colour or style. Some programs print these even into a pipe.
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("a valid pattern"));
 
 /// The file that a thread copies a command's output to.
 #[derive(Clone)]
@@ -152,7 +158,10 @@ impl LogReader {
         let whole = self.decodable_length();
         match &mut self.screen {
             Some(screen) => screen.write(&self.undecoded[..whole]),
-            None => self.text += &decode(&self.undecoded[..whole], self.detects_encoding),
+            None => {
+                let text = decode(&self.undecoded[..whole], self.detects_encoding);
+                self.text += &COLOUR.replace_all(&text, "");
+            }
         }
         self.undecoded = self.undecoded.split_off(whole);
         Ok(true)

@@ -108,6 +108,15 @@ impl Plan {
                     change.after.is_none_or(|after| !after.has_same_content_and_mode(&now))
                 });
                 let conflict = match change.is_own {
+                    // Only the time differs, which is not worth a question.
+                    false
+                        if change
+                            .before
+                            .zip(now)
+                            .is_some_and(|(old, now)| old.has_same_content_and_mode(&now)) =>
+                    {
+                        continue;
+                    }
                     false => Some(Conflict::NotAttributed),
                     true => is_changed_since.then_some(Conflict::ChangedSince),
                 };

@@ -73,6 +73,16 @@ impl State {
         };
         let rows = self.pages_of(path).flat_map(|page| page.grid.rows.clone()).collect();
         let grid = Grid { header: file.header.clone(), rows };
+        let is_first_write = file.written.is_none() && base.is_none();
+        if is_first_write
+            && grid.rows.is_empty()
+            && old
+                .as_deref()
+                .is_some_and(|old| Format::of(path).is_ok_and(|format| format.has_rows(old, &grid)))
+        {
+            let why = "The table is empty, and would replace a file that has rows. Check that the app shows its data, or remove the file.";
+            return Err(failure(name, why));
+        }
         let new = Format::of(path).and_then(|format| format.write(&grid, base.as_deref()));
         let new = new.map_err(|why| failure(name, why))?;
         if new.len() as u64 > files::MAX_FILE_BYTES {

@@ -169,6 +169,14 @@ impl InputSender<'_, '_> {
         let area = backend.click_area(found, shown);
         let point = self.turn.point_in(area);
         let has_stayed = self.turn.is_still_on(found)?;
+        if found.window.kind == WindowKind::Popup && found.is(States::INFERRED_ROLE) {
+            // An old toolkit closes a menu if the pointer leaves its title for any place but the menu's edge.
+            let (Point { x, y }, menu) =
+                (desktop.platform.input.pointer()?, found.window.bounds.grow(-3, -3));
+            let entry =
+                Point { x: x.min(menu.right()).max(menu.x), y: y.min(menu.bottom()).max(menu.y) };
+            desktop.platform.input.move_to(entry)?;
+        }
         desktop.platform.input.move_to(point)?;
         if !is_in_popup && self.app.view()?.has_popup_at(point) {
             // A tooltip from the pointer's last position closes once the pointer has left.

@@ -13,7 +13,7 @@ use crate::error::{Result, fail};
 use crate::outline::title;
 use crate::session::ROWS_SCOPE;
 use crate::view::rows::has_unread_rows;
-use crate::view::{Found, descendants};
+use crate::view::{Found, descendants, is_blank_page};
 
 impl Observer<'_> {
     /// Returns `found` if it can take `action` now, and else says why not.
@@ -153,6 +153,9 @@ impl Observer<'_> {
             () if is_too_long => Some("the app holds more than one read takes".into()),
             () if view.nodes().any(|node| node.states.contains(States::LOADING)) => {
                 Some("the page is still loading".into())
+            }
+            () if view.nodes().any(is_blank_page) => {
+                Some("a page in the app does not describe itself".into())
             }
             () => unreadable.map(|pane| format!("{} cannot be read whole", title(&pane.root))),
         })

@@ -172,6 +172,7 @@ impl Recorder<'_> {
         };
         let is_being_typed =
             |node: &Node| self.typing.is_some() && node.states.contains(States::FOCUSED);
+        let mut has_later_value = false;
         for entry in self.entries.iter_mut().rev().take_while(is_filling) {
             let field = entry.element.as_ref().and_then(|(handle, _)| now.view.node(handle));
             // The keys that were typed spell a value better than OCR reads it.
@@ -186,8 +187,16 @@ impl Recorder<'_> {
                 (&mut entry.recorded.step.action, shown.filter(|shown| !shown.is_empty()))
             {
                 entry.recorded.was_negated |= is_negation(value, shown);
-                value.clone_from(shown);
+                // What later fields have added to this one is theirs.
+                let has_grown = !value.is_empty()
+                    && shown
+                        .strip_prefix(value.as_str())
+                        .is_some_and(|rest| rest.starts_with([' ', ',']));
+                if !(has_grown && (has_later_value || self.typing.is_some())) {
+                    value.clone_from(shown);
+                }
             }
+            has_later_value |= matches!(entry.recorded.step.action, Action::Set(..));
         }
     }
 }

@@ -4,6 +4,7 @@ use deskhand_platform::{Error, Node};
 use deskhand_step::{Chord, Key, Modifier, NamedKey, Query, quote};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit, abridge};
+use deskhand_vision::RgbImage;
 use tokio::time::Instant;
 
 use super::StepRunner;
@@ -14,7 +15,7 @@ use crate::lookalike::{box_shows, looks_like};
 use crate::matching::{Search, named, select};
 use crate::outline::title;
 use crate::session::Resolved;
-use crate::view::Found;
+use crate::view::{Found, Surface};
 
 /// A box taller than this, in pixels, may hold several lines.
 const MAX_ONE_LINE_HEIGHT: i32 = 48;
@@ -37,16 +38,7 @@ impl StepRunner<'_, '_> {
         self.input().click(permit, field).await?;
         self.app.read_after_input().await?;
         let bounds = field.node.bounds.unwrap_or_default();
-        let (inside, mut selected) = (bounds.grow(-3, -3), None);
-        let capture = |runner: &Self| -> Result<_> {
-            let surface = runner.app.desktop.screen.surface(
-                &field.node.handle,
-                inside,
-                &field.window,
-                None,
-            )?;
-            Ok(surface.ok_or(Error::Gone)?.0)
-        };
+        let mut selected = None;
         if self.app.view()?.popups.len() > popups {
             self.choose_in_popup(query, value).await?;
         } else {
@@ -69,22 +61,16 @@ impl StepRunner<'_, '_> {
                     .await?;
             }
             // Passwords of one length look alike, so the change is detected against a picture of the selected text.
-            let before = capture(self)?;
+            let before = self.capture_box(field)?;
             self.app
                 .desktop
                 .screen
                 .await_stillness(before.area, Instant::now() + self.app.timing.selecting)
                 .await?;
-            selected = Some(capture(self)?);
+            selected = Some(self.capture_box(field)?);
             self.input().replace_selection(permit, value).await?;
             if !self.attempt.is_enter_next() && !self.attempt.is_secret {
-                // Leaving the box commits its text. In a box of several lines, Tab alone would be text.
-                self.input()
-                    .send_chord(
-                        permit,
-                        &Chord { modifiers: range_modifiers, key: Key::Named(NamedKey::Tab) },
-                    )
-                    .await?;
+                self.leave_box(permit, field, value, range_modifiers).await?;
                 self.input().remember_set_field(field)?;
             }
         }
@@ -94,7 +80,7 @@ impl StepRunner<'_, '_> {
         let (took, now) =
             self.app.await_element(field, |node| box_shows(&text_of(node), value, &old)).await?;
         let shown = now.value.unwrap_or_default();
-        let typed = capture(self)?;
+        let typed = self.capture_box(field)?;
         let is_repainted = selected.is_some_and(|before| !typed.changes_since(&before).is_empty());
         // The first character of a text that overflows its box is cut through.
         let tail: String = shown.chars().skip(1).collect();
@@ -121,6 +107,60 @@ impl StepRunner<'_, '_> {
         }
     }
 
+    /// The pixels within the border of `field`.
+    fn capture_box(&self, field: &Found) -> Result<Surface> {
+        let inside = field.node.bounds.unwrap_or_default().grow(-3, -3);
+        let surface =
+            self.app.desktop.screen.surface(&field.node.handle, inside, &field.window, None)?;
+        Ok(surface.ok_or(Error::Gone)?.0)
+    }
+
+    /// Leaves `field` with Tab, which commits its `text`. A box of several lines needs `modifiers` for that.
+    ///
+    /// Some boxes take Tab as a character, which OCR cannot see. Only the caret shows it, by moving on. The text is then
+    /// typed once more, and the box keeps the focus.
+    async fn leave_box(
+        &mut self,
+        permit: &Permit<Operate>,
+        field: &Found,
+        text: &str,
+        modifiers: Vec<Modifier>,
+    ) -> Result<()> {
+        let timing = self.app.timing;
+        let at_rest = async |runner: &Self| {
+            let area = runner.capture_box(field)?.area;
+            runner
+                .app
+                .desktop
+                .screen
+                .await_stillness(area, Instant::now() + timing.selecting)
+                .await?;
+            runner.capture_box(field)
+        };
+        let typed = at_rest(self).await?;
+        let is_one_line = modifiers.is_empty();
+        self.input()
+            .send_chord(permit, &Chord { modifiers, key: Key::Named(NamedKey::Tab) })
+            .await?;
+        if !is_one_line || !has_caret_moved(&typed.picture, &at_rest(self).await?.picture) {
+            return Ok(());
+        }
+        self.app.read_after_input().await?;
+        let shown = self.app.view()?.node(&field.node.handle).and_then(|now| now.value.clone());
+        if self.app.view()?.has_open_list()
+            || !shown.is_some_and(|shown| box_shows(&shown, text, ""))
+        {
+            return Ok(());
+        }
+        let now = self.app.refresh(field).await?;
+        self.input().click(permit, &now).await?;
+        self.input().send_chord(permit, &NamedKey::End.into()).await?;
+        for _ in 0..=text.chars().count() {
+            self.input().send_chord(permit, &NamedKey::Backspace.into()).await?;
+        }
+        self.input().insert_text(permit, text).await
+    }
+
     async fn choose_in_popup(&mut self, query: &Query, value: &str) -> Result<()> {
         let wanted = named(value);
         let lists: Vec<_> = self
@@ -140,5 +180,30 @@ impl StepRunner<'_, '_> {
         let choice = choice?;
         let permit = self.gate().permit_for(&choice).await?;
         self.input().click(&permit, &choice).await
+    }
+}
+
+/// Whether two pictures of a box differ as they do when a caret has gone from one place and come at another.
+fn has_caret_moved(before: &RgbImage, after: &RgbImage) -> bool {
+    let (width, height) = before.dimensions();
+    let differs = |&x: &u32| {
+        (0..height).any(|y| Some(before.get_pixel(x, y)) != after.get_pixel_checked(x, y))
+    };
+    let columns: Vec<_> = (0..width).filter(differs).collect();
+    let gaps = columns.array_windows().filter(|[left, right]| *right - *left > 1).count();
+    gaps == 1 && columns.len() <= height as usize * 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_caret_that_has_only_gone_or_a_new_colour_is_no_move() {
+        let with_caret =
+            |at: u32| RgbImage::from_fn(200, 16, |x, _| [if x == at { 0 } else { 255 }; 3].into());
+        assert!(has_caret_moved(&with_caret(40), &with_caret(64)));
+        assert!(!has_caret_moved(&with_caret(40), &with_caret(999)));
+        assert!(!has_caret_moved(&with_caret(40), &RgbImage::from_pixel(200, 16, [200; 3].into())));
     }
 }

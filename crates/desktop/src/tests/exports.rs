@@ -54,6 +54,11 @@ async fn a_pass_writes_all_its_pages_or_none() {
     exports.finish(&call).await.unwrap();
     assert_eq!(content(), "\u{feff}Code 001 002 003 ");
     assert_eq!(exports.report(call.workspace()), ["Exported 3 rows to parts.csv."]);
+
+    let (next_day, header) = (Exports::default(), vec!["Code".into()]);
+    let grid = deskhand_table::Grid { header, rows: Vec::new() };
+    next_day.add(&path, "parts.csv", crate::export::Page { grid, ..Default::default() }).unwrap();
+    assert_holds(&next_day.finish(&call).await.unwrap_err().message, "The table is empty");
 }
 
 #[test]

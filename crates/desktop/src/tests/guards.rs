@@ -45,6 +45,9 @@ async fn nothing_is_gone_from_a_view_that_is_not_complete() {
     fixture.fake.world().is_cut = true;
     assert_holds(&fixture.act(&["expect_gone Ann"]).await.unwrap_err(), "may still be there");
 
+    let fixture = Fixture::new("window \"App\"\n button \"Save\"\n webarea \"\"");
+    assert_holds(&fixture.act(&["expect_gone Ann"]).await.unwrap_err(), "does not describe itself");
+
     let fixture = Fixture::new("window \"App\"\n list \"Orders\" VIRTUAL\n  listitem \"Bob\"");
     assert_holds(&fixture.act(&["expect_gone Ann"]).await.unwrap_err(), "may be among them");
 }

@@ -147,8 +147,9 @@ impl Verifier<'_, '_> {
         };
         let there =
             view.pane_at(area.centre()).into_iter().flat_map(|pane| descendants(&pane.root));
-        let nearest =
-            there.filter(|node| node.states.contains(States::INFERRED_ROLE)).min_by_key(distance);
+        let nearest = there
+            .filter(|node| node.states.contains(States::INFERRED_ROLE) && !node.name.is_empty())
+            .min_by_key(distance);
         let near =
             nearest.map(|node| format!(", nearest to {}", quote(&node.name))).unwrap_or_default();
         Ok(Some(format!("sent. No text changed, but pixels did, in {area}{near}.")))

@@ -325,7 +325,14 @@ impl Pane {
 
     /// The innermost element with the focus.
     pub(crate) fn focused(&self) -> Option<&Node> {
-        descendants(&self.root).filter(|node| node.states.contains(States::FOCUSED)).last()
+        let focused =
+            || descendants(&self.root).filter(|node| node.states.contains(States::FOCUSED));
+        // A group may only pass the focus on to an element elsewhere.
+        focused()
+            .filter(|node| node.role != Role::Group)
+            .last()
+            .filter(|node| node.role.takes_text())
+            .or(focused().last())
     }
 
     /// The element that is on top at `point`, among those that pass `test`.
@@ -399,6 +406,14 @@ pub fn descendants(root: &Node) -> impl Iterator<Item = &Node> {
         stack.extend(node.children.iter().rev());
         Some(node)
     })
+}
+
+/// Whether `node` is a page that tells nothing of itself. It may be empty, or keep its content from the tree.
+pub(crate) fn is_blank_page(node: &Node) -> bool {
+    node.role == Role::WebArea
+        && node.name.is_empty()
+        && node.note.is_none()
+        && node.children.is_empty()
 }
 
 /// Whether `node` or one of its descendants has the focus.

@@ -7,10 +7,11 @@ use deskhand_step::join_words;
 use crate::TreeSnapshot;
 
 /// Qt, Chromium and Firefox publish no tree without these.
-pub(super) const ACCESSIBILITY_ON: [(&str, &str); 3] = [
+pub(super) const ACCESSIBILITY_ON: [(&str, &str); 4] = [
     ("ACCESSIBILITY_ENABLED", "1"),
     ("GNOME_ACCESSIBILITY", "1"),
     ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
+    ("QTWEBENGINE_ENABLE_LINUX_ACCESSIBILITY", "1"),
 ];
 /// GTK publishes no tree with these.
 pub(super) const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];

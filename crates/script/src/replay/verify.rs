@@ -17,6 +17,23 @@ fn objection(words: String) -> Problem {
     Problem { app_message: Some(words), ..Cause::AppObjected.into() }
 }
 
+/// Whether a field has only had the value of another `filled` one added to it, as a line that sums up a form does.
+fn has_gained_others(now: &Node, then: &Node, filled: &[Node]) -> bool {
+    let added = now
+        .value
+        .as_deref()
+        .zip(then.value.as_deref())
+        .and_then(|(now, then)| now.strip_prefix(then));
+    let mut others = filled
+        .iter()
+        .filter(|other| other.handle != then.handle)
+        .filter_map(|other| other.value.as_deref());
+    added.is_some_and(|added| {
+        added.starts_with([' ', ','])
+            && others.any(|other| !other.is_empty() && added.contains(other))
+    })
+}
+
 /// Whether `instruction` could close an error box that it was not written for, as a Close that is meant for the dialog
 /// behind does. An optional step, one that names a dialog and one that cleans up are written for such a box.
 fn may_dismiss_by_chance(instruction: &Instruction) -> bool {
@@ -70,7 +87,9 @@ impl Runner<'_, '_> {
         }
         let change = |then: &'_ Node| {
             view.node(&then.handle)
-                .filter(|now| !is_unchanged(now, then))
+                .filter(|now| {
+                    !is_unchanged(now, then) && !has_gained_others(now, then, &evidence.filled)
+                })
                 .map(|now| (then.clone(), now))
         };
         match evidence.filled.iter().find_map(change).filter(|_| may_store(instruction)) {
@@ -82,9 +101,7 @@ impl Runner<'_, '_> {
                 };
                 let name = quote(&now.name);
                 self.state.fail(Cause::FieldChanged(now.name.clone()), format!(
-                    "This step was not sent, since the app has changed {} {name}: it no longer holds {}.",
-                    now.role,
-                    shown(&then)
+                    "This step was not sent, since the app has changed {} {name}: it no longer holds {}.{}", now.role, shown(&then), now.value.as_ref().map(|_| format!(" It now holds {}.", shown(now))).unwrap_or_default()
                 ))
             }
             None => Ok(()),

@@ -54,7 +54,7 @@ impl Rules {
             Mode::Plan => "Mode: plan. Only read and look, then propose a plan; every change is refused.",
             Mode::Ask => "Mode: ask. Edits, and commands that do more than read, need approval.",
             Mode::Auto if self.can_isolate() => {
-                "Mode: auto. Edits and commands run unasked, in a sandbox: workspace and temp files only, no network, its own localhost."
+                "Mode: auto. Edits and commands run unasked, in a sandbox: workspace and temp files only, no network, a localhost that the browser cannot reach."
             }
             Mode::Auto => "Mode: auto. Edits run unasked; commands that do more than read need approval.",
         }

@@ -124,3 +124,28 @@ fn a_ref_lasts_through_a_redraw_and_never_passes_to_another_row() {
     web.fail(&["click e5"]).holds("STALE_REF");
     web.act(&["click e7", "eval = names.join('')"]).holds("\"adefghij\"");
 }
+
+#[test]
+fn a_local_page_runs_its_newest_script_whatever_its_headers_say() {
+    let version = std::sync::atomic::AtomicUsize::new(1);
+    let address = serve(move |path| match path {
+        "/app.js" => {
+            let version = version.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            (
+                "200 OK\r\ncache-control: max-age=600",
+                format!("document.write('Version {version}')").into(),
+            )
+        }
+        _ => ("200 OK\r\ncontent-type: text/html", b"<body><script src=app.js></script>".into()),
+    });
+    let (_sandbox, _site, mut web) = open("parts.html", "");
+    let open = format!("open = web {address}");
+    web.act(&[
+        &open,
+        "expect Version 1",
+        &open,
+        "expect Version 2",
+        "key = ctrl+shift+r",
+        "expect Version 3",
+    ]);
+}

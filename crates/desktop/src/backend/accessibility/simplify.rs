@@ -6,6 +6,7 @@ use deskhand_platform::{Handle, Node, Rect, States};
 use deskhand_step::{Role, normalise};
 
 use super::page::{self, is_field_group, lacks_label};
+use crate::view::descendants;
 
 /// The widest gap between a label and the field to its right, in the label's heights. Forms
 /// align their fields, so a short label may stand far away.
@@ -18,6 +19,19 @@ pub(super) fn simplify(root: &mut Node, in_page: bool) {
     label_fields(root);
     page::unmark_labels(root, in_page);
     drop_repeats(root);
+    if descendants(root)
+        .any(|node| node.role == Role::TextField && node.states.contains(States::FOCUSED))
+    {
+        unfocus_buttons(root);
+    }
+}
+
+/// A button that has the focus together with a field only passes it on to that field, as those of an editor's status bar do.
+fn unfocus_buttons(node: &mut Node) {
+    if node.role == Role::Button && node.states.contains(States::FOCUSED) {
+        node.states -= States::FOCUSED | States::FOCUSABLE;
+    }
+    node.children.iter_mut().for_each(unfocus_buttons);
 }
 
 /// Names each unnamed field after the text to its left or just above it, as a person would.

@@ -205,8 +205,9 @@ impl Sandbox {
             // Chromium writes its title over its environment, but stays in the workspace.
             let is_here = fs::read_link(folder.join("cwd"))
                 .is_ok_and(|cwd| cwd.starts_with(self.root.path()));
-            (is_here || text("environ")?.contains(&mark))
-                .then_some((pid, text("cmdline")?.replace('\0', " ")))
+            // A process that is exiting has no command line any more.
+            let command = text("cmdline").filter(|command| !command.is_empty())?;
+            (is_here || text("environ")?.contains(&mark)).then(|| (pid, command.replace('\0', " ")))
         };
         fs::read_dir("/proc")
             .unwrap()

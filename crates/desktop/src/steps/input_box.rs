@@ -1,7 +1,7 @@
 //! `set` on a box that reports neither its focus nor its selection, so that only its pixels can be checked.
 
-use deskhand_platform::{Error, Node};
-use deskhand_step::{Chord, Key, Modifier, NamedKey, Query, quote};
+use deskhand_platform::{Error, Node, Point};
+use deskhand_step::{Chord, Click, Key, Modifier, NamedKey, Query, quote};
 use deskhand_toolbox::effect::Operate;
 use deskhand_toolbox::{Code, Permit, abridge};
 use deskhand_vision::RgbImage;
@@ -11,6 +11,7 @@ use super::StepRunner;
 use super::text::check_lines;
 use crate::attempt::StepNote;
 use crate::error::{Result, fail};
+use crate::input::AimPoint;
 use crate::lookalike::{box_shows, looks_like};
 use crate::matching::{Search, named, select};
 use crate::outline::title;
@@ -152,8 +153,12 @@ impl StepRunner<'_, '_> {
         {
             return Ok(());
         }
-        let now = self.app.refresh(field).await?;
-        self.input().click(permit, &now).await?;
+        // Such a box may know neither End nor selecting. A click near its end, short of any arrow there, is beyond the tab.
+        let aim = self.input().aim(permit, field).await?;
+        let x = aim.point.x.max(typed.area.right() - typed.area.height * 2);
+        self.input()
+            .click_at(permit, AimPoint { point: Point { x, ..aim.point }, ..aim }, Click::Single)
+            .await?;
         self.input().send_chord(permit, &NamedKey::End.into()).await?;
         for _ in 0..=text.chars().count() {
             self.input().send_chord(permit, &NamedKey::Backspace.into()).await?;

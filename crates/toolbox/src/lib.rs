@@ -39,7 +39,9 @@ pub use diff::diff_parts;
 pub use digest::{digest, fingerprint};
 pub use effect::{Change, Effect, EffectKind, Permit};
 pub use error::{Code, Delivery, ToolError};
-pub use event::{CallId, Envelope, Event, Events, Outcome, RowStatus, Shot, Tokens, without_text};
+pub use event::{
+    CallId, Envelope, Event, Events, Outcome, REDACTED, RowStatus, Shot, Tokens, without_text,
+};
 pub use files::Workspace;
 pub use gate::{
     Approver, Footprint, Gate, Mode, NamedSecret, RememberedRules, Repository, Rule, RuleContext,

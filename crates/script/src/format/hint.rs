@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use deskhand_step::{
     Direction, Fields, Modifier, Query, Signature, Step, Verb, join_words, nearest, quote,
 };
+use deskhand_toolbox::REDACTED;
 use regex::Regex;
 use strum::VariantNames;
 
@@ -185,6 +186,20 @@ fn is_unfilled(verb: Verb, body: &str) -> bool {
 }
 
 impl Hint {
+    /// The hint without the fixed text that it enters or passes to another script. Until the field is found, that text
+    /// may be a password. A text that is only a placeholder stays.
+    pub(crate) fn without_fixed_text(mut self) -> Self {
+        let texts = match &mut self {
+            Self::Step(step) if step.action.enters_text() => Vec::from_iter(step.action.text_mut()),
+            Self::Run(_, values) => values.iter_mut().map(|(_, value)| value).collect(),
+            _ => Vec::new(),
+        };
+        for text in texts.into_iter().filter(|text| template::only_name(text).is_none()) {
+            *text = REDACTED.into();
+        }
+        self
+    }
+
     /// Returns `None` for a hint that was left blank.
     fn parse(word: &str, optional: bool, body: &str) -> Result<Option<Self>, String> {
         let hint = match word {

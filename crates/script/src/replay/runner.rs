@@ -155,12 +155,10 @@ impl<'a> Runner<'a, '_> {
     }
 
     fn announce_start(&self, instruction: &Instruction) {
-        let (words, hint) =
-            (instruction.script_step().words.clone(), instruction.hint().map(Hint::to_string));
         self.call.toolbox().events().emit(Event::ScriptStep {
             at: instruction.label.clone(),
-            words,
-            hint,
+            words: instruction.script_step().words.clone(),
+            hint: instruction.hint().map(|hint| hint.clone().without_fixed_text().to_string()),
         });
     }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use deskhand_step::Step;
 pub use envelope::{CallId, Envelope};
 pub use listeners::Events;
-pub use privacy::without_text;
+pub use privacy::{REDACTED, without_text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

@@ -7,7 +7,7 @@ use super::Event;
 use crate::{Detail, Secrets};
 
 /// The placeholder for typed text, which may be a secret.
-const REDACTED: &str = "…";
+pub const REDACTED: &str = "…";
 /// The arguments in which desktop tools take text.
 const TEXT_ARGUMENTS: [&str; 3] = ["value", "text", "params"];
 

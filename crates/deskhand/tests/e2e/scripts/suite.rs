@@ -44,6 +44,21 @@ fn a_suite_compares_pictures_and_reports_in_text() {
 }
 
 #[test]
+fn a_report_has_no_fixed_text_that_may_be_a_password() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app.tcl", "pack [entry .e -show *]; focus .e");
+    sandbox.write("gui/_enter.md", "---\nparams:\n  word: {}\n---\n## Steps\n1. [type:{{word}}]");
+    sandbox.write(
+        "gui/login.md",
+        "## Steps\n1. [open:wish app.tcl] [type:CANARY-1] [run:_enter word=CANARY-2]",
+    );
+    sandbox.run(&["test", "gui", "--yes", "--report", "out"]).exits(0).stdout.lacks("CANARY");
+    for report in ["out/junit.xml", "out/report.html"] {
+        sandbox.read(report).holds("[type:…]").holds("[type:{{word}}]").lacks("CANARY");
+    }
+}
+
+#[test]
 fn shards_cover_the_suite_once_and_each_script_has_its_own_desktop() {
     let sandbox = Sandbox::new();
     for name in ["a", "b", "sub/c"] {

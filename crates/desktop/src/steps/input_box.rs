@@ -78,6 +78,18 @@ impl StepRunner<'_, '_> {
         self.app.read_after_input().await?;
         let text_of = |node: &Node| node.value.clone().unwrap_or_default();
         let old = text_of(&field.node);
+        // Once filled, a column of boxes can look like a table. The value is then a text in the place of its box.
+        let is_value_in_place = |node: &Node| {
+            node.bounds.is_some_and(|place| bounds.contains(place.centre()))
+                && box_shows(node.value.as_ref().unwrap_or(&node.name), value, &old)
+        };
+        let view = self.app.view()?;
+        if !value.is_empty()
+            && view.node(&field.node.handle).is_none()
+            && view.nodes().any(is_value_in_place)
+        {
+            return Ok(None);
+        }
         let (took, now) =
             self.app.await_element(field, |node| box_shows(&text_of(node), value, &old)).await?;
         let shown = now.value.unwrap_or_default();

@@ -38,6 +38,9 @@ const READ_LIMIT: Duration = Duration::from_secs(10);
 const IDLE_LIMIT: Duration = Duration::from_secs(2);
 /// How long an app that answers no ping is given to read one changed key.
 const REMAP_WAIT: Duration = Duration::from_millis(10);
+/// How long the modifiers of a paste are down before its key, with the server free. An editor built on Qt WebEngine
+/// may paste twice if it has had no time to handle them.
+const PASTE_LEAD: Duration = Duration::from_millis(80);
 
 pub(crate) struct Xtest {
     display: Arc<Display>,
@@ -143,6 +146,14 @@ impl Xtest {
         })
     }
 
+    /// Runs `send` if `window` has the keyboard and the user holds no modifier.
+    fn send_keys(&self, window: WindowId, send: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.exclusively(
+            || Ok(self.display.has_keyboard(window)? && !self.modifier_is_held()?),
+            || send().map(|()| None),
+        )
+    }
+
     /// Sends keys that go down or come up, if `window` has the keyboard.
     fn send_strokes(
         &self,
@@ -150,14 +161,9 @@ impl Xtest {
         mut strokes: impl Iterator<Item = (Stroke, bool)>,
         keymap: &Keymap,
     ) -> Result<()> {
-        self.exclusively(
-            || Ok(self.display.has_keyboard(window)? && !self.modifier_is_held()?),
-            || {
-                strokes
-                    .try_for_each(|(stroke, down)| self.stroke(stroke, down, keymap))
-                    .map(|()| None)
-            },
-        )
+        self.send_keys(window, || {
+            strokes.try_for_each(|(stroke, down)| self.stroke(stroke, down, keymap))
+        })
     }
 
     /// The server loads its test keyboard's layout at the first key after another keyboard was used,
@@ -407,7 +413,14 @@ impl Input for Xtest {
         }
         let (down, up) = (strokes.iter(), strokes.iter().rev());
         let strokes = down.map(|&key| (key, true)).chain(up.map(|&key| (key, false)));
-        self.send_strokes(window, strokes, &keymap)?;
+        let early = if chord.key == Key::Char('v') { chord.modifiers.as_slice() } else { &[] };
+        let hold = |down| early.iter().try_for_each(|&key| self.key(Key::Modifier(key), down));
+        if !early.is_empty() {
+            self.send_keys(window, || hold(true))?;
+            tokio::time::sleep(PASTE_LEAD).await;
+        }
+        let sent = self.send_strokes(window, strokes, &keymap);
+        hold(false).and(sent)?;
         if lock(&self.to_undo).has_borrowed {
             // The shortcut has been sent, whether or not the app is still there to answer.
             let _ = self.await_input_read(window, UNPINGABLE_WAIT).await;
